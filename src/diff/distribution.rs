@@ -1,0 +1,162 @@
+//! Findings on the distribution of numbers and times.
+
+use super::cdf::Cdf;
+use super::chance::Chance;
+use super::counts::HAIR;
+use super::pairing::Pair;
+use super::{Change, ChangeKind, rescale};
+use crate::profile::ColumnProfile;
+use crate::text::{brief, percent};
+use crate::value::time::{self, NANOS_PER_SECOND, SECONDS_PER_DAY};
+use crate::value::{Family, LogicalType};
+
+const KS_STEP: f64 = 0.1;
+const MEAN_STEP: f64 = 0.01;
+const OUTLIER_SHARE: f64 = 0.01;
+/// The share of the old rows that may be missing from an append: late corrections, mostly.
+const HISTORY_SLACK: f64 = 0.01;
+/// A period that grows may skip time, but not this much.
+const LONGEST_PAUSE: f64 = 25.0 * 365.0 * SECONDS_PER_DAY as f64;
+
+/// A value of this column as people write it.
+pub(crate) fn spell(column: &ColumnProfile, value: f64) -> String {
+    if column.logical.family() != Family::Time {
+        return brief(value);
+    }
+    let spans_days = column.range.is_some_and(|(least, most)| most - least > 3.0 * SECONDS_PER_DAY as f64);
+    time::spell(i128::from(value as i64) * i128::from(NANOS_PER_SECOND), if spans_days { &LogicalType::Date } else { &column.logical })
+}
+
+/// `others_stayed` says that most other columns hold the same values as before.
+pub(super) fn compare(pair: &Pair<'_>, chance: Chance, others_stayed: bool) -> Vec<Change> {
+    let Some((old, new)) = Cdf::of(pair.old).zip(Cdf::of(pair.new)) else { return Vec::new() };
+    let is_time = pair.new.logical.family() == Family::Time;
+    if is_time && old.least() == old.most() && new.least() == new.most() {
+        return Vec::new();
+    }
+    let distance = old.distance(&new);
+    // A year or a running number grows with an append just as a date does.
+    let extended = (is_time || pair.new.logical.is_integer()) && is_extended(&old, &new);
+    let outliers = outliers(pair, &old, &new, chance, is_time && extended);
+    let extended = extended && outliers.is_none();
+    let shifted = !extended && distance >= KS_STEP - HAIR && chance.rules_out_distance(distance, old.count, new.count);
+    let rescaled = if is_time {
+        others_stayed.then(|| rescale::offset(pair)).flatten()
+    } else {
+        rescale::factor(pair).or_else(|| shifted.then(|| rescale::usual_factor(pair, &old, &new, chance)).flatten())
+    };
+    let movement = if shifted {
+        Some(shift(pair, &old, &new, distance))
+    } else if is_time {
+        extended.then(|| extension(pair, &old, &new))
+    } else {
+        mean_change(pair, distance)
+    };
+    rescaled.into_iter().chain(outliers).chain(movement).collect()
+}
+
+fn means(pair: &Pair<'_>) -> Option<(f64, f64)> {
+    pair.old.numbers.as_ref()?.mean.zip(pair.new.numbers.as_ref()?.mean)
+}
+
+fn with_means(change: Change, pair: &Pair<'_>, distance: f64) -> Change {
+    let change = match means(pair) {
+        None => change,
+        Some((old, new)) => {
+            let change = change.with_metric("mean_old", old).with_metric("mean_new", new);
+            match pair.new.logical.family() {
+                Family::Time => change.with_metric("mean_shift_seconds", (new - old).abs()),
+                _ => change.with_percentage("mean_shift_pct", relative_move(old, new)),
+            }
+        }
+    };
+    change.with_metric("ks_statistic", (distance * 1e6).round() / 1e6)
+}
+
+fn relative_move(old: f64, new: f64) -> f64 {
+    if old == 0.0 { f64::from(new != 0.0) } else { ((new - old) / old).abs() }
+}
+
+fn shift(pair: &Pair<'_>, old: &Cdf, new: &Cdf, distance: f64) -> Change {
+    let is_time = pair.new.logical.family() == Family::Time;
+    let describe = |column: &ColumnProfile, cdf: &Cdf| match column.numbers.as_ref().and_then(|numbers| numbers.mean.zip(numbers.std)) {
+        Some((mean, std)) if !is_time => format!("{} ± {}", brief(mean), brief(std)),
+        _ => format!("{} … {}", spell(column, cdf.least()), spell(column, cdf.most())),
+    };
+    let what = if is_time { "moved in time" } else { "shifted in distribution" };
+    let predicate = format!("{what}, from {} to {} (KS {distance:.2})", describe(pair.old, old), describe(pair.new, new));
+    with_means(Change::of_column(ChangeKind::DistributionShift, pair.name(), predicate), pair, distance)
+}
+
+fn mean_change(pair: &Pair<'_>, distance: f64) -> Option<Change> {
+    let (old, new) = means(pair)?;
+    // Around zero, rounding alone moves a mean by any share of itself.
+    let is_real = (new - old).abs() > pair.old.numbers.as_ref()?.std? * 1e-6;
+    (is_real && relative_move(old, new) > MEAN_STEP).then(|| {
+        let predicate = format!("mean moved from {} to {}", brief(old), brief(new));
+        with_means(Change::of_column(ChangeKind::MinorStatChange, pair.name(), predicate), pair, distance)
+    })
+}
+
+/// Whether every stretch of the old range still has its values, and most of the added ones lie at
+/// or past its ends.
+fn is_extended(old: &Cdf, new: &Cdf) -> bool {
+    let (before, after) = (old.count as f64, new.count as f64);
+    if after <= before || new.least() > old.least() || new.most() < old.most() || (new.least(), new.most()) == (old.least(), old.most()) {
+        return false;
+    }
+    // The least and the most values that can have been added up to a point.
+    let added = |value: f64| {
+        let (old, new) = (old.bounds(value), new.bounds(value));
+        (new.0 * after - old.1 * before, new.1 * after - old.0 * before)
+    };
+    let earlier = new.bounds(old.least().next_down());
+    let mut surely_added = earlier.0 * after;
+    let kept = old.knots.iter().all(|knot| {
+        let (least, most) = added(knot.value);
+        surely_added = surely_added.max(least);
+        most >= surely_added - HISTORY_SLACK * before - 0.5
+    });
+    let nearly_last = old.knots.iter().rfind(|knot| knot.through <= 0.9).unwrap_or(&old.knots[0]);
+    kept && added(nearly_last.value).0 - earlier.1 * after <= (after - before) / 2.0
+}
+
+fn extension(pair: &Pair<'_>, old: &Cdf, new: &Cdf) -> Change {
+    let moved = |verb: &str, old: f64, new: f64| {
+        let (mut before, mut after) = (spell(pair.new, old), spell(pair.new, new));
+        if before == after {
+            let precisely = |value: f64| time::spell((value * 1e3) as i128 * 1_000_000, &pair.new.logical);
+            (before, after) = (precisely(old), precisely(new));
+        }
+        (old != new).then(|| format!("now {verb} {after} instead of {before}"))
+    };
+    let ends: Vec<_> = moved("starts at", old.least(), new.least()).into_iter().chain(moved("runs to", old.most(), new.most())).collect();
+    Change::of_column(ChangeKind::PeriodExtended, pair.name(), format_args!("keeps its history and {}", ends.join(", and ")))
+        .with_metric("maximum_old", old.most())
+        .with_metric("maximum_new", new.most())
+}
+
+/// Values are far out when they pass an old extreme by more than that extreme's distance from the
+/// median, and by more than the spread of the middle 80%.
+fn outliers(pair: &Pair<'_>, old: &Cdf, new: &Cdf, chance: Chance, is_append: bool) -> Option<Change> {
+    let [least, _, _, low, _, median, _, high, _, _, most] = pair.old.numbers.as_ref()?.quantiles[..] else { return None };
+    let infinite = |column: &ColumnProfile| column.numbers.as_ref().and_then(|numbers| numbers.grid.as_ref()).map(|grid| grid.infinite);
+    let spread = (high - low).max(if is_append { LONGEST_PAUSE } else { 0.0 });
+    if most == least && !is_append {
+        return None;
+    }
+    let (floor, ceiling) = (least - spread.max(median - least), most + spread.max(most - median));
+    let count = |share: f64| (share * new.count as f64).round() as u64;
+    let (below, above) = (count(new.bounds(floor.next_down()).0), count(1.0 - new.bounds(ceiling).1));
+    let unbounded = infinite(pair.new).filter(|_| infinite(pair.old) == Some(0)).unwrap_or(0);
+    let values = new.count + unbounded;
+    let share = (below + above + unbounded) as f64 / values as f64;
+    // Where most values lie outside, the whole distribution has moved.
+    let is_minority = share <= 0.5 || unbounded > 0;
+    (share >= OUTLIER_SHARE - HAIR && is_minority && chance.rules_out_extremes(below.max(above).max(unbounded), old.count, values)).then(|| {
+        let farthest = if unbounded > below.max(above) { "infinity".into() } else { spell(pair.new, if below > above { new.least() } else { new.most() }) };
+        let (least, most) = (spell(pair.old, least), spell(pair.old, most));
+        let predicate = format!("has {} or more of its values far outside its old range of {least} to {most}, as far as {farthest}", percent(share));
+        Change::of_column(ChangeKind::OutliersIntroduced, pair.name(), predicate).with_percentage("outlier_pct", share)
+    })
+}

@@ -1,0 +1,129 @@
+//! Findings on categories and on the shape of text.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use super::chance::Chance;
+use super::counts::HAIR;
+use super::pairing::Pair;
+use super::{Change, ChangeKind, legacy};
+use crate::profile::{ColumnProfile, Counts};
+use crate::text::{percent, printable, quoted, some_quoted};
+
+const PSI_STEP: f64 = 0.1;
+/// The share that stands in for none, whose logarithm has no value.
+const RAREST: f64 = 1e-4;
+const MOST_CODES: usize = 20;
+/// A code repeats: there are at least this many rows for each.
+const ROWS_PER_CODE: u64 = 4;
+
+/// A label, or none for the rest together, with its old and new count.
+type Aligned<'a> = (Option<&'a str>, [f64; 2]);
+
+/// Lists both sides' counts label by label. Where a side kept only its commonest labels, a missing
+/// one is taken to have moved as little as that side allows.
+fn align<'a>(old: &'a Counts, new: &'a Counts) -> Vec<Aligned<'a>> {
+    let sides = [old, new];
+    let mut known = BTreeMap::<&str, [Option<f64>; 2]>::new();
+    for (side, counts) in sides.iter().enumerate() {
+        counts.top.iter().for_each(|(label, count)| known.entry(label).or_default()[side] = Some(*count as f64));
+    }
+    let totals = sides.map(|counts| counts.total() as f64);
+    let mut rest = sides.map(|counts| counts.other as f64);
+    let mut aligned = Vec::new();
+    for (label, found) in known {
+        let counts = [0, 1].map(|side| {
+            found[side].unwrap_or_else(|| {
+                let unmoved = found[1 - side].unwrap_or(0.0) * totals[side] / totals[1 - side];
+                let guess = unmoved.min(sides[side].top.last().map_or(0.0, |rarest| rarest.1 as f64)).min(rest[side]);
+                rest[side] -= guess;
+                guess
+            })
+        });
+        aligned.push((Some(label), counts));
+    }
+    aligned.push((None, rest));
+    aligned
+}
+
+fn shares<'a>(aligned: &'a [Aligned<'a>], old: &Counts, new: &Counts) -> impl Iterator<Item = (Option<&'a str>, f64, f64)> + use<'a> {
+    let totals = [old, new].map(|counts| counts.total().max(1) as f64);
+    aligned.iter().map(move |(label, counts)| (*label, counts[0] / totals[0], counts[1] / totals[1]))
+}
+
+/// The share of values that could keep their labels, from 0 to 1.
+pub(super) fn overlap(old: &Counts, new: &Counts) -> f64 {
+    shares(&align(old, new), old, new).map(|(_, old, new)| old.min(new)).sum()
+}
+
+/// A column's labels and their counts: those of text and booleans, or its few integer codes.
+pub(crate) fn categories(column: &ColumnProfile) -> Option<Cow<'_, Counts>> {
+    let codes = || {
+        let grid = column.numbers.as_ref()?.grid.as_ref().filter(|grid| column.logical.is_integer() && grid.is_complete())?;
+        let few = grid.values.len() <= MOST_CODES && grid.values.len() as u64 * ROWS_PER_CODE <= grid.count() && column.distinct == Some(grid.values.len() as u64);
+        few.then(|| Counts::new(grid.values.iter().map(f64::to_string).zip(grid.ties.iter().copied()).collect(), MOST_CODES, grid.count()))
+    };
+    column.categories.as_ref().map(Cow::Borrowed).or_else(|| codes().map(Cow::Owned))
+}
+
+/// With `balance` off, only labels that came or went are reported.
+pub(super) fn compare_categories(pair: &Pair<'_>, chance: Chance, balance: bool) -> Vec<Change> {
+    let sides = if pair.is_legacy() { legacy::common_categories(pair).map(|sides| sides.map(Cow::Owned)) } else { categories(pair.old).zip(categories(pair.new)).map(Into::into) };
+    let Some([old, new]) = sides else { return Vec::new() };
+    let aligned = align(&old, &new);
+    let mut changes = Vec::new();
+    if old.is_complete() && new.is_complete() {
+        for (side, kind, verb, metric) in [(0, ChangeKind::NewCategoryAdded, "gained", "added_count"), (1, ChangeKind::CategoryRemoved, "lost", "removed_count")] {
+            let labels: Vec<&str> = aligned.iter().filter(|(_, counts)| counts[side] == 0.0).filter_map(|(label, _)| *label).collect();
+            if !labels.is_empty() {
+                let predicate = format!("{verb} the {} {}", if labels.len() == 1 { "value" } else { "values" }, some_quoted(&labels));
+                changes.push(Change::of_column(kind, pair.name(), predicate).with_metric(metric, labels.len() as f64).with_detail("categories", labels));
+            }
+        }
+    }
+    let psi: f64 = shares(&aligned, &old, &new).map(|(_, old, new)| (new.max(RAREST) - old.max(RAREST)) * (new.max(RAREST) / old.max(RAREST)).ln()).sum();
+    if balance && psi >= PSI_STEP - HAIR && chance.rules_out_counts(aligned.iter().map(|(_, counts)| *counts)) {
+        // A rise wins a tie, so that two labels always give the same answer.
+        let movement = |(_, old, new): &(Option<&str>, f64, f64)| (new - old).abs() + if new > old { HAIR } else { 0.0 };
+        if let Some((label, before, after)) = shares(&aligned, &old, &new).max_by(|a, b| movement(a).total_cmp(&movement(b))) {
+            let subject = label.map_or("its rarer values".into(), quoted);
+            let predicate = format!("shifted in balance: {subject} went from {} to {} (PSI {psi:.2})", percent(before), percent(after));
+            let change = Change::of_column(ChangeKind::CategoryBalanceShift, pair.name(), predicate).with_metric("psi", (psi * 1e6).round() / 1e6);
+            changes.push(change.with_detail("largest_move", label.unwrap_or("__other__")));
+        }
+    }
+    changes
+}
+
+fn format_change(pair: &Pair<'_>, what: &str, old: &str, new: &str) -> Change {
+    Change::of_column(ChangeKind::FormatChanged, pair.name(), format_args!("changed {what} from {} to {}", printable(old), printable(new)))
+        .with_detail("format_old", old)
+        .with_detail("format_new", new)
+}
+
+pub(super) fn date_spelling(pair: &Pair<'_>) -> Option<Change> {
+    let (old, new) = (pair.old.date_spelling.as_ref()?, pair.new.date_spelling.as_ref()?);
+    // An order that was only assumed is no evidence of a change.
+    let assumed = pair.old.date_order_assumed || pair.new.date_order_assumed;
+    let without_order = |spelling: &str| spelling.replace('D', "M");
+    (old != new && !(assumed && without_order(old) == without_order(new))).then(|| format_change(pair, "the spelling of its dates", old, new))
+}
+
+pub(super) fn text_shape(pair: &Pair<'_>, chance: Chance) -> Option<Change> {
+    let (old, new) = (pair.old.text.as_ref()?, pair.new.text.as_ref()?);
+    if let (Some(before), Some(after)) = (&pair.old.categories, &pair.new.categories) {
+        // The same labels in another balance are no new format.
+        let kept = after.top.iter().filter(|(label, _)| before.top.iter().any(|(known, _)| known == label)).map(|(_, count)| count).sum::<u64>();
+        if kept * 2 >= after.total() {
+            return None;
+        }
+    }
+    let (before, after) = (&old.shapes.top.first()?.0, &new.shapes.top.first()?.0);
+    if before != after && overlap(&old.shapes, &new.shapes) <= 0.5 {
+        let beyond_chance = chance.rules_out_counts(align(&old.shapes, &new.shapes).into_iter().map(|(_, counts)| counts));
+        return beyond_chance.then(|| format_change(pair, "shape", &quoted(before), &quoted(after)).with_detail("format_old", before.as_str()).with_detail("format_new", after.as_str()));
+    }
+    let is_fixed = [(pair.old, old), (pair.new, new)].iter().all(|(column, text)| text.shortest == text.longest && column.distinct > Some(2));
+    (is_fixed && old.longest != new.longest && chance.rules_out_distance(1.0, pair.old.values(), pair.new.values()))
+        .then(|| format_change(pair, "its fixed length", &old.longest.to_string(), &new.longest.to_string()))
+}

@@ -1,0 +1,90 @@
+//! Temporary bytes: in memory while they are few, else in a file that has no name, which the
+//! system removes however the process ends.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+
+const MOST_IN_MEMORY: usize = 4 << 20;
+
+#[derive(Debug)]
+pub(crate) enum Scratch {
+    Memory(Vec<u8>),
+    Disk { file: File, length: u64 },
+}
+
+impl Scratch {
+    pub fn len(&self) -> u64 {
+        match self {
+            Self::Memory(bytes) => bytes.len() as u64,
+            Self::Disk { length, .. } => *length,
+        }
+    }
+
+    pub fn read_at(&self, buffer: &mut [u8], position: u64) -> io::Result<usize> {
+        match self {
+            Self::Memory(bytes) => bytes.get(position as usize..).unwrap_or_default().read(buffer),
+            Self::Disk { file, .. } => read_file_at(file, buffer, position),
+        }
+    }
+
+    pub fn reader_from(&self, position: u64) -> impl Read + Send {
+        struct Reader<'a>(&'a Scratch, u64);
+        impl Read for Reader<'_> {
+            fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+                let count = self.0.read_at(buffer, self.1)?;
+                self.1 += count as u64;
+                Ok(count)
+            }
+        }
+        Reader(self, position)
+    }
+}
+
+pub(crate) fn read_file_at(file: &File, buffer: &mut [u8], position: u64) -> io::Result<usize> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::read_at(file, buffer, position);
+    #[cfg(windows)]
+    return std::os::windows::fs::FileExt::seek_read(file, buffer, position);
+}
+
+#[derive(Default)]
+pub(crate) struct ScratchWriter {
+    memory: Vec<u8>,
+    disk: Option<BufWriter<File>>,
+    length: u64,
+}
+
+impl ScratchWriter {
+    pub fn len(&self) -> u64 {
+        self.length
+    }
+
+    pub fn finish(self) -> io::Result<Scratch> {
+        Ok(match self.disk {
+            Some(disk) => Scratch::Disk { file: disk.into_inner()?, length: self.length },
+            None => Scratch::Memory(self.memory),
+        })
+    }
+}
+
+impl Write for ScratchWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.disk.is_none() && self.memory.len() + bytes.len() > MOST_IN_MEMORY {
+            let file = tempfile::tempfile().map_err(|error| {
+                let folder = std::env::temp_dir();
+                io::Error::other(format!("cannot make a temporary file in {} ({error}); TMPDIR (TMP on Windows) names another folder", folder.display()))
+            })?;
+            self.disk.insert(BufWriter::with_capacity(1 << 18, file)).write_all(&std::mem::take(&mut self.memory))?;
+        }
+        match &mut self.disk {
+            Some(disk) => disk.write_all(bytes)?,
+            None => self.memory.extend_from_slice(bytes),
+        }
+        self.length += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.disk.as_mut().map_or(Ok(()), Write::flush)
+    }
+}

@@ -1,0 +1,32 @@
+//! Turns a source string into a stream of typed batches.
+//!
+//! A [`reader::Reader`] knows one format and yields raw columns. A [`Table`] wraps any reader and
+//! gives each column one type, so that the typing of text lives in one place.
+
+mod arrow;
+mod blob;
+mod chunks;
+mod csv;
+mod folder;
+mod format;
+mod git;
+mod json;
+mod limits;
+mod locator;
+mod open;
+mod options;
+mod reader;
+mod spool;
+mod sql;
+mod table;
+mod text_input;
+mod typing;
+mod workbook;
+
+pub use format::InputFormat;
+pub use locator::Source;
+pub(crate) use open::{Opened, open, read_sidecar};
+pub use options::ReadOptions;
+pub(crate) use reader::{Footer, Halt, Layout, Scan};
+pub(crate) use table::{Batch, Table, View};
+pub(crate) use typing::{ColumnPlan, Stray, Variant, is_null_word};
