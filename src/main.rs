@@ -1,1 +1,8 @@
-fn main(){}
+//! The `datasemver` executable.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    datasemver::cli::main()
+}

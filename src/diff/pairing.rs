@@ -3,9 +3,12 @@
 use hashbrown::HashMap;
 
 use super::cdf::Cdf;
+use super::counts::is_named_like_an_id;
 use super::labels::overlap;
 use crate::profile::{ColumnProfile, Profile};
+use crate::error::{Error, Result};
 use crate::source::View;
+use crate::text::{quoted, suggestion};
 use crate::value::{Family, Typing};
 
 const SIMILAR_NAME: f64 = 0.7;
@@ -156,6 +159,39 @@ impl<'a> Pairing<'a> {
         }
         self.removed.retain(|(index, _)| !old_taken.contains(index));
         self.added.retain(|(index, _)| !new_taken.contains(index));
+    }
+
+    /// The place among the pairs of a column that the user names.
+    pub fn find_shared(&self, name: &str) -> Result<usize> {
+        let by_new_name = self.pairs.iter().position(|pair| pair.name() == name);
+        if let Some(index) = by_new_name.or_else(|| self.pairs.iter().position(|pair| pair.is_named(name))) {
+            return Ok(index);
+        }
+        self.check_exists(name)?;
+        let version = if self.added.iter().any(|(_, column)| column.name == name) { "new" } else { "old" };
+        Err(Error::usage(format_args!("the column {} is only in the {version} version", quoted(name))).advise("name a column that both have"))
+    }
+
+    /// Whether either version has a column that the user names.
+    pub fn check_exists(&self, name: &str) -> Result<()> {
+        let shared = self.pairs.iter().flat_map(|pair| [pair.new, pair.old]);
+        let mut names: Vec<&str> = shared.chain(self.removed.iter().chain(&self.added).map(|(_, column)| *column)).map(|column| column.name.as_str()).collect();
+        names.dedup();
+        if names.contains(&name) {
+            return Ok(());
+        }
+        Err(Error::usage(format_args!("there is no column {}", quoted(name))).advise(suggestion(name, &names)))
+    }
+
+    /// The columns that are unique and whole on both sides, the likeliest key first.
+    pub fn likely_keys(&self) -> Vec<&Pair<'a>> {
+        let can_be_key = |column: &ColumnProfile| {
+            let is_measure = column.logical.family() == Family::Number && !column.logical.is_integer();
+            column.is_unique() && column.values() == column.rows && column.rows > 1 && (!is_measure || is_named_like_an_id(&column.name))
+        };
+        let mut keys: Vec<_> = self.pairs.iter().filter(|pair| can_be_key(pair.old) && can_be_key(pair.new)).collect();
+        keys.sort_by_key(|pair| !is_named_like_an_id(pair.name()));
+        keys
     }
 
     pub fn has_same_names(&self) -> bool {

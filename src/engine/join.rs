@@ -8,6 +8,10 @@ pub(crate) enum Side {
     New = 1,
 }
 
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Old, Self::New];
+}
+
 /// What is kept of a row while rows are matched.
 ///
 /// Every key meets every other, so it has 96 bits: among a billion rows, the chance that any two

@@ -54,6 +54,16 @@ impl Source {
         Some(path.with_file_name(sidecar_name(&path.file_name()?.to_string_lossy(), member.as_deref())))
     }
 
+    pub(crate) fn is_stdin(&self) -> bool {
+        matches!(self.locate(), Ok(Location::Stdin))
+    }
+
+    /// Whether writing to `file` would destroy this source.
+    pub(crate) fn is_stored_in(&self, file: &Path) -> bool {
+        let Ok(Location::File { path, .. } | Location::Sqlite { path, .. }) = self.locate() else { return false };
+        matches!((path.canonicalize(), file.canonicalize()), (Ok(own), Ok(other)) if own == other)
+    }
+
     pub(super) fn locate(&self) -> Result<Location> {
         self.locate_unnamed().map_err(|error| error.of(self))
     }

@@ -1,0 +1,36 @@
+# For data that is still taking shape: only an incompatible type, or the loss of half the rows,
+# is major.
+major:
+  - type_changed_incompatible
+  - row_count_decrease_greater_than: 50
+  - rows_removed_greater_than: 50
+
+minor:
+  - column_removed
+  - column_renamed
+  - column_added
+  - columns_swapped
+  - format_changed
+  - values_rescaled
+  - outliers_introduced
+  - uniqueness_lost
+  - distribution_shift
+  - category_balance_shift
+  - row_count_increased
+  - row_count_decreased
+  - period_extended
+  - new_category_added
+  - category_removed
+  - nulls_introduced
+  - nullability_relaxed
+  - rows_modified
+  - rows_replaced
+
+patch:
+  - cardinality_changed
+  - nulls_fixed
+  - rows_cleaned
+  - values_changed
+  - minor_stat_change
+  - type_changed_compatible
+  - columns_reordered

@@ -1,0 +1,223 @@
+//! The arguments that commands share, and their resolution into [`Options`].
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use crate::error::{Error, Result};
+use crate::text::quoted;
+use crate::{DateOrder, DecimalMark, InputFormat, Options, RowOptions, Rules, Source, Tolerance};
+
+pub(super) const SOURCES: &str = "A source is a file (CSV, TSV, JSON, JSON Lines, Parquet, Feather, a workbook or a stored profile), \
+a folder of parts, - for standard input, or one of:\n  book.xlsx#Sheet\n  git:REV:path\n  sqlite:///file.db#table\n  \
+postgresql://user@host/db#table\n  mysql://user@host/db#table";
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub(super) struct Reading {
+    /// Read only names, types and what a Parquet footer states
+    #[arg(long)]
+    schema_only: bool,
+    /// Where values are held: polars (in memory)
+    #[arg(long, env = "DATASEMVER_ENGINE", hide_env_values = true)]
+    engine: Option<String>,
+    /// The format of standard input, or of a file whose name gives none
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    input_format: Option<Format>,
+    /// The field separator; \t for a tab
+    #[arg(long, value_name = "CHAR", env = "DATASEMVER_CSV_DELIMITER", hide_env_values = true)]
+    delimiter: Option<String>,
+    /// The text's encoding, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// The row that holds the column names, from 1; 0 for none
+    #[arg(long, value_name = "N")]
+    header_row: Option<usize>,
+    /// How to read a date such as 03/01/2025
+    #[arg(long, value_name = "ORDER", ignore_case = true)]
+    date_order: Option<Order>,
+    /// How to read a number such as 1,234
+    #[arg(long, value_name = "MARK")]
+    decimal_mark: Option<Mark>,
+    /// The words that mean null, in place of NA, NULL and the rest
+    #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
+    null_values: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Csv,
+    Tsv,
+    Json,
+    #[value(alias = "ndjson")]
+    Jsonl,
+    #[value(alias = "pq")]
+    Parquet,
+    #[value(alias = "feather")]
+    Arrow,
+    #[value(aliases = ["xlsm", "xlsb", "xls", "ods"])]
+    Xlsx,
+    Profile,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Order {
+    Dmy,
+    Mdy,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mark {
+    #[value(alias = ".")]
+    Point,
+    #[value(alias = ",")]
+    Comma,
+}
+
+impl Reading {
+    pub fn options(&self) -> Result<Options> {
+        let mut options = Options { schema_only: self.schema_only, ..Options::default() };
+        // CI systems set a variable to nothing where they mean to leave it unset.
+        if let Some(engine) = self.engine.as_deref().filter(|engine| !engine.is_empty()) {
+            options.engine = engine.parse()?;
+        }
+        let read = &mut options.read;
+        read.delimiter = self.delimiter.as_deref().filter(|text| !text.is_empty()).map(delimiter).transpose()?;
+        read.format = self.input_format.map(|format| match format {
+            Format::Csv => InputFormat::Csv,
+            Format::Tsv => InputFormat::Tsv,
+            Format::Json => InputFormat::Json,
+            Format::Jsonl => InputFormat::JsonLines,
+            Format::Parquet => InputFormat::Parquet,
+            Format::Arrow => InputFormat::Arrow,
+            Format::Xlsx => InputFormat::Workbook,
+            Format::Profile => InputFormat::Profile,
+        });
+        read.encoding.clone_from(&self.encoding);
+        read.header_row = self.header_row;
+        read.date_order = self.date_order.map(|order| if matches!(order, Order::Dmy) { DateOrder::DayFirst } else { DateOrder::MonthFirst });
+        read.decimal_mark = self.decimal_mark.map(|mark| if matches!(mark, Mark::Point) { DecimalMark::Point } else { DecimalMark::Comma });
+        read.null_values = self.null_values.as_ref().map(|words| words.split(',').map(str::trim).filter(|word| !word.is_empty()).map(String::from).collect());
+        Ok(options)
+    }
+}
+
+fn delimiter(text: &str) -> Result<u8> {
+    match text.as_bytes() {
+        br"\t" | b"tab" => Ok(b'\t'),
+        [byte] if !matches!(byte, b'"' | b'\n' | b'\r') => Ok(*byte),
+        _ => Err(Error::usage(format_args!("{} cannot be a delimiter", quoted(text)))
+            .advise(r"give one ASCII character, or \t, to --delimiter or DATASEMVER_CSV_DELIMITER")),
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Rows")]
+struct Rows {
+    /// Match rows on this column; repeat it for a composite key
+    #[arg(short, long, value_name = "COL")]
+    key: Vec<String>,
+    /// Compare rows even without a key, as whole rows
+    #[arg(long)]
+    full: bool,
+    /// Take differences up to N as none; TARGET is a column, or type:integer, decimal, float or timestamp (seconds)
+    #[arg(long, value_name = "[TARGET=]N", allow_negative_numbers = true)]
+    abs_tolerance: Vec<String>,
+    /// The same, as a share of the old value
+    #[arg(long, value_name = "[TARGET=]N", allow_negative_numbers = true)]
+    rel_tolerance: Vec<String>,
+    /// Leave this column's values out; its presence and type still count
+    #[arg(long, value_name = "COL")]
+    exclude: Vec<String>,
+    /// The number or time column that --bounded measures
+    #[arg(long, value_name = "COL")]
+    cursor: Option<String>,
+    /// Compare only rows this close to the greatest cursor: 14d, 6h, 30m or a number
+    #[arg(long, value_name = "DISTANCE", allow_negative_numbers = true)]
+    bounded: Option<String>,
+    /// Examples for each column that differs [default: 3, or 10 with -v]
+    #[arg(long, value_name = "N")]
+    max_column_examples: Option<usize>,
+    /// Examples of removed and of added rows [default: 3, or 10 with -v]
+    #[arg(long, value_name = "N")]
+    max_row_only_examples: Option<usize>,
+    /// Write every differing row to a .csv, .jsonl or .parquet file
+    #[arg(long, value_name = "FILE")]
+    rows_output: Option<PathBuf>,
+}
+
+impl Rows {
+    fn options(&self, verbose: bool) -> Result<RowOptions> {
+        let absolute = self.abs_tolerance.iter().map(|text| Tolerance::absolute(text).map_err(|error| error.of("--abs-tolerance")));
+        let relative = self.rel_tolerance.iter().map(|text| Tolerance::relative(text).map_err(|error| error.of("--rel-tolerance")));
+        let examples = if verbose { 10 } else { RowOptions::default().max_column_examples };
+        Ok(RowOptions {
+            key: self.key.clone(),
+            full: self.full || self.rows_output.is_some(),
+            tolerances: absolute.chain(relative).collect::<Result<_>>()?,
+            exclude: self.exclude.clone(),
+            cursor: self.cursor.clone(),
+            bounded: self.bounded.as_deref().map(str::parse).transpose().map_err(|error: Error| error.of("--bounded"))?,
+            max_column_examples: self.max_column_examples.unwrap_or(examples),
+            max_row_only_examples: self.max_row_only_examples.unwrap_or(examples),
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Gate {
+    Patch,
+    Minor,
+    Major,
+    Any,
+}
+
+/// What `diff` and `tui` share.
+#[derive(Args)]
+pub(super) struct Comparison {
+    /// The earlier version
+    old: PathBuf,
+    /// The later version
+    new: PathBuf,
+    /// A rules file, or default, strict or lenient
+    #[arg(short, long, value_name = "FILE")]
+    rules: Option<PathBuf>,
+    /// OLD's version [default: that in <OLD>.version, else 0.0.0]
+    #[arg(short, long, value_name = "VERSION")]
+    current_version: Option<String>,
+    /// Put the entry at the top of this changelog
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Write the next version to <NEW>.version, unless the gate refuses
+    #[arg(long)]
+    pub write_version: bool,
+    /// Exit with 1 on this bump or a greater one; any: on any finding that is not ignored
+    #[arg(long, value_name = "LEVEL", ignore_case = true)]
+    pub fail_on: Option<Gate>,
+    /// Show every finding and column, and more examples
+    #[arg(short, long)]
+    pub verbose: bool,
+    #[command(flatten)]
+    rows: Rows,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Comparison {
+    pub fn sources(&self) -> [Source; 2] {
+        [&self.old, &self.new].map(Source::new)
+    }
+
+    pub fn rows_output(&self) -> Option<&PathBuf> {
+        self.rows.rows_output.as_ref()
+    }
+
+    pub fn options(&self) -> Result<Options> {
+        Ok(Options {
+            rules: self.rules.as_ref().map_or_else(|| Ok(Rules::default()), Rules::load)?,
+            current_version: self.current_version.as_deref().map(str::parse).transpose().map_err(|error: Error| error.of("--current-version"))?,
+            rows: self.rows.options(self.verbose)?,
+            ..self.reading.options()?
+        })
+    }
+}

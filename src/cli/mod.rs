@@ -1,0 +1,120 @@
+//! The command line. It is public only for the executable's sake, and is no part of the library's promise.
+
+mod arguments;
+mod console;
+mod diff;
+mod explain;
+mod profile;
+mod rules;
+
+use std::panic::catch_unwind;
+use std::process::ExitCode;
+
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+
+use crate::error::Result;
+use crate::source::Source;
+
+/// Compares two versions of a dataset and says which SemVer bump the change deserves, and why.
+#[derive(Parser)]
+#[command(name = "datasemver", disable_version_flag = true, arg_required_else_help = true, max_term_width = 100)]
+#[command(after_help = "Start with:  datasemver diff old.csv new.csv\n\nExit codes: 0 ran, 1 refused by a gate, 2 could not run.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// When to use colour; auto honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 900)]
+    color: ColorChoice,
+    /// Print the version
+    #[arg(short = 'V', long)]
+    version: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compare two versions, and say which bump the change deserves
+    Diff(Box<diff::Arguments>),
+    /// Store a small summary of a dataset, to compare with later
+    Profile(profile::Arguments),
+    /// Check a rules file, and list the rules in force
+    Rules(rules::Arguments),
+    /// Say what a rule or finding means, and how to tune it
+    Explain(explain::Arguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command that could run has ended.
+enum Outcome {
+    Done,
+    /// By a gate, for this reason.
+    Refused(String),
+}
+
+const COULD_NOT_RUN: u8 = 2;
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    // Panics in decoders become errors, and the rest are reported below.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return report_usage(&error),
+    };
+    console::set_colour(cli.color);
+    match catch_unwind(std::panic::AssertUnwindSafe(|| run(cli))) {
+        Ok(Ok(Outcome::Done)) => return ExitCode::SUCCESS,
+        Ok(Ok(Outcome::Refused(reason))) => {
+            console::complain("refused", &reason, None);
+            return ExitCode::FAILURE;
+        }
+        Ok(Err(error)) => console::complain("error", &error.to_string(), error.hint()),
+        Err(_) => console::complain("error", "datasemver met a fault of its own", Some("please report it, with the output under RUST_BACKTRACE=1")),
+    }
+    ExitCode::from(COULD_NOT_RUN)
+}
+
+fn run(cli: Cli) -> Result<Outcome> {
+    match cli.command {
+        _ if cli.version => console::print(concat!(env!("CARGO_PKG_VERSION"), "\n"))?,
+        Some(Command::Diff(arguments)) => return diff::run(&arguments),
+        Some(Command::Profile(arguments)) => profile::run(&arguments)?,
+        Some(Command::Rules(arguments)) => rules::run(&arguments)?,
+        Some(Command::Explain(arguments)) => explain::run(&arguments)?,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "datasemver", &mut script);
+            console::print(&String::from_utf8_lossy(&script))?;
+        }
+        None => return Err(crate::Error::usage("no command was given").advise("datasemver --help lists them")),
+    }
+    Ok(Outcome::Done)
+}
+
+/// clap quotes the argument that it refuses, which may be a URL with a password.
+fn report_usage(error: &clap::Error) -> ExitCode {
+    let mut message = error.render().ansi().to_string();
+    if !error.use_stderr() {
+        return if console::print(&message).is_ok() { ExitCode::SUCCESS } else { ExitCode::from(COULD_NOT_RUN) };
+    }
+    for argument in std::env::args_os().skip(1) {
+        let argument = argument.to_string_lossy();
+        let value = argument.strip_prefix("--").and_then(|option| option.split_once('=')).map_or(&*argument, |(_, value)| value);
+        let shown = crate::text::printable(&Source::new(value).to_string()).into_owned();
+        if value != "-" && shown != value {
+            message = message.replace(value, &shown);
+        }
+    }
+    console::tell(message.trim_end());
+    ExitCode::from(COULD_NOT_RUN)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_arguments_are_consistent() {
+        <super::Cli as clap::CommandFactory>::command().debug_assert();
+    }
+}

@@ -1,0 +1,117 @@
+//! The report, and the ways to show it.
+
+mod changelog;
+mod chart;
+mod columns;
+mod json;
+mod markdown;
+mod story;
+mod terminal;
+mod version;
+mod words;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) use terminal::{Terminal, style};
+pub use version::Version;
+use columns::ColumnDiff;
+
+use crate::diff::{Change, Pairing};
+use crate::error::{Error, Result};
+use crate::profile::Profile;
+use crate::rows::RowDiff;
+use crate::rules::{Finding, Rules, Severity};
+
+/// The facts that a report is made from.
+pub(crate) struct Evidence<'a> {
+    pub profiles: [&'a Profile; 2],
+    pub pairing: &'a Pairing<'a>,
+    pub changes: Vec<Change>,
+    pub identical: Option<bool>,
+    pub rows: Option<RowDiff>,
+    pub notes: Vec<String>,
+}
+
+/// What changed between two versions, and the bump that it deserves.
+///
+/// It displays as the terminal report, 80 columns wide and without colour.
+#[derive(Debug, Clone)]
+pub struct Report {
+    pub(crate) profiles: Arc<[Profile; 2]>,
+    pub(crate) columns: Arc<[ColumnDiff]>,
+    pub(crate) rules: Rules,
+    findings: Vec<Finding>,
+    identical: Option<bool>,
+    rows: Option<RowDiff>,
+    notes: Vec<String>,
+    current_version: Version,
+    date: String,
+}
+
+impl Report {
+    pub(crate) fn new(evidence: Evidence<'_>, current_version: Version, rules: Rules) -> Result<Self> {
+        if Severity::FALLING.iter().any(|bump| current_version.bumped(Some(*bump)).is_none()) {
+            return Err(Error::usage(format_args!("the version {current_version} is too great to raise")).advise("give another with --current-version"));
+        }
+        Ok(Self {
+            profiles: Arc::new(evidence.profiles.map(Profile::clone)),
+            columns: columns::list(&evidence).into(),
+            findings: evidence.changes.into_iter().map(|change| rules.classify(change)).collect(),
+            rules,
+            identical: evidence.identical,
+            rows: evidence.rows,
+            notes: evidence.notes,
+            current_version,
+            date: crate::text::today(),
+        })
+    }
+
+    /// The same facts under other rules. Nothing is read again.
+    #[must_use]
+    pub fn reclassify(&self, rules: &Rules) -> Self {
+        let findings = self.findings.iter().map(|finding| rules.classify(finding.change.clone())).collect();
+        Self { findings, rules: rules.clone(), ..self.clone() }
+    }
+
+    /// The strongest severity among the findings. `None` if the version stays.
+    pub fn bump(&self) -> Option<Severity> {
+        self.findings.iter().filter_map(Finding::severity).max()
+    }
+
+    /// The old version's number.
+    pub fn current_version(&self) -> Version {
+        self.current_version
+    }
+
+    /// The number that the new version deserves.
+    pub fn next_version(&self) -> Version {
+        self.current_version.bumped(self.bump()).unwrap_or(self.current_version)
+    }
+
+    /// Every finding, the ignored and the unclassified too.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// Whether both hold the same data, row order aside. `None` where content could not be compared.
+    pub fn identical(&self) -> Option<bool> {
+        self.identical
+    }
+
+    /// What was assumed, skipped or not checked.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The differing rows, if rows were compared.
+    pub fn rows(&self) -> Option<&RowDiff> {
+        self.rows.as_ref()
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        anstream::adapter::strip_str(&Terminal { width: 80, verbose: false }.render(self)).fmt(f)
+    }
+}

@@ -1,0 +1,141 @@
+//! The report in a terminal: the verdict, then ever more detail.
+
+mod columns;
+mod rows;
+pub(crate) mod style;
+
+use anstyle::Style;
+use hashbrown::HashMap;
+use style::{BOLD, DIM, paint, wrap};
+use unicode_width::UnicodeWidthStr;
+
+use super::Report;
+use super::story::{Standing, Story, by_standing};
+use crate::text::{counted, grouped};
+
+/// Without `verbose`, this many are shown of one kind of finding, of columns and of changelog lines.
+const MOST_ALIKE: usize = 10;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Terminal {
+    pub width: usize,
+    pub verbose: bool,
+}
+
+struct Page {
+    text: String,
+    width: usize,
+    most_alike: usize,
+}
+
+impl Terminal {
+    /// With the codes of colours, which the output stream strips where they are not wanted.
+    pub fn render(self, report: &Report) -> String {
+        let mut page = Page { text: String::new(), width: self.width.clamp(30, 120), most_alike: if self.verbose { usize::MAX } else { MOST_ALIKE } };
+        let (verdict, step) = report.verdict();
+        let badge = paint(style::of_severity(report.bump()), &verdict);
+        page.hanging(&format!("{badge}  "), verdict.len() + 2, &step, BOLD);
+        page.paragraph(0, &report.sources(), Style::new());
+        page.paragraph(0, &report.size(), DIM);
+        for (standing, stories) in by_standing(&report.stories()) {
+            page.findings(standing, stories);
+        }
+        page.columns(report);
+        if let Some(rows) = report.rows() {
+            page.rows(rows.summary());
+        }
+        if !report.notes.is_empty() {
+            page.heading("Notes", BOLD);
+            report.notes.iter().for_each(|note| page.hanging("  - ", 4, note, Style::new()));
+        }
+        if let Some(entry) = report.changelog_entry() {
+            page.changelog(&entry);
+        }
+        page.text
+    }
+}
+
+impl Page {
+    fn line(&mut self, line: &str) {
+        self.text.extend([line.trim_end(), "\n"]);
+    }
+
+    fn heading(&mut self, title: &str, style: Style) {
+        self.line("");
+        self.paragraph(0, title, style);
+    }
+
+    fn paragraph(&mut self, indent: usize, text: &str, style: Style) {
+        self.hanging(&" ".repeat(indent), indent, text, style);
+    }
+
+    /// `lead` is `indent` cells wide, and stands before the first line.
+    fn hanging(&mut self, lead: &str, indent: usize, text: &str, style: Style) {
+        let blank = " ".repeat(indent);
+        for (index, line) in wrap(text, self.width.saturating_sub(indent)).iter().enumerate() {
+            self.line(&format!("{}{}", if index == 0 { lead } else { &blank }, paint(style, line)));
+        }
+    }
+
+    fn more(&mut self, rest: &str) {
+        self.paragraph(2, &format!("… and {rest}; -v shows all"), DIM);
+    }
+
+    fn findings(&mut self, standing: Standing, stories: &[Story<'_>]) {
+        let colour = stories[0].finding.severity().map_or(BOLD, |severity| style::of_severity(Some(severity)));
+        self.heading(standing.title(), colour);
+        let mut seen = HashMap::new();
+        for story in stories {
+            let count = seen.entry(story.finding.change.kind).or_insert(0);
+            *count += 1;
+            if *count <= self.most_alike {
+                self.story(story, colour);
+            }
+        }
+        for kind in crate::ChangeKind::ALL {
+            if let Some(rest @ 1..) = seen.get(kind).map(|count| count.saturating_sub(self.most_alike)) {
+                self.more(&format!("{} more of {kind}", grouped(rest as u64)));
+            }
+        }
+    }
+
+    fn story(&mut self, story: &Story<'_>, colour: Style) {
+        let change = &story.finding.change;
+        let mut rule = story.finding.rule.as_ref().map_or(change.kind.to_string(), ToString::to_string);
+        if !story.effects.is_empty() {
+            rule = format!("{rule}, which explains {}", story.effects.iter().map(|effect| effect.change.kind.id()).collect::<Vec<_>>().join(", "));
+        }
+        self.hanging(&format!("  {} ", paint(colour, "•")), 4, change.description(), Style::new());
+        let used = 4 + wrap(change.description(), self.width - 4).last().map_or(0, |line| line.width());
+        match self.width.checked_sub(used + rule.width()) {
+            Some(gap @ 2..) => {
+                self.text.pop();
+                self.line(&format!("{}{}", " ".repeat(gap), paint(DIM, rule)));
+            }
+            _ => {
+                for line in wrap(&rule, self.width - 4) {
+                    self.line(&format!("{}{}", " ".repeat(self.width.saturating_sub(line.width())), paint(DIM, line)));
+                }
+            }
+        }
+    }
+
+    fn changelog(&mut self, entry: &str) {
+        self.heading("Changelog entry", BOLD);
+        for (index, section) in entry.split("\n\n").enumerate() {
+            if index > 0 {
+                self.line("");
+            }
+            let mut lines = section.lines();
+            for line in lines.by_ref().take(self.most_alike.saturating_add(1)) {
+                match line.strip_prefix("- ") {
+                    Some(item) => self.hanging("  - ", 4, item, Style::new()),
+                    None => self.paragraph(2, line, DIM),
+                }
+            }
+            if let rest @ 1.. = lines.count() {
+                self.more(&counted(rest as u64, "more line"));
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Makes one side's values comparable with the other's where their types differ.
+
+use crate::value::hash::Hasher;
+use crate::value::time::{self, DateOrder, NANOS_PER_SECOND};
+use crate::value::{Cell, Column, Family, LogicalType, number, parse_bool, trim};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Lens {
+    Plain,
+    /// One stray cell makes a column text. The rest of its rows have not changed for that.
+    AsNumber,
+    AsBool,
+    AsTime(DateOrder),
+    /// A float32 is read as its shortest decimal, so a double that was cast from one is too.
+    AsSingle,
+}
+
+impl Lens {
+    pub fn between(own: &LogicalType, other: &LogicalType, order: DateOrder) -> Self {
+        match (own.family(), other.family()) {
+            (Family::Text, Family::Number) => Self::AsNumber,
+            (Family::Text, Family::Bool) => Self::AsBool,
+            (Family::Text, Family::Time) => Self::AsTime(order),
+            _ if *own == LogicalType::FLOAT64 && *other == (LogicalType::Float { bits: 32 }) => Self::AsSingle,
+            _ => Self::Plain,
+        }
+    }
+
+    pub fn parses_text(self) -> bool {
+        !matches!(self, Self::Plain | Self::AsSingle)
+    }
+
+    #[inline]
+    pub fn look<T>(self, cell: Cell<'_>, see: impl FnOnce(Cell<'_>) -> T) -> T {
+        let single = |value: f64| (f64::from(value as f32) == value).then(|| Cell::float(number::widen_float(value as f32)));
+        match (self, cell) {
+            (Self::AsNumber, Cell::Text(text)) => see(number::parse(trim(text)).as_ref().map_or(cell, Cell::number)),
+            (Self::AsBool, Cell::Text(text)) => see(parse_bool(trim(text)).map_or(cell, |value| Cell::Int(value.into()))),
+            (Self::AsTime(order), Cell::Text(text)) => {
+                let instant = |written: time::Written| Some(i128::from(written.seconds(order)?) * i128::from(NANOS_PER_SECOND) + i128::from(written.nanos()));
+                see(time::parse(trim(text)).and_then(instant).map_or(cell, Cell::Time))
+            }
+            (Self::AsSingle, Cell::Float(value)) => see(single(value).unwrap_or(cell)),
+            (Self::AsSingle, Cell::Int(value)) => see(single(value as f64).unwrap_or(cell)),
+            _ => see(cell),
+        }
+    }
+
+    pub fn hash(self, hasher: &Hasher, column: &Column, hashes: &mut Vec<u64>) {
+        if self == Self::Plain {
+            return hasher.column(column, hashes);
+        }
+        hashes.clear();
+        hashes.extend((0..column.rows).map(|row| self.look(column.cell(row), |cell| hasher.cell(cell))));
+    }
+}

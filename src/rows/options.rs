@@ -1,0 +1,88 @@
+//! What the user asks of a row comparison.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::tolerance::{Amount, Tolerance};
+use crate::error::{Error, Result};
+use crate::text::quoted;
+
+/// Whether and how rows are compared. By default they are not.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct RowOptions {
+    /// The columns that identify a row. Naming any turns the comparison on.
+    pub key: Vec<String>,
+    /// Compare rows even without a key, as multisets of whole rows.
+    pub full: bool,
+    /// Differences that count as none. They need a key.
+    pub tolerances: Vec<Tolerance>,
+    /// Columns whose values are not compared, in rows or in profiles.
+    pub exclude: Vec<String>,
+    /// The number or time column that [`Self::bounded`] measures.
+    pub cursor: Option<String>,
+    /// Compare only the rows this close to the greatest cursor. It turns the comparison on.
+    pub bounded: Option<Window>,
+    /// How many old and new values are kept for each column that differs.
+    pub max_column_examples: usize,
+    /// How many keys are kept of the rows in one version only.
+    pub max_row_only_examples: usize,
+}
+
+impl Default for RowOptions {
+    fn default() -> Self {
+        Self {
+            key: Vec::new(),
+            full: false,
+            tolerances: Vec::new(),
+            exclude: Vec::new(),
+            cursor: None,
+            bounded: None,
+            max_column_examples: 3,
+            max_row_only_examples: 3,
+        }
+    }
+}
+
+impl RowOptions {
+    pub(crate) fn are_wanted(&self) -> bool {
+        self.full || !self.key.is_empty() || self.bounded.is_some()
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.key.is_empty() && !self.tolerances.is_empty() {
+            return Err(Error::usage("a tolerance needs a key, to tell which rows to hold against each other").advise("add --key COLUMN"));
+        }
+        Ok(())
+    }
+}
+
+/// A distance from the greatest cursor: `14d`, `6h`, `30m` or `45s` for times, a bare number for numbers.
+#[derive(Debug, Clone)]
+pub struct Window {
+    written: String,
+    /// In seconds, for a duration.
+    pub(super) distance: Amount,
+    pub(super) is_duration: bool,
+}
+
+impl FromStr for Window {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        const UNITS: [(char, u32); 5] = [('w', 604_800), ('d', 86_400), ('h', 3600), ('m', 60), ('s', 1)];
+        let text = text.trim();
+        let duration = UNITS.into_iter().find_map(|(unit, seconds)| Some((text.strip_suffix(unit)?, seconds)));
+        let (number, unit) = duration.unwrap_or((text, 1));
+        let distance = Amount::parse(number).ok_or_else(|| {
+            Error::usage(format_args!("{} is no distance", quoted(text))).advise("write 14d, 6h or 30m for a time cursor, or a number for a numeric one")
+        })?;
+        Ok(Self { written: text.into(), distance: distance.times(unit), is_duration: duration.is_some() })
+    }
+}
+
+impl fmt::Display for Window {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.written)
+    }
+}
