@@ -72,7 +72,10 @@ impl Write for ScratchWriter {
         if self.disk.is_none() && self.memory.len() + bytes.len() > MOST_IN_MEMORY {
             let file = tempfile::tempfile().map_err(|error| {
                 let folder = std::env::temp_dir();
-                io::Error::other(format!("cannot make a temporary file in {} ({error}); TMPDIR (TMP on Windows) names another folder", folder.display()))
+                io::Error::other(format!(
+                    "cannot make a temporary file in {} ({error}); TMPDIR (TMP on Windows) names another folder",
+                    folder.display()
+                ))
             })?;
             self.disk.insert(BufWriter::with_capacity(1 << 18, file)).write_all(&std::mem::take(&mut self.memory))?;
         }

@@ -9,7 +9,8 @@ const LONGEST_LIST: usize = 5;
 /// Makes text safe for a terminal: control and direction characters are spelled out.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     let unsafe_char = |c: char| {
-        c.is_control() || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+        c.is_control()
+            || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
     };
     if !text.contains(unsafe_char) {
         return Cow::Borrowed(text);
@@ -91,8 +92,13 @@ pub(crate) fn percent(share: f64) -> String {
 
 /// The local date, or that of `SOURCE_DATE_EPOCH`, which makes output reproducible.
 pub(crate) fn today() -> String {
-    let fixed = std::env::var("SOURCE_DATE_EPOCH").ok().and_then(|seconds| jiff::Timestamp::from_second(seconds.parse().ok()?).ok());
-    fixed.map_or_else(jiff::Zoned::now, |instant| instant.to_zoned(jiff::tz::TimeZone::UTC)).date().to_string()
+    let fixed = std::env::var("SOURCE_DATE_EPOCH")
+        .ok()
+        .and_then(|seconds| jiff::Timestamp::from_second(seconds.parse().ok()?).ok());
+    fixed
+        .map_or_else(jiff::ZonedDateTime::now, |instant| instant.to_zoned_datetime(jiff::tz::TimeZone::UTC))
+        .date()
+        .to_string()
 }
 
 /// The candidate that `wanted` is most likely a misspelling of.

@@ -80,7 +80,11 @@ impl Builder {
         let (node, anchor, weight_before) = match event {
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
                 self.open.push(Collection { line, anchor, weight_before: self.weight, items: Vec::new() });
-                return if self.open.len() > DEEPEST { Err(refuse("it is nested more than 32 levels deep")) } else { Ok(()) };
+                return if self.open.len() > DEEPEST {
+                    Err(refuse("it is nested more than 32 levels deep"))
+                } else {
+                    Ok(())
+                };
             }
             Event::SequenceEnd | Event::MappingEnd => {
                 let Some(done) = self.open.pop() else { return Ok(()) };
@@ -91,10 +95,15 @@ impl Builder {
                 let is_null = style == ScalarStyle::Plain && matches!(&*text, "" | "~" | "null" | "Null" | "NULL");
                 let before = self.weight;
                 self.weight += text.len() / 32;
-                (Node { line, value: if is_null { Value::Null } else { Value::Scalar(text.into_owned()) }, kind }, anchor, before)
+                (
+                    Node { line, value: if is_null { Value::Null } else { Value::Scalar(text.into_owned()) }, kind },
+                    anchor,
+                    before,
+                )
             }
             Event::Alias(id) => {
-                let (node, weight) = self.anchors.get(&id).cloned().ok_or_else(|| refuse("an alias stands inside its own anchor"))?;
+                let (node, weight) =
+                    self.anchors.get(&id).cloned().ok_or_else(|| refuse("an alias stands inside its own anchor"))?;
                 self.weight += weight;
                 (node, 0, 0)
             }
@@ -111,7 +120,9 @@ impl Builder {
             (Some(parent), _) => parent.items.push(node),
             (None, None) => self.root = Some(node),
             (None, Some(_)) if matches!(node.value, Value::Null) => {}
-            (None, Some(_)) => return Err(node.error("a second document begins").advise("keep one document in a file")),
+            (None, Some(_)) => {
+                return Err(node.error("a second document begins").advise("keep one document in a file"));
+            }
         }
         Ok(())
     }
@@ -121,7 +132,9 @@ fn mapping(items: Vec<Node>) -> Result<Value> {
     let (mut items, mut entries, mut seen) = (items.into_iter(), Vec::new(), hashbrown::HashSet::new());
     while let (Some(key), Some(value)) = (items.next(), items.next()) {
         if !seen.insert(key.text()?.to_owned()) {
-            return Err(key.error(format_args!("{} appears twice", quoted(key.text()?))).advise("merge the two into one"));
+            return Err(key
+                .error(format_args!("{} appears twice", quoted(key.text()?)))
+                .advise("merge the two into one"));
         }
         entries.push((key, value));
     }
@@ -175,7 +188,8 @@ impl Node {
         let mut found = [None; N];
         for (key, value) in self.entries()? {
             let name = key.text()?;
-            let unknown = || key.error(format_args!("unknown {noun} {}", quoted(name))).advise(suggestion(name, &names));
+            let unknown =
+                || key.error(format_args!("unknown {noun} {}", quoted(name))).advise(suggestion(name, &names));
             found[names.iter().position(|known| *known == name).ok_or_else(unknown)?] = Some(value);
         }
         Ok(found)
@@ -197,7 +211,8 @@ mod tests {
 
     #[test]
     fn aliases_cannot_multiply_without_bound() {
-        let levels: String = (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 9].join(", "))).collect();
+        let levels: String =
+            (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 9].join(", "))).collect();
         assert!(failure(&format!("a0: &a0 {}\n{levels}", "x".repeat(9000))).contains("millions of values"));
     }
 }

@@ -46,7 +46,8 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
         return Err(Error::usage("only one side can come from standard input").advise("save the other to a file"));
     }
     if options.schema_only && options.rows.are_wanted() {
-        return Err(Error::usage("--schema-only reads no rows, so none can be compared").advise("leave out --schema-only, or the row options"));
+        return Err(Error::usage("--schema-only reads no rows, so none can be compared")
+            .advise("leave out --schema-only, or the row options"));
     }
     let version = match options.current_version {
         Some(version) => version,
@@ -60,7 +61,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
     };
     let read = |subject: &mut Subject, side| {
         let watcher = matcher.as_ref().and_then(|matcher| matcher.watcher(side));
-        subject.profile(options, &*backend, watcher.as_ref().map(|watcher| watcher as _))
+        subject.profile(options, &*backend, watcher.as_deref())
     };
     let (mut old_profile, mut new_profile) = (read(&mut old, Side::Old)?, read(&mut new, Side::New)?);
     if old.adopt_date_order(&old_profile, &new_profile) {
@@ -97,15 +98,33 @@ pub fn compare(old: &Profile, new: &Profile, options: &Options) -> Result<Report
 
 fn pair<'a>(old: &'a Profile, new: &'a Profile, options: &Options) -> Result<Pairing<'a>> {
     let pairing = Pairing::new(old, new);
-    for (option, name) in options.rows.exclude.iter().map(|name| ("--exclude", name)).chain(options.rows.cursor.iter().map(|name| ("--cursor", name))) {
+    for (option, name) in options
+        .rows
+        .exclude
+        .iter()
+        .map(|name| ("--exclude", name))
+        .chain(options.rows.cursor.iter().map(|name| ("--cursor", name)))
+    {
         pairing.check_exists(name).map_err(|error| error.of(option))?;
     }
     Ok(pairing)
 }
 
-fn judge([old, new]: [&Profile; 2], pairing: &Pairing<'_>, rows: Option<RowDiff>, version: Version, options: &Options) -> Result<Report> {
+fn judge(
+    [old, new]: [&Profile; 2],
+    pairing: &Pairing<'_>,
+    rows: Option<RowDiff>,
+    version: Version,
+    options: &Options,
+) -> Result<Report> {
     let scope = Scope {
-        skipped: options.rows.exclude.iter().map(String::as_str).chain(rows.iter().flat_map(RowDiff::equal_within_tolerance)).collect(),
+        skipped: options
+            .rows
+            .exclude
+            .iter()
+            .map(String::as_str)
+            .chain(rows.iter().flat_map(RowDiff::equal_within_tolerance))
+            .collect(),
         key: rows.as_ref().and_then(|rows| if let [column] = rows.key() { Some(column.as_str()) } else { None }),
         rows_compared: rows.is_some(),
     };
@@ -117,6 +136,7 @@ fn judge([old, new]: [&Profile; 2], pairing: &Pairing<'_>, rows: Option<RowDiff>
     }
     found.changes.extend(row_changes);
     let notes = notes::gather([old, new], pairing, rows.as_ref(), found.identical, options);
-    let evidence = Evidence { profiles: [old, new], pairing, changes: found.changes, identical: found.identical, rows, notes };
+    let evidence =
+        Evidence { profiles: [old, new], pairing, changes: found.changes, identical: found.identical, rows, notes };
     Report::new(evidence, version, options.rules.clone())
 }

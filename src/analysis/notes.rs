@@ -6,10 +6,19 @@ use crate::profile::Profile;
 use crate::rows::RowDiff;
 use crate::text::{printable, quoted, some_quoted};
 
-pub(super) fn gather(profiles: [&Profile; 2], pairing: &Pairing<'_>, rows: Option<&RowDiff>, identical: Option<bool>, options: &Options) -> Vec<String> {
+pub(super) fn gather(
+    profiles: [&Profile; 2],
+    pairing: &Pairing<'_>,
+    rows: Option<&RowDiff>,
+    identical: Option<bool>,
+    options: &Options,
+) -> Vec<String> {
     let [old, new] = profiles.map(of_one_side);
     let mut notes = Vec::new();
-    notes.extend(old.iter().map(|note| format!("{}: {note}", if new.contains(note) { "both versions" } else { profiles[0].source() })));
+    notes
+        .extend(old.iter().map(|note| {
+            format!("{}: {note}", if new.contains(note) { "both versions" } else { profiles[0].source() })
+        }));
     notes.extend(new.iter().filter(|note| !old.contains(note)).map(|note| format!("{}: {note}", profiles[1].source())));
     if profiles.iter().any(|profile| profile.detail.schema_only) {
         notes.push("compared only names, types, row counts and nulls; no distribution was checked".into());

@@ -13,7 +13,9 @@ pub(super) enum Subject {
 }
 
 pub(super) fn has_no_rows(profile: &Profile) -> Error {
-    Error::usage("a profile holds no rows to compare").of(profile.source()).advise("name the data itself, or leave out the row options")
+    Error::usage("a profile holds no rows to compare")
+        .of(profile.source())
+        .advise("name the data itself, or leave out the row options")
 }
 
 impl Subject {
@@ -34,11 +36,18 @@ impl Subject {
         }
     }
 
-    pub fn profile(&mut self, options: &Options, backend: &dyn Backend, watcher: Option<&dyn RowWatcher>) -> Result<Profile> {
+    pub fn profile(
+        &mut self,
+        options: &Options,
+        backend: &dyn Backend,
+        watcher: Option<&dyn RowWatcher>,
+    ) -> Result<Profile> {
         let profile = match self {
             Self::Stored(profile) => (**profile).clone(),
             Self::Data { table, note } => {
-                if options.schema_only && let Some(footer) = table.footer()? {
+                if options.schema_only
+                    && let Some(footer) = table.footer()?
+                {
                     return Ok(Profile::from_footer(table.name(), table.format(), footer));
                 }
                 let mut profile = collect(table, options.engine, backend, watcher)?;
@@ -58,13 +67,16 @@ impl Subject {
             spelling => Some(if spelling.starts_with("DD") { DateOrder::DayFirst } else { DateOrder::MonthFirst }),
         };
         let proven = own.columns.iter().filter(|column| column.date_order_assumed).find_map(|assumed| {
-            let known = other.columns.iter().find(|column| column.name == assumed.name && !column.date_order_assumed)?;
+            let known =
+                other.columns.iter().find(|column| column.name == assumed.name && !column.date_order_assumed)?;
             order_of(known).filter(|order| Some(*order) != order_of(assumed))
         });
         let Some(order) = proven else { return false };
         table.reconsider(|options| options.date_order = Some(order));
         let first = if order == DateOrder::DayFirst { "day" } else { "month" };
-        *note = Some(format!("assumed that its dates put the {first} first, as the other version's do; --date-order says otherwise"));
+        *note = Some(format!(
+            "assumed that its dates put the {first} first, as the other version's do; --date-order says otherwise"
+        ));
         true
     }
 }

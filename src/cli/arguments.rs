@@ -95,9 +95,16 @@ impl Reading {
         });
         read.encoding.clone_from(&self.encoding);
         read.header_row = self.header_row;
-        read.date_order = self.date_order.map(|order| if matches!(order, Order::Dmy) { DateOrder::DayFirst } else { DateOrder::MonthFirst });
-        read.decimal_mark = self.decimal_mark.map(|mark| if matches!(mark, Mark::Point) { DecimalMark::Point } else { DecimalMark::Comma });
-        read.null_values = self.null_values.as_ref().map(|words| words.split(',').map(str::trim).filter(|word| !word.is_empty()).map(String::from).collect());
+        read.date_order = self
+            .date_order
+            .map(|order| if matches!(order, Order::Dmy) { DateOrder::DayFirst } else { DateOrder::MonthFirst });
+        read.decimal_mark = self
+            .decimal_mark
+            .map(|mark| if matches!(mark, Mark::Point) { DecimalMark::Point } else { DecimalMark::Comma });
+        read.null_values = self
+            .null_values
+            .as_ref()
+            .map(|words| words.split(',').map(str::trim).filter(|word| !word.is_empty()).map(String::from).collect());
         Ok(options)
     }
 }
@@ -148,8 +155,14 @@ struct Rows {
 
 impl Rows {
     fn options(&self, verbose: bool) -> Result<RowOptions> {
-        let absolute = self.abs_tolerance.iter().map(|text| Tolerance::absolute(text).map_err(|error| error.of("--abs-tolerance")));
-        let relative = self.rel_tolerance.iter().map(|text| Tolerance::relative(text).map_err(|error| error.of("--rel-tolerance")));
+        let absolute = self
+            .abs_tolerance
+            .iter()
+            .map(|text| Tolerance::absolute(text).map_err(|error| error.of("--abs-tolerance")));
+        let relative = self
+            .rel_tolerance
+            .iter()
+            .map(|text| Tolerance::relative(text).map_err(|error| error.of("--rel-tolerance")));
         let examples = if verbose { 10 } else { RowOptions::default().max_column_examples };
         Ok(RowOptions {
             key: self.key.clone(),
@@ -157,7 +170,12 @@ impl Rows {
             tolerances: absolute.chain(relative).collect::<Result<_>>()?,
             exclude: self.exclude.clone(),
             cursor: self.cursor.clone(),
-            bounded: self.bounded.as_deref().map(str::parse).transpose().map_err(|error: Error| error.of("--bounded"))?,
+            bounded: self
+                .bounded
+                .as_deref()
+                .map(str::parse)
+                .transpose()
+                .map_err(|error: Error| error.of("--bounded"))?,
             max_column_examples: self.max_column_examples.unwrap_or(examples),
             max_row_only_examples: self.max_row_only_examples.unwrap_or(examples),
         })
@@ -215,7 +233,12 @@ impl Comparison {
     pub fn options(&self) -> Result<Options> {
         Ok(Options {
             rules: self.rules.as_ref().map_or_else(|| Ok(Rules::default()), Rules::load)?,
-            current_version: self.current_version.as_deref().map(str::parse).transpose().map_err(|error: Error| error.of("--current-version"))?,
+            current_version: self
+                .current_version
+                .as_deref()
+                .map(str::parse)
+                .transpose()
+                .map_err(|error: Error| error.of("--current-version"))?,
             rows: self.rows.options(self.verbose)?,
             ..self.reading.options()?
         })

@@ -70,7 +70,8 @@ pub(super) fn with_progress<T>(progress: &Progress, work: impl FnOnce() -> T) ->
             if !goes_on(PATIENCE) {
                 return;
             }
-            let style = ProgressStyle::with_template("{bar:24} {percent:>3}% {wide_msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
+            let style = ProgressStyle::with_template("{bar:24} {percent:>3}% {wide_msg}")
+                .unwrap_or_else(|_| ProgressStyle::default_bar());
             let bar = ProgressBar::new(STEPS).with_style(style);
             while goes_on(REDRAW) {
                 let (stage, share) = progress.stage();

@@ -39,7 +39,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Outcome> {
     let sidecar = check_outputs(comparison)?;
     let report = console::with_progress(&options.read.progress, || analyze(old, new, &options))?;
     match if arguments.json { Format::Json } else { arguments.format } {
-        Format::Text => console::print(&Terminal { width: console::width(), verbose: comparison.verbose }.render(&report))?,
+        Format::Text => {
+            console::print(&Terminal { width: console::width(), verbose: comparison.verbose }.render(&report))?
+        }
         Format::Json => console::print_document(&report.to_json())?,
         Format::Markdown => console::print_document(&report.to_markdown())?,
     }
@@ -53,13 +55,19 @@ pub(super) fn check_outputs(comparison: &Comparison) -> Result<Option<PathBuf>> 
     for path in comparison.rows_output().into_iter().chain(&comparison.output) {
         refuse_to_overwrite(path, &sources)?;
     }
-    let no_sidecar = || Error::usage("only a file or a folder has a place for its version").of(&sources[1]).advise("leave out --write-version");
+    let no_sidecar = || {
+        Error::usage("only a file or a folder has a place for its version")
+            .of(&sources[1])
+            .advise("leave out --write-version")
+    };
     comparison.write_version.then(|| sources[1].sidecar_path().ok_or_else(no_sidecar)).transpose()
 }
 
 pub(super) fn refuse_to_overwrite(path: &Path, sources: &[Source]) -> Result<()> {
     if sources.iter().any(|source| source.is_stored_in(path)) {
-        return Err(Error::usage("this would overwrite the data that is being read").of(path.display()).advise("name another file"));
+        return Err(Error::usage("this would overwrite the data that is being read")
+            .of(path.display())
+            .advise("name another file"));
     }
     Ok(())
 }

@@ -30,7 +30,8 @@ fn paragraph(text: &str) -> String {
 }
 
 fn overview(explanation: &Explanation) -> String {
-    let names: Vec<_> = [explanation.kind.id()].into_iter().chain(explanation.thresholds().map(|condition| condition.name)).collect();
+    let names: Vec<_> =
+        [explanation.kind.id()].into_iter().chain(explanation.thresholds().map(|condition| condition.name)).collect();
     format!("{}\n{}", paint(BOLD, names.join(", ")), paragraph(explanation.meaning))
 }
 
@@ -39,7 +40,9 @@ fn describe(explanation: &Explanation) -> Result<String> {
     for name in Rules::BUNDLED {
         severities += &paragraph(&format!("{name}: {}", explanation.severity_under(&Rules::bundled(name)?)));
     }
-    let thresholds = explanation.thresholds().map(|condition| paragraph(&format!("`{}: N` matches when N is exceeded by {}.", condition.name, condition.unit)));
+    let thresholds = explanation.thresholds().map(|condition| {
+        paragraph(&format!("`{}: N` matches when N is exceeded by {}.", condition.name, condition.unit))
+    });
     let example: String = explanation.example().lines().map(|line| format!("    {line}\n")).collect();
     let tuning = paragraph("List it under major, minor, patch or ignore in a file given to --rules:") + "\n" + &example;
     let sections = [

@@ -18,7 +18,9 @@ use crate::source::Source;
 /// Compares two versions of a dataset and says which SemVer bump the change deserves, and why.
 #[derive(Parser)]
 #[command(name = "datasemver", disable_version_flag = true, arg_required_else_help = true, max_term_width = 100)]
-#[command(after_help = "Start with:  datasemver diff old.csv new.csv\n\nExit codes: 0 ran, 1 refused by a gate, 2 could not run.")]
+#[command(
+    after_help = "Start with:  datasemver diff old.csv new.csv\n\nExit codes: 0 ran, 1 refused by a gate, 2 could not run."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -71,7 +73,11 @@ pub fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
         Ok(Err(error)) => console::complain("error", &error.to_string(), error.hint()),
-        Err(_) => console::complain("error", "datasemver met a fault of its own", Some("please report it, with the output under RUST_BACKTRACE=1")),
+        Err(_) => console::complain(
+            "error",
+            "datasemver met a fault of its own",
+            Some("please report it, with the output under RUST_BACKTRACE=1"),
+        ),
     }
     ExitCode::from(COULD_NOT_RUN)
 }
@@ -101,7 +107,10 @@ fn report_usage(error: &clap::Error) -> ExitCode {
     }
     for argument in std::env::args_os().skip(1) {
         let argument = argument.to_string_lossy();
-        let value = argument.strip_prefix("--").and_then(|option| option.split_once('=')).map_or(&*argument, |(_, value)| value);
+        let value = argument
+            .strip_prefix("--")
+            .and_then(|option| option.split_once('='))
+            .map_or(&*argument, |(_, value)| value);
         let shown = crate::text::printable(&Source::new(value).to_string()).into_owned();
         if value != "-" && shown != value {
             message = message.replace(value, &shown);

@@ -35,5 +35,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     }
     atomic_file::write(&path, json.as_bytes())?;
     let (name, columns, rows) = (path.to_string_lossy(), profile.column_names().len(), profile.row_count());
-    console::print(&format!("profile written {} ({columns} columns, {rows} rows, {} bytes)\n", printable(&name), json.len()))
+    console::print(&format!(
+        "profile written {} ({columns} columns, {rows} rows, {} bytes)\n",
+        printable(&name),
+        json.len()
+    ))
 }

@@ -33,7 +33,10 @@ fn as_text(rules: &Rules) -> String {
     let mut text = String::new();
     for group in rules.list.chunk_by(|a, b| (a.layer, a.severity) == (b.layer, b.severity)) {
         let first = &group[0];
-        text.push_str(&paint(first.severity.map_or(BOLD, |severity| style::of_severity(Some(severity))), first.heading()));
+        text.push_str(&paint(
+            first.severity.map_or(BOLD, |severity| style::of_severity(Some(severity))),
+            first.heading(),
+        ));
         if first.layer > 0 {
             text.push_str(&paint(DIM, format_args!(" (from {})", printable(&rules.layers[first.layer]))));
         }

@@ -34,7 +34,11 @@ impl Cdf {
         let share = |count_so_far: u64| count_so_far as f64 / count as f64;
         let knots = match &numbers.grid {
             Some(grid) => (0..grid.values.len())
-                .map(|index| Knot { value: grid.values[index], below: share(grid.below[index]), through: share(grid.below[index] + grid.ties[index]) })
+                .map(|index| Knot {
+                    value: grid.values[index],
+                    below: share(grid.below[index]),
+                    through: share(grid.below[index] + grid.ties[index]),
+                })
                 .collect(),
             // An interpolated quantile is within one rank of its level.
             None => (numbers.quantiles.iter().zip(QUANTILE_LEVELS))
@@ -84,18 +88,30 @@ impl Cdf {
         match (passed.checked_sub(1).map(|index| self.knots[index]), self.knots.get(passed)) {
             (None, _) => 0.0,
             (_, None) => 1.0,
-            (Some(low), Some(high)) => low.through + (high.below - low.through) * (value - low.value) / (high.value - low.value),
+            (Some(low), Some(high)) => {
+                low.through + (high.below - low.through) * (value - low.value) / (high.value - low.value)
+            }
         }
     }
 
     /// The Kolmogorov–Smirnov distance, never overstated: exact for up to 160 distinct values, and
     /// otherwise low by at most one step of each grid.
     pub fn distance(&self, other: &Self) -> f64 {
-        let (relative, absolute) = (self.relative_noise.max(other.relative_noise), self.absolute_noise.max(other.absolute_noise));
+        let (relative, absolute) =
+            (self.relative_noise.max(other.relative_noise), self.absolute_noise.max(other.absolute_noise));
         let lead = |a: &Self, b: &Self| {
             // Noise that is large beside the spread would hide every shift.
-            let noise = |value: f64| (value.abs() * relative + absolute).min(if a.most() > a.least() { (a.most() - a.least()) * 1e-4 } else { f64::MAX });
-            a.knots.iter().map(|knot| knot.through - b.bounds_within(knot.value, noise(knot.value)).1).fold(0.0, f64::max)
+            let noise = |value: f64| {
+                (value.abs() * relative + absolute).min(if a.most() > a.least() {
+                    (a.most() - a.least()) * 1e-4
+                } else {
+                    f64::MAX
+                })
+            };
+            a.knots
+                .iter()
+                .map(|knot| knot.through - b.bounds_within(knot.value, noise(knot.value)).1)
+                .fold(0.0, f64::max)
         };
         lead(self, other).max(lead(other, self))
     }

@@ -33,7 +33,8 @@ impl Chance {
 
     /// That the `beyond` most extreme values at either end would all be new ones.
     pub fn rules_out_extremes(self, beyond: u64, old: u64, new: u64) -> bool {
-        old.min(new) >= FEWEST_VALUES && self.rules_out(2.0 * (new as f64 / (old as f64 + new as f64)).powf(beyond as f64))
+        old.min(new) >= FEWEST_VALUES
+            && self.rules_out(2.0 * (new as f64 / (old as f64 + new as f64)).powf(beyond as f64))
     }
 
     /// That the old and new counts of each label come from one distribution.
@@ -96,7 +97,9 @@ mod tests {
 
     #[test]
     fn the_chi_squared_tail_matches_printed_tables() {
-        for (statistic, degrees, tail) in [(3.841, 1, 0.05), (9.210, 2, 0.01), (20.515, 5, 0.001), (149.449, 100, 0.001)] {
+        for (statistic, degrees, tail) in
+            [(3.841, 1, 0.05), (9.210, 2, 0.01), (20.515, 5, 0.001), (149.449, 100, 0.001)]
+        {
             assert!((chi_squared_tail(statistic, degrees) / tail - 1.0).abs() < 1e-3, "{degrees} degrees");
         }
     }

@@ -79,8 +79,8 @@ pub struct Change {
     pub(crate) kind: ChangeKind,
     pub(crate) column: Option<String>,
     pub(crate) description: String,
-    metrics: IndexMap<&'static str, f64>,
-    details: IndexMap<&'static str, Value>,
+    pub(crate) metrics: IndexMap<&'static str, f64>,
+    pub(crate) details: IndexMap<&'static str, Value>,
     /// The finding on the same column that this one follows from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) explained_by: Option<ChangeKind>,
@@ -91,12 +91,23 @@ pub struct Change {
 
 impl Change {
     pub(crate) fn of_dataset(kind: ChangeKind, description: String) -> Self {
-        Self { kind, column: None, description, metrics: IndexMap::new(), details: IndexMap::new(), explained_by: None, also_about: Vec::new() }
+        Self {
+            kind,
+            column: None,
+            description,
+            metrics: IndexMap::new(),
+            details: IndexMap::new(),
+            explained_by: None,
+            also_about: Vec::new(),
+        }
     }
 
     /// `predicate` completes "Column 'name' …".
     pub(crate) fn of_column(kind: ChangeKind, column: &str, predicate: impl fmt::Display) -> Self {
-        Self { column: Some(column.into()), ..Self::of_dataset(kind, format!("Column {} {predicate}", crate::text::quoted(column))) }
+        Self {
+            column: Some(column.into()),
+            ..Self::of_dataset(kind, format!("Column {} {predicate}", crate::text::quoted(column)))
+        }
     }
 
     pub(crate) fn with_metric(mut self, name: &'static str, value: f64) -> Self {

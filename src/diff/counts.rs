@@ -26,9 +26,17 @@ pub(super) fn nulls(pair: &Pair<'_>) -> Option<Change> {
     let predicate = match (before, after) {
         (0, _) => format!("had no nulls, and now has {} ({})", grouped(after), percent(new)),
         (_, 0) => format!("had {} ({}), and now has none", counted(before, "null"), percent(old)),
-        _ => format!("nulls {verb} from {} to {} ({} to {})", percent(old), percent(new), grouped(before), grouped(after)),
+        _ => format!(
+            "nulls {verb} from {} to {} ({} to {})",
+            percent(old),
+            percent(new),
+            grouped(before),
+            grouped(after)
+        ),
     };
-    let change = Change::of_column(kind, pair.name(), predicate).with_percentage("null_ratio_old", old).with_percentage("null_ratio_new", new);
+    let change = Change::of_column(kind, pair.name(), predicate)
+        .with_percentage("null_ratio_old", old)
+        .with_percentage("null_ratio_new", new);
     Some(change.with_percentage("delta_pct", (new - old).abs()))
 }
 
@@ -42,7 +50,11 @@ fn nulls_as_seen_by(column: &ColumnProfile, other: &ColumnProfile) -> Option<u64
     }
     let lookalikes = column.text.as_ref().filter(|_| !is_footer).map_or(0, |text| text.null_lookalikes);
     // It took the empty strings of JSON for values.
-    let least = if column.typing == Typing::Tagged && column.logical.family() == Family::Text { 0 } else { nulls.saturating_sub(column.spelled_nulls) };
+    let least = if column.typing == Typing::Tagged && column.logical.family() == Family::Text {
+        0
+    } else {
+        nulls.saturating_sub(column.spelled_nulls)
+    };
     Some(((other.null_ratio() * column.rows as f64).round() as u64).clamp(least, nulls + lookalikes))
 }
 
@@ -51,22 +63,38 @@ pub(super) fn cardinality(pair: &Pair<'_>) -> Option<Change> {
     let (old_share, new_share) = (old as f64 / pair.old.values() as f64, new as f64 / pair.new.values() as f64);
     let counted_alike = !pair.is_legacy() || pair.old.rows != pair.new.rows || pair.old.nulls == pair.new.nulls;
     ((new_share - old_share).abs() >= DISTINCT_STEP - HAIR && counted_alike).then(|| {
-        let predicate = format!("distinct values went from {} ({}) to {} ({})", grouped(old), percent(old_share), grouped(new), percent(new_share));
-        let change = Change::of_column(ChangeKind::CardinalityChanged, pair.name(), predicate).with_metric("cardinality_old", old as f64);
-        change.with_metric("cardinality_new", new as f64).with_percentage("change_pct", old.abs_diff(new) as f64 / old.max(1) as f64)
+        let predicate = format!(
+            "distinct values went from {} ({}) to {} ({})",
+            grouped(old),
+            percent(old_share),
+            grouped(new),
+            percent(new_share)
+        );
+        let change = Change::of_column(ChangeKind::CardinalityChanged, pair.name(), predicate)
+            .with_metric("cardinality_old", old as f64);
+        change
+            .with_metric("cardinality_new", new as f64)
+            .with_percentage("change_pct", old.abs_diff(new) as f64 / old.max(1) as f64)
     })
 }
 
 fn is_dense(column: &ColumnProfile) -> bool {
-    column.logical.is_integer() && column.values() >= FEWEST_DENSE && column.range.is_some_and(|(least, most)| column.values() as f64 >= DENSE * (most - least + 1.0))
+    column.logical.is_integer()
+        && column.values() >= FEWEST_DENSE
+        && column.range.is_some_and(|(least, most)| column.values() as f64 >= DENSE * (most - least + 1.0))
 }
 
 /// `id`, `order_id`, `orderId`, `ID_CLIENT`, `uuid`, `row_key`.
 pub(crate) fn is_named_like_an_id(name: &str) -> bool {
     const WORDS: [&str; 5] = ["id", "uuid", "guid", "key", "pk"];
     let mut words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let camel = ["Id", "ID"].iter().any(|end| name.strip_suffix(end).is_some_and(|stem| stem.ends_with(char::is_lowercase)));
-    camel || [words.next(), words.next_back()].into_iter().flatten().any(|word| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)))
+    let camel =
+        ["Id", "ID"].iter().any(|end| name.strip_suffix(end).is_some_and(|stem| stem.ends_with(char::is_lowercase)));
+    camel
+        || [words.next(), words.next_back()]
+            .into_iter()
+            .flatten()
+            .any(|word| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)))
 }
 
 /// An identifier's values are names, so their distribution means nothing.
@@ -81,16 +109,22 @@ pub(super) fn uniqueness(pair: &Pair<'_>, chance: Chance) -> Option<Change> {
         return None;
     }
     // A sample of references to another table can be free of repeats by luck.
-    let by_luck = pair.old.range.filter(|_| !is_dense(pair.old) && pair.old.values() >= FEWEST_DENSE).is_some_and(|(least, most)| {
-        let expected = |values: u64| (values as f64).powi(2) / (2.0 * (most - least + 1.0));
-        !chance.rules_out((-expected(pair.old.values())).exp() * poisson_tail(expected(pair.new.values()), repeats))
-    });
+    let by_luck = pair.old.range.filter(|_| !is_dense(pair.old) && pair.old.values() >= FEWEST_DENSE).is_some_and(
+        |(least, most)| {
+            let expected = |values: u64| (values as f64).powi(2) / (2.0 * (most - least + 1.0));
+            !chance.rules_out((-expected(pair.old.values())).exp() * poisson_tail(expected(pair.new.values()), repeats))
+        },
+    );
     (!by_luck).then(|| lost_uniqueness(pair.name(), repeats))
 }
 
 pub(crate) fn lost_uniqueness(column: &str, repeats: u64) -> Change {
-    Change::of_column(ChangeKind::UniquenessLost, column, format_args!("was unique, and now has {}", counted(repeats, "repeated value")))
-        .with_metric("repeated_rows", repeats as f64)
+    Change::of_column(
+        ChangeKind::UniquenessLost,
+        column,
+        format_args!("was unique, and now has {}", counted(repeats, "repeated value")),
+    )
+    .with_metric("repeated_rows", repeats as f64)
 }
 
 #[cfg(test)]
@@ -99,7 +133,9 @@ mod tests {
 
     #[test]
     fn ids_are_told_by_whole_words() {
-        assert!(["id", "order_id", "orderId", "ID_CLIENT", "Customer ID", "user.uuid"].into_iter().all(is_named_like_an_id));
+        assert!(
+            ["id", "order_id", "orderId", "ID_CLIENT", "Customer ID", "user.uuid"].into_iter().all(is_named_like_an_id)
+        );
         assert!(!["paid", "humid", "PAID", "idle_time", "monkey"].into_iter().any(is_named_like_an_id));
     }
 }

@@ -13,17 +13,34 @@ pub(super) fn row_count(old: u64, new: u64) -> Option<Change> {
         std::cmp::Ordering::Greater => (ChangeKind::RowCountIncreased, "added", "increase_pct"),
         std::cmp::Ordering::Less => (ChangeKind::RowCountDecreased, "lost", "decrease_pct"),
     };
-    let description = format!("{} {verb} ({}): from {} to {}", counted(old.abs_diff(new), "row"), percent(share), grouped(old), grouped(new));
-    let change = Change::of_dataset(kind, description).with_metric("old_rows", old as f64).with_metric("new_rows", new as f64);
-    Some(change.with_metric("delta", new as f64 - old as f64).with_percentage("change_pct", share).with_percentage(metric, share))
+    let description = format!(
+        "{} {verb} ({}): from {} to {}",
+        counted(old.abs_diff(new), "row"),
+        percent(share),
+        grouped(old),
+        grouped(new)
+    );
+    let change =
+        Change::of_dataset(kind, description).with_metric("old_rows", old as f64).with_metric("new_rows", new as f64);
+    Some(
+        change
+            .with_metric("delta", new as f64 - old as f64)
+            .with_percentage("change_pct", share)
+            .with_percentage(metric, share),
+    )
 }
 
 pub(super) fn columns(pairing: &Pairing<'_>) -> Vec<Change> {
     let removed = pairing.removed.iter().map(|(_, column)| {
-        Change::of_column(ChangeKind::ColumnRemoved, &column.name, "was removed").with_detail("dtype", column.logical.dtype())
+        Change::of_column(ChangeKind::ColumnRemoved, &column.name, "was removed")
+            .with_detail("dtype", column.logical.dtype())
     });
     let added = pairing.added.iter().map(|(_, column)| {
-        let predicate = if column.values() == 0 { "was added, with no values".into() } else { format!("was added ({})", column.logical) };
+        let predicate = if column.values() == 0 {
+            "was added, with no values".into()
+        } else {
+            format!("was added ({})", column.logical)
+        };
         let change = Change::of_column(ChangeKind::ColumnAdded, &column.name, crate::text::printable(&predicate));
         change.with_metric("null_ratio", column.null_ratio()).with_detail("dtype", column.logical.dtype())
     });
@@ -44,31 +61,51 @@ fn rename(pair: &Pair<'_>) -> Change {
     } else {
         ""
     };
-    let change = Change::of_column(ChangeKind::ColumnRenamed, old, format_args!("was renamed to {}{remark}", quoted(new)));
-    Change { column: Some(new.clone()), also_about: vec![old.clone()], ..change }.with_detail("previous_name", old.as_str())
+    let change =
+        Change::of_column(ChangeKind::ColumnRenamed, old, format_args!("was renamed to {}{remark}", quoted(new)));
+    Change { column: Some(new.clone()), also_about: vec![old.clone()], ..change }
+        .with_detail("previous_name", old.as_str())
 }
 
 /// Columns that come and go move no others: only the order of those in both versions counts.
 fn reordering(pairs: &[Pair<'_>]) -> Option<Change> {
     let mut before: Vec<_> = pairs.iter().map(|pair| pair.old_view.column).collect();
     before.sort_unstable();
-    let moved: Vec<_> = pairs.iter().zip(before).filter(|(pair, place)| pair.old_view.column != *place).map(|(pair, _)| pair.name()).collect();
+    let moved: Vec<_> = pairs
+        .iter()
+        .zip(before)
+        .filter(|(pair, place)| pair.old_view.column != *place)
+        .map(|(pair, _)| pair.name())
+        .collect();
     let description = format!("Columns were reordered; in new places are {}", some_quoted(&moved));
-    (!moved.is_empty()).then(|| Change::of_dataset(ChangeKind::ColumnsReordered, description).with_detail("columns", moved))
+    (!moved.is_empty())
+        .then(|| Change::of_dataset(ChangeKind::ColumnsReordered, description).with_detail("columns", moved))
 }
 
 pub(super) fn layout(old: &Layout, new: &Layout) -> Option<Change> {
     fn moved<T: PartialEq>(what: &str, old: Option<T>, new: Option<T>, spell: impl Fn(T) -> String) -> Option<String> {
-        old.zip(new).filter(|(old, new)| old != new).map(|(old, new)| format!("{what} from {} to {}", spell(old), spell(new)))
+        old.zip(new)
+            .filter(|(old, new)| old != new)
+            .map(|(old, new)| format!("{what} from {} to {}", spell(old), spell(new)))
     }
     let differences: Vec<_> = [
-        moved("the delimiter", old.delimiter, new.delimiter, |delimiter| if delimiter == '\t' { "a tab".into() } else { quoted(&delimiter.to_string()) }),
-        moved("the encoding", Some(&old.encoding), Some(&new.encoding), |name| crate::text::printable(name).into_owned()),
-        moved("the decimal mark", old.decimal_mark, new.decimal_mark, |mark| if mark == DecimalMark::Comma { "a comma" } else { "a point" }.into()),
-        moved("thousands separators", old.grouped_digits, new.grouped_digits, |grouped| if grouped { "used" } else { "unused" }.into()),
+        moved("the delimiter", old.delimiter, new.delimiter, |delimiter| {
+            if delimiter == '\t' { "a tab".into() } else { quoted(&delimiter.to_string()) }
+        }),
+        moved("the encoding", Some(&old.encoding), Some(&new.encoding), |name| {
+            crate::text::printable(name).into_owned()
+        }),
+        moved("the decimal mark", old.decimal_mark, new.decimal_mark, |mark| {
+            if mark == DecimalMark::Comma { "a comma" } else { "a point" }.into()
+        }),
+        moved("thousands separators", old.grouped_digits, new.grouped_digits, |grouped| {
+            if grouped { "used" } else { "unused" }.into()
+        }),
     ]
     .into_iter()
     .flatten()
     .collect();
-    (!differences.is_empty()).then(|| Change::of_dataset(ChangeKind::LayoutChanged, format!("The layout changed: {}", differences.join("; "))))
+    (!differences.is_empty()).then(|| {
+        Change::of_dataset(ChangeKind::LayoutChanged, format!("The layout changed: {}", differences.join("; ")))
+    })
 }

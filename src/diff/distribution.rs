@@ -24,7 +24,10 @@ pub(crate) fn spell(column: &ColumnProfile, value: f64) -> String {
         return brief(value);
     }
     let spans_days = column.range.is_some_and(|(least, most)| most - least > 3.0 * SECONDS_PER_DAY as f64);
-    time::spell(i128::from(value as i64) * i128::from(NANOS_PER_SECOND), if spans_days { &LogicalType::Date } else { &column.logical })
+    time::spell(
+        i128::from(value as i64) * i128::from(NANOS_PER_SECOND),
+        if spans_days { &LogicalType::Date } else { &column.logical },
+    )
 }
 
 /// `others_stayed` says that most other columns hold the same values as before.
@@ -79,12 +82,17 @@ fn relative_move(old: f64, new: f64) -> f64 {
 
 fn shift(pair: &Pair<'_>, old: &Cdf, new: &Cdf, distance: f64) -> Change {
     let is_time = pair.new.logical.family() == Family::Time;
-    let describe = |column: &ColumnProfile, cdf: &Cdf| match column.numbers.as_ref().and_then(|numbers| numbers.mean.zip(numbers.std)) {
+    let describe = |column: &ColumnProfile, cdf: &Cdf| match column
+        .numbers
+        .as_ref()
+        .and_then(|numbers| numbers.mean.zip(numbers.std))
+    {
         Some((mean, std)) if !is_time => format!("{} ± {}", brief(mean), brief(std)),
         _ => format!("{} … {}", spell(column, cdf.least()), spell(column, cdf.most())),
     };
     let what = if is_time { "moved in time" } else { "shifted in distribution" };
-    let predicate = format!("{what}, from {} to {} (KS {distance:.2})", describe(pair.old, old), describe(pair.new, new));
+    let predicate =
+        format!("{what}, from {} to {} (KS {distance:.2})", describe(pair.old, old), describe(pair.new, new));
     with_means(Change::of_column(ChangeKind::DistributionShift, pair.name(), predicate), pair, distance)
 }
 
@@ -102,7 +110,11 @@ fn mean_change(pair: &Pair<'_>, distance: f64) -> Option<Change> {
 /// or past its ends.
 fn is_extended(old: &Cdf, new: &Cdf) -> bool {
     let (before, after) = (old.count as f64, new.count as f64);
-    if after <= before || new.least() > old.least() || new.most() < old.most() || (new.least(), new.most()) == (old.least(), old.most()) {
+    if after <= before
+        || new.least() > old.least()
+        || new.most() < old.most()
+        || (new.least(), new.most()) == (old.least(), old.most())
+    {
         return false;
     }
     // The least and the most values that can have been added up to a point.
@@ -130,17 +142,28 @@ fn extension(pair: &Pair<'_>, old: &Cdf, new: &Cdf) -> Change {
         }
         (old != new).then(|| format!("now {verb} {after} instead of {before}"))
     };
-    let ends: Vec<_> = moved("starts at", old.least(), new.least()).into_iter().chain(moved("runs to", old.most(), new.most())).collect();
-    Change::of_column(ChangeKind::PeriodExtended, pair.name(), format_args!("keeps its history and {}", ends.join(", and ")))
-        .with_metric("maximum_old", old.most())
-        .with_metric("maximum_new", new.most())
+    let ends: Vec<_> = moved("starts at", old.least(), new.least())
+        .into_iter()
+        .chain(moved("runs to", old.most(), new.most()))
+        .collect();
+    Change::of_column(
+        ChangeKind::PeriodExtended,
+        pair.name(),
+        format_args!("keeps its history and {}", ends.join(", and ")),
+    )
+    .with_metric("maximum_old", old.most())
+    .with_metric("maximum_new", new.most())
 }
 
 /// Values are far out when they pass an old extreme by more than that extreme's distance from the
 /// median, and by more than the spread of the middle 80%.
 fn outliers(pair: &Pair<'_>, old: &Cdf, new: &Cdf, chance: Chance, is_append: bool) -> Option<Change> {
-    let [least, _, _, low, _, median, _, high, _, _, most] = pair.old.numbers.as_ref()?.quantiles[..] else { return None };
-    let infinite = |column: &ColumnProfile| column.numbers.as_ref().and_then(|numbers| numbers.grid.as_ref()).map(|grid| grid.infinite);
+    let [least, _, _, low, _, median, _, high, _, _, most] = pair.old.numbers.as_ref()?.quantiles[..] else {
+        return None;
+    };
+    let infinite = |column: &ColumnProfile| {
+        column.numbers.as_ref().and_then(|numbers| numbers.grid.as_ref()).map(|grid| grid.infinite)
+    };
     let spread = (high - low).max(if is_append { LONGEST_PAUSE } else { 0.0 });
     if most == least && !is_append {
         return None;
@@ -153,10 +176,20 @@ fn outliers(pair: &Pair<'_>, old: &Cdf, new: &Cdf, chance: Chance, is_append: bo
     let share = (below + above + unbounded) as f64 / values as f64;
     // Where most values lie outside, the whole distribution has moved.
     let is_minority = share <= 0.5 || unbounded > 0;
-    (share >= OUTLIER_SHARE - HAIR && is_minority && chance.rules_out_extremes(below.max(above).max(unbounded), old.count, values)).then(|| {
-        let farthest = if unbounded > below.max(above) { "infinity".into() } else { spell(pair.new, if below > above { new.least() } else { new.most() }) };
+    (share >= OUTLIER_SHARE - HAIR
+        && is_minority
+        && chance.rules_out_extremes(below.max(above).max(unbounded), old.count, values))
+    .then(|| {
+        let farthest = if unbounded > below.max(above) {
+            "infinity".into()
+        } else {
+            spell(pair.new, if below > above { new.least() } else { new.most() })
+        };
         let (least, most) = (spell(pair.old, least), spell(pair.old, most));
-        let predicate = format!("has {} or more of its values far outside its old range of {least} to {most}, as far as {farthest}", percent(share));
+        let predicate = format!(
+            "has {} or more of its values far outside its old range of {least} to {most}, as far as {farthest}",
+            percent(share)
+        );
         Change::of_column(ChangeKind::OutliersIntroduced, pair.name(), predicate).with_percentage("outlier_pct", share)
     })
 }

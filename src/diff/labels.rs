@@ -46,7 +46,11 @@ fn align<'a>(old: &'a Counts, new: &'a Counts) -> Vec<Aligned<'a>> {
     aligned
 }
 
-fn shares<'a>(aligned: &'a [Aligned<'a>], old: &Counts, new: &Counts) -> impl Iterator<Item = (Option<&'a str>, f64, f64)> + use<'a> {
+fn shares<'a>(
+    aligned: &'a [Aligned<'a>],
+    old: &Counts,
+    new: &Counts,
+) -> impl Iterator<Item = (Option<&'a str>, f64, f64)> + use<'a> {
     let totals = [old, new].map(|counts| counts.total().max(1) as f64);
     aligned.iter().map(move |(label, counts)| (*label, counts[0] / totals[0], counts[1] / totals[1]))
 }
@@ -59,36 +63,71 @@ pub(super) fn overlap(old: &Counts, new: &Counts) -> f64 {
 /// A column's labels and their counts: those of text and booleans, or its few integer codes.
 pub(crate) fn categories(column: &ColumnProfile) -> Option<Cow<'_, Counts>> {
     let codes = || {
-        let grid = column.numbers.as_ref()?.grid.as_ref().filter(|grid| column.logical.is_integer() && grid.is_complete())?;
-        let few = grid.values.len() <= MOST_CODES && grid.values.len() as u64 * ROWS_PER_CODE <= grid.count() && column.distinct == Some(grid.values.len() as u64);
-        few.then(|| Counts::new(grid.values.iter().map(f64::to_string).zip(grid.ties.iter().copied()).collect(), MOST_CODES, grid.count()))
+        let grid =
+            column.numbers.as_ref()?.grid.as_ref().filter(|grid| column.logical.is_integer() && grid.is_complete())?;
+        let few = grid.values.len() <= MOST_CODES
+            && grid.values.len() as u64 * ROWS_PER_CODE <= grid.count()
+            && column.distinct == Some(grid.values.len() as u64);
+        few.then(|| {
+            Counts::new(
+                grid.values.iter().map(f64::to_string).zip(grid.ties.iter().copied()).collect(),
+                MOST_CODES,
+                grid.count(),
+            )
+        })
     };
     column.categories.as_ref().map(Cow::Borrowed).or_else(|| codes().map(Cow::Owned))
 }
 
 /// With `balance` off, only labels that came or went are reported.
 pub(super) fn compare_categories(pair: &Pair<'_>, chance: Chance, balance: bool) -> Vec<Change> {
-    let sides = if pair.is_legacy() { legacy::common_categories(pair).map(|sides| sides.map(Cow::Owned)) } else { categories(pair.old).zip(categories(pair.new)).map(Into::into) };
+    let sides = if pair.is_legacy() {
+        legacy::common_categories(pair).map(|sides| sides.map(Cow::Owned))
+    } else {
+        categories(pair.old).zip(categories(pair.new)).map(Into::into)
+    };
     let Some([old, new]) = sides else { return Vec::new() };
     let aligned = align(&old, &new);
     let mut changes = Vec::new();
     if old.is_complete() && new.is_complete() {
-        for (side, kind, verb, metric) in [(0, ChangeKind::NewCategoryAdded, "gained", "added_count"), (1, ChangeKind::CategoryRemoved, "lost", "removed_count")] {
-            let labels: Vec<&str> = aligned.iter().filter(|(_, counts)| counts[side] == 0.0).filter_map(|(label, _)| *label).collect();
+        for (side, kind, verb, metric) in [
+            (0, ChangeKind::NewCategoryAdded, "gained", "added_count"),
+            (1, ChangeKind::CategoryRemoved, "lost", "removed_count"),
+        ] {
+            let labels: Vec<&str> =
+                aligned.iter().filter(|(_, counts)| counts[side] == 0.0).filter_map(|(label, _)| *label).collect();
             if !labels.is_empty() {
-                let predicate = format!("{verb} the {} {}", if labels.len() == 1 { "value" } else { "values" }, some_quoted(&labels));
-                changes.push(Change::of_column(kind, pair.name(), predicate).with_metric(metric, labels.len() as f64).with_detail("categories", labels));
+                let predicate = format!(
+                    "{verb} the {} {}",
+                    if labels.len() == 1 { "value" } else { "values" },
+                    some_quoted(&labels)
+                );
+                changes.push(
+                    Change::of_column(kind, pair.name(), predicate)
+                        .with_metric(metric, labels.len() as f64)
+                        .with_detail("categories", labels),
+                );
             }
         }
     }
-    let psi: f64 = shares(&aligned, &old, &new).map(|(_, old, new)| (new.max(RAREST) - old.max(RAREST)) * (new.max(RAREST) / old.max(RAREST)).ln()).sum();
+    let psi: f64 = shares(&aligned, &old, &new)
+        .map(|(_, old, new)| (new.max(RAREST) - old.max(RAREST)) * (new.max(RAREST) / old.max(RAREST)).ln())
+        .sum();
     if balance && psi >= PSI_STEP - HAIR && chance.rules_out_counts(aligned.iter().map(|(_, counts)| *counts)) {
         // A rise wins a tie, so that two labels always give the same answer.
-        let movement = |(_, old, new): &(Option<&str>, f64, f64)| (new - old).abs() + if new > old { HAIR } else { 0.0 };
-        if let Some((label, before, after)) = shares(&aligned, &old, &new).max_by(|a, b| movement(a).total_cmp(&movement(b))) {
+        let movement =
+            |(_, old, new): &(Option<&str>, f64, f64)| (new - old).abs() + if new > old { HAIR } else { 0.0 };
+        if let Some((label, before, after)) =
+            shares(&aligned, &old, &new).max_by(|a, b| movement(a).total_cmp(&movement(b)))
+        {
             let subject = label.map_or("its rarer values".into(), quoted);
-            let predicate = format!("shifted in balance: {subject} went from {} to {} (PSI {psi:.2})", percent(before), percent(after));
-            let change = Change::of_column(ChangeKind::CategoryBalanceShift, pair.name(), predicate).with_metric("psi", (psi * 1e6).round() / 1e6);
+            let predicate = format!(
+                "shifted in balance: {subject} went from {} to {} (PSI {psi:.2})",
+                percent(before),
+                percent(after)
+            );
+            let change = Change::of_column(ChangeKind::CategoryBalanceShift, pair.name(), predicate)
+                .with_metric("psi", (psi * 1e6).round() / 1e6);
             changes.push(change.with_detail("largest_move", label.unwrap_or("__other__")));
         }
     }
@@ -96,9 +135,13 @@ pub(super) fn compare_categories(pair: &Pair<'_>, chance: Chance, balance: bool)
 }
 
 fn format_change(pair: &Pair<'_>, what: &str, old: &str, new: &str) -> Change {
-    Change::of_column(ChangeKind::FormatChanged, pair.name(), format_args!("changed {what} from {} to {}", printable(old), printable(new)))
-        .with_detail("format_old", old)
-        .with_detail("format_new", new)
+    Change::of_column(
+        ChangeKind::FormatChanged,
+        pair.name(),
+        format_args!("changed {what} from {} to {}", printable(old), printable(new)),
+    )
+    .with_detail("format_old", old)
+    .with_detail("format_new", new)
 }
 
 pub(super) fn date_spelling(pair: &Pair<'_>) -> Option<Change> {
@@ -106,24 +149,37 @@ pub(super) fn date_spelling(pair: &Pair<'_>) -> Option<Change> {
     // An order that was only assumed is no evidence of a change.
     let assumed = pair.old.date_order_assumed || pair.new.date_order_assumed;
     let without_order = |spelling: &str| spelling.replace('D', "M");
-    (old != new && !(assumed && without_order(old) == without_order(new))).then(|| format_change(pair, "the spelling of its dates", old, new))
+    (old != new && !(assumed && without_order(old) == without_order(new)))
+        .then(|| format_change(pair, "the spelling of its dates", old, new))
 }
 
 pub(super) fn text_shape(pair: &Pair<'_>, chance: Chance) -> Option<Change> {
     let (old, new) = (pair.old.text.as_ref()?, pair.new.text.as_ref()?);
     if let (Some(before), Some(after)) = (&pair.old.categories, &pair.new.categories) {
         // The same labels in another balance are no new format.
-        let kept = after.top.iter().filter(|(label, _)| before.top.iter().any(|(known, _)| known == label)).map(|(_, count)| count).sum::<u64>();
+        let kept = after
+            .top
+            .iter()
+            .filter(|(label, _)| before.top.iter().any(|(known, _)| known == label))
+            .map(|(_, count)| count)
+            .sum::<u64>();
         if kept * 2 >= after.total() {
             return None;
         }
     }
     let (before, after) = (&old.shapes.top.first()?.0, &new.shapes.top.first()?.0);
     if before != after && overlap(&old.shapes, &new.shapes) <= 0.5 {
-        let beyond_chance = chance.rules_out_counts(align(&old.shapes, &new.shapes).into_iter().map(|(_, counts)| counts));
-        return beyond_chance.then(|| format_change(pair, "shape", &quoted(before), &quoted(after)).with_detail("format_old", before.as_str()).with_detail("format_new", after.as_str()));
+        let beyond_chance =
+            chance.rules_out_counts(align(&old.shapes, &new.shapes).into_iter().map(|(_, counts)| counts));
+        return beyond_chance.then(|| {
+            format_change(pair, "shape", &quoted(before), &quoted(after))
+                .with_detail("format_old", before.as_str())
+                .with_detail("format_new", after.as_str())
+        });
     }
-    let is_fixed = [(pair.old, old), (pair.new, new)].iter().all(|(column, text)| text.shortest == text.longest && column.distinct > Some(2));
+    let is_fixed = [(pair.old, old), (pair.new, new)]
+        .iter()
+        .all(|(column, text)| text.shortest == text.longest && column.distinct > Some(2));
     (is_fixed && old.longest != new.longest && chance.rules_out_distance(1.0, pair.old.values(), pair.new.values()))
         .then(|| format_change(pair, "its fixed length", &old.longest.to_string(), &new.longest.to_string()))
 }

@@ -36,8 +36,14 @@ fn could_have_been_read_as(ours: &ColumnProfile, theirs: &ColumnProfile) -> bool
     let is_whole = ours.numbers.as_ref().and_then(|numbers| numbers.grid.as_ref()).is_none_or(|grid| grid.whole);
     match (ours.logical.family(), theirs.logical.family()) {
         (Family::Number, Family::Number) if theirs.logical.is_integer() => is_whole,
-        (Family::Number, Family::Number) => !ours.logical.is_integer() || theirs.nulls > Some(0) || ours.range.is_some_and(|range| range.1 >= 2f64.powi(63)),
-        (Family::Text, Family::Number) => shapes_fit(|shape| matches!(shape.trim_start_matches(['-', '+']), "9" | "9.9")),
+        (Family::Number, Family::Number) => {
+            !ours.logical.is_integer()
+                || theirs.nulls > Some(0)
+                || ours.range.is_some_and(|range| range.1 >= 2f64.powi(63))
+        }
+        (Family::Text, Family::Number) => {
+            shapes_fit(|shape| matches!(shape.trim_start_matches(['-', '+']), "9" | "9.9"))
+        }
         (Family::Text, Family::Time) => shapes_fit(|shape| shape.matches('9').count() >= 2),
         (Family::Text, Family::Bool) => ours.categories.as_ref().map_or(ours.distinct <= Some(2), |counts| {
             counts.top.iter().all(|(label, _)| truth(label).is_some() || is_null_lookalike(label.as_bytes()))
@@ -45,7 +51,11 @@ fn could_have_been_read_as(ours: &ColumnProfile, theirs: &ColumnProfile) -> bool
         (family, Family::Text) if family != Family::Text => {
             // Its commonest value is the only sample that it kept of what it called text.
             let sample = trim(theirs.mode.as_deref().unwrap_or_default().as_bytes());
-            let is_number = || [DecimalMark::Point, DecimalMark::Comma].into_iter().any(|mark| number::parse_marked(sample, mark).is_some());
+            let is_number = || {
+                [DecimalMark::Point, DecimalMark::Comma]
+                    .into_iter()
+                    .any(|mark| number::parse_marked(sample, mark).is_some())
+            };
             let fits = match family {
                 Family::Bool => parse_bool(sample).is_some(),
                 Family::Number => is_number(),
@@ -73,7 +83,9 @@ pub(super) fn common_categories(pair: &Pair<'_>) -> Option<[Counts; 2]> {
         for (label, count) in &counts.top {
             let label = String::from_utf8_lossy(trim(label.as_bytes()));
             if !label.is_empty() && !is_null_lookalike(label.as_bytes()) {
-                *merged.entry(truth(&label).filter(|_| families.contains(&Family::Bool)).unwrap_or(&label).into()).or_default() += count;
+                *merged
+                    .entry(truth(&label).filter(|_| families.contains(&Family::Bool)).unwrap_or(&label).into())
+                    .or_default() += count;
             }
         }
         let total = merged.values().sum::<u64>() + counts.other;
@@ -81,7 +93,8 @@ pub(super) fn common_categories(pair: &Pair<'_>) -> Option<[Counts; 2]> {
     };
     // It printed lists and other objects in Python's way.
     let is_plain = |column: &ColumnProfile| !matches!(column.logical, crate::value::LogicalType::Other(_));
-    (is_plain(pair.old) && is_plain(pair.new)).then_some([common(pair.old.categories.as_ref()?), common(pair.new.categories.as_ref()?)])
+    (is_plain(pair.old) && is_plain(pair.new))
+        .then_some([common(pair.old.categories.as_ref()?), common(pair.new.categories.as_ref()?)])
 }
 
 /// Whether the figures that it did keep prove that some value differs.
@@ -89,8 +102,13 @@ pub(super) fn values_differ(pair: &Pair<'_>) -> bool {
     if let Some([old, new]) = common_categories(pair).filter(|sides| sides.iter().all(Counts::is_complete)) {
         return old != new;
     }
-    let numbers = [pair.old, pair.new].map(|column| column.numbers.as_ref().filter(|_| column.logical.family() == Family::Number));
+    let numbers = [pair.old, pair.new]
+        .map(|column| column.numbers.as_ref().filter(|_| column.logical.family() == Family::Number));
     let [Some(old), Some(new)] = numbers else { return false };
     let size = old.quantiles.iter().fold(0.0, |size, value| value.abs().max(size));
-    old.quantiles.iter().chain(&old.mean).zip(new.quantiles.iter().chain(&new.mean)).any(|(old, new)| (old - new).abs() > size * ROUNDING)
+    old.quantiles
+        .iter()
+        .chain(&old.mean)
+        .zip(new.quantiles.iter().chain(&new.mean))
+        .any(|(old, new)| (old - new).abs() > size * ROUNDING)
 }

@@ -66,9 +66,12 @@ pub(crate) fn compare(old: &Profile, new: &Profile, pairing: &Pairing<'_>, scope
     let differ = Differ { old, new, scope, chance: Chance::among(pairs.len()), others_stayed };
     let mut by_column: Vec<Vec<Change>> = pairs.iter().map(|pair| differ.column(pair)).collect();
 
-    let broken: Vec<bool> = by_column.iter().map(|found| found.iter().any(|change| CAUSES.contains(&change.kind))).collect();
+    let broken: Vec<bool> =
+        by_column.iter().map(|found| found.iter().any(|change| CAUSES.contains(&change.kind))).collect();
     let mut swapped = vec![false; pairs.len()];
-    for cycle in swaps::find(pairs, &broken).into_iter().filter(|cycle| cycle.iter().all(|index| !differ.skips(&pairs[*index]))) {
+    for cycle in
+        swaps::find(pairs, &broken).into_iter().filter(|cycle| cycle.iter().all(|index| !differ.skips(&pairs[*index])))
+    {
         changes.push(swaps::describe(pairs, &cycle));
         cycle.into_iter().for_each(|index| swapped[index] = true);
     }
@@ -79,21 +82,26 @@ pub(crate) fn compare(old: &Profile, new: &Profile, pairing: &Pairing<'_>, scope
     changes.extend(by_column.into_iter().flatten());
 
     let same_columns = pairs.iter().map(Pair::same_values).try_fold(true, |all, same| Some(all & same?));
-    let rows = row_fingerprint(old, pairs.iter().map(|pair| pair.old_view)).zip(row_fingerprint(new, pairs.iter().map(|pair| pair.new_view)));
+    let rows = row_fingerprint(old, pairs.iter().map(|pair| pair.old_view))
+        .zip(row_fingerprint(new, pairs.iter().map(|pair| pair.new_view)));
     let same_rows = rows.filter(|_| pairing.has_same_names()).map(|(old, new)| old == new);
     if same_columns == Some(true) && same_rows == Some(false) && !scope.rows_compared && scope.skipped.is_empty() {
         let description = "Each column holds the same values, but they are paired differently in the rows".into();
         changes.push(Change::of_dataset(ChangeKind::ValuesChanged, description));
     }
     let content_was_read = old.detail.row_fingerprint.is_some() && new.detail.row_fingerprint.is_some();
-    let identical = if changes.is_empty() && same_columns != Some(false) { same_rows } else { content_was_read.then_some(false) };
-    changes.extend(old.detail.layout.as_ref().zip(new.detail.layout.as_ref()).and_then(|(old, new)| dataset::layout(old, new)));
+    let identical =
+        if changes.is_empty() && same_columns != Some(false) { same_rows } else { content_was_read.then_some(false) };
+    changes.extend(
+        old.detail.layout.as_ref().zip(new.detail.layout.as_ref()).and_then(|(old, new)| dataset::layout(old, new)),
+    );
     Findings { changes, identical }
 }
 
 /// The fingerprint of the rows as `views` see them, if the profile has it.
 fn row_fingerprint(profile: &Profile, views: impl Iterator<Item = View>) -> Option<Fingerprint> {
-    let twins: Vec<bool> = views.filter(|view| profile.columns[view.column].untyped.is_some()).map(|view| view.untyped).collect();
+    let twins: Vec<bool> =
+        views.filter(|view| profile.columns[view.column].untyped.is_some()).map(|view| view.untyped).collect();
     match (twins.contains(&false), twins.contains(&true)) {
         (_, false) => profile.detail.row_fingerprint,
         (false, true) => profile.detail.untyped_row_fingerprint,
@@ -115,14 +123,18 @@ impl Differ<'_> {
     }
 
     fn column(&self, pair: &Pair<'_>) -> Vec<Change> {
-        let mut found: Vec<Change> = types::compare(pair, self.old, self.new).into_iter().chain(types::nullability(pair)).collect();
+        let mut found: Vec<Change> =
+            types::compare(pair, self.old, self.new).into_iter().chain(types::nullability(pair)).collect();
         let retyped = found.iter().any(|change| change.kind == ChangeKind::TypeChangedIncompatible);
         found.extend(labels::date_spelling(pair));
         if self.skips(pair) || self.old.rows == 0 || self.new.rows == 0 || pair.same_values() == Some(true) {
             return found;
         }
         found.extend(counts::nulls(pair));
-        if pair.old.values() == 0 || pair.new.values() == 0 || (retyped && pair.old.logical.family() != pair.new.logical.family()) {
+        if pair.old.values() == 0
+            || pair.new.values() == 0
+            || (retyped && pair.old.logical.family() != pair.new.logical.family())
+        {
             return found;
         }
         let is_key = self.scope.key.is_some_and(|key| pair.is_named(key));
@@ -132,7 +144,9 @@ impl Differ<'_> {
         if is_key || counts::is_identifier(pair.old) {
             found.extend((pair.new.logical.family() == Family::Number).then(|| rescale::factor(pair)).flatten());
         } else {
-            found.extend(same_family.then(|| distribution::compare(pair, self.chance, self.others_stayed)).into_iter().flatten());
+            found.extend(
+                same_family.then(|| distribution::compare(pair, self.chance, self.others_stayed)).into_iter().flatten(),
+            );
             // The balance of integer codes is their distribution, which has had its test.
             found.extend(labels::compare_categories(pair, self.chance, pair.new.numbers.is_none()));
         }
@@ -143,12 +157,17 @@ impl Differ<'_> {
     /// Changed data never keeps its version: this is said where nothing else has said it.
     fn unexplained_change(&self, pair: &Pair<'_>, found: &[Change]) -> Option<Change> {
         let says_nothing_of_values = |change: &Change| {
-            matches!(change.kind, ChangeKind::TypeChangedCompatible | ChangeKind::NullabilityRelaxed) || (change.kind == ChangeKind::FormatChanged && pair.new.text.is_none())
+            matches!(change.kind, ChangeKind::TypeChangedCompatible | ChangeKind::NullabilityRelaxed)
+                || (change.kind == ChangeKind::FormatChanged && pair.new.text.is_none())
         };
-        let unexplained = !self.scope.rows_compared && !self.skips(pair) && self.old.rows == self.new.rows && found.iter().all(says_nothing_of_values);
+        let unexplained = !self.scope.rows_compared
+            && !self.skips(pair)
+            && self.old.rows == self.new.rows
+            && found.iter().all(says_nothing_of_values);
         let differs = pair.same_values().map_or_else(|| pair.is_legacy() && legacy::values_differ(pair), |same| !same);
         (unexplained && differs).then(|| {
-            let stamps = [pair.old, pair.new].map(|column| column.range.filter(|(least, most)| least == most).map(|range| spell(column, range.0)));
+            let stamps = [pair.old, pair.new]
+                .map(|column| column.range.filter(|(least, most)| least == most).map(|range| spell(column, range.0)));
             let predicate = match stamps {
                 [Some(old), Some(new)] if old != new => format!("changed from {old} to {new}"),
                 _ => "has some changed values".into(),
@@ -160,14 +179,25 @@ impl Differ<'_> {
 
 /// Marks the findings on one column that only follow from another.
 fn tell_one_story(found: &mut [Change], swapped: bool) {
-    let Some(cause) = CAUSES.into_iter().find(|cause| found.iter().any(|change| change.kind == *cause) || (swapped && *cause == ChangeKind::ColumnsSwapped)) else {
+    let Some(cause) = CAUSES.into_iter().find(|cause| {
+        found.iter().any(|change| change.kind == *cause) || (swapped && *cause == ChangeKind::ColumnsSwapped)
+    }) else {
         return;
     };
     for change in found.iter_mut().filter(|change| change.kind != cause) {
         let follows = match change.kind {
             ChangeKind::CardinalityChanged | ChangeKind::MinorStatChange => true,
-            ChangeKind::NullsIntroduced | ChangeKind::NullsFixed | ChangeKind::NullabilityRelaxed | ChangeKind::UniquenessLost => swapped,
-            _ => matches!(cause, ChangeKind::ColumnsSwapped | ChangeKind::ValuesRescaled | ChangeKind::FormatChanged | ChangeKind::OutliersIntroduced),
+            ChangeKind::NullsIntroduced
+            | ChangeKind::NullsFixed
+            | ChangeKind::NullabilityRelaxed
+            | ChangeKind::UniquenessLost => swapped,
+            _ => matches!(
+                cause,
+                ChangeKind::ColumnsSwapped
+                    | ChangeKind::ValuesRescaled
+                    | ChangeKind::FormatChanged
+                    | ChangeKind::OutliersIntroduced
+            ),
         };
         change.explained_by = follows.then_some(cause);
     }

@@ -5,8 +5,8 @@ use hashbrown::HashMap;
 use super::cdf::Cdf;
 use super::counts::is_named_like_an_id;
 use super::labels::overlap;
-use crate::profile::{ColumnProfile, Profile};
 use crate::error::{Error, Result};
+use crate::profile::{ColumnProfile, Profile};
 use crate::source::View;
 use crate::text::{quoted, suggestion};
 use crate::value::{Family, Typing};
@@ -25,7 +25,10 @@ pub(crate) struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    pub(super) fn new((old_index, old): (usize, &'a ColumnProfile), (new_index, new): (usize, &'a ColumnProfile)) -> Self {
+    pub(super) fn new(
+        (old_index, old): (usize, &'a ColumnProfile),
+        (new_index, new): (usize, &'a ColumnProfile),
+    ) -> Self {
         let (old_untyped, new_untyped) = (untyped_against(old, new), untyped_against(new, old));
         Self {
             old: old_untyped.unwrap_or(old),
@@ -107,7 +110,11 @@ pub(crate) struct Pairing<'a> {
 
 impl<'a> Pairing<'a> {
     pub fn new(old: &'a Profile, new: &'a Profile) -> Self {
-        let mut pairing = Self { pairs: Vec::new(), removed: old.columns.iter().enumerate().collect(), added: new.columns.iter().enumerate().collect() };
+        let mut pairing = Self {
+            pairs: Vec::new(),
+            removed: old.columns.iter().enumerate().collect(),
+            added: new.columns.iter().enumerate().collect(),
+        };
         pairing.pair_by(|column| Some(column.name.clone()));
         pairing.pair_by(|column| Some(plain_name(&column.name)).filter(|name| !name.is_empty()));
         if pairing.removed.len().saturating_mul(pairing.added.len()) > MOST_CANDIDATES {
@@ -121,8 +128,10 @@ impl<'a> Pairing<'a> {
 
     /// Pairs the columns that agree on `identity`.
     fn pair_by<K: std::hash::Hash + Eq>(&mut self, identity: impl Fn(&ColumnProfile) -> Option<K>) {
-        let mut known: HashMap<K, (usize, &ColumnProfile)> = self.removed.iter().rev().filter_map(|old| Some((identity(old.1)?, *old))).collect();
-        let found: Vec<_> = self.added.iter().filter_map(|new| Some(Pair::new(known.remove(&identity(new.1)?)?, *new))).collect();
+        let mut known: HashMap<K, (usize, &ColumnProfile)> =
+            self.removed.iter().rev().filter_map(|old| Some((identity(old.1)?, *old))).collect();
+        let found: Vec<_> =
+            self.added.iter().filter_map(|new| Some(Pair::new(known.remove(&identity(new.1)?)?, *new))).collect();
         self.accept(found);
     }
 
@@ -169,13 +178,17 @@ impl<'a> Pairing<'a> {
         }
         self.check_exists(name)?;
         let version = if self.added.iter().any(|(_, column)| column.name == name) { "new" } else { "old" };
-        Err(Error::usage(format_args!("the column {} is only in the {version} version", quoted(name))).advise("name a column that both have"))
+        Err(Error::usage(format_args!("the column {} is only in the {version} version", quoted(name)))
+            .advise("name a column that both have"))
     }
 
     /// Whether either version has a column that the user names.
     pub fn check_exists(&self, name: &str) -> Result<()> {
         let shared = self.pairs.iter().flat_map(|pair| [pair.new, pair.old]);
-        let mut names: Vec<&str> = shared.chain(self.removed.iter().chain(&self.added).map(|(_, column)| *column)).map(|column| column.name.as_str()).collect();
+        let mut names: Vec<&str> = shared
+            .chain(self.removed.iter().chain(&self.added).map(|(_, column)| *column))
+            .map(|column| column.name.as_str())
+            .collect();
         names.dedup();
         if names.contains(&name) {
             return Ok(());
@@ -187,7 +200,10 @@ impl<'a> Pairing<'a> {
     pub fn likely_keys(&self) -> Vec<&Pair<'a>> {
         let can_be_key = |column: &ColumnProfile| {
             let is_measure = column.logical.family() == Family::Number && !column.logical.is_integer();
-            column.is_unique() && column.values() == column.rows && column.rows > 1 && (!is_measure || is_named_like_an_id(&column.name))
+            column.is_unique()
+                && column.values() == column.rows
+                && column.rows > 1
+                && (!is_measure || is_named_like_an_id(&column.name))
         };
         let mut keys: Vec<_> = self.pairs.iter().filter(|pair| can_be_key(pair.old) && can_be_key(pair.new)).collect();
         keys.sort_by_key(|pair| !is_named_like_an_id(pair.name()));

@@ -23,7 +23,9 @@ fn grid(column: &ColumnProfile) -> Option<&Grid> {
 /// The old and new value at each rank that both grids hold, counting the new from the top if `reversed`.
 fn rank_by_rank(old: &Grid, new: &Grid, reversed: bool) -> Vec<(f64, f64)> {
     let last = old.count() - 1;
-    let ends = |grid: &Grid| grid.below.iter().zip(&grid.ties).flat_map(|(below, ties)| [*below, below + ties - 1]).collect::<Vec<_>>();
+    let ends = |grid: &Grid| {
+        grid.below.iter().zip(&grid.ties).flat_map(|(below, ties)| [*below, below + ties - 1]).collect::<Vec<_>>()
+    };
     let mirrored = |rank: u64| if reversed { last - rank } else { rank };
     let ranks = ends(old).into_iter().chain(ends(new).into_iter().map(mirrored));
     ranks.filter_map(|rank| old.at_rank(rank).zip(new.at_rank(mirrored(rank)))).collect()
@@ -38,11 +40,15 @@ pub(super) fn factor(pair: &Pair<'_>) -> Option<Change> {
     let factor = [false, true].into_iter().find_map(|reversed| {
         let values = rank_by_rank(old, new, reversed);
         // Few values fit some factor by luck, unless they fit it to the last digit.
-        let exactly = (old.values.len() >= 3).then(|| fit(&values, reversed, |value| value.abs() * ARITHMETIC)).flatten();
-        exactly.or_else(|| (old.values.len().min(new.values.len()) >= 8).then(|| fit(&values, reversed, rounding_of(new))).flatten())
+        let exactly =
+            (old.values.len() >= 3).then(|| fit(&values, reversed, |value| value.abs() * ARITHMETIC)).flatten();
+        exactly.or_else(|| {
+            (old.values.len().min(new.values.len()) >= 8).then(|| fit(&values, reversed, rounding_of(new))).flatten()
+        })
     })?;
     // Values that are symmetric about zero, or few, can mirror themselves by luck.
-    (factor != -1.0 || old.values.len() >= 20 || old.values[0] >= 0.0 || new.values[0] >= 0.0).then(|| rescaled(pair, factor, ""))
+    (factor != -1.0 || old.values.len() >= 20 || old.values[0] >= 0.0 || new.values[0] >= 0.0)
+        .then(|| rescaled(pair, factor, ""))
 }
 
 /// Where rows came or went too, ranks no longer match, so only the usual factors are tried.
@@ -52,7 +58,11 @@ pub(super) fn usual_factor(pair: &Pair<'_>, old: &Cdf, new: &Cdf, chance: Chance
         let distance = old.scaled(*factor).distance(new);
         distance < 0.1 && (distance < 0.03 || !chance.rules_out_distance(distance, old.count, new.count))
     };
-    let factor = powers.chain([60.0, 3600.0]).flat_map(|factor| [factor, 1.0 / factor]).filter(|_| old.knots.len() >= 8).find(fits)?;
+    let factor = powers
+        .chain([60.0, 3600.0])
+        .flat_map(|factor| [factor, 1.0 / factor])
+        .filter(|_| old.knots.len() >= 8)
+        .find(fits)?;
     Some(rescaled(pair, factor, "about "))
 }
 
@@ -80,7 +90,9 @@ fn fit(values: &[(f64, f64)], negative: bool, slack: impl Fn(f64) -> f64) -> Opt
         }
     }
     let middle = least.midpoint(most);
-    let roundest = (0..17).filter_map(|digits| format!("{middle:.digits$e}").parse().ok()).find(|factor| (least..=most).contains(factor))?;
+    let roundest = (0..17)
+        .filter_map(|digits| format!("{middle:.digits$e}").parse().ok())
+        .find(|factor| (least..=most).contains(factor))?;
     let moved = values.iter().filter(|(old, new)| (new - old).abs() > CLEAR_OF_ROUNDING * slack(*new)).count();
     let is_pinned = (most - least) < 0.1 * middle.abs();
     (is_pinned && f64::abs(roundest - 1.0) > SMALLEST_CHANGE && moved * 4 >= values.len()).then_some(roundest)
@@ -94,11 +106,13 @@ fn rounding_of(grid: &Grid) -> impl Fn(f64) -> f64 {
         let (digits, exponent) = text.split_once('e').unwrap_or_default();
         (digits.bytes().filter(u8::is_ascii_digit).count() as i32, exponent.parse::<i32>().unwrap_or(0))
     };
-    let spelled: Vec<_> = grid.values.iter().filter(|value| **value != 0.0).map(|value| digits_and_exponent(*value)).collect();
+    let spelled: Vec<_> =
+        grid.values.iter().filter(|value| **value != 0.0).map(|value| digits_and_exponent(*value)).collect();
     let significant = spelled.iter().map(|(digits, _)| *digits).max().unwrap_or(1);
     let last_place = spelled.iter().map(|(digits, exponent)| exponent - digits + 1).min().unwrap_or(0);
     move |value| {
-        let place = if value == 0.0 { last_place } else { last_place.max(digits_and_exponent(value).1 - significant + 1) };
+        let place =
+            if value == 0.0 { last_place } else { last_place.max(digits_and_exponent(value).1 - significant + 1) };
         10f64.powi(place).max(value.abs() * ARITHMETIC)
     }
 }
@@ -109,10 +123,14 @@ pub(super) fn offset(pair: &Pair<'_>) -> Option<Change> {
     if old.count() != new.count() || old.values.len() < 2 {
         return None;
     }
-    let mut offsets: Vec<f64> = rank_by_rank(old, new, false).into_iter().map(|(old, new)| ((new - old) * 1e3).round() / 1e3).collect();
+    let mut offsets: Vec<f64> =
+        rank_by_rank(old, new, false).into_iter().map(|(old, new)| ((new - old) * 1e3).round() / 1e3).collect();
     offsets.sort_by(f64::total_cmp);
     let (least, usual, most) = (*offsets.first()?, offsets[offsets.len() / 2], *offsets.last()?);
-    let one_zone = least == most || (most - least == HOUR && old.values.len() >= 20 && offsets.iter().all(|offset| [least, most].contains(offset)));
+    let one_zone = least == most
+        || (most - least == HOUR
+            && old.values.len() >= 20
+            && offsets.iter().all(|offset| [least, most].contains(offset)));
     let offset = if usual == 0.0 { least + most } else { usual };
     // A whole day is a date that moved, not a zone.
     let is_zone = offset % QUARTER_HOUR == 0.0 && offset % (24.0 * HOUR) != 0.0 && offset.abs() <= WIDEST_OFFSET;
@@ -121,6 +139,7 @@ pub(super) fn offset(pair: &Pair<'_>) -> Option<Change> {
         let (hours, direction) = (offset.abs() / HOUR, if offset < 0.0 { "earlier" } else { "later" });
         let season = if least == most { "" } else { " (by an hour more or less in part of the year)" };
         let predicate = format!("moved {hours} h {direction}{season}, as if its time zone had changed");
-        Change::of_column(ChangeKind::ValuesRescaled, pair.name(), predicate).with_detail("offset_seconds", offset as i64)
+        Change::of_column(ChangeKind::ValuesRescaled, pair.name(), predicate)
+            .with_detail("offset_seconds", offset as i64)
     })
 }

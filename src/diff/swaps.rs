@@ -14,18 +14,36 @@ const MOST_BROKEN: usize = 200;
 /// Finds the cycles among `pairs`, as lists of indices. `broken` says which have, by themselves,
 /// changed beyond chance.
 pub(super) fn find(pairs: &[Pair<'_>], broken: &[bool]) -> Vec<Vec<usize>> {
-    let changed: Vec<usize> = (0..pairs.len()).filter(|index| pairs[*index].same_values() != Some(true) && pairs[*index].old.values() > 0).collect();
-    let others_prove_same_rows = changed.len() <= 3 && pairs.iter().any(|pair| pair.same_values() == Some(true) && pair.old.distinct >= Some(FEWEST_DISTINCT));
+    let changed: Vec<usize> = (0..pairs.len())
+        .filter(|index| pairs[*index].same_values() != Some(true) && pairs[*index].old.values() > 0)
+        .collect();
+    let others_prove_same_rows = changed.len() <= 3
+        && pairs.iter().any(|pair| pair.same_values() == Some(true) && pair.old.distinct >= Some(FEWEST_DISTINCT));
     let telling = |index: &&usize| {
         let old = pairs[**index].old;
-        old.distinct >= Some(FEWEST_DISTINCT) || (old.is_unique() && old.values() > 1) || broken[**index] || others_prove_same_rows
+        old.distinct >= Some(FEWEST_DISTINCT)
+            || (old.is_unique() && old.values() > 1)
+            || broken[**index]
+            || others_prove_same_rows
     };
-    let holders: HashMap<_, _> = changed.iter().filter_map(|index| Some((pairs[*index].new.fingerprint?, *index))).collect();
-    let mut went_to: HashMap<usize, usize> = changed.iter().filter(telling).filter_map(|index| Some((*index, *holders.get(&pairs[*index].old.fingerprint?)?))).collect();
+    let holders: HashMap<_, _> =
+        changed.iter().filter_map(|index| Some((pairs[*index].new.fingerprint?, *index))).collect();
+    let mut went_to: HashMap<usize, usize> = changed
+        .iter()
+        .filter(telling)
+        .filter_map(|index| Some((*index, *holders.get(&pairs[*index].old.fingerprint?)?)))
+        .collect();
 
     // Rows may have come or gone as well, and then only the distributions can tell.
-    let suspects: Vec<usize> = changed.iter().copied().filter(|index| broken[*index] && !went_to.contains_key(index)).take(MOST_BROKEN).collect();
-    let moved = |from: usize, to: usize| Pair { new: pairs[to].new, ..pairs[from] }.likeness() >= 0.9 && pairs[from].likeness() <= 0.5;
+    let suspects: Vec<usize> = changed
+        .iter()
+        .copied()
+        .filter(|index| broken[*index] && !went_to.contains_key(index))
+        .take(MOST_BROKEN)
+        .collect();
+    let moved = |from: usize, to: usize| {
+        Pair { new: pairs[to].new, ..pairs[from] }.likeness() >= 0.9 && pairs[from].likeness() <= 0.5
+    };
     for &from in &suspects {
         went_to.extend(suspects.iter().find(|to| moved(from, **to) && moved(**to, from)).map(|to| (from, *to)));
     }

@@ -40,7 +40,10 @@ pub(crate) struct Unmatched {
 
 impl Unmatched {
     pub fn new(slots: [u64; 2]) -> Self {
-        Self { slots: slots.map(|count| (0..count.div_ceil(64)).map(|_| AtomicU64::new(0)).collect()), repeats: Default::default() }
+        Self {
+            slots: slots.map(|count| (0..count.div_ceil(64)).map(|_| AtomicU64::new(0)).collect()),
+            repeats: Default::default(),
+        }
     }
 
     #[inline]
@@ -64,7 +67,9 @@ impl Unmatched {
     /// Walks both sides, each in rising order. All the rows of one key must come in one call.
     pub(super) fn cancel_sorted(&self, old: impl Iterator<Item = RowPrint>, new: impl Iterator<Item = RowPrint>) {
         let mut repeats = [0; 2];
-        let counting = |repeats: &'_ mut u64, last: &mut Option<(u64, u32)>, row: &RowPrint| *repeats += u64::from(last.replace(row.key()) == Some(row.key()));
+        let counting = |repeats: &'_ mut u64, last: &mut Option<(u64, u32)>, row: &RowPrint| {
+            *repeats += u64::from(last.replace(row.key()) == Some(row.key()))
+        };
         let [old_repeats, new_repeats] = &mut repeats;
         let (mut last_old, mut last_new) = (None, None);
         let mut old = old.inspect(|row| counting(old_repeats, &mut last_old, row)).peekable();

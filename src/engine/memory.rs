@@ -151,8 +151,12 @@ impl Workspace {
                     Partner::None
                 }
                 Some(earlier) => {
-                    let partner = self.partners.get_mut(earlier).filter(|partner| index >= old.len() && **partner == Partner::None)?;
-                    *partner = if old[earlier].content == row.content { Partner::Identical } else { Partner::Different };
+                    let partner = self
+                        .partners
+                        .get_mut(earlier)
+                        .filter(|partner| index >= old.len() && **partner == Partner::None)?;
+                    *partner =
+                        if old[earlier].content == row.content { Partner::Identical } else { Partner::Different };
                     *partner
                 }
             };
@@ -160,7 +164,10 @@ impl Workspace {
                 self.differing.push((index - old.len()) as u32);
             }
         }
-        old.iter().zip(&self.partners).filter(|(_, partner)| **partner != Partner::Identical).for_each(|(row, _)| unmatched.mark(Side::Old, row));
+        old.iter()
+            .zip(&self.partners)
+            .filter(|(_, partner)| **partner != Partner::Identical)
+            .for_each(|(row, _)| unmatched.mark(Side::Old, row));
         self.differing.iter().for_each(|index| unmatched.mark(Side::New, &new[*index as usize]));
         Some(())
     }

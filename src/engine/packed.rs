@@ -28,7 +28,8 @@ enum Offsets {
 
 impl Block {
     fn pack(values: &[u64]) -> Self {
-        let (least, most) = values.iter().fold((u64::MAX, 0), |(least, most), value| (least.min(*value), most.max(*value)));
+        let (least, most) =
+            values.iter().fold((u64::MAX, 0), |(least, most), value| (least.min(*value), most.max(*value)));
         // Each step is a constant, so that the division becomes a multiplication.
         Self::with_step::<{ STEPS[0] }>(values, least, most)
             .or_else(|| Self::with_step::<{ STEPS[1] }>(values, least, most))
@@ -37,7 +38,10 @@ impl Block {
     }
 
     fn with_step<const STEP: u64>(values: &[u64], least: u64, most: u64) -> Option<Self> {
-        values.iter().all(|value| (value - least).is_multiple_of(STEP)).then(|| Self::stepped::<STEP>(values, least, most))
+        values
+            .iter()
+            .all(|value| (value - least).is_multiple_of(STEP))
+            .then(|| Self::stepped::<STEP>(values, least, most))
     }
 
     fn stepped<const STEP: u64>(values: &[u64], least: u64, most: u64) -> Self {
@@ -82,7 +86,8 @@ impl Frame {
     fn around(blocks: &[Block]) -> Option<Self> {
         let least = blocks.iter().map(|block| block.least).min()?;
         let most = blocks.iter().map(|block| block.most).max()?;
-        let fits = |step: &u64| blocks.iter().all(|block| block.step >= *step && (block.least - least).is_multiple_of(*step));
+        let fits =
+            |step: &u64| blocks.iter().all(|block| block.step >= *step && (block.least - least).is_multiple_of(*step));
         let step = STEPS.into_iter().find(fits).unwrap_or(1);
         Some(Self { least, step, greatest_offset: (most - least) / step, count: blocks.iter().map(Block::len).sum() })
     }

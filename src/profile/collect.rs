@@ -27,7 +27,12 @@ pub(crate) trait RowWatcher: Sync {
     fn watch(&self, table: &Table, batch: &mut Batch<'_>, row_hashes: &[u64]) -> Scan<()>;
 }
 
-pub(crate) fn collect(table: &mut Table, engine: Engine, backend: &dyn Backend, watcher: Option<&dyn RowWatcher>) -> Result<Profile> {
+pub(crate) fn collect(
+    table: &mut Table,
+    engine: Engine,
+    backend: &dyn Backend,
+    watcher: Option<&dyn RowWatcher>,
+) -> Result<Profile> {
     table.settle(|table| {
         table.progress().begin("Reading", table.name());
         watcher.map_or(Ok(()), RowWatcher::restart)?;
@@ -59,9 +64,19 @@ impl<'a> Slot<'a> {
         let mut slots = Vec::new();
         for (column, plan) in table.columns().iter().enumerate() {
             let is_twin = plan.untyped.is_some();
-            for view in [View { column, untyped: false }, View { column, untyped: true }].into_iter().take(1 + usize::from(is_twin)) {
+            for view in [View { column, untyped: false }, View { column, untyped: true }]
+                .into_iter()
+                .take(1 + usize::from(is_twin))
+            {
                 let is_exact = table.variant(view).is_exact();
-                slots.push(Self { view, weight: column_weight(&plan.name), is_twin, is_exact, numbers: backend.numbers(), hashes: backend.hashes() });
+                slots.push(Self {
+                    view,
+                    weight: column_weight(&plan.name),
+                    is_twin,
+                    is_exact,
+                    numbers: backend.numbers(),
+                    hashes: backend.hashes(),
+                });
             }
         }
         slots
@@ -106,8 +121,20 @@ struct Worker {
 
 impl Worker {
     fn new(slots: &[Slot<'_>], capacity: usize) -> Self {
-        let share = |_| Share { sums: Sums::default(), numbers: Tally::new(capacity), exact: Tally::new(capacity), labels: Labels::new(capacity) };
-        Self { shares: slots.iter().map(share).collect(), rows: 0, row_fingerprints: [0; 2], row_hashes: Vec::new(), untyped_change: Vec::new(), scratch: Vec::new() }
+        let share = |_| Share {
+            sums: Sums::default(),
+            numbers: Tally::new(capacity),
+            exact: Tally::new(capacity),
+            labels: Labels::new(capacity),
+        };
+        Self {
+            shares: slots.iter().map(share).collect(),
+            rows: 0,
+            row_fingerprints: [0; 2],
+            row_hashes: Vec::new(),
+            untyped_change: Vec::new(),
+            scratch: Vec::new(),
+        }
     }
 
     fn add(&mut self, batch: &mut Batch<'_>, slots: &[Slot<'_>]) -> Scan<()> {
@@ -127,19 +154,32 @@ impl Worker {
             }
             if slot.is_twin {
                 self.untyped_change.resize(rows, 0);
-                add_to_rows(&mut self.untyped_change, &self.scratch, if slot.view.untyped { slot.weight } else { slot.weight.wrapping_neg() });
+                add_to_rows(
+                    &mut self.untyped_change,
+                    &self.scratch,
+                    if slot.view.untyped { slot.weight } else { slot.weight.wrapping_neg() },
+                );
             }
             if slot.is_exact {
                 share.exact.add(&wide_hashes(&column, &self.scratch), &*slot.hashes)?;
             }
             let infinite = keys_of(&column, &mut self.scratch);
             share.numbers.add(&self.scratch, &*slot.numbers)?;
-            share.sums.add(Sums { nulls: column.nulls() as u64, spelled_nulls: column.spelled_nulls as u64, infinite, fingerprint });
+            share.sums.add(Sums {
+                nulls: column.nulls() as u64,
+                spelled_nulls: column.spelled_nulls as u64,
+                infinite,
+                fingerprint,
+            });
         }
         self.rows += rows as u64;
         let [stated, untyped] = &mut self.row_fingerprints;
         *stated = self.row_hashes.iter().fold(*stated, |sum, hash| sum.wrapping_add(mix(*hash)));
-        *untyped = self.row_hashes.iter().zip(&self.untyped_change).fold(*untyped, |sum, (hash, change)| sum.wrapping_add(mix(hash.wrapping_add(*change))));
+        *untyped = self
+            .row_hashes
+            .iter()
+            .zip(&self.untyped_change)
+            .fold(*untyped, |sum, (hash, change)| sum.wrapping_add(mix(hash.wrapping_add(*change))));
         Ok(())
     }
 }
@@ -161,9 +201,13 @@ struct Summarised {
 
 fn assemble(table: &Table, engine: Engine, slots: Vec<Slot<'_>>, workers: Vec<Worker>) -> Scan<Profile> {
     let rows = workers.iter().map(|worker| worker.rows).sum();
-    let row_fingerprint = |which: usize| Fingerprint(workers.iter().fold(0, |sum: u64, worker| sum.wrapping_add(worker.row_fingerprints[which])));
-    let (row_fingerprint, untyped_row_fingerprint) = (Some(row_fingerprint(0)), slots.iter().any(|slot| slot.is_twin).then(|| row_fingerprint(1)));
-    let mut work: Vec<_> = slots.into_iter().map(|slot| (slot.numbers.weight() + slot.hashes.weight(), slot, Vec::new())).collect();
+    let row_fingerprint = |which: usize| {
+        Fingerprint(workers.iter().fold(0, |sum: u64, worker| sum.wrapping_add(worker.row_fingerprints[which])))
+    };
+    let (row_fingerprint, untyped_row_fingerprint) =
+        (Some(row_fingerprint(0)), slots.iter().any(|slot| slot.is_twin).then(|| row_fingerprint(1)));
+    let mut work: Vec<_> =
+        slots.into_iter().map(|slot| (slot.numbers.weight() + slot.hashes.weight(), slot, Vec::new())).collect();
     for worker in workers {
         work.iter_mut().zip(worker.shares).for_each(|((.., shares), share)| shares.push(share));
     }
@@ -178,7 +222,12 @@ fn assemble(table: &Table, engine: Engine, slots: Vec<Slot<'_>>, workers: Vec<Wo
             weight <= SUMMARY_BYTES
         });
         let wave: Vec<_> = work.drain(..fitting.count().max(1)).collect();
-        done.extend(wave.into_par_iter().with_max_len(1).map(|(_, slot, shares)| summarise(table, slot, shares, rows)).collect::<Result<Vec<_>>>()?);
+        done.extend(
+            wave.into_par_iter()
+                .with_max_len(1)
+                .map(|(_, slot, shares)| summarise(table, slot, shares, rows))
+                .collect::<Result<Vec<_>>>()?,
+        );
         table.progress().advance(done.len() as f64 / total as f64)?;
     }
     done.sort_by_key(|column| (column.view.column, column.view.untyped));
@@ -197,9 +246,22 @@ fn assemble(table: &Table, engine: Engine, slots: Vec<Slot<'_>>, workers: Vec<Wo
         }
     }
     let mut notes = table.notes();
-    let worded: Vec<_> = columns.iter().filter(|column| column.typing == Typing::Inferred && column.spelled_nulls > 0).map(|column| &column.name).collect();
-    notes.extend((!worded.is_empty()).then(|| format!("read null words or blanks as null in {}; --null-values chooses the words", some_quoted(&worded))));
-    let detail = Detail { format: table.format().into(), schema_only: false, row_fingerprint, untyped_row_fingerprint, layout: table.layout(), notes };
+    let worded: Vec<_> = columns
+        .iter()
+        .filter(|column| column.typing == Typing::Inferred && column.spelled_nulls > 0)
+        .map(|column| &column.name)
+        .collect();
+    notes.extend((!worded.is_empty()).then(|| {
+        format!("read null words or blanks as null in {}; --null-values chooses the words", some_quoted(&worded))
+    }));
+    let detail = Detail {
+        format: table.format().into(),
+        schema_only: false,
+        row_fingerprint,
+        untyped_row_fingerprint,
+        layout: table.layout(),
+        notes,
+    };
     Ok(Profile { source: table.name().into(), engine: engine.to_string(), rows, columns, detail })
 }
 
@@ -246,9 +308,11 @@ fn summarise(table: &Table, slot: Slot<'_>, shares: Vec<Share>, rows: u64) -> Re
         let grid = numbers.and_then(|numbers| numbers.grid).filter(|_| labels::is_category(distinct, profile.values()));
         // Spelled as DataSemver 0.8.2 spells them.
         let label = |(value, count): (&f64, &u64)| (if *value == 0.0 { "False" } else { "True" }.to_owned(), *count);
-        profile.categories = grid.map(|grid| Counts::new(grid.values.iter().zip(&grid.ties).map(label).collect(), 2, grid.count()));
+        profile.categories =
+            grid.map(|grid| Counts::new(grid.values.iter().zip(&grid.ties).map(label).collect(), 2, grid.count()));
     } else {
-        profile.range = numbers.as_ref().and_then(|numbers| Some((*numbers.quantiles.first()?, *numbers.quantiles.last()?)));
+        profile.range =
+            numbers.as_ref().and_then(|numbers| Some((*numbers.quantiles.first()?, *numbers.quantiles.last()?)));
         profile.numbers = numbers;
     }
     Ok(Summarised { view: slot.view, profile, commonest: None })
@@ -257,15 +321,23 @@ fn summarise(table: &Table, slot: Slot<'_>, shares: Vec<Share>, rows: u64) -> Re
 /// Reads again those columns with a common value whose text no thread kept.
 fn find_missing_labels(table: &Table, columns: &mut [Summarised]) -> Scan<()> {
     let incomplete = columns.iter_mut().filter_map(|column| Some((column.view, column.commonest.as_mut()?)));
-    let wanted: Vec<_> = incomplete.filter(|(_, commonest)| commonest.values().any(|(_, label)| label.is_none())).map(|(view, commonest)| (view, Mutex::new(commonest))).collect();
+    let wanted: Vec<_> = incomplete
+        .filter(|(_, commonest)| commonest.values().any(|(_, label)| label.is_none()))
+        .map(|(view, commonest)| (view, Mutex::new(commonest)))
+        .collect();
     if wanted.is_empty() {
         return Ok(());
     }
     table.progress().begin("Labelling", table.name());
     let fill = |(): &mut (), batch: &mut Batch<'_>| {
         for (view, commonest) in &wanted {
-            let mut missing: hashbrown::HashSet<u128> = lock(commonest).iter().filter(|(_, (_, label))| label.is_none()).map(|(hash, _)| *hash).collect();
-            let Some(Values::Text(texts)) = (!missing.is_empty()).then(|| batch.read(*view)).transpose()?.map(|column| column.values) else { continue };
+            let mut missing: hashbrown::HashSet<u128> =
+                lock(commonest).iter().filter(|(_, (_, label))| label.is_none()).map(|(hash, _)| *hash).collect();
+            let Some(Values::Text(texts)) =
+                (!missing.is_empty()).then(|| batch.read(*view)).transpose()?.map(|column| column.values)
+            else {
+                continue;
+            };
             for text in texts.iter().map(trim) {
                 let hash = Hasher::FIRST.wide_text(text);
                 if missing.remove(&hash) {

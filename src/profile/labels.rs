@@ -63,7 +63,8 @@ impl Looks {
 
     #[inline]
     fn widen(&mut self, (shortest, longest): (u64, u64)) {
-        self.lengths = Some(self.lengths.map_or((shortest, longest), |known| (known.0.min(shortest), known.1.max(longest))));
+        self.lengths =
+            Some(self.lengths.map_or((shortest, longest), |known| (known.0.min(shortest), known.1.max(longest))));
     }
 }
 
@@ -82,7 +83,13 @@ impl Labels {
     }
 
     /// Also fills `cell_hashes`, which would otherwise hash every text again.
-    pub fn add(&mut self, column: &Column, texts: &Texts, cell_hashes: &mut Vec<u64>, overflow: &dyn Sorter<u128>) -> Result<()> {
+    pub fn add(
+        &mut self,
+        column: &Column,
+        texts: &Texts,
+        cell_hashes: &mut Vec<u64>,
+        overflow: &dyn Sorter<u128>,
+    ) -> Result<()> {
         cell_hashes.clear();
         cell_hashes.resize(column.rows, Hasher::FIRST.cell(Cell::Null));
         let mut overflowed = Vec::new();
@@ -99,7 +106,9 @@ impl Labels {
             } else if let Some(entry) = self.table.find_mut(hash as u64, |entry| entry.hash == hash) {
                 entry.count += 1;
             } else {
-                self.table.insert_unique(hash as u64, Entry { hash, count: 1, text: self.texts.len() }, |entry| entry.hash as u64);
+                self.table.insert_unique(hash as u64, Entry { hash, count: 1, text: self.texts.len() }, |entry| {
+                    entry.hash as u64
+                });
                 self.texts.push((label(text, hash), Look::of(text)));
             }
         });
@@ -139,7 +148,8 @@ pub(super) fn summarise(shares: Vec<Labels>, overflow: Box<dyn Sorter<u128> + '_
             }
         }
     })?;
-    let commonest = is_category(distinct, values).then(|| top.into_iter().map(|Reverse((count, hash))| (hash, (count, known.remove(&hash)))).collect());
+    let commonest = is_category(distinct, values)
+        .then(|| top.into_iter().map(|Reverse((count, hash))| (hash, (count, known.remove(&hash)))).collect());
     let shapes = looks.shapes.into_iter().map(|(shape, count)| (shape.pattern(), count)).collect();
     let traits = looks.lengths.map(|(shortest, longest)| TextTraits {
         shapes: Counts::new(shapes, MOST_SHAPES, values),

@@ -54,11 +54,14 @@ impl Grid {
 
     /// Whether it could have been made from any values. A stored one may have been edited.
     pub(super) fn is_sound(&self) -> bool {
-        let ends = self.below.iter().zip(&self.ties).map(|(below, ties)| below.checked_add(*ties).filter(|_| *ties > 0));
+        let ends =
+            self.below.iter().zip(&self.ties).map(|(below, ties)| below.checked_add(*ties).filter(|_| *ties > 0));
         self.below.first() == Some(&0)
             && [self.below.len(), self.ties.len()] == [self.values.len(); 2]
             && self.values.is_sorted_by(|a, b| a < b)
-            && ends.zip(self.below.iter().skip(1).chain([&u64::MAX])).all(|(end, next)| end.is_some_and(|end| end <= *next))
+            && ends
+                .zip(self.below.iter().skip(1).chain([&u64::MAX]))
+                .all(|(end, next)| end.is_some_and(|end| end <= *next))
     }
 
     fn push(&mut self, value: f64, below: u64, ties: u64) {
@@ -106,7 +109,9 @@ pub(super) fn keys_of(column: &Column, keys: &mut Vec<u64>) -> u64 {
     }
     keys.clear();
     match &column.values {
-        Values::Int(values) | Values::Time { ticks: values, .. } => gather(column, values, keys, |value| value as u64 ^ SIGN),
+        Values::Int(values) | Values::Time { ticks: values, .. } => {
+            gather(column, values, keys, |value| value as u64 ^ SIGN)
+        }
         Values::Float { values, .. } => {
             gather(column, values, keys, float_key);
             let infinities = [f64::NEG_INFINITY, f64::INFINITY].map(float_key);
@@ -139,10 +144,24 @@ pub(super) struct Summary {
 impl Summary {
     pub fn new(scale: Scale, values: u64, infinite: u64) -> Self {
         let finite = values - infinite;
-        let mut wanted: Vec<u64> = grid_ranks(finite).chain(QUANTILE_LEVELS.iter().flat_map(|level| neighbours(*level, finite).0)).collect();
+        let mut wanted: Vec<u64> =
+            grid_ranks(finite).chain(QUANTILE_LEVELS.iter().flat_map(|level| neighbours(*level, finite).0)).collect();
         wanted.sort_unstable_by(|a, b| b.cmp(a));
         let (ranked, every) = (Grid::default(), Some(Grid::default()));
-        Self { scale, finite, distinct: 0, pending: Vec::new(), passed: 0, mean: 0.0, squares: 0.0, wanted, ranked, every, whole: true, infinite }
+        Self {
+            scale,
+            finite,
+            distinct: 0,
+            pending: Vec::new(),
+            passed: 0,
+            mean: 0.0,
+            squares: 0.0,
+            wanted,
+            ranked,
+            every,
+            whole: true,
+            infinite,
+        }
     }
 
     pub fn add(&mut self, runs: &[(u64, u64)]) {
@@ -173,7 +192,8 @@ impl Summary {
         self.mean += step * share;
 
         let unit = if matches!(self.scale, Scale::Ticks { .. }) { SECONDS_PER_DAY as f64 } else { 1.0 };
-        self.whole = self.whole && (self.scale == Scale::Integers || self.pending.iter().all(|run| (run.0 / unit).fract() == 0.0));
+        self.whole = self.whole
+            && (self.scale == Scale::Integers || self.pending.iter().all(|run| (run.0 / unit).fract() == 0.0));
         self.every = self.every.take().filter(|every| every.values.len() + self.pending.len() <= GRID_STEPS as usize);
         if self.every.is_some() || self.wanted.last().is_some_and(|rank| *rank < self.passed + count) {
             let mut below = self.passed;
@@ -195,13 +215,19 @@ impl Summary {
         let quantile = |level: &f64| {
             let ([low, high], share) = neighbours(*level, self.finite);
             let (low, high) = (self.ranked.at_rank(low)?, self.ranked.at_rank(high)?);
-            Some(Some(low + (high - low) * share).filter(|value| value.is_finite()).unwrap_or(low * (1.0 - share) + high * share))
+            Some(
+                Some(low + (high - low) * share)
+                    .filter(|value| value.is_finite())
+                    .unwrap_or(low * (1.0 - share) + high * share),
+            )
         };
         let quantiles = QUANTILE_LEVELS.iter().map(quantile).collect::<Option<_>>()?;
         let grid = self.every.unwrap_or_else(|| {
             let (ranks, mut grid) = (grid_ranks(self.finite).collect::<Vec<_>>(), Grid::default());
             let points = self.ranked.values.iter().zip(self.ranked.below.iter().zip(&self.ranked.ties));
-            for (value, (below, ties)) in points.filter(|(_, (below, ties))| ranks.iter().any(|rank| (**below..*below + *ties).contains(rank))) {
+            for (value, (below, ties)) in
+                points.filter(|(_, (below, ties))| ranks.iter().any(|rank| (**below..*below + *ties).contains(rank)))
+            {
                 grid.push(*value, *below, *ties);
             }
             grid
@@ -236,6 +262,7 @@ fn neighbours(level: f64, count: u64) -> ([u64; 2], f64) {
 /// sign maps the grid onto itself.
 fn grid_ranks(count: u64) -> impl Iterator<Item = u64> {
     let last = count.saturating_sub(1);
-    let lower = (0..=GRID_STEPS / 2).map(move |step| (u128::from(last) * u128::from(step) / u128::from(GRID_STEPS)) as u64);
+    let lower =
+        (0..=GRID_STEPS / 2).map(move |step| (u128::from(last) * u128::from(step) / u128::from(GRID_STEPS)) as u64);
     lower.chain([last / 100]).flat_map(move |rank| [rank, last - rank])
 }

@@ -88,7 +88,9 @@ impl Shape {
     /// Words with only spaces between them are one run, however many there are.
     fn push_word(&mut self, case: u8) {
         match (self.0 as u16).to_be_bytes() {
-            [before @ (b'a' | b'A' | b'w'), b' '] => self.0 = self.0 >> 16 << 8 | u128::from(if before == case { case } else { b'w' }),
+            [before @ (b'a' | b'A' | b'w'), b' '] => {
+                self.0 = self.0 >> 16 << 8 | u128::from(if before == case { case } else { b'w' })
+            }
             _ => self.push(case),
         }
     }

@@ -6,7 +6,10 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{ColumnProfile, Counts, Detail, Fingerprint, Grid, MOST_CATEGORIES, Numbers, Profile, QUANTILE_LEVELS, TextTraits, to_json};
+use super::{
+    ColumnProfile, Counts, Detail, Fingerprint, Grid, MOST_CATEGORIES, Numbers, Profile, QUANTILE_LEVELS, TextTraits,
+    to_json,
+};
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::quoted;
 use crate::value::{LogicalType, Typing};
@@ -86,7 +89,11 @@ impl StoredDataset {
         Self {
             source: profile.source.clone(),
             row_count: profile.rows,
-            columns: profile.columns.iter().map(|column| (column.name.clone(), StoredColumn::new(column, detailed))).collect(),
+            columns: profile
+                .columns
+                .iter()
+                .map(|column| (column.name.clone(), StoredColumn::new(column, detailed)))
+                .collect(),
             detail: detailed.then(|| profile.detail.clone()),
         }
     }
@@ -139,7 +146,10 @@ impl StoredColumn {
 
     /// `None` if its figures contradict one another.
     fn load(self, name: String, rows: u64) -> Option<ColumnProfile> {
-        let quantiles = self.quantiles.and_then(|levels| levels.into_iter().collect::<Option<Vec<_>>>()).filter(|levels| levels.len() == QUANTILE_LEVELS.len());
+        let quantiles = self
+            .quantiles
+            .and_then(|levels| levels.into_iter().collect::<Option<Vec<_>>>())
+            .filter(|levels| levels.len() == QUANTILE_LEVELS.len());
         let categories = self.category_counts.map(|mut counts| {
             let total = counts.values().copied().fold(0, u64::saturating_add);
             if self.categories.is_none() {
@@ -163,7 +173,11 @@ impl StoredColumn {
             ..ColumnProfile::bare(name, logical, Typing::Legacy, rows)
         };
         if let Some(detail) = self.detail {
-            detail.grid.as_ref().is_none_or(|grid| grid.is_sound() && grid.count().saturating_add(grid.infinite) <= rows).then_some(())?;
+            detail
+                .grid
+                .as_ref()
+                .is_none_or(|grid| grid.is_sound() && grid.count().saturating_add(grid.infinite) <= rows)
+                .then_some(())?;
             column = ColumnProfile {
                 typing: detail.typing,
                 required: detail.required,
@@ -182,7 +196,8 @@ impl StoredColumn {
                 ..column
             };
         }
-        let counts = [column.nulls, column.distinct, Some(column.spelled_nulls), column.categories.as_ref().map(Counts::total)];
+        let counts =
+            [column.nulls, column.distinct, Some(column.spelled_nulls), column.categories.as_ref().map(Counts::total)];
         let text_counts = column.text.iter().flat_map(|text| [text.shapes.total(), text.null_lookalikes]);
         counts.into_iter().flatten().chain(text_counts).all(|count| count <= rows).then_some(column)
     }
@@ -231,13 +246,18 @@ impl Profile {
         let malformed = |error: serde_json::Error| {
             let cause = error.to_string();
             let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
-            Error::damaged(format_args!("this is not a valid profile: {cause}")).on_line(error.line() as u64).advise(again)
+            Error::damaged(format_args!("this is not a valid profile: {cause}"))
+                .on_line(error.line() as u64)
+                .advise(again)
         };
         let text = without_non_finite(text);
         let version = serde_json::from_str::<Envelope>(&text).map_err(malformed)?.profile_version;
         if version > VERSION {
-            return Err(Error::new(ErrorKind::Unsupported, format_args!("the profile is of version {version}, and this release reads version {VERSION}"))
-                .advise("upgrade datasemver"));
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                format_args!("the profile is of version {version}, and this release reads version {VERSION}"),
+            )
+            .advise("upgrade datasemver"));
         }
         let StoredProfile { engine, dataset, .. } = serde_json::from_str(&text).map_err(malformed)?;
         let columns = dataset.columns.into_iter().map(|(name, column)| {

@@ -39,11 +39,17 @@ impl<T: Copy + Hash + Ord> Tally<T> {
 
 /// Visits the values that were counted and those that overflowed as one rising sequence, so that
 /// nothing downstream can tell which way a value went.
-pub(super) fn drain<T: Copy + Ord + Send>(mut counted: Vec<(T, u64)>, overflow: Box<dyn Sorter<T> + '_>, visit: Visitor<'_, T>) -> Result<()> {
+pub(super) fn drain<T: Copy + Ord + Send>(
+    mut counted: Vec<(T, u64)>,
+    overflow: Box<dyn Sorter<T> + '_>,
+    visit: Visitor<'_, T>,
+) -> Result<()> {
     counted.sort_unstable();
-    counted.dedup_by(|later, kept| later.0 == kept.0 && {
-        kept.1 += later.1;
-        true
+    counted.dedup_by(|later, kept| {
+        later.0 == kept.0 && {
+            kept.1 += later.1;
+            true
+        }
     });
     let (mut counted, mut merged) = (counted.into_iter().peekable(), Vec::new());
     overflow.drain(&mut |runs| {

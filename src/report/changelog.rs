@@ -32,9 +32,12 @@ impl Report {
             read => read.map_err(|error| Error::from(error).of(path.display()))?,
         };
         if existing.contains(&0) {
-            return Err(Error::usage("this is not a changelog in UTF-8").of(path.display()).advise("save it as UTF-8, or name another file"));
+            return Err(Error::usage("this is not a changelog in UTF-8")
+                .of(path.display())
+                .advise("save it as UTF-8, or name another file"));
         }
-        insert(&existing, &entry, self.next_version()).map_or(Ok(false), |updated| atomic_file::write(path, &updated).map(|()| true))
+        insert(&existing, &entry, self.next_version())
+            .map_or(Ok(false), |updated| atomic_file::write(path, &updated).map(|()| true))
     }
 }
 
@@ -55,7 +58,11 @@ fn insert(existing: &[u8], entry: &str, version: Version) -> Option<Vec<u8>> {
         position += line.len();
     }
     let (above, below) = body.split_at(if has_title { place.unwrap_or(body.len()) } else { 0 });
-    let text = format!("{}\n\n{entry}{}", if has_title { "" } else { "# Changelog" }, if below.is_empty() { "" } else { "\n" });
+    let text = format!(
+        "{}\n\n{entry}{}",
+        if has_title { "" } else { "# Changelog" },
+        if below.is_empty() { "" } else { "\n" }
+    );
     let text = if body.windows(2).any(|pair| pair == b"\r\n") { text.replace('\n', "\r\n") } else { text };
     Some([&existing[..existing.len() - body.len()], above.trim_ascii_end(), text.as_bytes(), below].concat())
 }
@@ -63,7 +70,8 @@ fn insert(existing: &[u8], entry: &str, version: Version) -> Option<Vec<u8>> {
 #[cfg(test)]
 mod tests {
     fn insert(existing: &str) -> Option<String> {
-        super::insert(existing.as_bytes(), "## [2.0.0]\n", "2.0.0".parse().unwrap()).map(|bytes| String::from_utf8(bytes).unwrap())
+        super::insert(existing.as_bytes(), "## [2.0.0]\n", "2.0.0".parse().unwrap())
+            .map(|bytes| String::from_utf8(bytes).unwrap())
     }
 
     #[test]

@@ -33,7 +33,8 @@ fn bars(sides: [Option<&ColumnProfile>; 2]) -> Option<Chart> {
         let Some(column) = column else { continue };
         let counts = categories(column)?;
         for (label, count) in &counts.top {
-            shares.entry(printable(label).into_owned()).or_insert(absent)[side] = Some(*count as f64 / counts.total() as f64);
+            shares.entry(printable(label).into_owned()).or_insert(absent)[side] =
+                Some(*count as f64 / counts.total() as f64);
         }
     }
     let moved = |[old, new]: &[Option<f64>; 2]| (new.unwrap_or(0.0) - old.unwrap_or(0.0)).abs();
@@ -47,15 +48,21 @@ fn histogram(sides: [Option<&ColumnProfile>; 2], bins: usize) -> Option<Chart> {
     let cdfs = sides.map(|side| Cdf::of(side?));
     let ends = |tail: f64| {
         let known = cdfs.iter().flatten();
-        let low = known.clone().map(|cdf| cdf.knots.iter().find(|knot| knot.through > tail).map_or(cdf.least(), |knot| knot.value));
-        let high = known.map(|cdf| cdf.knots.iter().rfind(|knot| knot.below < 1.0 - tail).map_or(cdf.most(), |knot| knot.value));
-        Some((low.reduce(f64::min)?, high.reduce(f64::max)?)).filter(|(low, high)| low < high && (high - low).is_finite())
+        let low = known
+            .clone()
+            .map(|cdf| cdf.knots.iter().find(|knot| knot.through > tail).map_or(cdf.least(), |knot| knot.value));
+        let high = known
+            .map(|cdf| cdf.knots.iter().rfind(|knot| knot.below < 1.0 - tail).map_or(cdf.most(), |knot| knot.value));
+        Some((low.reduce(f64::min)?, high.reduce(f64::max)?))
+            .filter(|(low, high)| low < high && (high - low).is_finite())
     };
     let (whole, inner) = (ends(0.0)?, ends(TAIL));
     let (low, high) = inner.filter(|(low, high)| (high - low) * 1.5 < whole.1 - whole.0).unwrap_or(whole);
 
     // Whole numbers get whole bins, or the bars would alternate with gaps.
-    let is_whole = |column: &&ColumnProfile| column.numbers.as_ref().and_then(|numbers| numbers.grid.as_ref()).is_some_and(|grid| grid.whole);
+    let is_whole = |column: &&ColumnProfile| {
+        column.numbers.as_ref().and_then(|numbers| numbers.grid.as_ref()).is_some_and(|grid| grid.whole)
+    };
     let unit = if model.logical.family() == Family::Time { 86_400.0 } else { 1.0 };
     let (start, width, count) = if sides.iter().flatten().all(is_whole) {
         let width = ((high - low + unit) / unit / bins as f64).ceil() * unit;
@@ -70,7 +77,11 @@ fn histogram(sides: [Option<&ColumnProfile>; 2], bins: usize) -> Option<Chart> {
             _ if edge == count => 1.0,
             _ => cdf.estimate(start + width * edge as f64),
         };
-        Some((0..count).flat_map(|bin| std::iter::repeat_n((through(bin + 1) - through(bin)).max(0.0), bins / count)).collect())
+        Some(
+            (0..count)
+                .flat_map(|bin| std::iter::repeat_n((through(bin + 1) - through(bin)).max(0.0), bins / count))
+                .collect(),
+        )
     });
     let end = |value: f64, cut: bool, sign: &str| format!("{}{}", if cut { sign } else { "" }, spell(model, value));
     Some(Chart::Histogram { axis: [end(low, low > whole.0, "≤"), end(high, high < whole.1, "≥")], shares })

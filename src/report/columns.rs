@@ -53,7 +53,8 @@ pub(super) fn list(evidence: &Evidence<'_>) -> Vec<ColumnDiff> {
     let Evidence { pairing, changes, rows, .. } = evidence;
     let on_values = changes.iter().filter(|change| change.kind != ChangeKind::ColumnRenamed);
     let named = on_values.flat_map(|change| change.column.iter().chain(&change.also_about));
-    let modified: HashSet<&String> = named.chain(rows.iter().flat_map(|rows| &rows.summary().columns).map(|column| &column.name)).collect();
+    let modified: HashSet<&String> =
+        named.chain(rows.iter().flat_map(|rows| &rows.summary().columns).map(|column| &column.name)).collect();
     let column = |status, named: &ColumnProfile, old: Option<&ColumnProfile>, new: Option<&ColumnProfile>| ColumnDiff {
         name: named.name.clone(),
         status,
@@ -68,7 +69,13 @@ pub(super) fn list(evidence: &Evidence<'_>) -> Vec<ColumnDiff> {
         };
         (pair.new_view.column, column(status, pair.new, Some(pair.old), Some(pair.new)))
     });
-    let mut present: Vec<_> = paired.chain(pairing.added.iter().map(|(index, new)| (*index, column(Status::Added, new, None, Some(new))))).collect();
+    let mut present: Vec<_> = paired
+        .chain(pairing.added.iter().map(|(index, new)| (*index, column(Status::Added, new, None, Some(new)))))
+        .collect();
     present.sort_by_key(|(index, _)| *index);
-    present.into_iter().map(|(_, column)| column).chain(pairing.removed.iter().map(|(_, old)| column(Status::Removed, old, Some(old), None))).collect()
+    present
+        .into_iter()
+        .map(|(_, column)| column)
+        .chain(pairing.removed.iter().map(|(_, old)| column(Status::Removed, old, Some(old), None)))
+        .collect()
 }

@@ -60,10 +60,23 @@ impl<'a> Column<'a> {
         let sides = column.sides();
         let [dtype_old, dtype_new] = sides.map(|side| Some(side?.logical.dtype()));
         let [null_ratio_old, null_ratio_new] = sides.map(|side| side.map(ColumnProfile::null_ratio));
-        let [cardinality_old, cardinality_new] = sides.map(|side| side.map(|side| side.distinct.unwrap_or(side.values())));
+        let [cardinality_old, cardinality_new] =
+            sides.map(|side| side.map(|side| side.distinct.unwrap_or(side.values())));
         let [logical_type_old, logical_type_new] = sides.map(|side| Some(&side?.logical));
         let (name, status, renamed_from) = (&column.name, column.status, column.renamed_from());
-        Self { name, status, renamed_from, dtype_old, dtype_new, null_ratio_old, null_ratio_new, cardinality_old, cardinality_new, logical_type_old, logical_type_new }
+        Self {
+            name,
+            status,
+            renamed_from,
+            dtype_old,
+            dtype_new,
+            null_ratio_old,
+            null_ratio_new,
+            cardinality_old,
+            cardinality_new,
+            logical_type_old,
+            logical_type_new,
+        }
     }
 }
 
@@ -73,7 +86,11 @@ impl Report {
         let [old, new] = &*self.profiles;
         let mut columns: Vec<_> = self.columns.iter().map(Column::new).collect();
         columns.sort_by_key(|column| (column.status, column.name));
-        let classified = self.findings.iter().map(|finding| Classified { change: &finding.change, severity: finding.severity(), rule: finding.rule() });
+        let classified = self.findings.iter().map(|finding| Classified {
+            change: &finding.change,
+            severity: finding.severity(),
+            rule: finding.rule(),
+        });
         to_json(&Document {
             generated_at: &self.date,
             old_source: old.source(),
@@ -83,7 +100,12 @@ impl Report {
             bump: self.bump(),
             identical: self.identical,
             notes: &self.notes,
-            diff: Diff { old: StoredDataset::new(old, false), new: StoredDataset::new(new, false), changes: self.findings.iter().map(Finding::change).collect(), columns },
+            diff: Diff {
+                old: StoredDataset::new(old, false),
+                new: StoredDataset::new(new, false),
+                changes: self.findings.iter().map(Finding::change).collect(),
+                columns,
+            },
             classified: classified.collect(),
             rows: self.rows().map(RowDiff::summary),
         })

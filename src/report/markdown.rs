@@ -16,7 +16,8 @@ pub(crate) fn escape(text: &str) -> String {
     for (at, c) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
         let in_a_word = before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric);
-        let starts_a_link = (c == ':' && after.starts_with("//")) || (c == '.' && before.get(at.saturating_sub(3)..).is_some_and(|end| end.eq_ignore_ascii_case("www")));
+        let starts_a_link = (c == ':' && after.starts_with("//"))
+            || (c == '.' && before.get(at.saturating_sub(3)..).is_some_and(|end| end.eq_ignore_ascii_case("www")));
         match c {
             '<' => safe.push_str("&lt;"),
             '>' => safe.push_str("&gt;"),
@@ -71,7 +72,16 @@ impl Report {
         page.push_str("\n### Columns\n\n");
         table_head(page, &["Column", "Status", "Type", "Nulls", "Distinct"]);
         for column in &changed {
-            table_row(page, &[&column.name, &column.state(), &column.types(), &column.nulls().unwrap_or_default(), &column.distinct().unwrap_or_default()]);
+            table_row(
+                page,
+                &[
+                    &column.name,
+                    &column.state(),
+                    &column.types(),
+                    &column.nulls().unwrap_or_default(),
+                    &column.distinct().unwrap_or_default(),
+                ],
+            );
         }
         if let rest @ 1.. = self.columns.len() - changed.len() {
             let _ = writeln!(page, "\nNothing was found in {}.", counted(rest as u64, "other column"));
@@ -86,10 +96,16 @@ fn write_rows(page: &mut String, summary: &Summary) {
         table_head(page, &["Column", "Rows", "Examples"]);
     }
     for column in &summary.columns {
-        let examples = column.examples.iter().map(|example| format!("{}: {}", words::key(&example.key), words::change(&example.old, &example.new)));
+        let examples = column
+            .examples
+            .iter()
+            .map(|example| format!("{}: {}", words::key(&example.key), words::change(&example.old, &example.new)));
         table_row(page, &[&column.name, &words::mismatches(column), &examples.collect::<Vec<_>>().join("; ")]);
     }
-    for (title, examples, total) in [("Removed", &summary.left_only_examples, summary.left_only), ("Added", &summary.right_only_examples, summary.right_only)] {
+    for (title, examples, total) in [
+        ("Removed", &summary.left_only_examples, summary.left_only),
+        ("Added", &summary.right_only_examples, summary.right_only),
+    ] {
         if total > 0 {
             let _ = writeln!(page, "\n{title}: {}", escape(&words::keys(examples, total)));
         }

@@ -13,9 +13,9 @@ mod words;
 use std::fmt;
 use std::sync::Arc;
 
+use columns::ColumnDiff;
 pub(crate) use terminal::{Terminal, style};
 pub use version::Version;
-use columns::ColumnDiff;
 
 use crate::diff::{Change, Pairing};
 use crate::error::{Error, Result};
@@ -52,7 +52,8 @@ pub struct Report {
 impl Report {
     pub(crate) fn new(evidence: Evidence<'_>, current_version: Version, rules: Rules) -> Result<Self> {
         if Severity::FALLING.iter().any(|bump| current_version.bumped(Some(*bump)).is_none()) {
-            return Err(Error::usage(format_args!("the version {current_version} is too great to raise")).advise("give another with --current-version"));
+            return Err(Error::usage(format_args!("the version {current_version} is too great to raise"))
+                .advise("give another with --current-version"));
         }
         Ok(Self {
             profiles: Arc::new(evidence.profiles.map(Profile::clone)),

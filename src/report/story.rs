@@ -47,14 +47,24 @@ impl Report {
     /// By standing. An effect that the rules rate above its cause stands alone, since it decides the bump.
     pub(crate) fn stories(&self) -> Vec<Story<'_>> {
         let alone = |finding| Story { standing: Standing::of(finding), finding, effects: Vec::new() };
-        let (causes, effects): (Vec<_>, Vec<_>) = self.findings.iter().partition(|finding| finding.change.explained_by.is_none());
+        let (causes, effects): (Vec<_>, Vec<_>) =
+            self.findings.iter().partition(|finding| finding.change.explained_by.is_none());
         let mut stories: Vec<Story<'_>> = causes.into_iter().map(alone).collect();
         let mut places = HashMap::new();
         for (place, change) in stories.iter().map(|story| &story.finding.change).enumerate() {
-            places.extend(change.column.iter().chain(&change.also_about).map(|column| ((Some(change.kind), Some(column.as_str())), place)));
+            places.extend(
+                change
+                    .column
+                    .iter()
+                    .chain(&change.also_about)
+                    .map(|column| ((Some(change.kind), Some(column.as_str())), place)),
+            );
         }
         for effect in effects {
-            match places.get(&(effect.change.explained_by, effect.change.column())).filter(|place| stories[**place].standing <= Standing::of(effect)) {
+            match places
+                .get(&(effect.change.explained_by, effect.change.column()))
+                .filter(|place| stories[**place].standing <= Standing::of(effect))
+            {
                 Some(place) => stories[*place].effects.push(effect),
                 None => stories.push(alone(effect)),
             }

@@ -46,7 +46,8 @@ impl FromStr for Version {
         let parts: Option<Vec<u64>> = text.strip_prefix(['v', 'V']).unwrap_or(text).split('.').map(number).collect();
         match parts.as_deref() {
             Some(&[major, minor, patch]) => Ok(Self { major, minor, patch }),
-            _ => Err(Error::usage(format_args!("{} is not a version", quoted(text))).advise("write three numbers, such as 1.4.2")),
+            _ => Err(Error::usage(format_args!("{} is not a version", quoted(text)))
+                .advise("write three numbers, such as 1.4.2")),
         }
     }
 }
@@ -70,11 +71,18 @@ mod tests {
     #[test]
     fn a_bump_resets_the_lesser_parts() {
         let version: Version = "v1.4.2\r\n".parse().unwrap();
-        assert_eq!(Severity::FALLING.map(|bump| version.bumped(Some(bump)).unwrap().to_string()), ["2.0.0", "1.5.0", "1.4.3"]);
+        assert_eq!(
+            Severity::FALLING.map(|bump| version.bumped(Some(bump)).unwrap().to_string()),
+            ["2.0.0", "1.5.0", "1.4.3"]
+        );
     }
 
     #[test]
     fn only_three_plain_numbers_are_a_version() {
-        assert!(["", "1.2", "1.2.3.4", "1.2.x", "1.+2.3", "-1.2.3", "1.2.3-rc1"].iter().all(|text| text.parse::<Version>().is_err()));
+        assert!(
+            ["", "1.2", "1.2.3.4", "1.2.x", "1.+2.3", "-1.2.3", "1.2.3-rc1"]
+                .iter()
+                .all(|text| text.parse::<Version>().is_err())
+        );
     }
 }

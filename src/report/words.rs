@@ -40,7 +40,11 @@ impl Report {
             format!("{} {noun}{plural}", step(counts.map(|count| Some(grouped(count)))).unwrap_or_default())
         };
         let profiles = self.profiles.each_ref();
-        format!("{}, {}", count("row", profiles.map(|profile| profile.rows)), count("column", profiles.map(|profile| profile.columns.len() as u64)))
+        format!(
+            "{}, {}",
+            count("row", profiles.map(|profile| profile.rows)),
+            count("column", profiles.map(|profile| profile.columns.len() as u64))
+        )
     }
 }
 
@@ -67,11 +71,20 @@ impl ColumnDiff {
 }
 
 pub(super) fn row_heading(summary: &Summary) -> String {
-    if summary.key.is_empty() { "Rows, matched whole".into() } else { format!("Rows, matched on {}", some_quoted(&summary.key)) }
+    if summary.key.is_empty() {
+        "Rows, matched whole".into()
+    } else {
+        format!("Rows, matched on {}", some_quoted(&summary.key))
+    }
 }
 
 pub(super) fn row_counts(summary: &Summary) -> String {
-    let counts = [(summary.equal, "equal"), (summary.unequal, "changed"), (summary.left_only, "removed"), (summary.right_only, "added")];
+    let counts = [
+        (summary.equal, "equal"),
+        (summary.unequal, "changed"),
+        (summary.left_only, "removed"),
+        (summary.right_only, "added"),
+    ];
     let counts = counts.into_iter().filter(|(_, word)| !summary.key.is_empty() || *word != "changed");
     counts.map(|(count, word)| format!("{} {word}", grouped(count))).collect::<Vec<_>>().join(", ")
 }
@@ -102,7 +115,9 @@ pub(super) fn change(old: &Value, new: &Value) -> String {
     if let (Value::Text(old), Value::Text(new)) = (old, new) {
         let shared = old.chars().zip(new.chars()).take_while(|(old, new)| old == new).count();
         if shared > 4 * SHOWN_BEFORE {
-            let [old, new] = [old, new].map(|text| quoted(&"…".chars().chain(text.chars().skip(shared - SHOWN_BEFORE).take(100)).collect::<String>()));
+            let [old, new] = [old, new].map(|text| {
+                quoted(&"…".chars().chain(text.chars().skip(shared - SHOWN_BEFORE).take(100)).collect::<String>())
+            });
             return format!("{old} → {new}");
         }
     }

@@ -29,7 +29,9 @@ impl ExportFormat {
             "csv" => Ok(Self::Csv),
             "jsonl" | "ndjson" => Ok(Self::JsonLines),
             "parquet" | "pq" => Ok(Self::Parquet),
-            _ => Err(Error::usage("rows cannot be written in this format").of(path.display()).advise("end the name with .csv, .jsonl or .parquet")),
+            _ => Err(Error::usage("rows cannot be written in this format")
+                .of(path.display())
+                .advise("end the name with .csv, .jsonl or .parquet")),
         }
     }
 }
@@ -42,9 +44,15 @@ pub(super) fn write(outcome: &Outcome, filter: RowFilter, format: ExportFormat, 
             write_csv_line(file, flat.names.iter().map(|name| Some((name.into(), true))))?;
             store.visit(filter, 0..u64::MAX, |entry| {
                 let values = flat.cells(entry).map(|(cell, side, field)| {
-                    Some((cell.spell(plan.fields[field].logical(side))?, matches!(cell.cell(), Cell::Text(_) | Cell::Float(f64::NEG_INFINITY))))
+                    Some((
+                        cell.spell(plan.fields[field].logical(side))?,
+                        matches!(cell.cell(), Cell::Text(_) | Cell::Float(f64::NEG_INFINITY)),
+                    ))
                 });
-                write_csv_line(file, flat.labels(entry).into_iter().map(|label| Some((label.into(), true))).chain(values))
+                write_csv_line(
+                    file,
+                    flat.labels(entry).into_iter().map(|label| Some((label.into(), true))).chain(values),
+                )
             })
         }
         ExportFormat::JsonLines => store.visit(filter, 0..u64::MAX, |entry| {
@@ -72,7 +80,9 @@ impl<'a> Flat<'a> {
     fn new(plan: &'a Plan) -> Self {
         let mut sources: Vec<_> = (0..plan.key_end).map(|field| (field, None)).collect();
         for (index, field) in plan.fields.iter().enumerate().skip(plan.key_end) {
-            sources.extend(Side::BOTH.into_iter().filter(|side| field.on(*side).is_some()).map(|side| (index, Some(side))));
+            sources.extend(
+                Side::BOTH.into_iter().filter(|side| field.on(*side).is_some()).map(|side| (index, Some(side))),
+            );
         }
         let columns = sources.iter().map(|(field, side)| {
             let suffix = side.map_or("", |side| ["_old", "_new"][side as usize]);
@@ -89,24 +99,35 @@ impl<'a> Flat<'a> {
     }
 
     pub fn labels(&self, entry: &Entry<'_>) -> [String; 2] {
-        [entry.kind.name().into(), entry.changed().map(|field| self.plan.fields[field].name.as_str()).collect::<Vec<_>>().join(", ")]
+        [
+            entry.kind.name().into(),
+            entry.changed().map(|field| self.plan.fields[field].name.as_str()).collect::<Vec<_>>().join(", "),
+        ]
     }
 
     pub fn cells<'e>(&self, entry: &Entry<'e>) -> impl Iterator<Item = (Encoded<'e>, Side, usize)> {
         let (present, mut sides) = (entry.present().0, entry.records.map(|record| Cells(record).enumerate()));
         self.sources.iter().map(move |(field, side)| {
             let side = side.unwrap_or(present);
-            (sides[side as usize].find(|(index, _)| index == field).map_or(Encoded(&[]), |(_, cell)| cell), side, *field)
+            (
+                sides[side as usize].find(|(index, _)| index == field).map_or(Encoded(&[]), |(_, cell)| cell),
+                side,
+                *field,
+            )
         })
     }
 }
 
 /// Each cell comes with whether it is text, which a spreadsheet could take for a formula.
-fn write_csv_line<'a>(file: &mut impl Write, cells: impl Iterator<Item = Option<(std::borrow::Cow<'a, str>, bool)>>) -> Result<()> {
+fn write_csv_line<'a>(
+    file: &mut impl Write,
+    cells: impl Iterator<Item = Option<(std::borrow::Cow<'a, str>, bool)>>,
+) -> Result<()> {
     let mut line = String::new();
     for cell in cells {
         if let Some((text, is_text)) = cell {
-            let is_formula = is_text && (text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']));
+            let is_formula =
+                is_text && (text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']));
             let guard = if is_formula { "'" } else { "" };
             // Some spreadsheets split at semicolons and tabs too.
             if text.contains([',', ';', '\t', '"', '\n', '\r']) || text.trim() != text {
@@ -134,8 +155,14 @@ struct JsonRow<'a> {
 impl<'a> JsonRow<'a> {
     fn new(plan: &'a Plan, entry: &Entry<'_>) -> Self {
         let row = |side: Side, absent: RowKind| {
-            let cells = plan.fields.iter().zip(Cells(entry.records[side as usize])).filter(|(field, _)| field.on(side).is_some());
-            (entry.kind != absent).then(|| cells.map(|(field, cell)| (field.name.as_str(), Value::new(cell, field.logical(side)))).collect())
+            let cells = plan
+                .fields
+                .iter()
+                .zip(Cells(entry.records[side as usize]))
+                .filter(|(field, _)| field.on(side).is_some());
+            (entry.kind != absent).then(|| {
+                cells.map(|(field, cell)| (field.name.as_str(), Value::new(cell, field.logical(side)))).collect()
+            })
         };
         Self {
             change: entry.kind.name(),

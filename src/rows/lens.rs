@@ -32,12 +32,20 @@ impl Lens {
 
     #[inline]
     pub fn look<T>(self, cell: Cell<'_>, see: impl FnOnce(Cell<'_>) -> T) -> T {
-        let single = |value: f64| (f64::from(value as f32) == value).then(|| Cell::float(number::widen_float(value as f32)));
+        let single =
+            |value: f64| (f64::from(value as f32) == value).then(|| Cell::float(number::widen_float(value as f32)));
         match (self, cell) {
             (Self::AsNumber, Cell::Text(text)) => see(number::parse(trim(text)).as_ref().map_or(cell, Cell::number)),
-            (Self::AsBool, Cell::Text(text)) => see(parse_bool(trim(text)).map_or(cell, |value| Cell::Int(value.into()))),
+            (Self::AsBool, Cell::Text(text)) => {
+                see(parse_bool(trim(text)).map_or(cell, |value| Cell::Int(value.into())))
+            }
             (Self::AsTime(order), Cell::Text(text)) => {
-                let instant = |written: time::Written| Some(i128::from(written.seconds(order)?) * i128::from(NANOS_PER_SECOND) + i128::from(written.nanos()));
+                let instant = |written: time::Written| {
+                    Some(
+                        i128::from(written.seconds(order)?) * i128::from(NANOS_PER_SECOND)
+                            + i128::from(written.nanos()),
+                    )
+                };
                 see(time::parse(trim(text)).and_then(instant).map_or(cell, Cell::Time))
             }
             (Self::AsSingle, Cell::Float(value)) => see(single(value).unwrap_or(cell)),

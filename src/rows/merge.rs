@@ -3,12 +3,12 @@
 
 use std::cmp::Ordering;
 
+use super::RowKind;
 use super::plan::Plan;
 use super::record::{Cells, Encoded, prefix};
 use super::runs::{Runs, Sorted};
 use super::store::{Store, StoreWriter};
 use super::tolerance::{difference, exact_difference};
-use super::RowKind;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::value::{Cell, trim};
@@ -38,7 +38,8 @@ pub(super) fn merge(plan: &Plan, [old, new]: &[Vec<Runs>; 2], total: u64, progre
     progress.begin("Comparing", "rows");
     let (mut old, mut new) = (Sorted::new(old)?, Sorted::new(new)?);
     let mut store = StoreWriter::new(plan.fields.len());
-    let mut tally = Tally { plan, columns: vec![ColumnTally::default(); plan.fields.len()], cleaned: 0, changed: Vec::new() };
+    let mut tally =
+        Tally { plan, columns: vec![ColumnTally::default(); plan.fields.len()], cleaned: 0, changed: Vec::new() };
     let (mut done, mut reported) = (0, 0);
     loop {
         let order = match (old.head(), new.head()) {
@@ -90,7 +91,8 @@ impl Tally<'_> {
             }
             self.changed.push(index as u32);
             column.add(old, new);
-            only_cleaned &= matches!((old, new), (Cell::Null, _)) || matches!((old, new), (Cell::Text(old), Cell::Text(new)) if lost_padding(old, new));
+            only_cleaned &= matches!((old, new), (Cell::Null, _))
+                || matches!((old, new), (Cell::Text(old), Cell::Text(new)) if lost_padding(old, new));
         }
         if only_cleaned {
             self.cleaned += u64::from(!self.changed.is_empty());

@@ -54,9 +54,9 @@ impl<'a> Matcher<'a> {
     }
 
     /// Hashes rows while they are profiled, in the hope that both sides have the same columns.
-    pub fn watcher(&self, side: Side) -> Option<impl RowWatcher> {
+    pub fn watcher(&self, side: Side) -> Option<Box<dyn RowWatcher + '_>> {
         let RowOptions { key, exclude, bounded, .. } = self.options;
-        (!key.is_empty() && exclude.is_empty() && bounded.is_none()).then(|| self.printer(side))
+        (!key.is_empty() && exclude.is_empty() && bounded.is_none()).then(|| Box::new(self.printer(side)) as _)
     }
 
     /// Both tables have been profiled, each with its [`Self::watcher`].
@@ -78,10 +78,16 @@ impl<'a> Matcher<'a> {
         let runs = [fetch(Side::Old)?, fetch(Side::New)?];
         let merged = merge::merge(&plan, &runs, unmatched.count(Side::Old) + unmatched.count(Side::New), progress)?;
 
-        let window_note = self.options.bounded.as_ref().map(|distance| match (&plan.cursor, window.as_ref().and_then(Recent::greatest)) {
-            (Some(cursor), Some(greatest)) => format!("compared only the rows whose {} is within {distance} of {greatest}", quoted(&cursor.name)),
-            (Some(cursor), None) => format!("compared no rows, since none has a value in the cursor {}", quoted(&cursor.name)),
-            (None, _) => "compared all rows, since --bounded has no --cursor to measure".into(),
+        let window_note = self.options.bounded.as_ref().map(|distance| {
+            match (&plan.cursor, window.as_ref().and_then(Recent::greatest)) {
+                (Some(cursor), Some(greatest)) => {
+                    format!("compared only the rows whose {} is within {distance} of {greatest}", quoted(&cursor.name))
+                }
+                (Some(cursor), None) => {
+                    format!("compared no rows, since none has a value in the cursor {}", quoted(&cursor.name))
+                }
+                (None, _) => "compared all rows, since --bounded has no --cursor to measure".into(),
+            }
         });
         let repeats = Side::BOTH.map(|side| if plan.is_keyed { unmatched.repeats(side) } else { 0 });
         let summary = Summary::new(&plan, &merged, slots.map(|slots| slots.compared), repeats, self.options)?;

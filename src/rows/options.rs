@@ -51,7 +51,8 @@ impl RowOptions {
 
     pub(crate) fn check(&self) -> Result<()> {
         if self.key.is_empty() && !self.tolerances.is_empty() {
-            return Err(Error::usage("a tolerance needs a key, to tell which rows to hold against each other").advise("add --key COLUMN"));
+            return Err(Error::usage("a tolerance needs a key, to tell which rows to hold against each other")
+                .advise("add --key COLUMN"));
         }
         Ok(())
     }
@@ -75,7 +76,8 @@ impl FromStr for Window {
         let duration = UNITS.into_iter().find_map(|(unit, seconds)| Some((text.strip_suffix(unit)?, seconds)));
         let (number, unit) = duration.unwrap_or((text, 1));
         let distance = Amount::parse(number).ok_or_else(|| {
-            Error::usage(format_args!("{} is no distance", quoted(text))).advise("write 14d, 6h or 30m for a time cursor, or a number for a numeric one")
+            Error::usage(format_args!("{} is no distance", quoted(text)))
+                .advise("write 14d, 6h or 30m for a time cursor, or a number for a numeric one")
         })?;
         Ok(Self { written: text.into(), distance: distance.times(unit), is_duration: duration.is_some() })
     }

@@ -6,7 +6,9 @@ use polars_arrow::array::{Array, BooleanArray, PrimitiveArray, Utf8ViewArray};
 use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field, TimeUnit};
 use polars_arrow::record_batch::RecordBatchT;
 use polars_error::PolarsError;
-use polars_parquet::write::{CompressionOptions, Encoding, FileWriter, StatisticsOptions, Version, WriteOptions, row_group_iter};
+use polars_parquet::write::{
+    CompressionOptions, Encoding, FileWriter, StatisticsOptions, Version, WriteOptions, row_group_iter,
+};
 
 use super::export::Flat;
 use super::plan::Reading;
@@ -53,11 +55,19 @@ impl<'a, W: Write> Writer<'a, W> {
         let types = flat.sources.iter().map(|(field, side)| {
             let sides = Side::BOTH.into_iter().filter(|each| side.is_none_or(|side| side == *each));
             let types = sides.filter_map(|side| flat.plan.fields[*field].on(side)).map(storage);
-            types.reduce(|old, new| if old == new { new } else { ArrowDataType::Utf8View }).unwrap_or(ArrowDataType::Utf8View)
+            types
+                .reduce(|old, new| if old == new { new } else { ArrowDataType::Utf8View })
+                .unwrap_or(ArrowDataType::Utf8View)
         });
         let types = [ArrowDataType::Utf8View, ArrowDataType::Utf8View].into_iter().chain(types);
-        let schema: ArrowSchema = flat.names.iter().zip(types).map(|(name, dtype)| Field::new(name.into(), dtype, true)).collect();
-        let options = WriteOptions { statistics: StatisticsOptions::default(), version: Version::V1, compression: CompressionOptions::Snappy, data_page_size: None };
+        let schema: ArrowSchema =
+            flat.names.iter().zip(types).map(|(name, dtype)| Field::new(name.into(), dtype, true)).collect();
+        let options = WriteOptions {
+            statistics: StatisticsOptions::default(),
+            version: Version::V1,
+            compression: CompressionOptions::Snappy,
+            data_page_size: None,
+        };
         let file = FileWriter::try_new(file, schema.clone(), options).map_err(failure)?;
         Ok(Self { file, flat, schema, columns: vec![Vec::new(); flat.names.len()], rows: 0, bytes: 0 })
     }
@@ -66,8 +76,12 @@ impl<'a, W: Write> Writer<'a, W> {
         for (label, column) in self.flat.labels(entry).iter().zip(&mut self.columns) {
             encode(Cell::Text(label.as_bytes()), column);
         }
-        for (((cell, side, field), column), stored) in self.flat.cells(entry).zip(&mut self.columns[2..]).zip(self.schema.iter_values().skip(2)) {
-            let text = (stored.dtype == ArrowDataType::Utf8View).then(|| cell.spell(self.flat.plan.fields[field].logical(side))).flatten();
+        for (((cell, side, field), column), stored) in
+            self.flat.cells(entry).zip(&mut self.columns[2..]).zip(self.schema.iter_values().skip(2))
+        {
+            let text = (stored.dtype == ArrowDataType::Utf8View)
+                .then(|| cell.spell(self.flat.plan.fields[field].logical(side)))
+                .flatten();
             encode(text.as_ref().map_or(cell.cell(), |text| Cell::Text(text.as_bytes())), column);
         }
         self.rows += 1;
@@ -76,7 +90,11 @@ impl<'a, W: Write> Writer<'a, W> {
     }
 
     fn end_group(&mut self) -> Result<()> {
-        let arrays = self.columns.iter_mut().zip(self.schema.iter_values()).map(|(cells, field)| array(Cells(&std::mem::take(cells)), &field.dtype));
+        let arrays = self
+            .columns
+            .iter_mut()
+            .zip(self.schema.iter_values())
+            .map(|(cells, field)| array(Cells(&std::mem::take(cells)), &field.dtype));
         let batch = RecordBatchT::try_new(self.rows, self.schema.clone().into(), arrays.collect()).map_err(failure)?;
         let encodings = vec![vec![Encoding::Plain]; self.columns.len()].into();
         let group = row_group_iter(batch, encodings, self.file.parquet_schema().fields().to_vec(), self.file.options());
@@ -107,11 +125,15 @@ fn array(cells: Cells<'_>, dtype: &ArrowDataType) -> Box<dyn Array> {
     };
     match dtype {
         ArrowDataType::Boolean => whole(1).map(|value| Some(value? != 0)).collect::<BooleanArray>().boxed(),
-        ArrowDataType::Int64 | ArrowDataType::Timestamp(TimeUnit::Nanosecond, _) => whole(1).collect::<PrimitiveArray<i64>>().to(dtype.clone()).boxed(),
-        ArrowDataType::Timestamp(..) => whole(1000).collect::<PrimitiveArray<i64>>().to(dtype.clone()).boxed(),
-        ArrowDataType::Date32 => {
-            whole(SECONDS_PER_DAY * NANOS_PER_SECOND).map(|days| i32::try_from(days?).ok()).collect::<PrimitiveArray<i32>>().to(dtype.clone()).boxed()
+        ArrowDataType::Int64 | ArrowDataType::Timestamp(TimeUnit::Nanosecond, _) => {
+            whole(1).collect::<PrimitiveArray<i64>>().to(dtype.clone()).boxed()
         }
+        ArrowDataType::Timestamp(..) => whole(1000).collect::<PrimitiveArray<i64>>().to(dtype.clone()).boxed(),
+        ArrowDataType::Date32 => whole(SECONDS_PER_DAY * NANOS_PER_SECOND)
+            .map(|days| i32::try_from(days?).ok())
+            .collect::<PrimitiveArray<i32>>()
+            .to(dtype.clone())
+            .boxed(),
         ArrowDataType::Float64 => cells.map(float).collect::<PrimitiveArray<f64>>().boxed(),
         _ => Utf8ViewArray::from_slice(cells.map(|cell| cell.spell(&LogicalType::STRING)).collect::<Vec<_>>()).boxed(),
     }

@@ -59,7 +59,9 @@ impl Plan {
         for name in &options.key {
             let index = pairing.find_shared(name).map_err(|error| error.of("--key"))?;
             if options.exclude.iter().any(|excluded| pairing.pairs[index].is_named(excluded)) {
-                return Err(Error::usage(format_args!("{} is part of the key", quoted(name))).of("--exclude").advise("a key is always compared; leave it out of one of the two"));
+                return Err(Error::usage(format_args!("{} is part of the key", quoted(name)))
+                    .of("--exclude")
+                    .advise("a key is always compared; leave it out of one of the two"));
             }
             key.extend((!key.contains(&index)).then_some(index));
         }
@@ -68,18 +70,29 @@ impl Plan {
         let (mut compared, mut shown) = (Vec::new(), Vec::new());
         for (_, pair) in pairing.pairs.iter().enumerate().filter(|(index, _)| !key.contains(index)) {
             let is_excluded = options.exclude.iter().any(|name| pair.is_named(name));
-            if is_excluded { &mut shown } else { &mut compared }.push(Field { bounds: bounds(options, pair), ..shared(pair, tables) });
+            if is_excluded { &mut shown } else { &mut compared }
+                .push(Field { bounds: bounds(options, pair), ..shared(pair, tables) });
         }
         for (side, columns) in [(Side::Old, &pairing.removed), (Side::New, &pairing.added)] {
             for (index, column) in columns {
                 let mut sides = [None, None];
-                sides[side as usize] = Some(reading(tables[side as usize], View { column: *index, untyped: false }, &column.logical, DateOrder::DayFirst));
+                sides[side as usize] = Some(reading(
+                    tables[side as usize],
+                    View { column: *index, untyped: false },
+                    &column.logical,
+                    DateOrder::DayFirst,
+                ));
                 shown.push(Field { name: column.name.clone(), sides, bounds: Bounds::default() });
             }
         }
         let compared_end = key.len() + compared.len();
         Ok(Self {
-            fields: key.iter().map(|index| shared(&pairing.pairs[*index], tables)).chain(compared).chain(shown).collect(),
+            fields: key
+                .iter()
+                .map(|index| shared(&pairing.pairs[*index], tables))
+                .chain(compared)
+                .chain(shown)
+                .collect(),
             key_end: if key.is_empty() { compared_end } else { key.len() },
             compared_end,
             is_keyed: !key.is_empty(),
@@ -98,7 +111,9 @@ impl Plan {
     /// Whether rows are compared just as the profiler hashes them.
     pub fn is_plain(&self) -> bool {
         let mut readings = self.fields.iter().flat_map(|field| field.sides.iter().flatten());
-        self.compared_end == self.fields.len() && self.cursor.is_none() && readings.all(|reading| reading.lens == Lens::Plain && !reading.view.untyped)
+        self.compared_end == self.fields.len()
+            && self.cursor.is_none()
+            && readings.all(|reading| reading.lens == Lens::Plain && !reading.view.untyped)
     }
 }
 
@@ -106,13 +121,20 @@ fn reading(table: &Table, view: View, other: &LogicalType, order: DateOrder) -> 
     let variant = table.variant(view);
     let lens = Lens::between(&variant.logical, other, order);
     let logical = if lens.parses_text() { other } else { &variant.logical }.clone();
-    Reading { view, lens, logical, needs_text: lens.parses_text() || variant.is_exact(), nanos_per_tick: variant.nanos_per_tick() }
+    Reading {
+        view,
+        lens,
+        logical,
+        needs_text: lens.parses_text() || variant.is_exact(),
+        nanos_per_tick: variant.nanos_per_tick(),
+    }
 }
 
 fn shared(pair: &Pair<'_>, [old, new]: [&Table; 2]) -> Field {
     let spelling = old.variant(pair.old_view).spelling.or(new.variant(pair.new_view).spelling);
     let order = spelling.map_or(DateOrder::DayFirst, |spelling| spelling.order);
-    let sides = [reading(old, pair.old_view, &pair.new.logical, order), reading(new, pair.new_view, &pair.old.logical, order)];
+    let sides =
+        [reading(old, pair.old_view, &pair.new.logical, order), reading(new, pair.new_view, &pair.old.logical, order)];
     Field { name: pair.name().into(), sides: sides.map(Some), bounds: Bounds::default() }
 }
 
@@ -125,7 +147,9 @@ fn is_in(pair: &Pair<'_>, class: Class) -> bool {
         [pair.old, pair.new].iter().any(|column| match column.logical {
             LogicalType::Int { .. } => class == Class::Integer,
             LogicalType::Decimal { .. } | LogicalType::Numeric => class == Class::Decimal,
-            LogicalType::Float { .. } => class == Class::Float || (class == Class::Decimal && column.typing != Typing::Declared),
+            LogicalType::Float { .. } => {
+                class == Class::Float || (class == Class::Decimal && column.typing != Typing::Declared)
+            }
             LogicalType::Date | LogicalType::Timestamp { .. } => class == Class::Timestamp,
             _ => false,
         })
@@ -141,8 +165,14 @@ fn bounds(options: &RowOptions, pair: &Pair<'_>) -> Bounds {
         Target::Column(name) => pair.is_named(name).then_some(2),
     };
     let [absolute, relative] = [false, true].map(|is_relative| {
-        let fitting = options.tolerances.iter().filter(|tolerance| tolerance.is_relative == is_relative && rank(&tolerance.target).is_some());
-        fitting.max_by_key(|tolerance| rank(&tolerance.target)).map(|tolerance| tolerance.amount.clone()).unwrap_or_default()
+        let fitting = options
+            .tolerances
+            .iter()
+            .filter(|tolerance| tolerance.is_relative == is_relative && rank(&tolerance.target).is_some());
+        fitting
+            .max_by_key(|tolerance| rank(&tolerance.target))
+            .map(|tolerance| tolerance.amount.clone())
+            .unwrap_or_default()
     });
     Bounds { absolute, relative }
 }
@@ -154,13 +184,15 @@ fn check_tolerances(options: &RowOptions, pairing: &Pairing<'_>, key: &[usize]) 
         let index = pairing.find_shared(name).map_err(|error| error.of(option))?;
         let pair = &pairing.pairs[index];
         let error = if key.contains(&index) {
-            Error::usage(format_args!("{} is part of the key", quoted(name))).advise("keys are matched exactly; leave this tolerance out")
+            Error::usage(format_args!("{} is part of the key", quoted(name)))
+                .advise("keys are matched exactly; leave this tolerance out")
         } else if is_of(pair, Family::Time) && tolerance.is_relative {
             no_relative_time()
         } else if [Family::Number, Family::Time, Family::Null].into_iter().any(|family| is_of(pair, family)) {
             continue;
         } else {
-            Error::usage(format_args!("{} holds neither numbers nor times", quoted(name))).advise("--exclude leaves a column's values out")
+            Error::usage(format_args!("{} holds neither numbers nor times", quoted(name)))
+                .advise("--exclude leaves a column's values out")
         };
         return Err(error.of(option));
     }
@@ -172,9 +204,18 @@ fn cursor(options: &RowOptions, pairing: &Pairing<'_>, tables: [&Table; 2]) -> R
     let pair = &pairing.pairs[pairing.find_shared(name).map_err(|error| error.of("--cursor"))?];
     let Some(window) = &options.bounded else { return Ok(None) };
     let wanted = if window.is_duration { Family::Time } else { Family::Number };
-    if let Some(unfit) = [pair.old, pair.new].iter().find(|column| ![wanted, Family::Null].contains(&column.logical.family())) {
-        let error = Error::usage(format_args!("{window} does not measure the cursor {}, which is of type {}", quoted(name), unfit.logical));
+    if let Some(unfit) =
+        [pair.old, pair.new].iter().find(|column| ![wanted, Family::Null].contains(&column.logical.family()))
+    {
+        let error = Error::usage(format_args!(
+            "{window} does not measure the cursor {}, which is of type {}",
+            quoted(name),
+            unfit.logical
+        ));
         return Err(error.of("--bounded").advise("a time cursor takes 14d, 6h or 30m, and a numeric one a number"));
     }
-    Ok(Some(Field { bounds: Bounds { absolute: window.distance.clone(), ..Bounds::default() }, ..shared(pair, tables) }))
+    Ok(Some(Field {
+        bounds: Bounds { absolute: window.distance.clone(), ..Bounds::default() },
+        ..shared(pair, tables)
+    }))
 }

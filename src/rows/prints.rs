@@ -50,11 +50,8 @@ impl Printer<'_> {
     fn push(&self, batch: &mut Batch<'_>, key: &[(View, Lens)], contents: &[u64], held: Option<&[bool]>) -> Scan<()> {
         let [highs, lows] = chain(batch, key, [Hasher::FIRST, Hasher::SECOND])?;
         let first = self.allot(batch, held.map_or(batch.rows(), |held| held.iter().filter(|held| **held).count()))?;
-        let prints = (highs.iter().zip(&lows).zip(contents).zip(first..)).map(|(((high, low), content), slot)| RowPrint {
-            key_high: *high,
-            key_low: *low as u32,
-            content: *content,
-            slot,
+        let prints = (highs.iter().zip(&lows).zip(contents).zip(first..)).map(|(((high, low), content), slot)| {
+            RowPrint { key_high: *high, key_low: *low as u32, content: *content, slot }
         });
         let prints: Vec<RowPrint> = match held {
             Some(held) => prints.zip(held).filter_map(|(print, held)| held.then_some(print)).collect(),
@@ -66,8 +63,12 @@ impl Printer<'_> {
     fn allot(&self, batch: &Batch<'_>, compared: usize) -> Result<u32> {
         let mut slots = lock(self.slots);
         let first = slots.count;
-        let end = u32::try_from(batch.rows()).ok().and_then(|rows| first.checked_add(rows)).filter(|end| *end < u32::MAX);
-        slots.count = end.ok_or_else(|| Error::limit("rows are compared up to 4.29 billion a side").advise("compare it in parts, or leave out --key"))?;
+        let end =
+            u32::try_from(batch.rows()).ok().and_then(|rows| first.checked_add(rows)).filter(|end| *end < u32::MAX);
+        slots.count = end.ok_or_else(|| {
+            Error::limit("rows are compared up to 4.29 billion a side")
+                .advise("compare it in parts, or leave out --key")
+        })?;
         slots.first_of_batch.insert(batch.index(), first);
         slots.compared += compared as u64;
         Ok(first)
@@ -82,7 +83,8 @@ impl RowWatcher for Printer<'_> {
 
     fn watch(&self, table: &Table, batch: &mut Batch<'_>, row_hashes: &[u64]) -> Scan<()> {
         let find = |name: &String| table.columns().iter().position(|column| column.name == *name);
-        let key: Option<Vec<_>> = self.key.iter().map(|name| Some((View { column: find(name)?, untyped: false }, Lens::Plain))).collect();
+        let key: Option<Vec<_>> =
+            self.key.iter().map(|name| Some((View { column: find(name)?, untyped: false }, Lens::Plain))).collect();
         key.map_or(Ok(()), |key| self.push(batch, &key, row_hashes, None))
     }
 }

@@ -32,7 +32,10 @@ pub(super) fn fetch(table: &Table, side: Side, plan: &Plan, slots: &Slots, unmat
     }
     table.progress().begin("Fetching the differing rows of", table.name());
     let gather = |writer: &mut RunWriter, batch: &mut Batch<'_>| {
-        let first = slots.first_of_batch.get(&batch.index()).filter(|first| **first as usize + batch.rows() <= slots.count as usize);
+        let first = slots
+            .first_of_batch
+            .get(&batch.index())
+            .filter(|first| **first as usize + batch.rows() <= slots.count as usize);
         let first = *first.ok_or(Halt::WrongGuess)?;
         let rows: Vec<usize> = (0..batch.rows()).filter(|row| unmatched.contains(side, first + *row as u32)).collect();
         if rows.is_empty() {
@@ -72,7 +75,11 @@ impl RunWriter {
         let start = self.bytes.len();
         cells.for_each(|cell| self.bytes.extend_from_slice(cell));
         self.records.push(start..self.bytes.len());
-        if self.bytes.len() + self.records.len() * size_of::<Range<usize>>() >= RUN_BYTES { self.end_run() } else { Ok(()) }
+        if self.bytes.len() + self.records.len() * size_of::<Range<usize>>() >= RUN_BYTES {
+            self.end_run()
+        } else {
+            Ok(())
+        }
     }
 
     fn end_run(&mut self) -> io::Result<()> {

@@ -70,7 +70,12 @@ pub(super) struct StoreWriter {
 impl StoreWriter {
     pub fn new(columns: usize) -> Self {
         let spacing = if cfg!(test) { 100 } else { (columns as u64).max(64) << 10 };
-        Self { written: ScratchWriter::default(), indexes: vec![Index::default(); index_of(RowFilter::Column(columns))], spacing, head: Vec::new() }
+        Self {
+            written: ScratchWriter::default(),
+            indexes: vec![Index::default(); index_of(RowFilter::Column(columns))],
+            spacing,
+            head: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, kind: RowKind, changed: &[u32], records: [&[u8]; 2]) -> io::Result<()> {
@@ -106,20 +111,29 @@ impl Store {
     }
 
     /// Visits those of the rows that pass `filter` whose places among them are in `range`.
-    pub fn visit(&self, filter: RowFilter, range: Range<u64>, mut visit: impl FnMut(&Entry<'_>) -> Result<()>) -> Result<()> {
+    pub fn visit(
+        &self,
+        filter: RowFilter,
+        range: Range<u64>,
+        mut visit: impl FnMut(&Entry<'_>) -> Result<()>,
+    ) -> Result<()> {
         let Some(index) = self.indexes.get(index_of(filter)).filter(|_| !range.is_empty()) else { return Ok(()) };
         let first = index.marks.partition_point(|mark| mark.ordinal <= range.start).saturating_sub(1);
         let mut parts: [Vec<u8>; 3] = Default::default();
-        for (place, mark) in index.marks.iter().enumerate().skip(first).take_while(|(_, mark)| mark.ordinal < range.end) {
+        for (place, mark) in index.marks.iter().enumerate().skip(first).take_while(|(_, mark)| mark.ordinal < range.end)
+        {
             let end = index.marks.get(place + 1).map_or(index.count, |next| next.ordinal).min(range.end);
             let mut reader = BufReader::with_capacity(1 << 14, self.scratch.reader_from(mark.position));
             let mut ordinal = mark.ordinal;
             while ordinal < end {
                 for part in &mut parts {
-                    read_framed(&mut reader, part)?.then_some(()).ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))?;
+                    read_framed(&mut reader, part)?
+                        .then_some(())
+                        .ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))?;
                 }
                 let [head, old, new] = &parts;
-                let entry = Entry { kind: KINDS[usize::from(head[0])], changed: head[1..].as_chunks().0, records: [old, new] };
+                let entry =
+                    Entry { kind: KINDS[usize::from(head[0])], changed: head[1..].as_chunks().0, records: [old, new] };
                 if entry.passes(filter) {
                     if ordinal >= range.start {
                         visit(&entry)?;

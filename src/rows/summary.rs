@@ -83,15 +83,24 @@ impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Null => serializer.serialize_none(),
-            Self::Literal(text) => serde_json::from_str::<&RawValue>(text).map_err(serde::ser::Error::custom)?.serialize(serializer),
+            Self::Literal(text) => {
+                serde_json::from_str::<&RawValue>(text).map_err(serde::ser::Error::custom)?.serialize(serializer)
+            }
             Self::Time(text) | Self::Text(text) => serializer.serialize_str(text),
         }
     }
 }
 
 impl Summary {
-    pub(super) fn new(plan: &Plan, merged: &Merged, [old, new]: [u64; 2], repeats: [u64; 2], options: &RowOptions) -> Result<Self> {
-        let [unequal, left_only, right_only] = [RowKind::Changed, RowKind::Removed, RowKind::Added].map(|kind| merged.store.count(RowFilter::Kind(kind)));
+    pub(super) fn new(
+        plan: &Plan,
+        merged: &Merged,
+        [old, new]: [u64; 2],
+        repeats: [u64; 2],
+        options: &RowOptions,
+    ) -> Result<Self> {
+        let [unequal, left_only, right_only] =
+            [RowKind::Changed, RowKind::Removed, RowKind::Added].map(|kind| merged.store.count(RowFilter::Kind(kind)));
         let matched = old.saturating_sub(left_only);
         let mut columns = Vec::new();
         for (index, (field, tally)) in plan.fields.iter().zip(&merged.columns).enumerate() {
@@ -100,14 +109,20 @@ impl Summary {
                 continue;
             }
             let examples = first(merged, RowFilter::Column(index), options.max_column_examples, |entry| {
-                let [old, new] = Side::BOTH.map(|side| Cells(entry.records[side as usize]).nth(index).map_or(Value::Null, |cell| Value::new(cell, field.logical(side))));
+                let [old, new] = Side::BOTH.map(|side| {
+                    Cells(entry.records[side as usize])
+                        .nth(index)
+                        .map_or(Value::Null, |cell| Value::new(cell, field.logical(side)))
+                });
                 Example { key: key(plan, entry), old, new }
             })?;
             columns.push(Mismatches {
                 name: field.name.clone(),
                 mismatches,
                 // Rounded down, so that 100 means that all match.
-                match_pct: (u128::from(matched.saturating_sub(mismatches)) * 1_000_000 / u128::from(matched.max(1))) as f64 / 1e4,
+                match_pct: (u128::from(matched.saturating_sub(mismatches)) * 1_000_000 / u128::from(matched.max(1)))
+                    as f64
+                    / 1e4,
                 max_difference: tally.max_difference,
                 to_null: tally.to_null,
                 from_null: tally.from_null,
@@ -143,5 +158,9 @@ fn first<T>(merged: &Merged, filter: RowFilter, count: usize, make: impl Fn(&Ent
 
 pub(super) fn key(plan: &Plan, entry: &Entry<'_>) -> Key {
     let (side, record) = entry.present();
-    plan.key().iter().zip(Cells(record)).map(|(field, cell)| (field.name.clone(), Value::new(cell, field.logical(side)))).collect()
+    plan.key()
+        .iter()
+        .zip(Cells(record))
+        .map(|(field, cell)| (field.name.clone(), Value::new(cell, field.logical(side))))
+        .collect()
 }

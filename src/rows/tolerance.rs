@@ -52,11 +52,14 @@ impl Tolerance {
             Some((_, Some("timestamp"))) if is_relative => return Err(no_relative_time()),
             Some((_, Some("timestamp"))) => Target::Type(Class::Timestamp),
             Some((_, Some(other))) => {
-                return Err(Error::usage(format_args!("unknown type {}", quoted(other))).advise(suggestion(other, &["integer", "decimal", "float", "timestamp"])));
+                return Err(Error::usage(format_args!("unknown type {}", quoted(other)))
+                    .advise(suggestion(other, &["integer", "decimal", "float", "timestamp"])));
             }
         };
-        let amount = Amount::parse(number)
-            .ok_or_else(|| Error::usage(format_args!("{} is not a number of 0 or more", quoted(number))).advise("write 0.01, amount=0.01 or type:float=1e-9"))?;
+        let amount = Amount::parse(number).ok_or_else(|| {
+            Error::usage(format_args!("{} is not a number of 0 or more", quoted(number)))
+                .advise("write 0.01, amount=0.01 or type:float=1e-9")
+        })?;
         Ok(Self { target, amount, is_relative })
     }
 }
@@ -160,7 +163,8 @@ mod tests {
     #[test]
     fn long_numbers_keep_their_last_digit() {
         assert!(!bounds("1", "0").allow(Cell::Int(1 << 60), Cell::Int((1 << 60) + 2)));
-        let [old, new] = ["100000000000000000000.25", "100000000000000000000.75"].map(|digits| Cell::Exact(1e20, digits));
+        let [old, new] =
+            ["100000000000000000000.25", "100000000000000000000.75"].map(|digits| Cell::Exact(1e20, digits));
         assert_eq!([bounds("0.5", "0").allow(old, new), bounds("0.49", "0").allow(old, new)], [true, false]);
     }
 

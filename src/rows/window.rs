@@ -35,7 +35,8 @@ impl<'a> Recent<'a> {
     }
 
     pub fn greatest(&self) -> Option<String> {
-        let spelled_as = if self.cursor.logical(Side::New).family() == crate::value::Family::Null { Side::Old } else { Side::New };
+        let spelled_as =
+            if self.cursor.logical(Side::New).family() == crate::value::Family::Null { Side::Old } else { Side::New };
         Encoded(&self.greatest).spell(self.cursor.logical(spelled_as)).map(String::from)
     }
 

@@ -38,7 +38,8 @@ pub(super) fn bundled(name: &str, layer: usize) -> Result<Rules> {
 pub(super) fn parse(name: &str, text: &str, folder: Option<&Path>, layer: usize) -> Result<Rules> {
     let read = || {
         let document = yaml::parse(text, ErrorKind::Rules)?;
-        let [extends, sections @ ..] = document.fields("severity or section", ["extends", "ignore", "major", "minor", "patch"])?;
+        let [extends, sections @ ..] =
+            document.fields("severity or section", ["extends", "ignore", "major", "minor", "patch"])?;
         let mut rules = Rules { layers: vec![name.into()], list: Vec::new() };
         let severities = [None, Some(Severity::Major), Some(Severity::Minor), Some(Severity::Patch)];
         for (section, severity) in sections.into_iter().zip(severities) {
@@ -59,12 +60,16 @@ pub(super) fn parse(name: &str, text: &str, folder: Option<&Path>, layer: usize)
 fn inherit(extends: &Node, folder: Option<&Path>, layer: usize) -> Result<Rules> {
     let name = extends.text()?;
     if layer >= MOST_LAYERS {
-        return Err(extends.error("the rules extend themselves, or more than 15 other files").advise("end the chain with default"));
+        return Err(extends
+            .error("the rules extend themselves, or more than 15 other files")
+            .advise("end the chain with default"));
     }
     match folder.map(|folder| folder.join(name)).filter(|path| !Rules::BUNDLED.contains(&name) && path.is_file()) {
         Some(path) => load(&path, layer),
         None if Rules::BUNDLED.contains(&name) => bundled(name, layer),
-        None => Err(extends.error(format_args!("{} is neither bundled rules nor a file beside this one", quoted(name))).advise(suggestion(name, Rules::BUNDLED))),
+        None => Err(extends
+            .error(format_args!("{} is neither bundled rules nor a file beside this one", quoted(name)))
+            .advise(suggestion(name, Rules::BUNDLED))),
     }
 }
 
@@ -72,7 +77,11 @@ fn rule(entry: &Node, severity: Option<Severity>, layer: usize) -> Result<Rule> 
     let (name, settings) = match &entry.value {
         Value::Map(entries) => match &entries[..] {
             [(name, settings)] => (name, Some(settings)),
-            _ => return Err(entry.error("an entry holds exactly one rule").advise("put a dash before each rule, and indent its settings further")),
+            _ => {
+                return Err(entry
+                    .error("an entry holds exactly one rule")
+                    .advise("put a dash before each rule, and indent its settings further"));
+            }
         },
         _ => (entry, None),
     };
@@ -84,15 +93,31 @@ fn rule(entry: &Node, severity: Option<Severity>, layer: usize) -> Result<Rule> 
     };
     let id = condition.name;
     match (condition.metric, threshold) {
-        (Some(_), None) => return Err(name.error(format_args!("{id} needs a threshold")).advise(format_args!("write {id}: 20, for example"))),
-        (None, Some(given)) => return Err(given.error(format_args!("{id} takes no threshold")).advise(format_args!("datasemver explain {id} lists the rules that do"))),
+        (Some(_), None) => {
+            return Err(name
+                .error(format_args!("{id} needs a threshold"))
+                .advise(format_args!("write {id}: 20, for example")));
+        }
+        (None, Some(given)) => {
+            return Err(given
+                .error(format_args!("{id} takes no threshold"))
+                .advise(format_args!("datasemver explain {id} lists the rules that do")));
+        }
         _ => {}
     }
     let columns = columns.map(|columns| match columns.list()? {
-        [] => Err(columns.error("the list of columns is empty").advise("name some, or leave out columns to cover them all")),
+        [] => Err(columns
+            .error("the list of columns is empty")
+            .advise("name some, or leave out columns to cover them all")),
         names => names.iter().map(|name| name.text().map(String::from)).collect(),
     });
-    Ok(Rule { condition, threshold: threshold.map(Node::number).transpose()?, columns: columns.transpose()?, severity, layer })
+    Ok(Rule {
+        condition,
+        threshold: threshold.map(Node::number).transpose()?,
+        columns: columns.transpose()?,
+        severity,
+        layer,
+    })
 }
 
 #[cfg(test)]

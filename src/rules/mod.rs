@@ -49,7 +49,9 @@ impl FromStr for Severity {
 
     fn from_str(name: &str) -> Result<Self> {
         let known = Self::FALLING.into_iter().find(|severity| name.eq_ignore_ascii_case(severity.name()));
-        known.ok_or_else(|| Error::usage(format_args!("unknown severity {}", quoted(name))).advise("choose major, minor or patch"))
+        known.ok_or_else(|| {
+            Error::usage(format_args!("unknown severity {}", quoted(name))).advise("choose major, minor or patch")
+        })
     }
 }
 
@@ -180,7 +182,10 @@ mod tests {
         for name in Rules::BUNDLED {
             let rules = Rules::bundled(name).unwrap();
             for kind in ChangeKind::ALL.iter().filter(|kind| **kind != ChangeKind::LayoutChanged) {
-                assert!(rules.classify(Change::of_dataset(*kind, String::new())).severity().is_some(), "{name}: {kind}");
+                assert!(
+                    rules.classify(Change::of_dataset(*kind, String::new())).severity().is_some(),
+                    "{name}: {kind}"
+                );
             }
         }
     }

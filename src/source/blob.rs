@@ -20,7 +20,11 @@ impl Blob {
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
-        if metadata.is_file() { Ok(Self::File { path: path.to_owned(), length: metadata.len() }) } else { Self::copy_of(file) }
+        if metadata.is_file() {
+            Ok(Self::File { path: path.to_owned(), length: metadata.len() })
+        } else {
+            Self::copy_of(file)
+        }
     }
 
     pub fn copy_of(mut stream: impl Read) -> Result<Self> {
@@ -95,7 +99,8 @@ impl Seek for BlobReader {
             SeekFrom::End(offset) => self.length.checked_add_signed(offset),
             SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
         };
-        self.position = position.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidInput, "an offset lies outside the file"))?;
+        self.position =
+            position.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidInput, "an offset lies outside the file"))?;
         Ok(self.position)
     }
 }

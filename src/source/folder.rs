@@ -29,7 +29,10 @@ pub(super) fn list(root: &Path) -> Result<Vec<(String, Blob)>> {
     while let Some((folder, prefix, depth)) = pending.pop() {
         let named = |error: Error| error.of(folder.display());
         if depth > DEEPEST {
-            return Err(named(Error::limit(format_args!("folders nest more than {DEEPEST} deep")).advise("look for a link that leads in a circle")));
+            return Err(named(
+                Error::limit(format_args!("folders nest more than {DEEPEST} deep"))
+                    .advise("look for a link that leads in a circle"),
+            ));
         }
         for entry in fs::read_dir(&folder).map_err(|error| named(error.into()))? {
             let path = entry?.path();
@@ -76,8 +79,12 @@ impl Folder {
             };
             let reader = open_file(blob, format, None, options).map_err(|error| error.of(&name))?;
             if let Some(first) = parts.first().filter(|first| first.reader.traits().format != reader.traits().format) {
-                return Err(Error::usage(format_args!("its parts are of different formats: {} and {}", quoted(&first.name), quoted(&name)))
-                    .advise("a folder is one dataset in one format; move the other files, or name one file"));
+                return Err(Error::usage(format_args!(
+                    "its parts are of different formats: {} and {}",
+                    quoted(&first.name),
+                    quoted(&name)
+                ))
+                .advise("a folder is one dataset in one format; move the other files, or name one file"));
             }
             parts.push(Part { name, partitions: partitions(&path), reader });
         }
@@ -85,7 +92,8 @@ impl Folder {
             return Err(Error::new(ErrorKind::NotFound, "the folder is empty of data files")
                 .advise("parts need an extension such as .parquet or .csv, or --input-format"));
         }
-        let notes = (!skipped.is_empty()).then(|| format!("skipped files that are not data: {}", some_quoted(&skipped)));
+        let notes =
+            (!skipped.is_empty()).then(|| format!("skipped files that are not data: {}", some_quoted(&skipped)));
         Ok(Self { parts, notes: notes.into_iter().collect() })
     }
 }
@@ -94,7 +102,9 @@ fn partitions(path: &str) -> Vec<(String, String)> {
     let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders);
     let pairs = folders.split('/').filter_map(|folder| folder.split_once('='));
-    pairs.map(|(key, value)| (decoded(key), if value == NULL_PARTITION { String::new() } else { decoded(value) })).collect()
+    pairs
+        .map(|(key, value)| (decoded(key), if value == NULL_PARTITION { String::new() } else { decoded(value) }))
+        .collect()
 }
 
 impl Reader for Folder {
@@ -105,21 +115,26 @@ impl Reader for Folder {
             let tasks = part.reader.tasks().unwrap_or_else(|error| Box::new(std::iter::once(Err(error.into()))));
             tasks.map(move |task| {
                 let Task { done, load } = task.map_err(named)?;
-                Ok(Task::new((index as f64 + done) / count, move |sample| Ok(PartBatch::new(part, load(sample).map_err(named)?))))
+                Ok(Task::new((index as f64 + done) / count, move |sample| {
+                    Ok(PartBatch::new(part, load(sample).map_err(named)?))
+                }))
             })
         })))
     }
 
     fn traits(&self) -> Traits {
         let mut traits = self.parts[0].reader.traits();
-        traits.notes = self.parts.iter().flat_map(|part| part.reader.traits().notes).chain(self.notes.iter().cloned()).collect();
+        traits.notes =
+            self.parts.iter().flat_map(|part| part.reader.traits().notes).chain(self.notes.iter().cloned()).collect();
         traits.notes.sort();
         traits.notes.dedup();
         traits
     }
 
     fn revise(&mut self) -> Result<bool> {
-        self.parts.iter_mut().try_fold(false, |revised, part| Ok(part.reader.revise().map_err(|error| error.of(&part.name))? | revised))
+        self.parts
+            .iter_mut()
+            .try_fold(false, |revised, part| Ok(part.reader.revise().map_err(|error| error.of(&part.name))? | revised))
     }
 }
 
@@ -158,7 +173,11 @@ impl RawBatch for PartBatch<'_> {
             return self.inner.column(index).map_err(|error| error.of(&self.part.name));
         };
         let value = self.constants[constant].as_bytes();
-        Ok(Raw::Cells(Texts::Spans { bytes: value.to_vec().into(), spans: vec![Span::new(0, value.len()); self.rows()].into(), stride: 1 }))
+        Ok(Raw::Cells(Texts::Spans {
+            bytes: value.to_vec().into(),
+            spans: vec![Span::new(0, value.len()); self.rows()].into(),
+            stride: 1,
+        }))
     }
 
     fn remarks(&self) -> Remarks {

@@ -68,29 +68,43 @@ impl InputFormat {
     /// The format that these first bytes announce. Whatever is known to be no dataset is refused.
     pub(super) fn sniff(head: &[u8]) -> Result<Option<Self>> {
         let text = head.trim_ascii_start();
-        let opens_with = |prefix: &str| text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()));
-        let unsupported = |what: &str, hint: &str| Err(Error::new(ErrorKind::Unsupported, format_args!("this is {what}")).advise(hint));
+        let opens_with =
+            |prefix: &str| text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()));
+        let unsupported = |what: &str, hint: &str| {
+            Err(Error::new(ErrorKind::Unsupported, format_args!("this is {what}")).advise(hint))
+        };
         let after_bracket = text.get(1..).unwrap_or_default().trim_ascii_start();
         match head {
-            [] => Err(Error::damaged("the file is empty").advise("check the step that wrote it; a dataset of no rows still has a header")),
+            [] => Err(Error::damaged("the file is empty")
+                .advise("check the step that wrote it; a dataset of no rows still has a header")),
             [b'P', b'A', b'R', b'1', 0x15 | 0, ..] => Ok(Some(Self::Parquet)),
             [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] | [0xff, 0xff, 0xff, 0xff, ..] => Ok(Some(Self::Arrow)),
             [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Ok(Some(Self::Workbook)),
-            [b'F', b'E', b'A', b'1', 0, ..] => unsupported("a Feather file of version 1", "write it again as version 2"),
+            [b'F', b'E', b'A', b'1', 0, ..] => {
+                unsupported("a Feather file of version 1", "write it again as version 2")
+            }
             [0xfd, b'7', b'z', b'X', b'Z', ..] | [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
                 unsupported("an xz or bzip2 archive", "unpack it, or compress it with gzip or zstd")
             }
-            _ if opens_with("SQLite format 3\0") => unsupported("a SQLite database", "name a table in it, as in sqlite:///file.db#table"),
+            _ if opens_with("SQLite format 3\0") => {
+                unsupported("a SQLite database", "name a table in it, as in sqlite:///file.db#table")
+            }
             _ if opens_with("%PDF-") => unsupported("a PDF document", "export the data as CSV or as a workbook"),
             _ if opens_with("version https://git-lfs.github.com/spec/") => {
-                Err(Error::damaged("this is a Git LFS pointer, not the data").advise("fetch the content with `git lfs pull`"))
+                Err(Error::damaged("this is a Git LFS pointer, not the data")
+                    .advise("fetch the content with `git lfs pull`"))
             }
-            _ if ["<!doctype", "<html", "<?xml", "<head>", "<body", "<table", "<error>", "<!--"].into_iter().any(opens_with) => {
+            _ if ["<!doctype", "<html", "<?xml", "<head>", "<body", "<table", "<error>", "<!--"]
+                .into_iter()
+                .any(opens_with) =>
+            {
                 Err(Error::damaged("this is an HTML or XML page, not the data")
                     .advise("a download that fails often saves the error page; fetch the file again"))
             }
             _ if opens_with("{") && after_bracket.starts_with(b"\"profile_version\"") => Ok(Some(Self::Profile)),
-            _ if (opens_with("{") && after_bracket.starts_with(b"\"")) || (opens_with("[") && after_bracket.starts_with(b"{")) => {
+            _ if (opens_with("{") && after_bracket.starts_with(b"\""))
+                || (opens_with("[") && after_bracket.starts_with(b"{")) =>
+            {
                 Ok(Some(Self::Json))
             }
             _ => Ok(None),
@@ -106,12 +120,15 @@ impl InputFormat {
             (Some(named), Some(sniffed)) if named != sniffed => {
                 let (content, extension) = sniffed.describe();
                 Err(Error::damaged(format_args!("the content is {content}, but the name says {}", named.describe().0))
-                    .advise(format_args!("check that it is the right file, and give it the extension {extension} (or unpack an archive)")))
+                    .advise(format_args!(
+                        "check that it is the right file, and give it the extension {extension} (or unpack an archive)"
+                    )))
             }
-            (Some(named), None) if named.is_binary() => {
-                Err(Error::damaged(format_args!("the name says {}, but the content is something else", named.describe().0))
-                    .advise("if it is text, give it the extension .csv or .json; otherwise write it again"))
-            }
+            (Some(named), None) if named.is_binary() => Err(Error::damaged(format_args!(
+                "the name says {}, but the content is something else",
+                named.describe().0
+            ))
+            .advise("if it is text, give it the extension .csv or .json; otherwise write it again")),
             _ => Ok(named.or(sniffed)),
         }
     }

@@ -17,9 +17,12 @@ pub(super) enum Object {
 /// `path` is taken from the working folder, or else from the top of the repository, as git does.
 pub(super) fn read(revision: &str, path: &str) -> Result<Object> {
     let (git, relative) = Git::near(Path::new(path));
-    git.output(&["rev-parse", "--git-dir"])?
-        .map_err(|cause| Error::new(ErrorKind::NotFound, format_args!("git found no repository here ({cause})")).advise("run it inside the repository"))?;
-    let resolve = |name: &str| Ok::<_, Error>(git.output(&["rev-parse", "--verify", "--quiet", "--end-of-options", name])?.ok());
+    git.output(&["rev-parse", "--git-dir"])?.map_err(|cause| {
+        Error::new(ErrorKind::NotFound, format_args!("git found no repository here ({cause})"))
+            .advise("run it inside the repository")
+    })?;
+    let resolve =
+        |name: &str| Ok::<_, Error>(git.output(&["rev-parse", "--verify", "--quiet", "--end-of-options", name])?.ok());
     let tree = resolve(&format!("{revision}^{{tree}}"))?.ok_or_else(|| {
         Error::new(ErrorKind::NotFound, format_args!("git knows no revision {}", quoted(revision)))
             .advise("check the name; in a shallow clone, fetch it first (`git fetch --unshallow`)")
@@ -29,7 +32,9 @@ pub(super) fn read(revision: &str, path: &str) -> Result<Object> {
         Error::new(ErrorKind::NotFound, format_args!("{} is not in revision {}", quoted(path), quoted(revision)))
             .advise("check the path, and that the file was committed by then")
     })?;
-    let Ok(listing) = git.output(&["ls-tree", "-r", "-z", "--full-tree", &id])? else { return git.blob(&id).map(Object::File) };
+    let Ok(listing) = git.output(&["ls-tree", "-r", "-z", "--full-tree", &id])? else {
+        return git.blob(&id).map(Object::File);
+    };
     let entries = listing.split('\0').filter_map(|entry| {
         let (description, name) = entry.split_once('\t')?;
         let id = description.split_once(" blob ")?.1;
@@ -67,12 +72,18 @@ impl Git {
     }
 
     fn blob(&self, id: &str) -> Result<Blob> {
-        let mut child = self.command(&["cat-file", "blob", id]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(not_installed)?;
+        let mut child = self
+            .command(&["cat-file", "blob", id])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .map_err(not_installed)?;
         let copied = child.stdout.take().map(Blob::copy_of);
         match (child.wait()?.success(), copied) {
             (_, Some(Err(error))) => Err(error),
             (true, Some(Ok(blob))) => self.through_lfs(blob),
-            _ => Err(Error::new(ErrorKind::NotFound, "git does not have the content").advise("in a partial clone, fetch it first")),
+            _ => Err(Error::new(ErrorKind::NotFound, "git does not have the content")
+                .advise("in a partial clone, fetch it first")),
         }
     }
 
@@ -80,17 +91,25 @@ impl Git {
     fn through_lfs(&self, blob: Blob) -> Result<Blob> {
         const LONGEST_POINTER: u64 = 1024;
         let mut pointer = String::new();
-        if blob.len() > LONGEST_POINTER || blob.reader()?.read_to_string(&mut pointer).is_err() || !pointer.starts_with("version https://git-lfs") {
+        if blob.len() > LONGEST_POINTER
+            || blob.reader()?.read_to_string(&mut pointer).is_err()
+            || !pointer.starts_with("version https://git-lfs")
+        {
             return Ok(blob);
         }
-        let id = pointer.lines().find_map(|line| line.strip_prefix("oid sha256:")).filter(|id| id.len() == 64 && id.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        let id = pointer
+            .lines()
+            .find_map(|line| line.strip_prefix("oid sha256:"))
+            .filter(|id| id.len() == 64 && id.bytes().all(|byte| byte.is_ascii_hexdigit()));
         let (Some(id), Ok(store)) = (id, self.output(&["rev-parse", "--git-common-dir"])?) else { return Ok(blob) };
         Blob::open(&self.folder.join(store).join("lfs/objects").join(&id[..2]).join(&id[2..4]).join(id)).map_err(|_| {
-            Error::new(ErrorKind::NotFound, "this is a Git LFS pointer whose content is not in this clone").advise("fetch it with `git lfs fetch origin REVISION`")
+            Error::new(ErrorKind::NotFound, "this is a Git LFS pointer whose content is not in this clone")
+                .advise("fetch it with `git lfs fetch origin REVISION`")
         })
     }
 }
 
 fn not_installed(error: std::io::Error) -> Error {
-    Error::new(ErrorKind::Io, format_args!("git could not be run ({error})")).advise("a git: source needs git on the PATH")
+    Error::new(ErrorKind::Io, format_args!("git could not be run ({error})"))
+        .advise("a git: source needs git on the PATH")
 }

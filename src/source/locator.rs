@@ -34,14 +34,20 @@ impl Source {
     /// # Errors
     /// For standard input, which has no name, and for a malformed address.
     pub fn profile_path(&self) -> Result<PathBuf> {
-        let stem = |path: &Path| split_name(&path.file_name().unwrap_or("dataset".as_ref()).to_string_lossy()).0.to_owned();
+        let stem =
+            |path: &Path| split_name(&path.file_name().unwrap_or("dataset".as_ref()).to_string_lossy()).0.to_owned();
         let (beside, name) = match self.locate()? {
-            Location::Stdin => return Err(Error::usage("standard input has no name to give its profile").advise("name a file with -o")),
+            Location::Stdin => {
+                return Err(Error::usage("standard input has no name to give its profile").advise("name a file with -o"));
+            }
             Location::File { path, member } => {
-                let name = member.map_or_else(|| stem(&path), |member| format!("{}-{}", stem(&path), file_safe(&member)));
+                let name =
+                    member.map_or_else(|| stem(&path), |member| format!("{}-{}", stem(&path), file_safe(&member)));
                 (path, name)
             }
-            Location::Git { revision, path, .. } => (PathBuf::new(), format!("{}-{}", stem(path.as_ref()), file_safe(&revision))),
+            Location::Git { revision, path, .. } => {
+                (PathBuf::new(), format!("{}-{}", stem(path.as_ref()), file_safe(&revision)))
+            }
             Location::Sqlite { table, .. } => (PathBuf::new(), file_safe(&table.unwrap_or_default())),
             Location::Server(url) => (PathBuf::new(), file_safe(&url.table)),
         };
@@ -78,7 +84,8 @@ impl Source {
             Some("sqlite") => {
                 let (path, table) = split_member(text.split_once("://").map_or("", |(_, rest)| rest), |_| true);
                 let path = path.strip_prefix('/').ok_or_else(|| {
-                    Error::usage("a SQLite address needs three slashes").advise("write sqlite:///relative.db#table or sqlite:////absolute.db#table")
+                    Error::usage("a SQLite address needs three slashes")
+                        .advise("write sqlite:///relative.db#table or sqlite:////absolute.db#table")
                 })?;
                 Ok(Location::Sqlite { path: path.into(), table })
             }
@@ -88,7 +95,10 @@ impl Source {
                 let (revision, path) = text["git:".len()..]
                     .split_once(':')
                     .filter(|(revision, path)| !revision.is_empty() && !path.is_empty())
-                    .ok_or_else(|| Error::usage("a git source needs a revision and a path").advise("write git:REV:path, as in git:HEAD~1:data/orders.csv"))?;
+                    .ok_or_else(|| {
+                        Error::usage("a git source needs a revision and a path")
+                            .advise("write git:REV:path, as in git:HEAD~1:data/orders.csv")
+                    })?;
                 let (path, member) = split_member(path, |file| split_name(file).1.is_some());
                 Ok(Location::Git { revision: revision.into(), path: path.into(), member })
             }
@@ -106,7 +116,8 @@ pub(super) fn sidecar_name(file: &str, member: Option<&str>) -> String {
 
 /// Splits at the first `#` that follows a file's name. Both sides may hold more of them.
 fn split_member(text: &str, is_file: impl Fn(&str) -> bool) -> (&str, Option<String>) {
-    let split = text.match_indices('#').map(|(hash, _)| (&text[..hash], &text[hash + 1..])).find(|(file, _)| is_file(file));
+    let split =
+        text.match_indices('#').map(|(hash, _)| (&text[..hash], &text[hash + 1..])).find(|(file, _)| is_file(file));
     split.map_or((text, None), |(file, member)| (file, Some(member.to_owned()).filter(|member| !member.is_empty())))
 }
 

@@ -33,8 +33,12 @@ fn open_unnamed(source: &Source, name: &str, options: &ReadOptions) -> Result<Op
     let table = |reader: Box<dyn Reader>| Ok(Opened::Table(Box::new(Table::new(name.to_owned(), reader, options))));
     let (blob, file_name, member) = match source.locate()? {
         Location::Server(url) => return table(Box::new(sql::read_server(&url, options)?)),
-        Location::Sqlite { path, table: wanted } => return table(Box::new(sql::read_sqlite(&path, wanted.as_deref(), options)?)),
-        Location::File { path, .. } if path.is_dir() => return table(Box::new(Folder::open(name, folder::list(&path)?, options)?)),
+        Location::Sqlite { path, table: wanted } => {
+            return table(Box::new(sql::read_sqlite(&path, wanted.as_deref(), options)?));
+        }
+        Location::File { path, .. } if path.is_dir() => {
+            return table(Box::new(Folder::open(name, folder::list(&path)?, options)?));
+        }
         Location::File { path, member } => (Blob::open(&path)?, path.to_string_lossy().into_owned(), member),
         Location::Git { revision, path, member } => match git::read(&revision, &path)? {
             git::Object::Folder(files) => return table(Box::new(Folder::open(name, files, options)?)),
@@ -46,7 +50,8 @@ fn open_unnamed(source: &Source, name: &str, options: &ReadOptions) -> Result<Op
         Location::Stdin => (Blob::copy_of(io::stdin().lock())?, String::new(), None),
     };
     // A pipe has no name to go by, and most often carries delimited text.
-    let unnamed = (matches!(blob, Blob::Copy(_)) && Path::new(&file_name).extension().is_none()).then_some(InputFormat::Csv);
+    let unnamed =
+        (matches!(blob, Blob::Copy(_)) && Path::new(&file_name).extension().is_none()).then_some(InputFormat::Csv);
     let named = split_name(&file_name).1.or(options.format);
     let format = InputFormat::settle(named, sniff(&blob, options)?)?.or(unnamed).ok_or_else(|| {
         Error::new(ErrorKind::Unsupported, "neither the name nor the content tells the format")
@@ -59,19 +64,33 @@ fn open_unnamed(source: &Source, name: &str, options: &ReadOptions) -> Result<Op
 }
 
 /// Opens a file that is expected to be of `format`.
-pub(super) fn open_file(blob: Blob, format: InputFormat, member: Option<&str>, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+pub(super) fn open_file(
+    blob: Blob,
+    format: InputFormat,
+    member: Option<&str>,
+    options: &ReadOptions,
+) -> Result<Box<dyn Reader>> {
     InputFormat::settle(Some(format), sniff(&blob, options)?)?;
     open_format(blob, format, member, options)
 }
 
-fn open_format(blob: Blob, format: InputFormat, member: Option<&str>, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+fn open_format(
+    blob: Blob,
+    format: InputFormat,
+    member: Option<&str>,
+    options: &ReadOptions,
+) -> Result<Box<dyn Reader>> {
     let text = |blob| TextInput::open(blob, options.encoding.as_deref());
     Ok(match format {
         InputFormat::Workbook => Box::new(workbook::open(&blob, member, options)?),
         InputFormat::Json | InputFormat::JsonLines | InputFormat::Profile => {
             Box::new(Json::open(text(blob)?, format == InputFormat::JsonLines, member, options)?)
         }
-        _ if member.is_some() => return Err(Error::usage("this format has no sheets or tables").advise("leave out the # and what follows it")),
+        _ if member.is_some() => {
+            return Err(
+                Error::usage("this format has no sheets or tables").advise("leave out the # and what follows it")
+            );
+        }
         InputFormat::Csv => Box::new(Delimited::open(text(blob)?, b',', options)?),
         InputFormat::Tsv => Box::new(Delimited::open(text(blob)?, b'\t', options)?),
         InputFormat::Parquet => Box::new(Parquet::open(blob, options.batch_bytes)?),
@@ -85,7 +104,8 @@ fn sniff(blob: &Blob, options: &ReadOptions) -> Result<Option<InputFormat>> {
     }
     match InputFormat::sniff(&TextInput::open(blob.clone(), options.encoding.as_deref())?.head(SNIFFED_BYTES)?)? {
         Some(format) if format.is_binary() => {
-            Err(Error::new(ErrorKind::Unsupported, "only text formats are read through gzip or zstd").advise("unpack the file first"))
+            Err(Error::new(ErrorKind::Unsupported, "only text formats are read through gzip or zstd")
+                .advise("unpack the file first"))
         }
         format => Ok(format),
     }
@@ -105,16 +125,21 @@ pub(crate) fn read_sidecar(source: &Source) -> Result<Option<(String, String)>> 
     let (name, blob) = match (source.locate()?, source.sidecar_path()) {
         (Location::Git { revision, path, member }, _) => {
             let path = sidecar_name(path.trim_end_matches('/'), member.as_deref());
-            let blob = git::read(&revision, &path).map(|object| if let git::Object::File(blob) = object { Some(blob) } else { None });
+            let blob = git::read(&revision, &path)
+                .map(|object| if let git::Object::File(blob) = object { Some(blob) } else { None });
             (format!("git:{revision}:{path}"), blob)
         }
-        (_, Some(path)) => (path.display().to_string(), if path.exists() { Blob::open(&path).map(Some) } else { Ok(None) }),
+        (_, Some(path)) => {
+            (path.display().to_string(), if path.exists() { Blob::open(&path).map(Some) } else { Ok(None) })
+        }
         _ => return Ok(None),
     };
     // PowerShell writes UTF-16, and Notepad a byte-order mark.
     let text = blob.and_then(|blob| blob.map(|blob| TextInput::open(blob, None)?.head(SNIFFED_BYTES)).transpose());
     match text {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        text => Ok(text.map_err(|error| error.of(&name))?.map(|text| (name, String::from_utf8_lossy(&text).into_owned()))),
+        text => {
+            Ok(text.map_err(|error| error.of(&name))?.map(|text| (name, String::from_utf8_lossy(&text).into_owned())))
+        }
     }
 }

@@ -77,10 +77,7 @@ impl Stated {
         match (self, other) {
             (Self::Nothing, Self::Nothing) => Some(Self::Nothing),
             (Self::Tags(a), Self::Tags(b)) => Some(Self::Tags(a.with(*b))),
-            (
-                Self::Type { logical: a, nanos_per_tick: a_tick },
-                Self::Type { logical: b, nanos_per_tick: b_tick },
-            ) => {
+            (Self::Type { logical: a, nanos_per_tick: a_tick }, Self::Type { logical: b, nanos_per_tick: b_tick }) => {
                 let wider = if a.widens_to(b) { b } else { b.widens_to(a).then_some(a)? };
                 Some(Self::Type { logical: wider.clone(), nanos_per_tick: *a_tick.min(b_tick) })
             }

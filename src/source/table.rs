@@ -34,7 +34,15 @@ pub(crate) struct Table {
 
 impl Table {
     pub(super) fn new(name: String, reader: Box<dyn Reader>, options: &ReadOptions) -> Self {
-        Self { name, reader, options: options.clone(), plan: None, by_name: HashMap::new(), surveyed: false, remarks: Mutex::default() }
+        Self {
+            name,
+            reader,
+            options: options.clone(),
+            plan: None,
+            by_name: HashMap::new(),
+            surveyed: false,
+            remarks: Mutex::default(),
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -123,7 +131,9 @@ impl Table {
     fn plan_from_survey(&mut self) -> Scan<()> {
         self.progress().begin("Typing", &self.name);
         let words = self.null_words();
-        let surveys = fold_batches(&*self.reader, self.progress(), Survey::default, |survey, index, batch| Ok(survey.observe(index, batch, words)?))?;
+        let surveys = fold_batches(&*self.reader, self.progress(), Survey::default, |survey, index, batch| {
+            Ok(survey.observe(index, batch, words)?)
+        })?;
         self.adopt(surveys.into_iter().try_fold(Survey::default(), Survey::merge)?, true);
         Ok(())
     }
@@ -139,7 +149,11 @@ impl Table {
     }
 
     /// Folds every batch into one of several states, one to a thread.
-    pub fn scan<S: Send>(&self, start: impl Fn() -> S + Sync, fold: impl Fn(&mut S, &mut Batch<'_>) -> Scan<()> + Sync) -> Scan<Vec<S>> {
+    pub fn scan<S: Send>(
+        &self,
+        start: impl Fn() -> S + Sync,
+        fold: impl Fn(&mut S, &mut Batch<'_>) -> Scan<()> + Sync,
+    ) -> Scan<Vec<S>> {
         let plan = self.plan.as_ref().ok_or(Halt::WrongGuess)?;
         let remarks = Mutex::new(Remarks::default());
         let states = fold_batches(&*self.reader, self.progress(), start, |state, index, raw| {
@@ -158,12 +172,15 @@ impl Table {
             let index = *self.by_name.get(&field.name).ok_or(Halt::WrongGuess)?;
             let Some(column) = plan.columns.get(index) else {
                 let vacant = &plan.vacant[index - plan.columns.len()];
-                if typing::decode(raw.column(position)?, &vacant.primary, self.null_words())?.spelled_nulls > 0 && !self.surveyed {
+                if typing::decode(raw.column(position)?, &vacant.primary, self.null_words())?.spelled_nulls > 0
+                    && !self.surveyed
+                {
                     return Err(Halt::WrongGuess);
                 }
                 continue;
             };
-            let foreseen = column.stated.reconcile(&field.stated).as_ref() == Some(&column.stated) && column.required <= field.required;
+            let foreseen = column.stated.reconcile(&field.stated).as_ref() == Some(&column.stated)
+                && column.required <= field.required;
             if !foreseen || (!self.surveyed && column.stated.describe() != field.stated.describe()) {
                 return Err(Halt::WrongGuess);
             }

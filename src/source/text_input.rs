@@ -39,7 +39,15 @@ impl TextInput {
     /// For text that this program wrote.
     pub fn trusted(blob: Blob) -> Self {
         let contradicted = AtomicBool::new(false);
-        Self { blob, compression: Compression::None, encoding: UTF_8, mark_length: 0, provisional: false, guessed: false, contradicted }
+        Self {
+            blob,
+            compression: Compression::None,
+            encoding: UTF_8,
+            mark_length: 0,
+            provisional: false,
+            guessed: false,
+            contradicted,
+        }
     }
 
     pub fn open(blob: Blob, label: Option<&str>) -> Result<Self> {
@@ -75,7 +83,8 @@ impl TextInput {
     /// As [`Self::head`], with the encoding revised first if those bytes call for it.
     pub fn decoded_head(&mut self, length: u64) -> Result<Vec<u8>> {
         let head = self.head(length)?;
-        let cut_in_a_character = |fault: &std::str::Utf8Error| fault.error_len().is_none() && head.len() as u64 == length;
+        let cut_in_a_character =
+            |fault: &std::str::Utf8Error| fault.error_len().is_none() && head.len() as u64 == length;
         if self.provisional && str::from_utf8(&head).is_err_and(|fault| !cut_in_a_character(&fault)) {
             self.detect_code_page()?;
             return self.head(length);
@@ -98,7 +107,12 @@ impl TextInput {
         io::copy(&mut bytes.by_ref().take(self.mark_length), &mut io::sink()).map_err(damage)?;
         if self.encoding != UTF_8 {
             let decoder = self.encoding.new_decoder_without_bom_handling();
-            bytes = Box::new(Transcoder { source: BufReader::new(bytes), decoder, text: io::Cursor::default(), ended: false });
+            bytes = Box::new(Transcoder {
+                source: BufReader::new(bytes),
+                decoder,
+                text: io::Cursor::default(),
+                ended: false,
+            });
         }
         Ok(Stream { bytes, consumed, length: self.blob.len() })
     }
@@ -119,7 +133,9 @@ impl TextInput {
             }
             Err(fault) => Err(Error::damaged(format_args!("these bytes are not {}", self.encoding.name()))
                 .on_line(chunk.line_at(fault.valid_up_to()))
-                .advise("the file is cut short or mixes encodings; mend that line, or name the encoding with --encoding")
+                .advise(
+                    "the file is cut short or mixes encodings; mend that line, or name the encoding with --encoding",
+                )
                 .into()),
         }
     }
@@ -138,7 +154,9 @@ impl TextInput {
         let (mut sound, mut broken, mut sample) = (0, 0, Vec::new());
         let mut stream = BufReader::new(self.stream()?);
         let mut line = Vec::new();
-        while sample.len() < ENOUGH_TO_GUESS && stream.by_ref().take(HEAD_BYTES).read_until(b'\n', &mut line).map_err(damage)? > 0 {
+        while sample.len() < ENOUGH_TO_GUESS
+            && stream.by_ref().take(HEAD_BYTES).read_until(b'\n', &mut line).map_err(damage)? > 0
+        {
             if !line.is_ascii() {
                 for piece in line.utf8_chunks() {
                     sound += piece.valid().chars().filter(|c| !c.is_ascii()).count();
@@ -168,7 +186,9 @@ impl TextInput {
     }
 
     pub fn note(&self) -> Option<String> {
-        self.guessed.then(|| format!("the text is not UTF-8 and was read as {}; --encoding names another", self.encoding.name()))
+        self.guessed.then(|| {
+            format!("the text is not UTF-8 and was read as {}; --encoding names another", self.encoding.name())
+        })
     }
 }
 
@@ -255,7 +275,8 @@ impl<R: BufRead> Read for Transcoder<R> {
             let stored = self.source.fill_buf()?;
             self.ended = stored.is_empty();
             let mut text = vec![0; stored.len() * 3 + 16];
-            let (outcome, read, written) = self.decoder.decode_to_utf8_without_replacement(stored, &mut text, self.ended);
+            let (outcome, read, written) =
+                self.decoder.decode_to_utf8_without_replacement(stored, &mut text, self.ended);
             text.truncate(written);
             if matches!(outcome, DecoderResult::Malformed(..)) {
                 text.push(0xff);

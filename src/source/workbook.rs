@@ -18,7 +18,12 @@ type Book = Sheets<BufReader<BlobReader>>;
 
 pub(super) fn open(blob: &Blob, selector: Option<&str>, options: &ReadOptions) -> Result<Delimited> {
     let mut book = open_book(blob)?;
-    let sheets: Vec<String> = book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).map(|sheet| sheet.name.clone()).collect();
+    let sheets: Vec<String> = book
+        .sheets_metadata()
+        .iter()
+        .filter(|sheet| sheet.typ == SheetType::WorkSheet)
+        .map(|sheet| sheet.name.clone())
+        .collect();
     let name = choose_sheet(&sheets, selector)?;
     let mut grid = Grid { spool: Spool::new(&options.progress), column: 0, width: 0, errors: 0, uncalculated: 0 };
     copy_cells(&mut book, name, &mut grid)?;
@@ -29,7 +34,11 @@ pub(super) fn open(blob: &Blob, selector: Option<&str>, options: &ReadOptions) -
 
     let mut notes = Vec::new();
     if selector.is_none() && sheets.len() > 1 {
-        notes.push(format!("read {}, the first of {}; #NAME after the file chooses another", quoted(name), counted(sheets.len() as u64, "sheet")));
+        notes.push(format!(
+            "read {}, the first of {}; #NAME after the file chooses another",
+            quoted(name),
+            counted(sheets.len() as u64, "sheet")
+        ));
     }
     if grid.errors > 0 {
         notes.push(format!("read {} as null", counted(grid.errors, "error cell")));
@@ -39,11 +48,13 @@ pub(super) fn open(blob: &Blob, selector: Option<&str>, options: &ReadOptions) -
         notes.push(format!("read {formulas} with no stored result as null; saving the file from a spreadsheet program stores the results"));
     }
     let traits = Traits { format: "workbook", decimal_mark: Some(DecimalMark::Point), notes, ..Traits::default() };
-    Delimited::of_sheet(grid.spool.finish()?, grid.width as usize, traits, options).map_err(|error| error.at(format_args!("sheet {}", quoted(name))))
+    Delimited::of_sheet(grid.spool.finish()?, grid.width as usize, traits, options)
+        .map_err(|error| error.at(format_args!("sheet {}", quoted(name))))
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {
-    Error::damaged(format_args!("the workbook cannot be read ({cause})")).advise("if it has a password, remove it; otherwise save or copy it again")
+    Error::damaged(format_args!("the workbook cannot be read ({cause})"))
+        .advise("if it has a password, remove it; otherwise save or copy it again")
 }
 
 /// The kind is told from the content: spreadsheet programs open any of them under any extension.
@@ -57,10 +68,17 @@ fn open_book(blob: &Blob) -> Result<Book> {
     for index in 0..archive.len() {
         expanded = expanded.saturating_add(archive.by_index_raw(index).map_err(unreadable)?.size());
     }
-    let allowed = blob.len().saturating_mul(limits::WORKBOOK_EXPANSION).clamp(limits::SMALL_WORKBOOK_BYTES, limits::WORKBOOK_BYTES);
+    let allowed = blob
+        .len()
+        .saturating_mul(limits::WORKBOOK_EXPANSION)
+        .clamp(limits::SMALL_WORKBOOK_BYTES, limits::WORKBOOK_BYTES);
     if expanded > allowed {
-        return Err(Error::limit(format_args!("the workbook expands to {} MiB, past the limit of {} MiB for its size", grouped(expanded >> 20), grouped(allowed >> 20)))
-            .advise("export the sheet as CSV"));
+        return Err(Error::limit(format_args!(
+            "the workbook expands to {} MiB, past the limit of {} MiB for its size",
+            grouped(expanded >> 20),
+            grouped(allowed >> 20)
+        ))
+        .advise("export the sheet as CSV"));
     }
     if archive.index_for_name("content.xml").is_some() {
         Ods::new(bytes).map(Sheets::Ods).map_err(unreadable)
@@ -78,7 +96,10 @@ fn choose_sheet<'a>(sheets: &'a [String], selector: Option<&str>) -> Result<&'a 
         (None, Ok(index)) => sheets.get(index),
         (name, _) => sheets.iter().find(|sheet| *sheet == name.unwrap_or(selector)),
     };
-    found.map(String::as_str).ok_or_else(|| Error::new(ErrorKind::NotFound, format_args!("there is no sheet {}", quoted(selector))).advise(sheets_hint(sheets)))
+    found.map(String::as_str).ok_or_else(|| {
+        Error::new(ErrorKind::NotFound, format_args!("there is no sheet {}", quoted(selector)))
+            .advise(sheets_hint(sheets))
+    })
 }
 
 fn sheets_hint(sheets: &[String]) -> String {
@@ -104,7 +125,9 @@ fn copy_cells(book: &mut Book, name: &str, grid: &mut Grid<'_>) -> Result<()> {
         _ => {
             let range = book.worksheet_range(name).map_err(unreadable)?;
             let (top, left) = range.start().unwrap_or_default();
-            range.used_cells().try_for_each(|(row, column, value)| grid.put((top + row as u32, left + column as u32), value))?;
+            range
+                .used_cells()
+                .try_for_each(|(row, column, value)| grid.put((top + row as u32, left + column as u32), value))?;
         }
     }
     Ok(())
@@ -147,7 +170,11 @@ impl Grid<'_> {
             Data::String(text) | Data::DateTimeIso(text) => self.spool.cell(text.as_bytes()),
             Data::DurationIso(text) => {
                 let duration = text.parse::<jiff::SignedDuration>();
-                self.spool.cell(duration.map_or_else(|_| text.clone(), |duration| time::spell_clock(duration.as_nanos())).as_bytes());
+                self.spool.cell(
+                    duration
+                        .map_or_else(|_| text.clone(), |duration| time::spell_clock(duration.as_nanos()))
+                        .as_bytes(),
+                );
             }
             Data::DateTime(serial) => self.spool.cell(spell_serial(serial).as_bytes()),
             Data::Error(_) | Data::Empty => {
@@ -167,5 +194,9 @@ fn spell_serial(serial: &calamine::ExcelDateTime) -> String {
     }
     let (year, month, day, hour, minute, second, millis) = serial.to_ymd_hms_milli();
     let date = format!("{year:04}-{month:02}-{day:02}");
-    if (hour, minute, second, millis) == (0, 0, 0, 0) { date } else { format!("{date} {hour:02}:{minute:02}:{second:02}.{millis:03}") }
+    if (hour, minute, second, millis) == (0, 0, 0, 0) {
+        date
+    } else {
+        format!("{date} {hour:02}:{minute:02}:{second:02}.{millis:03}")
+    }
 }

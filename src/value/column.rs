@@ -37,7 +37,11 @@ impl Span {
 #[derive(Debug, Clone)]
 pub(crate) enum Texts {
     /// Every `stride`th span of a tokenised block, so that no cell is copied.
-    Spans { bytes: Buffer<u8>, spans: Buffer<Span>, stride: usize },
+    Spans {
+        bytes: Buffer<u8>,
+        spans: Buffer<Span>,
+        stride: usize,
+    },
     Views(BinaryViewArray),
 }
 
@@ -85,8 +89,14 @@ pub(crate) enum Values {
     /// Integers, and booleans as 0 and 1.
     Int(Buffer<i64>),
     /// `exact` holds, by rising row, the digits of the numbers that a double only approximates.
-    Float { values: Buffer<f64>, exact: Vec<(usize, Box<str>)> },
-    Time { ticks: Buffer<i64>, nanos_per_tick: i64 },
+    Float {
+        values: Buffer<f64>,
+        exact: Vec<(usize, Box<str>)>,
+    },
+    Time {
+        ticks: Buffer<i64>,
+        nanos_per_tick: i64,
+    },
     Text(Texts),
 }
 
@@ -189,7 +199,9 @@ impl<'a> Cell<'a> {
     pub fn spell(self, logical: &LogicalType) -> Option<Cow<'a, str>> {
         Some(match self {
             Self::Null => return None,
-            Self::Int(value) if *logical == LogicalType::Bool => Cow::Borrowed(if value == 0 { "false" } else { "true" }),
+            Self::Int(value) if *logical == LogicalType::Bool => {
+                Cow::Borrowed(if value == 0 { "false" } else { "true" })
+            }
             Self::Int(value) => Cow::Owned(value.to_string()),
             Self::Float(value) => Cow::Owned(zmij::Buffer::new().format(value).to_owned()),
             Self::Exact(_, digits) => Cow::Borrowed(digits),

@@ -51,7 +51,9 @@ impl Hasher {
             Cell::Int(value) => mix(value as u64 ^ self.int),
             Cell::Float(value) => mix(value.to_bits() ^ self.float),
             Cell::Exact(_, digits) => xxh3_64_with_seed(digits.as_bytes(), self.exact),
-            Cell::Time(nanos) => mix((nanos as u64).wrapping_add(((nanos >> 64) as u64 ^ self.time).wrapping_mul(self.time))),
+            Cell::Time(nanos) => {
+                mix((nanos as u64).wrapping_add(((nanos >> 64) as u64 ^ self.time).wrapping_mul(self.time)))
+            }
             Cell::Text(text) => self.wide_text(text) as u64,
         }
     }

@@ -30,9 +30,5 @@ pub(crate) fn trim(text: &[u8]) -> &[u8] {
 /// `true` or `false` in any case.
 #[inline]
 pub(crate) fn parse_bool(text: &[u8]) -> Option<bool> {
-    if text.eq_ignore_ascii_case(b"true") {
-        Some(true)
-    } else {
-        text.eq_ignore_ascii_case(b"false").then_some(false)
-    }
+    if text.eq_ignore_ascii_case(b"true") { Some(true) } else { text.eq_ignore_ascii_case(b"false").then_some(false) }
 }

@@ -44,7 +44,9 @@ pub(crate) enum Number {
 impl Number {
     pub fn from_decimal(mantissa: i128, scale: usize) -> Self {
         match POWERS_OF_TEN.get(scale) {
-            Some(power) if mantissa.unsigned_abs() < u128::from(SAFE_MANTISSA) => Self::Float(mantissa as i64 as f64 / power),
+            Some(power) if mantissa.unsigned_abs() < u128::from(SAFE_MANTISSA) => {
+                Self::Float(mantissa as i64 as f64 / power)
+            }
             _ => Self::from_digits(itoa::Buffer::new().format(mantissa), scale),
         }
     }
@@ -52,7 +54,8 @@ impl Number {
     /// An integer as Rust prints it, divided by `10^scale`.
     pub fn from_digits(mantissa: &str, scale: usize) -> Self {
         let digits = mantissa.trim_start_matches('-');
-        long_decimal(digits.len() < mantissa.len(), digits.as_bytes(), -(scale as i64), true).unwrap_or(Self::Float(0.0))
+        long_decimal(digits.len() < mantissa.len(), digits.as_bytes(), -(scale as i64), true)
+            .unwrap_or(Self::Float(0.0))
     }
 
     /// The nearest double, and the digits if that is not the number itself.
@@ -124,7 +127,11 @@ pub(crate) fn parse(text: &[u8]) -> Option<Number> {
     }
     let Some((b'.', fraction)) = unsigned[whole..].split_first() else {
         let value = mantissa as i64;
-        return if whole == unsigned.len() { Some(Number::Int(if negative { -value } else { value })) } else { parse_uncommon(text) };
+        return if whole == unsigned.len() {
+            Some(Number::Int(if negative { -value } else { value }))
+        } else {
+            parse_uncommon(text)
+        };
     };
     let zeros = if mantissa == 0 { fraction.iter().take_while(|byte| **byte == b'0').count() + 1 } else { 0 };
     let scale = take_digits(fraction, &mut mantissa);
@@ -180,7 +187,9 @@ fn parse_uncommon(text: &[u8]) -> Option<Number> {
     let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), |rest| rest.split_at(digit_run(rest)));
     let exponent: i16 = match rest {
         [] => 0,
-        [b'e' | b'E', exponent @ ..] => str::from_utf8(exponent).ok()?.parse().ok().filter(|e| (-400..=400).contains(e))?,
+        [b'e' | b'E', exponent @ ..] => {
+            str::from_utf8(exponent).ok()?.parse().ok().filter(|e| (-400..=400).contains(e))?
+        }
         _ => return None,
     };
     let telephone = sign == b'+' && plain && whole.len() >= SHORTEST_TELEPHONE;
@@ -238,7 +247,9 @@ pub(crate) fn parse_marked(text: &[u8], mark: DecimalMark) -> Option<Number> {
         DecimalMark::Comma => (',', '.'),
     };
     let mut copy = [0; 32];
-    if text.len() <= copy.len() && text.iter().all(|byte| byte.is_ascii_digit() || *byte == b'-' || *byte == point as u8) {
+    if text.len() <= copy.len()
+        && text.iter().all(|byte| byte.is_ascii_digit() || *byte == b'-' || *byte == point as u8)
+    {
         copy.iter_mut().zip(text).for_each(|(copied, byte)| *copied = if *byte == b',' { b'.' } else { *byte });
         return parse(&copy[..text.len()]);
     }

@@ -11,7 +11,18 @@ pub(crate) const NANOS_PER_SECOND: i64 = 1_000_000_000;
 pub(crate) const SECONDS_PER_DAY: i64 = 86_400;
 
 const MONTHS: [&str; 12] = [
-    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
 ];
 /// Two-digit years from here on are in the 1900s, as in POSIX.
 const CENTURY_PIVOT: u32 = 69;
@@ -41,7 +52,9 @@ impl Pattern {
     pub fn has_short_year(self) -> bool {
         matches!(
             self,
-            Self::YearLast { short_year: true, .. } | Self::DayThenName { short_year: true } | Self::NameThenDay { short_year: true }
+            Self::YearLast { short_year: true, .. }
+                | Self::DayThenName { short_year: true }
+                | Self::NameThenDay { short_year: true }
         )
     }
 }
@@ -57,8 +70,12 @@ impl fmt::Display for Spelling {
         let year = if self.pattern.has_short_year() { "YY" } else { "YYYY" };
         match (self.pattern, self.order) {
             (Pattern::YearFirst { separator }, _) => write!(f, "YYYY{0}MM{0}DD", char::from(separator)),
-            (Pattern::YearLast { separator, .. }, DateOrder::DayFirst) => write!(f, "DD{0}MM{0}{year}", char::from(separator)),
-            (Pattern::YearLast { separator, .. }, DateOrder::MonthFirst) => write!(f, "MM{0}DD{0}{year}", char::from(separator)),
+            (Pattern::YearLast { separator, .. }, DateOrder::DayFirst) => {
+                write!(f, "DD{0}MM{0}{year}", char::from(separator))
+            }
+            (Pattern::YearLast { separator, .. }, DateOrder::MonthFirst) => {
+                write!(f, "MM{0}DD{0}{year}", char::from(separator))
+            }
             (Pattern::DayThenName { .. }, _) => write!(f, "DD Month {year}"),
             (Pattern::NameThenDay { .. }, _) => write!(f, "Month DD, {year}"),
         }
@@ -113,7 +130,8 @@ pub(crate) fn parse(text: &[u8]) -> Option<Written> {
     let [c0, c1, y0, y1, b'-', m0, m1, b'-', d0, d1, ref rest @ ..] = *text else {
         return Cursor(text).date();
     };
-    let (Some(century), Some(year), Some(month), Some(day)) = (two(c0, c1), two(y0, y1), two(m0, m1), two(d0, d1)) else {
+    let (Some(century), Some(year), Some(month), Some(day)) = (two(c0, c1), two(y0, y1), two(m0, m1), two(d0, d1))
+    else {
         return Cursor(text).date();
     };
     let clock = match *rest {
@@ -312,7 +330,9 @@ mod tests {
 
     #[test]
     fn spellings_of_one_day_agree() {
-        for text in ["2024/2/29", "29.02.2024", "29/2/24", "29 Feb 2024", "29-FEB-24", "February 29, 2024", "29. Feb. 2024"] {
+        for text in
+            ["2024/2/29", "29.02.2024", "29/2/24", "29 Feb 2024", "29-FEB-24", "February 29, 2024", "29. Feb. 2024"]
+        {
             assert_eq!(read(text), Some(1_709_164_800), "{text}");
         }
     }
@@ -332,7 +352,16 @@ mod tests {
 
     #[test]
     fn near_misses_are_not_dates() {
-        for text in ["2023-02-29", "2024-13-01", "1.2.10", "2024-01", "2024-01-01 25:00", "2024-01-01x", "Marsh 1, 2024", "10.0.0.1"] {
+        for text in [
+            "2023-02-29",
+            "2024-13-01",
+            "1.2.10",
+            "2024-01",
+            "2024-01-01 25:00",
+            "2024-01-01x",
+            "Marsh 1, 2024",
+            "10.0.0.1",
+        ] {
             assert_eq!(read(text), None, "{text}");
         }
     }

@@ -34,14 +34,26 @@ pub(crate) enum LogicalType {
     /// No values, so no type.
     Null,
     Bool,
-    Int { bits: u8, signed: bool },
-    Float { bits: u8 },
-    Decimal { precision: u16, scale: i16 },
+    Int {
+        bits: u8,
+        signed: bool,
+    },
+    Float {
+        bits: u8,
+    },
+    Decimal {
+        precision: u16,
+        scale: i16,
+    },
     /// A decimal of any length, such as PostgreSQL's bare `numeric`.
     Numeric,
     Date,
-    Timestamp { zone: Option<String> },
-    String { limit: Option<u32> },
+    Timestamp {
+        zone: Option<String>,
+    },
+    String {
+        limit: Option<u32>,
+    },
     /// Compared by a canonical text: lists, maps, JSON, UUIDs, binary, times of day, durations.
     Other(String),
 }
@@ -94,7 +106,11 @@ impl LogicalType {
             | (Date, Timestamp { .. })
             | (String { .. }, String { limit: None }) => true,
             (Int { bits, signed }, Int { bits: to_bits, signed: to_signed }) => {
-                if signed == to_signed { to_bits >= bits } else { *to_signed && to_bits > bits }
+                if signed == to_signed {
+                    to_bits >= bits
+                } else {
+                    *to_signed && to_bits > bits
+                }
             }
             (Int { bits, .. }, Float { bits: to_bits }) => *to_bits == 64 || to_bits > bits,
             (Int { bits, signed }, Decimal { precision, scale }) => {
@@ -184,7 +200,9 @@ mod tests {
 
     #[test]
     fn names_round_trip() {
-        for name in ["uint8", "int64", "float32", "decimal(18,4)", "decimal", "timestamp[UTC]", "string(9)", "list<int64>"] {
+        for name in
+            ["uint8", "int64", "float32", "decimal(18,4)", "decimal", "timestamp[UTC]", "string(9)", "list<int64>"]
+        {
             assert_eq!(named(name).to_string(), name);
         }
         assert_eq!(named("interval").family(), Family::Text);

@@ -51,7 +51,8 @@ impl Page {
             column.distinct().map(|distinct| format!("{distinct} distinct")),
         ];
         self.labelled(&column.name, &facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
-        let same_values = column.old.as_ref().zip(column.new.as_ref()).is_none_or(|(old, new)| old.fingerprint == new.fingerprint);
+        let same_values =
+            column.old.as_ref().zip(column.new.as_ref()).is_none_or(|(old, new)| old.fingerprint == new.fingerprint);
         match Chart::of(column, (self.width - 8).min(32)).filter(|_| !same_values) {
             Some(Chart::Histogram { axis, shares }) => self.histogram(column, &axis, &shares),
             Some(Chart::Bars(bars)) => self.bars(&bars),
@@ -70,7 +71,8 @@ impl Page {
         for (((label, style), shares), side) in SIDES.iter().zip(shares).zip(column.sides()) {
             let (Some(shares), Some(side)) = (shares, side) else { continue };
             let tallest = shares.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-            let bars: String = shares.iter().map(|share| LEVELS[((share / tallest * 8.0 - 1e-6).ceil() as usize).min(8)]).collect();
+            let bars: String =
+                shares.iter().map(|share| LEVELS[((share / tallest * 8.0 - 1e-6).ceil() as usize).min(8)]).collect();
             bins = shares.len();
             let range = side.range.map(|(least, most)| format!("{} to {}", spell(side, least), spell(side, most)));
             let range = range.filter(|range| 10 + bins + range.width() <= self.width).unwrap_or_default();
@@ -86,14 +88,20 @@ impl Page {
         const BAR: usize = 10;
         let shown = &bars[..bars.len().min(MOST_BARS)];
         let label_width = shown.iter().map(|(label, _)| label.width()).max().unwrap_or(0).min(self.width / 4);
-        let longest = shown.iter().flat_map(|(_, shares)| shares.iter().flatten()).copied().fold(f64::MIN_POSITIVE, f64::max);
-        let figures: Vec<_> = shown.iter().map(|(_, shares)| shares.map(|share| share.map_or("-".into(), percent))).collect();
+        let longest =
+            shown.iter().flat_map(|(_, shares)| shares.iter().flatten()).copied().fold(f64::MIN_POSITIVE, f64::max);
+        let figures: Vec<_> =
+            shown.iter().map(|(_, shares)| shares.map(|share| share.map_or("-".into(), percent))).collect();
         let figure_width = figures.iter().flatten().map(String::len).max().unwrap_or(0);
         let has_room = 4 + label_width + 2 * (BAR + figure_width + 3) + 2 <= self.width;
         for ((label, shares), figures) in shown.iter().zip(&figures) {
             let [old, new] = [0, 1].map(|side| {
                 let length = (shares[side].unwrap_or(0.0) / longest * BAR as f64).ceil() as usize;
-                let bar = if has_room { format!(" {}{}", paint(SIDES[side].1, "■".repeat(length)), " ".repeat(BAR.saturating_sub(length))) } else { String::new() };
+                let bar = if has_room {
+                    format!(" {}{}", paint(SIDES[side].1, "■".repeat(length)), " ".repeat(BAR.saturating_sub(length)))
+                } else {
+                    String::new()
+                };
                 format!("{:>figure_width$}{bar}", figures[side])
             });
             self.line(&format!("    {}  {old} → {new}", fit(label, label_width)));

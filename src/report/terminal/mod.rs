@@ -31,7 +31,11 @@ struct Page {
 impl Terminal {
     /// With the codes of colours, which the output stream strips where they are not wanted.
     pub fn render(self, report: &Report) -> String {
-        let mut page = Page { text: String::new(), width: self.width.clamp(30, 120), most_alike: if self.verbose { usize::MAX } else { MOST_ALIKE } };
+        let mut page = Page {
+            text: String::new(),
+            width: self.width.clamp(30, 120),
+            most_alike: if self.verbose { usize::MAX } else { MOST_ALIKE },
+        };
         let (verdict, step) = report.verdict();
         let badge = paint(style::of_severity(report.bump()), &verdict);
         page.hanging(&format!("{badge}  "), verdict.len() + 2, &step, BOLD);
@@ -103,7 +107,10 @@ impl Page {
         let change = &story.finding.change;
         let mut rule = story.finding.rule.as_ref().map_or(change.kind.to_string(), ToString::to_string);
         if !story.effects.is_empty() {
-            rule = format!("{rule}, which explains {}", story.effects.iter().map(|effect| effect.change.kind.id()).collect::<Vec<_>>().join(", "));
+            rule = format!(
+                "{rule}, which explains {}",
+                story.effects.iter().map(|effect| effect.change.kind.id()).collect::<Vec<_>>().join(", ")
+            );
         }
         self.hanging(&format!("  {} ", paint(colour, "•")), 4, change.description(), Style::new());
         let used = 4 + wrap(change.description(), self.width - 4).last().map_or(0, |line| line.width());

@@ -1,8 +1,8 @@
 //! From a polars array to a column of canonical values.
 
 use polars_arrow::array::{
-    Array, BinaryArray, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey, FixedSizeBinaryArray, PrimitiveArray, StructArray,
-    Utf8Array, Utf8ViewArray,
+    Array, BinaryArray, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey, FixedSizeBinaryArray,
+    PrimitiveArray, StructArray, Utf8Array, Utf8ViewArray,
 };
 use polars_arrow::bitmap::Bitmap;
 use polars_arrow::compute::utils::combine_validities_and;
@@ -26,7 +26,8 @@ pub(super) fn downcast<T: 'static>(array: &dyn Array) -> Result<&T> {
 /// The column that lies along `path` within nested structs. It is null wherever one of them is.
 pub(super) fn leaf(root: &dyn Array, path: &[usize]) -> Result<Raw> {
     let Some((step, rest)) = path.split_first() else { return convert(root) };
-    let child = downcast::<StructArray>(root)?.values().get(*step).ok_or_else(|| undecodable("a struct lacks a field"))?;
+    let child =
+        downcast::<StructArray>(root)?.values().get(*step).ok_or_else(|| undecodable("a struct lacks a field"))?;
     if child.dtype() == &ArrowDataType::Null {
         return convert(&**child);
     }
@@ -46,13 +47,17 @@ pub(super) fn convert(array: &dyn Array) -> Result<Raw> {
         Arrow::UInt16 => Values::Int(widened::<u16>(array)?),
         Arrow::UInt32 => Values::Int(widened::<u32>(array)?),
         Arrow::Int64 => Values::Int(native(array)?.clone()),
-        Arrow::UInt64 => numbers(array, |value: u64| i64::try_from(value).map_or_else(|_| Number::from_decimal(value.into(), 0), Number::Int))?,
+        Arrow::UInt64 => numbers(array, |value: u64| {
+            i64::try_from(value).map_or_else(|_| Number::from_decimal(value.into(), 0), Number::Int)
+        })?,
         Arrow::Int128 => numbers(array, |value| Number::from_decimal(value, 0))?,
         Arrow::Decimal(_, scale) => numbers(array, |value| Number::from_decimal(value, *scale))?,
         Arrow::Decimal32(_, scale) => numbers(array, |value: i32| Number::from_decimal(value.into(), *scale))?,
         Arrow::Decimal64(_, scale) => numbers(array, |value: i64| Number::from_decimal(value.into(), *scale))?,
         Arrow::Decimal256(_, scale) => numbers(array, |value: i256| Number::from_digits(&value.0.to_string(), *scale))?,
-        Arrow::Float16 => return Ok(floats(native::<pf16>(array)?.iter().map(|value| f64::from(*value)).collect(), array)),
+        Arrow::Float16 => {
+            return Ok(floats(native::<pf16>(array)?.iter().map(|value| f64::from(*value)).collect(), array));
+        }
         Arrow::Float32 => return Ok(floats(native(array)?.iter().copied().map(number::widen_float).collect(), array)),
         Arrow::Float64 => return Ok(floats(native(array)?.clone(), array)),
         Arrow::Date32 => Values::Time { ticks: widened::<i32>(array)?, nanos_per_tick: unit },
@@ -80,17 +85,25 @@ fn texts(array: &dyn Array, unit: i64) -> Result<Texts> {
         Texts::build(array.len(), array.validity(), |row, out| out.extend_from_slice(&binary_as_text(get(row))))
     }
     let clocks = |ticks: Buffer<i64>| {
-        Texts::build(array.len(), array.validity(), |row, out| out.extend(time::spell_clock(i128::from(ticks[row]) * i128::from(unit)).bytes()))
+        Texts::build(array.len(), array.validity(), |row, out| {
+            out.extend(time::spell_clock(i128::from(ticks[row]) * i128::from(unit)).bytes())
+        })
     };
     Ok(match array.dtype().to_storage() {
         Arrow::Utf8View => Texts::Views(downcast::<Utf8ViewArray>(array)?.to_binview()),
-        Arrow::Utf8 => downcast::<Utf8Array<i32>>(array).map(|strings| Texts::build(array.len(), array.validity(), |row, out| out.extend_from_slice(strings.value(row).as_bytes())))?,
-        Arrow::LargeUtf8 => downcast::<Utf8Array<i64>>(array).map(|strings| Texts::build(array.len(), array.validity(), |row, out| out.extend_from_slice(strings.value(row).as_bytes())))?,
+        Arrow::Utf8 => downcast::<Utf8Array<i32>>(array).map(|strings| {
+            Texts::build(array.len(), array.validity(), |row, out| out.extend_from_slice(strings.value(row).as_bytes()))
+        })?,
+        Arrow::LargeUtf8 => downcast::<Utf8Array<i64>>(array).map(|strings| {
+            Texts::build(array.len(), array.validity(), |row, out| out.extend_from_slice(strings.value(row).as_bytes()))
+        })?,
         Arrow::BinaryView => downcast::<BinaryViewArray>(array).map(|bytes| copied(array, |row| bytes.value(row)))?,
         Arrow::Binary => downcast::<BinaryArray<i32>>(array).map(|bytes| copied(array, |row| bytes.value(row)))?,
         Arrow::LargeBinary => downcast::<BinaryArray<i64>>(array).map(|bytes| copied(array, |row| bytes.value(row)))?,
         Arrow::FixedSizeBinary(16) if is_uuid(array.dtype()) => uuids(array)?,
-        Arrow::FixedSizeBinary(_) => downcast::<FixedSizeBinaryArray>(array).map(|bytes| copied(array, |row| bytes.value(row)))?,
+        Arrow::FixedSizeBinary(_) => {
+            downcast::<FixedSizeBinaryArray>(array).map(|bytes| copied(array, |row| bytes.value(row)))?
+        }
         Arrow::Time32(_) => clocks(widened::<i32>(array)?),
         Arrow::Time64(_) | Arrow::Duration(_) => clocks(native(array)?.clone()),
         _ => nested::as_json(array)?,
@@ -135,7 +148,9 @@ fn expand<K: DictionaryKey>(array: &dyn Array) -> Result<Raw> {
     Ok(match convert(&**entries)? {
         Raw::Cells(texts) => {
             let validity = keys.iter().map(Option::is_some).collect();
-            Raw::Cells(Texts::build(keys.len(), Some(&validity), |row, out| out.extend_from_slice(keys[row].map_or(&[], |key| texts.get(key)))))
+            Raw::Cells(Texts::build(keys.len(), Some(&validity), |row, out| {
+                out.extend_from_slice(keys[row].map_or(&[], |key| texts.get(key)))
+            }))
         }
         Raw::Typed(column) => Raw::Typed(gather(&column, &keys)),
     })
@@ -147,9 +162,12 @@ fn gather(entries: &Column, keys: &[Option<usize>]) -> Column {
     }
     let values = match &entries.values {
         Values::Int(values) => Values::Int(pick(values, keys)),
-        Values::Time { ticks, nanos_per_tick } => Values::Time { ticks: pick(ticks, keys), nanos_per_tick: *nanos_per_tick },
+        Values::Time { ticks, nanos_per_tick } => {
+            Values::Time { ticks: pick(ticks, keys), nanos_per_tick: *nanos_per_tick }
+        }
         Values::Float { values, exact } => {
-            let digits = |key| exact.binary_search_by_key(&key, |entry| entry.0).ok().map(|found| exact[found].1.clone());
+            let digits =
+                |key| exact.binary_search_by_key(&key, |entry| entry.0).ok().map(|found| exact[found].1.clone());
             let exact = keys.iter().enumerate().filter_map(|(row, key)| Some((row, digits((*key)?)?))).collect();
             Values::Float { values: pick(values, keys), exact }
         }

@@ -34,13 +34,18 @@ fn batches(blob: &Blob) -> Result<(ArrowSchema, Batches)> {
         let metadata = read_file_metadata(&mut bytes).map_err(undecodable)?;
         let (schema, count) = ((*metadata.schema).clone(), metadata.blocks.len() as f64);
         let batches = FileReader::new(bytes, metadata, None, None).zip(1..);
-        return Ok((schema, Box::new(batches.map(move |(batch, number)| Ok((f64::from(number) / count, batch.map_err(undecodable)?))))));
+        return Ok((
+            schema,
+            Box::new(batches.map(move |(batch, number)| Ok((f64::from(number) / count, batch.map_err(undecodable)?)))),
+        ));
     }
     let metadata = read_stream_metadata(&mut bytes).map_err(undecodable)?;
     let schema = metadata.schema.clone();
     let batches = StreamReader::new(bytes, metadata, None).map(|state| match state.map_err(undecodable)? {
         StreamState::Some(batch) => Ok((0.0, batch)),
-        StreamState::Waiting => Err(Error::damaged("the Arrow stream is cut short").at("the end").advise("copy or write it again")),
+        StreamState::Waiting => {
+            Err(Error::damaged("the Arrow stream is cut short").at("the end").advise("copy or write it again"))
+        }
     });
     Ok((schema, Box::new(batches)))
 }
@@ -48,7 +53,9 @@ fn batches(blob: &Blob) -> Result<(ArrowSchema, Batches)> {
 impl Reader for Ipc {
     fn tasks(&self) -> Result<Tasks<'_>> {
         let (schema, batches) = batches(&self.blob)?;
-        let task = move |done, arrays, rows| Ok(Task::new(done, move |sample| Ok(Arrays::new(&self.columns, arrays, rows, sample))));
+        let task = move |done, arrays, rows| {
+            Ok(Task::new(done, move |sample| Ok(Arrays::new(&self.columns, arrays, rows, sample))))
+        };
         let mut tasks = batches
             .flat_map(move |batch| match batch {
                 Err(error) => vec![Err(error.into())],

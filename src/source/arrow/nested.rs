@@ -39,28 +39,37 @@ impl Node {
             let is_map = matches!(array.dtype().to_storage(), ArrowDataType::Map(..)) || is_map_entry(items.dtype());
             Ok(Kind::List { ranges, items: Box::new(Self::of(items)?), is_map })
         };
-        let kind = match array.dtype().to_storage() {
-            ArrowDataType::List(_) => downcast::<ListArray<i32>>(array).and_then(|lists| list(ranges(lists.offsets()), &**lists.values()))?,
-            ArrowDataType::LargeList(_) => downcast::<ListArray<i64>>(array).and_then(|lists| list(ranges(lists.offsets()), &**lists.values()))?,
-            ArrowDataType::Map(..) => downcast::<MapArray>(array).and_then(|maps| list(ranges(maps.offsets()), &**maps.field()))?,
-            ArrowDataType::FixedSizeList(_, size) => {
-                let ranges = (0..array.len()).map(|row| row * size..(row + 1) * size).collect();
-                list(ranges, &**downcast::<FixedSizeListArray>(array)?.values())?
-            }
-            ArrowDataType::Struct(fields) => {
-                let children = fields.iter().zip(downcast::<StructArray>(array)?.values());
-                Kind::Struct(children.map(|(field, child)| Ok((field.name.to_string(), Self::of(&**child)?))).collect::<Result<_>>()?)
-            }
-            _ => {
-                // Asked first: it refuses the types that would bring `convert` back here.
-                let logical = logical_type(array.dtype())?;
-                let column = match convert(array)? {
-                    Raw::Typed(column) => column,
-                    Raw::Cells(texts) => Column::new(texts.len(), Values::Text(texts), None),
-                };
-                Kind::Scalar(column, logical)
-            }
-        };
+        let kind =
+            match array.dtype().to_storage() {
+                ArrowDataType::List(_) => downcast::<ListArray<i32>>(array)
+                    .and_then(|lists| list(ranges(lists.offsets()), &**lists.values()))?,
+                ArrowDataType::LargeList(_) => downcast::<ListArray<i64>>(array)
+                    .and_then(|lists| list(ranges(lists.offsets()), &**lists.values()))?,
+                ArrowDataType::Map(..) => {
+                    downcast::<MapArray>(array).and_then(|maps| list(ranges(maps.offsets()), &**maps.field()))?
+                }
+                ArrowDataType::FixedSizeList(_, size) => {
+                    let ranges = (0..array.len()).map(|row| row * size..(row + 1) * size).collect();
+                    list(ranges, &**downcast::<FixedSizeListArray>(array)?.values())?
+                }
+                ArrowDataType::Struct(fields) => {
+                    let children = fields.iter().zip(downcast::<StructArray>(array)?.values());
+                    Kind::Struct(
+                        children
+                            .map(|(field, child)| Ok((field.name.to_string(), Self::of(&**child)?)))
+                            .collect::<Result<_>>()?,
+                    )
+                }
+                _ => {
+                    // Asked first: it refuses the types that would bring `convert` back here.
+                    let logical = logical_type(array.dtype())?;
+                    let column = match convert(array)? {
+                        Raw::Typed(column) => column,
+                        Raw::Cells(texts) => Column::new(texts.len(), Values::Text(texts), None),
+                    };
+                    Kind::Scalar(column, logical)
+                }
+            };
         Ok(Self { validity: array.validity().cloned(), kind })
     }
 
@@ -77,7 +86,10 @@ impl Node {
                     (_, Some(text)) => out.extend(text.bytes()),
                 }
             }
-            Kind::Struct(children) => write_members(children.iter().map(|(name, child)| (name.clone().into_bytes(), child.text(row))).collect(), out),
+            Kind::Struct(children) => write_members(
+                children.iter().map(|(name, child)| (name.clone().into_bytes(), child.text(row))).collect(),
+                out,
+            ),
             Kind::List { ranges, items, is_map } => match (&items.kind, is_map) {
                 (Kind::Struct(entry), true) if entry.len() == 2 => {
                     let member = |item| {

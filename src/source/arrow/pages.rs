@@ -59,9 +59,17 @@ impl PageIndex {
     }
 
     /// The dictionary and the pages that hold `rows`, and those rows counted from the first of them.
-    pub fn read(&self, blob: &Blob, chunk: &ColumnChunkMetadata, rows: &Range<usize>) -> Result<(PageReader, Range<usize>)> {
+    pub fn read(
+        &self,
+        blob: &Blob,
+        chunk: &ColumnChunkMetadata,
+        rows: &Range<usize>,
+    ) -> Result<(PageReader, Range<usize>)> {
         let first = self.0[self.0.partition_point(|(_, row)| *row <= rows.start) - 1];
-        let end = *self.0.get(self.0.partition_point(|(_, row)| *row < rows.end)).ok_or_else(|| undecodable("a column has too few rows"))?;
+        let end = *self
+            .0
+            .get(self.0.partition_point(|(_, row)| *row < rows.end))
+            .ok_or_else(|| undecodable("a column has too few rows"))?;
         let chunk_start = chunk.byte_range().start;
         let mut bytes = blob.slice(chunk_start, self.0[0].0 - chunk_start)?;
         bytes.append(&mut blob.slice(first.0, end.0 - first.0)?);

@@ -9,7 +9,8 @@ use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, ExtensionType, Field a
 use polars_parquet::parquet::statistics::Statistics;
 use polars_parquet::read::schema::{SchemaInferenceOptions, infer_schema_with_options};
 use polars_parquet::read::{
-    BasicDecompressor, ColumnChunkMetadata, FileMetadata, Filter, ParquetType, PhysicalType, PrimitiveLogicalType, column_iter_to_arrays, read_metadata,
+    BasicDecompressor, ColumnChunkMetadata, FileMetadata, Filter, ParquetType, PhysicalType, PrimitiveLogicalType,
+    column_iter_to_arrays, read_metadata,
 };
 
 use super::pages::{PageIndex, whole_chunk};
@@ -34,7 +35,9 @@ pub(in crate::source) struct Parquet {
 impl Parquet {
     pub fn open(blob: Blob, batch_rows: Option<usize>) -> Result<Self> {
         if blob.slice(blob.len().saturating_sub(4), 4)? != b"PAR1" {
-            return Err(Error::damaged("the Parquet file is cut short: its footer is missing").at("the end").advise("copy or write it again"));
+            return Err(Error::damaged("the Parquet file is cut short: its footer is missing")
+                .at("the end")
+                .advise("copy or write it again"));
         }
         let metadata = read_metadata(&mut blob.reader()?).map_err(undecodable)?;
         let schema = arrow_schema(&metadata)?;
@@ -82,20 +85,32 @@ impl Parquet {
     }
 
     fn footer_column(&self, field: &Field, leaf: &Leaf) -> Option<FooterColumn> {
-        let (Stated::Type { logical, .. }, Some(required)) = (field.stated.clone(), field.required) else { return None };
-        let groups = (0..self.metadata.row_groups.len()).filter(|group| self.metadata.row_groups[*group].num_rows() > 0);
+        let (Stated::Type { logical, .. }, Some(required)) = (field.stated.clone(), field.required) else {
+            return None;
+        };
+        let groups =
+            (0..self.metadata.row_groups.len()).filter(|group| self.metadata.row_groups[*group].num_rows() > 0);
         let statistics: Vec<_> = groups
             .map(|group| match self.chunks(group, leaf.root)[..] {
-                [chunk] if chunk.descriptor().descriptor.max_rep_level == 0 => chunk.statistics(&self.metadata.footer_buf)?.ok(),
+                [chunk] if chunk.descriptor().descriptor.max_rep_level == 0 => {
+                    chunk.statistics(&self.metadata.footer_buf)?.ok()
+                }
                 _ => None,
             })
             .collect();
         let nulls = statistics.iter().map(|stated| null_count(stated.as_ref()?)).sum::<Option<u64>>();
         // Bounds of other types may be truncated, or sorted in an order of their own.
         let is_plain = matches!(logical, LogicalType::Int { signed: true, .. } | LogicalType::Float { .. });
-        let ranges: Option<Vec<_>> = statistics.iter().map(|stated| range(stated.as_ref().filter(|_| is_plain)?)).collect();
+        let ranges: Option<Vec<_>> =
+            statistics.iter().map(|stated| range(stated.as_ref().filter(|_| is_plain)?)).collect();
         let range = ranges.and_then(|ranges| ranges.into_iter().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))));
-        Some(FooterColumn { name: field.name.clone(), logical, required, nulls: if required { Some(0) } else { nulls }, range })
+        Some(FooterColumn {
+            name: field.name.clone(),
+            logical,
+            required,
+            nulls: if required { Some(0) } else { nulls },
+            range,
+        })
     }
 }
 
@@ -106,10 +121,16 @@ fn arrow_schema(metadata: &FileMetadata) -> Result<ArrowSchema> {
     for (field, stored) in schema.iter_values_mut().zip(metadata.schema().fields()) {
         let ParquetType::PrimitiveType(stored) = stored else { continue };
         match &mut field.dtype {
-            ArrowDataType::Timestamp(unit, _) if stored.physical_type == PhysicalType::Int96 => *unit = TimeUnit::Microsecond,
+            ArrowDataType::Timestamp(unit, _) if stored.physical_type == PhysicalType::Int96 => {
+                *unit = TimeUnit::Microsecond
+            }
             ArrowDataType::Dictionary(_, values, _) => field.dtype = std::mem::take(values),
             inner @ ArrowDataType::FixedSizeBinary(16) if stored.logical_type == Some(PrimitiveLogicalType::Uuid) => {
-                *inner = ArrowDataType::Extension(Box::new(ExtensionType { name: "arrow.uuid".into(), inner: inner.clone(), metadata: None }));
+                *inner = ArrowDataType::Extension(Box::new(ExtensionType {
+                    name: "arrow.uuid".into(),
+                    inner: inner.clone(),
+                    metadata: None,
+                }));
             }
             _ => {}
         }
@@ -164,7 +185,8 @@ impl Reader for Parquet {
     }
 
     fn footer(&self) -> Option<Footer> {
-        let columns = self.columns.fields.iter().zip(&self.columns.leaves).map(|(field, leaf)| self.footer_column(field, leaf));
+        let columns =
+            self.columns.fields.iter().zip(&self.columns.leaves).map(|(field, leaf)| self.footer_column(field, leaf));
         Some(Footer { rows: self.footer_rows(), columns: columns.collect::<Option<_>>()? })
     }
 }

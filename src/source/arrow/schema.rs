@@ -42,7 +42,13 @@ pub(super) fn flatten(schema: &ArrowSchema) -> Result<Flattened> {
     Ok(Flattened { fields: fields.into(), leaves, traits: Traits { format: "arrow", notes, ..Traits::default() } })
 }
 
-fn descend(field: &ArrowField, name: String, required: bool, leaf: Leaf, columns: &mut Vec<(Field, Leaf)>) -> Result<()> {
+fn descend(
+    field: &ArrowField,
+    name: String,
+    required: bool,
+    leaf: Leaf,
+    columns: &mut Vec<(Field, Leaf)>,
+) -> Result<()> {
     let required = required && !field.is_nullable;
     if let ArrowDataType::Struct(children) = field.dtype.to_storage() {
         return children.iter().enumerate().try_for_each(|(index, child)| {
@@ -91,7 +97,10 @@ pub(super) fn logical_type(dtype: &ArrowDataType) -> Result<LogicalType> {
         Arrow::Float16 => LogicalType::Float { bits: 16 },
         Arrow::Float32 => LogicalType::Float { bits: 32 },
         Arrow::Float64 => LogicalType::FLOAT64,
-        Arrow::Decimal(precision, scale) | Arrow::Decimal32(precision, scale) | Arrow::Decimal64(precision, scale) | Arrow::Decimal256(precision, scale)
+        Arrow::Decimal(precision, scale)
+        | Arrow::Decimal32(precision, scale)
+        | Arrow::Decimal64(precision, scale)
+        | Arrow::Decimal256(precision, scale)
             if *precision <= 76 && *scale <= 76 =>
         {
             LogicalType::Decimal { precision: *precision as u16, scale: *scale as i16 }
@@ -109,9 +118,15 @@ pub(super) fn logical_type(dtype: &ArrowDataType) -> Result<LogicalType> {
             let item_type = logical_type(&item.dtype)?;
             if is_map_entry(&item.dtype) { other("map") } else { LogicalType::Other(format!("list<{item_type}>")) }
         }
-        Arrow::Struct(children) => children.iter().try_for_each(|child| logical_type(&child.dtype).map(drop)).map(|()| other("struct"))?,
+        Arrow::Struct(children) => {
+            children.iter().try_for_each(|child| logical_type(&child.dtype).map(drop)).map(|()| other("struct"))?
+        }
         unknown => {
-            return Err(Error::new(ErrorKind::Unsupported, format_args!("the Arrow type {unknown:?} is not supported")).advise("cast the column to text"));
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                format_args!("the Arrow type {unknown:?} is not supported"),
+            )
+            .advise("cast the column to text"));
         }
     })
 }

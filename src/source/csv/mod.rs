@@ -36,31 +36,51 @@ pub(super) struct Delimited {
 impl Delimited {
     pub fn open(input: TextInput, usual_delimiter: u8, options: &ReadOptions) -> Result<Self> {
         if options.delimiter.is_some_and(|byte| !byte.is_ascii() || b"\"\r\n\0".contains(&byte)) {
-            return Err(Error::usage("that cannot separate fields").of("--delimiter").advise("use one ASCII character other than a quote or a line end"));
+            return Err(Error::usage("that cannot separate fields")
+                .of("--delimiter")
+                .advise("use one ASCII character other than a quote or a line end"));
         }
-        let hints = Hints { forced_delimiter: options.delimiter, usual_delimiter, header_row: options.header_row, sheet_width: None };
+        let hints = Hints {
+            forced_delimiter: options.delimiter,
+            usual_delimiter,
+            header_row: options.header_row,
+            sheet_width: None,
+        };
         let traits = Traits { format: "csv", spells_dates: true, ..Traits::default() };
         Self::with_header(input, hints, Author::Anyone, traits, options)
     }
 
     pub fn of_sheet(rows: Blob, width: usize, traits: Traits, options: &ReadOptions) -> Result<Self> {
-        let hints = Hints { forced_delimiter: Some(b','), usual_delimiter: b',', header_row: options.header_row, sheet_width: Some(width) };
+        let hints = Hints {
+            forced_delimiter: Some(b','),
+            usual_delimiter: b',',
+            header_row: options.header_row,
+            sheet_width: Some(width),
+        };
         Self::with_header(TextInput::trusted(rows), hints, Author::Sheet, traits, options)
     }
 
     pub fn of_query(rows: Blob, fields: Vec<Field>, traits: Traits, options: &ReadOptions) -> Self {
         let dialect = Dialect { delimiter: b',', spaced: false };
-        let preamble = Preamble { dialect, fields, header: Vec::new(), body_offset: 0, body_line: 1, notes: Vec::new() };
+        let preamble =
+            Preamble { dialect, fields, header: Vec::new(), body_offset: 0, body_line: 1, notes: Vec::new() };
         Self::new(TextInput::trusted(rows), preamble, Author::Query, traits, options)
     }
 
-    fn with_header(mut input: TextInput, hints: Hints, author: Author, traits: Traits, options: &ReadOptions) -> Result<Self> {
+    fn with_header(
+        mut input: TextInput,
+        hints: Hints,
+        author: Author,
+        traits: Traits,
+        options: &ReadOptions,
+    ) -> Result<Self> {
         let mut length = 64 << 10;
         loop {
             let head = input.decoded_head(length as u64)?;
             if let Some(preamble) = preamble::read(&head, head.len() < length, hints)? {
                 if head[..preamble.body_offset].contains(&0) {
-                    return Err(Error::damaged("this is binary data, not text").advise("check that it is the right file, with the right extension"));
+                    return Err(Error::damaged("this is binary data, not text")
+                        .advise("check that it is the right file, with the right extension"));
                 }
                 return Ok(Self::new(input, preamble, author, traits, options));
             }

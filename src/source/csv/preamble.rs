@@ -58,7 +58,9 @@ impl Record {
 }
 
 pub(super) fn is_value(cell: &[u8]) -> bool {
-    number::parse(cell).is_some() || number::parse_marked(cell, number::DecimalMark::Comma).is_some() || time::parse(cell).is_some()
+    number::parse(cell).is_some()
+        || number::parse_marked(cell, number::DecimalMark::Comma).is_some()
+        || time::parse(cell).is_some()
 }
 
 /// Reads the start of a file. `None` asks for more of it, unless `head` is `whole`.
@@ -101,22 +103,36 @@ pub(super) fn read(head: &[u8], whole: bool, hints: Hints) -> Result<Option<Prea
     let titles = records[..header.unwrap_or(0)].iter().filter(|record| record.fill() > 0).count();
     if titles > 0 && hints.header_row.is_none() {
         let line = 1 + count_lines(&head[..skipped + record.start]);
-        notes.push(format!("skipped {} above the header on line {line}; --header-row names another", counted(titles as u64, "title line")));
+        notes.push(format!(
+            "skipped {} above the header on line {line}; --header-row names another",
+            counted(titles as u64, "title line")
+        ));
     }
     if hints.header_row.is_none() && !record.could_be_header() {
-        notes.push("the first row was taken as the header, though it looks like data; if there is none, use --header-row 0".into());
+        notes.push(
+            "the first row was taken as the header, though it looks like data; if there is none, use --header-row 0"
+                .into(),
+        );
     }
 
     let width = record.cells.len().max(hints.sheet_width.unwrap_or(0));
     limits::check_columns(width)?;
     let names = if header.is_some() { record.cells.clone() } else { Vec::new() };
-    let mut fields: Vec<Field> = (0..width).map(|index| field(index, header.map(|_| names.get(index).map_or(&[][..], Vec::as_slice)))).collect();
+    let mut fields: Vec<Field> =
+        (0..width).map(|index| field(index, header.map(|_| names.get(index).map_or(&[][..], Vec::as_slice)))).collect();
     let repeated = keep_names_apart(&mut fields);
     if !repeated.is_empty() {
         notes.push(format!("the header repeats {}; the later columns end in .1, .2 and so on", some_quoted(&repeated)));
     }
     let body_offset = skipped + if header.is_some() { record.end } else { record.start };
-    Ok(Some(Preamble { dialect, fields, header: names, body_offset, body_line: 1 + count_lines(&head[..body_offset]), notes }))
+    Ok(Some(Preamble {
+        dialect,
+        fields,
+        header: names,
+        body_offset,
+        body_line: 1 + count_lines(&head[..body_offset]),
+        notes,
+    }))
 }
 
 fn field(index: usize, name: Option<&[u8]>) -> Field {
@@ -136,7 +152,8 @@ fn no_header(head: &[u8], skipped: usize, dialect: Dialect) -> Error {
             return super::rows::unclosed_quote(1 + count_lines(&head[..skipped + quote.offset]));
         }
     }
-    Error::damaged("it is empty where the header should be").advise("check the step that wrote it, or name the header's row with --header-row")
+    Error::damaged("it is empty where the header should be")
+        .advise("check the step that wrote it, or name the header's row with --header-row")
 }
 
 fn chosen_header(records: &[Record], row: usize, after_separator_line: bool) -> Result<usize> {
@@ -145,7 +162,8 @@ fn chosen_header(records: &[Record], row: usize, after_separator_line: bool) -> 
         Some(record) if record.fill() > 0 => Ok(index),
         found => {
             let state = if found.is_some() { "is empty" } else { "does not exist" };
-            Err(Error::usage(format_args!("row {row} {state}")).advise("--header-row counts from 1, blank rows included"))
+            Err(Error::usage(format_args!("row {row} {state}"))
+                .advise("--header-row counts from 1, blank rows included"))
         }
     }
 }
@@ -178,7 +196,8 @@ fn sample(head: &[u8], whole: bool, dialect: Dialect, most: usize) -> Vec<Record
 /// How many records have the most usual width, and that width. Nothing, if the delimiter splits
 /// neither the first line nor most of the others.
 fn agreement(records: &[Record]) -> (usize, usize) {
-    let mut widths: Vec<usize> = records.iter().filter(|record| record.fill() > 0).map(|record| record.cells.len()).collect();
+    let mut widths: Vec<usize> =
+        records.iter().filter(|record| record.fill() > 0).map(|record| record.cells.len()).collect();
     let first = widths.first().copied().unwrap_or(1);
     widths.sort_unstable();
     let runs = widths.chunk_by(|a, b| a == b).map(|run| (run.len(), run[0]));
@@ -187,9 +206,11 @@ fn agreement(records: &[Record]) -> (usize, usize) {
 }
 
 fn is_spaced(records: &[Record]) -> bool {
-    let mut later_cells = records.iter().flat_map(|record| record.cells.iter().skip(1)).filter(|cell| !cell.is_empty()).peekable();
+    let mut later_cells =
+        records.iter().flat_map(|record| record.cells.iter().skip(1)).filter(|cell| !cell.is_empty()).peekable();
     let begins_spaced = later_cells.peek().is_some_and(|cell| cell[0] == b' ');
-    let (spaced, all) = later_cells.fold((0, 0), |(spaced, all), cell| (spaced + usize::from(cell[0] == b' '), all + 1));
+    let (spaced, all) =
+        later_cells.fold((0, 0), |(spaced, all), cell| (spaced + usize::from(cell[0] == b' '), all + 1));
     // Cut at a comma within quotes, a cell need not start with a space, so most is enough.
     begins_spaced && spaced * 10 >= all * 8
 }

@@ -12,8 +12,20 @@ use crate::source::reader::{Field, Raw, RawBatch, Remark, Remarks};
 use crate::text::counted;
 use crate::value::{Span, Texts, trim};
 
-const TOTAL_LABELS: [&str; 12] =
-    ["total", "totals", "grand total", "sum", "summe", "gesamt", "gesamtergebnis", "totale", "totaal", "total général", "total general", "合計"];
+const TOTAL_LABELS: [&str; 12] = [
+    "total",
+    "totals",
+    "grand total",
+    "sum",
+    "summe",
+    "gesamt",
+    "gesamtergebnis",
+    "totale",
+    "totaal",
+    "total général",
+    "total general",
+    "合計",
+];
 const MOST_FOOTER_LINES: usize = 10;
 
 /// Who wrote the text, which decides how much of it is layout.
@@ -63,7 +75,12 @@ impl RawBatch for Rows {
     }
 }
 
-pub(super) fn parse(mut chunk: Chunk, preamble: &Preamble, fields: Arc<[Field]>, author: Author) -> Result<Rows, Fault> {
+pub(super) fn parse(
+    mut chunk: Chunk,
+    preamble: &Preamble,
+    fields: Arc<[Field]>,
+    author: Author,
+) -> Result<Rows, Fault> {
     let mut parser = Parser {
         tokenizer: Tokenizer::new(&chunk.bytes, preamble.dialect),
         chunk: &chunk,
@@ -116,7 +133,8 @@ impl Parser<'_> {
             }
             let cell = self.tokenizer.cell(self.spans[first]);
             let ordinary = self.spans.len() - first == self.width
-                && (self.author == Author::Query || (cell.first().is_some_and(|byte| *byte > b' ' && *byte != 0xef) && cell != first_name));
+                && (self.author == Author::Query
+                    || (cell.first().is_some_and(|byte| *byte > b' ' && *byte != 0xef) && cell != first_name));
             if ordinary || self.mend(start, first).map_err(Fault::Other)? {
                 self.starts.push(start);
             } else {
@@ -169,9 +187,17 @@ impl Parser<'_> {
         for &(row, fields) in self.short_rows.iter().filter(|(row, _)| *row < self.starts.len()) {
             let line = || self.chunk.line_at(self.starts[row]);
             let is_final = || memchr::memchr2(b'\n', b'\r', &self.chunk.bytes[self.starts[row]..]).is_none();
-            if row + 1 == self.starts.len() && self.tokenizer.ended_abruptly() && (is_final() || self.rows_before_blank <= Some(row)) {
-                let cause = format!("the file is cut short: its last row has {fields} of {} fields and no line end", self.named_width);
-                return Err(Error::damaged(cause).on_line(line()).advise("copy or export it again; if the row is whole, end it with a line break"));
+            if row + 1 == self.starts.len()
+                && self.tokenizer.ended_abruptly()
+                && (is_final() || self.rows_before_blank <= Some(row))
+            {
+                let cause = format!(
+                    "the file is cut short: its last row has {fields} of {} fields and no line end",
+                    self.named_width
+                );
+                return Err(Error::damaged(cause)
+                    .on_line(line())
+                    .advise("copy or export it again; if the row is whole, end it with a line break"));
             }
             self.remarks.add(Remark::ShortRow, line);
         }
@@ -184,7 +210,9 @@ impl Parser<'_> {
 
     /// Notes such as "Source: …" after a blank line: a few lines with words in one cell only.
     fn drop_footer(&mut self) {
-        let Some(first) = self.rows_before_blank.filter(|first| *first > 0 && self.starts.len() - first <= MOST_FOOTER_LINES) else {
+        let Some(first) =
+            self.rows_before_blank.filter(|first| *first > 0 && self.starts.len() - first <= MOST_FOOTER_LINES)
+        else {
             return;
         };
         let is_prose = |row| {
@@ -202,7 +230,10 @@ impl Parser<'_> {
         let Some((column, label)) = self.cells(last).enumerate().find(|(_, cell)| !cell.is_empty()) else { return };
         let word = String::from_utf8_lossy(label).trim_end_matches(':').to_lowercase();
         let is_total = TOTAL_LABELS.contains(&word.as_str())
-            && self.cells(last).skip(column + 1).all(|cell| !cell.iter().any(u8::is_ascii_alphabetic) || is_value(cell))
+            && self
+                .cells(last)
+                .skip(column + 1)
+                .all(|cell| !cell.iter().any(u8::is_ascii_alphabetic) || is_value(cell))
             && (0..last).all(|row| self.cells(row).nth(column) != Some(label));
         if is_total {
             self.drop_rows_from(last, Remark::TotalRow);

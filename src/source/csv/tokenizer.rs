@@ -141,7 +141,7 @@ impl<'a> Tokenizer<'a> {
     #[inline]
     fn load_block(&mut self, start: usize) {
         let rest = &self.bytes[start..];
-        let block = u8x32::new(rest.first_chunk().copied().unwrap_or_else(|| {
+        let block = u8x32::from_array(rest.first_chunk().copied().unwrap_or_else(|| {
             let mut padded = [b'"'; BLOCK];
             padded[..rest.len()].copy_from_slice(rest);
             padded
@@ -222,7 +222,8 @@ mod tests {
     }
 
     fn independent(mut text: &[u8]) -> Vec<Vec<Vec<u8>>> {
-        let (mut reader, mut field, mut record, mut records) = (csv_core::Reader::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut reader, mut field, mut record, mut records) =
+            (csv_core::Reader::new(), Vec::new(), Vec::new(), Vec::new());
         loop {
             let mut output = [0; 512];
             let (result, read, written) = reader.read_field(text, &mut output);
@@ -242,8 +243,12 @@ mod tests {
     }
 
     fn document() -> impl Strategy<Value = String> {
-        let field = prop_oneof!["([a-zé ][a-z\" ]{0,40})?", "[a,\"\r\n ]{0,40}".prop_map(|text| format!("\"{}\"", text.replace('"', "\"\"")))];
-        let record = (prop::collection::vec(field, 2..6), "\n|\r\n|\r").prop_map(|(fields, end)| fields.join(",") + &end);
+        let field = prop_oneof![
+            "([a-zé ][a-z\" ]{0,40})?",
+            "[a,\"\r\n ]{0,40}".prop_map(|text| format!("\"{}\"", text.replace('"', "\"\"")))
+        ];
+        let record =
+            (prop::collection::vec(field, 2..6), "\n|\r\n|\r").prop_map(|(fields, end)| fields.join(",") + &end);
         (prop::collection::vec(record, 1..8), any::<bool>()).prop_map(|(records, ended)| {
             let text = records.concat();
             if ended { text } else { text.trim_end_matches(['\r', '\n']).to_owned() }

@@ -25,7 +25,13 @@ pub(super) struct Json {
 impl Json {
     pub fn open(input: TextInput, lines: bool, member: Option<&str>, options: &ReadOptions) -> Result<Self> {
         let body = outline::locate(&input, lines, member)?;
-        Ok(Self { input, lines, member: member.map(str::to_owned), body, chunk_bytes: options.batch_bytes.unwrap_or(2 * USUAL_BYTES) })
+        Ok(Self {
+            input,
+            lines,
+            member: member.map(str::to_owned),
+            body,
+            chunk_bytes: options.batch_bytes.unwrap_or(2 * USUAL_BYTES),
+        })
     }
 }
 

@@ -63,11 +63,11 @@ pub(super) fn cut_array(bytes: &[u8]) -> Option<usize> {
 
 /// The last line that opens an object right after one closed, which only records do.
 pub(super) fn cut_lines(bytes: &[u8]) -> Option<usize> {
-    memchr::memrchr2_iter(b'\n', b'\r', bytes)
-        .map(|offset| offset + 1)
-        .find(|start| !matches!(bytes.get(*start), None | Some(b'\n' | b'\r')) && {
+    memchr::memrchr2_iter(b'\n', b'\r', bytes).map(|offset| offset + 1).find(|start| {
+        !matches!(bytes.get(*start), None | Some(b'\n' | b'\r')) && {
             bytes[*start..].trim_ascii_start().starts_with(b"{") && bytes[..*start].trim_ascii_end().ends_with(b"}")
-        })
+        }
+    })
 }
 
 /// `wanted` names the member that holds the records. With `lines`, an object is always a record.
@@ -84,9 +84,12 @@ pub(super) fn locate(input: &TextInput, lines: bool, wanted: Option<&str>) -> Re
         }
     };
     match first {
-        None => Err(Error::damaged("the file is empty").advise("check the step that wrote it; a dataset of no rows is []")),
+        None => {
+            Err(Error::damaged("the file is empty").advise("check the step that wrote it; a dataset of no rows is []"))
+        }
         Some(b'{') if !lines => search_object(text, offset, line, wanted),
-        _ if wanted.is_some() => Err(Error::usage("there is no outer object to choose a member from").advise("leave out the # and what follows it")),
+        _ if wanted.is_some() => Err(Error::usage("there is no outer object to choose a member from")
+            .advise("leave out the # and what follows it")),
         Some(b'[') => Ok(Body { start: offset + 1, first_line: line, in_array: true, ..Body::LINES }),
         _ => Ok(Body::LINES),
     }
@@ -113,7 +116,9 @@ fn search_object(text: BufReader<impl Read>, start: u64, mut line: u64, wanted: 
             (1, _, b'"') => name.clear(),
             (2, b'[', b']') | (2, b'}', b']') => {
                 let name = String::from_utf8_lossy(&name).into_owned();
-                arrays.extend(open.take().map(|body| (name, previous == b'[', Body { length: offset + 1 - body.start, ..body })));
+                arrays.extend(
+                    open.take().map(|body| (name, previous == b'[', Body { length: offset + 1 - body.start, ..body })),
+                );
             }
             (2, b'[', _) if byte != b'{' => open = None,
             _ => {}
@@ -121,20 +126,31 @@ fn search_object(text: BufReader<impl Read>, start: u64, mut line: u64, wanted: 
         previous = byte;
     }
     if nesting.depth != 0 || nesting.in_string {
-        return Err(Error::damaged("the JSON is cut short: a bracket or a string is never closed").on_line(line).advise("copy or export it again"));
+        return Err(Error::damaged("the JSON is cut short: a bracket or a string is never closed")
+            .on_line(line)
+            .advise("copy or export it again"));
     }
     if wanted.is_none() && arrays.iter().any(|(_, empty, _)| !empty) {
         arrays.retain(|(_, empty, _)| !empty);
     }
     let names: Vec<&str> = arrays.iter().map(|(name, ..)| name.as_str()).collect();
     match (wanted, arrays.as_slice()) {
-        (Some(wanted), _) => arrays.iter().find(|(name, ..)| name == wanted).map(|(.., body)| body.clone()).ok_or_else(|| {
-            Error::new(ErrorKind::NotFound, format_args!("no member {} holds an array of objects", quoted(wanted))).advise(suggestion(wanted, &names))
-        }),
-        (None, [(name, _, body)]) => {
-            Ok(Body { note: Some(format!("the rows are those under {}; the rest of the outer object was not compared", quoted(name))), ..body.clone() })
+        (Some(wanted), _) => {
+            arrays.iter().find(|(name, ..)| name == wanted).map(|(.., body)| body.clone()).ok_or_else(|| {
+                Error::new(ErrorKind::NotFound, format_args!("no member {} holds an array of objects", quoted(wanted)))
+                    .advise(suggestion(wanted, &names))
+            })
         }
-        (None, []) if has_scalars => Ok(Body { note: Some("the file holds one object, which was read as one row".into()), ..Body::LINES }),
+        (None, [(name, _, body)]) => Ok(Body {
+            note: Some(format!(
+                "the rows are those under {}; the rest of the outer object was not compared",
+                quoted(name)
+            )),
+            ..body.clone()
+        }),
+        (None, []) if has_scalars => {
+            Ok(Body { note: Some("the file holds one object, which was read as one row".into()), ..Body::LINES })
+        }
         (None, []) => Err(Error::new(ErrorKind::Unsupported, "the outer object holds no array of objects")
             .advise("write one object for each row, as pandas does with orient=\"records\"")),
         (None, _) => Err(Error::usage(format_args!("several members hold rows: {}", some_quoted(&names)))

@@ -52,8 +52,11 @@ impl<'a> Parser<'a> {
             return (self.bytes.trim_ascii_end().len(), error.advise("copy or export it again"));
         }
         let ahead = &self.bytes[self.position..];
-        let found = String::from_utf8_lossy(ahead[..ahead.len().min(16)].split(|byte| *byte == b'\n').next().unwrap_or_default());
-        let error = Error::damaged(format_args!("invalid JSON: expected {what}, found {}", crate::text::quoted(&found)));
+        let found = String::from_utf8_lossy(
+            ahead[..ahead.len().min(16)].split(|byte| *byte == b'\n').next().unwrap_or_default(),
+        );
+        let error =
+            Error::damaged(format_args!("invalid JSON: expected {what}, found {}", crate::text::quoted(&found)));
         (self.position, error.advise("mend it there, or export the file again"))
     }
 
@@ -61,7 +64,10 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn sequence(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Result<(), Fault>) -> Result<(), Fault> {
         if self.depth == limits::JSON_DEPTH {
-            let error = Error::limit(format_args!("the JSON is nested more than {} levels deep, which is the limit", limits::JSON_DEPTH));
+            let error = Error::limit(format_args!(
+                "the JSON is nested more than {} levels deep, which is the limit",
+                limits::JSON_DEPTH
+            ));
             return Err((self.position, error.advise("flatten the records")));
         }
         self.depth += 1;
@@ -95,7 +101,8 @@ impl<'a> Parser<'a> {
             return self.string().map(Scalar::String);
         }
         let rest = &self.bytes[self.position..];
-        let length = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'+')).count();
+        let length =
+            rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'+')).count();
         let scalar = match &rest[..length] {
             // Python writes NaN and Infinity unless told not to.
             b"null" | b"NaN" => Scalar::Null,
@@ -112,7 +119,11 @@ impl<'a> Parser<'a> {
         let open = self.position;
         let (mut end, mut escaped) = (open + 1, false);
         loop {
-            end += self.bytes.get(end..).and_then(|rest| memchr::memchr3(b'"', b'\\', b'\n', rest)).ok_or_else(|| unclosed(open))?;
+            end += self
+                .bytes
+                .get(end..)
+                .and_then(|rest| memchr::memchr3(b'"', b'\\', b'\n', rest))
+                .ok_or_else(|| unclosed(open))?;
             match self.bytes[end] {
                 b'"' => break,
                 b'\\' => (end, escaped) = (end + 2, true),
@@ -125,7 +136,10 @@ impl<'a> Parser<'a> {
         }
         match serde_json::from_slice::<String>(&self.bytes[open..=end]) {
             Ok(text) => Ok(Cow::Owned(text.into_bytes())),
-            Err(_) => Err((open, Error::damaged("invalid JSON: a string has a malformed escape").advise("write a backslash as \\\\"))),
+            Err(_) => Err((
+                open,
+                Error::damaged("invalid JSON: a string has a malformed escape").advise("write a backslash as \\\\"),
+            )),
         }
     }
 
@@ -152,7 +166,9 @@ impl<'a> Parser<'a> {
                 Scalar::Null => out.extend_from_slice(b"null"),
                 Scalar::Bool(word) => out.extend_from_slice(word),
                 Scalar::Number(digits) => match number::parse(digits) {
-                    Some(number) => out.extend(Cell::number(&number).spell(&LogicalType::FLOAT64).unwrap_or_default().bytes()),
+                    Some(number) => {
+                        out.extend(Cell::number(&number).spell(&LogicalType::FLOAT64).unwrap_or_default().bytes())
+                    }
                     None => out.extend_from_slice(digits),
                 },
                 Scalar::String(text) => write_string(&text, out),
@@ -186,7 +202,11 @@ pub(in crate::source) fn write_string(text: &[u8], out: &mut Vec<u8>) {
 
 #[cold]
 fn unclosed(open: usize) -> Fault {
-    (open, Error::damaged("invalid JSON: a string is never closed").advise("the file may be cut short; copy or export it again"))
+    (
+        open,
+        Error::damaged("invalid JSON: a string is never closed")
+            .advise("the file may be cut short; copy or export it again"),
+    )
 }
 
 #[inline]
@@ -199,7 +219,9 @@ fn is_number(word: &[u8]) -> bool {
     let rest = unsigned.strip_prefix(b"0").or_else(|| after_digits(unsigned));
     let rest = rest.and_then(|rest| rest.strip_prefix(b".").map_or(Some(rest), after_digits));
     match rest {
-        Some([b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..]) => after_digits(exponent).is_some_and(<[u8]>::is_empty),
+        Some([b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..]) => {
+            after_digits(exponent).is_some_and(<[u8]>::is_empty)
+        }
         Some(rest) => rest.is_empty(),
         None => false,
     }
@@ -211,7 +233,8 @@ mod tests {
 
     #[test]
     fn equal_content_is_equal_text() {
-        let text = canonical(br#"[ {"b": 1.50, "a": "\u00e9", "c": null}, 7.0, [], 12345678901234567890123 ]"#).unwrap();
+        let text =
+            canonical(br#"[ {"b": 1.50, "a": "\u00e9", "c": null}, 7.0, [], 12345678901234567890123 ]"#).unwrap();
         assert_eq!(String::from_utf8(text).unwrap(), r#"[{"a":"é","b":1.5},7,[],12345678901234567890123]"#);
     }
 

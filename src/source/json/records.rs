@@ -48,7 +48,8 @@ pub(super) fn parse(mut chunk: Chunk, in_array: bool) -> Result<Records> {
     builder.read_all(in_array, chunk.is_last).map_err(|(offset, error)| error.on_line(chunk.line_at(offset)))?;
     let Builder { rows, keys, rewritten, .. } = builder;
     chunk.bytes.extend_from_slice(&rewritten);
-    let fields = keys.iter().map(|key| Field::new(String::from_utf8_lossy(&key.path), Stated::Tags(key.tags))).collect();
+    let fields =
+        keys.iter().map(|key| Field::new(String::from_utf8_lossy(&key.path), Stated::Tags(key.tags))).collect();
     let cells = keys.into_iter().map(|key| key.cells).collect();
     Ok(Records { rows: rows as usize, fields, bytes: chunk.bytes.into(), cells })
 }
@@ -80,7 +81,11 @@ impl<'a> Builder<'a> {
                 None if !(in_array && is_last) => return Ok(()),
                 Some(b']') if in_array => {
                     parser.position += 1;
-                    return if parser.peek().is_none() && is_last { Ok(()) } else { Err(parser.expected("nothing after the array")) };
+                    return if parser.peek().is_none() && is_last {
+                        Ok(())
+                    } else {
+                        Err(parser.expected("nothing after the array"))
+                    };
                 }
                 Some(b'{') => self.read_object(&mut parser)?,
                 None => return Err(parser.expected("']'")),
@@ -150,7 +155,8 @@ impl<'a> Builder<'a> {
         let key = &mut self.keys[index];
         if key.cells.last().is_some_and(|(row, _)| *row == self.rows) {
             let name = quoted(&String::from_utf8_lossy(&key.path));
-            return Err(Error::damaged(format_args!("one object has two values for {name}")).advise("rename or remove one of them"));
+            return Err(Error::damaged(format_args!("one object has two values for {name}"))
+                .advise("rename or remove one of them"));
         }
         key.tags = key.tags.with(tag);
         key.cells.push((self.rows, span));

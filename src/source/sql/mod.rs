@@ -22,7 +22,7 @@ use crate::value::LogicalType;
 
 pub(super) fn read_server(url: &DatabaseUrl, options: &ReadOptions) -> Result<Delimited> {
     // An error means that a provider is installed already, which is as good.
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = tls::provider().install_default();
     match url.server {
         Server::Postgres => postgres::read(url, options),
         Server::MySql => mysql::read(url, options),
@@ -54,7 +54,11 @@ fn no_such_table(wanted: Option<&str>, tables: &[String]) -> Error {
 }
 
 /// The drivers' own timeouts cover only the socket, not a server that accepts it and says nothing.
-fn connect_in_time<T: Send + 'static>(url: &DatabaseUrl, progress: &Progress, connect: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+fn connect_in_time<T: Send + 'static>(
+    url: &DatabaseUrl,
+    progress: &Progress,
+    connect: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
     let (sender, receiver) = mpsc::channel();
     std::thread::Builder::new().spawn(move || drop(sender.send(connect())))?;
     let started = Instant::now();
@@ -63,10 +67,16 @@ fn connect_in_time<T: Send + 'static>(url: &DatabaseUrl, progress: &Progress, co
             Ok(outcome) => return outcome,
             Err(RecvTimeoutError::Timeout) if started.elapsed() < url.timeout => progress.check()?,
             Err(RecvTimeoutError::Timeout) => {
-                return Err(Error::new(ErrorKind::Database, format_args!("the server did not answer within {} s", url.timeout.as_secs()))
-                    .advise("check the host and port, or wait longer with ?connect_timeout=SECONDS"));
+                return Err(Error::new(
+                    ErrorKind::Database,
+                    format_args!("the server did not answer within {} s", url.timeout.as_secs()),
+                )
+                .advise("check the host and port, or wait longer with ?connect_timeout=SECONDS"));
             }
-            Err(RecvTimeoutError::Disconnected) => return Err(Error::new(ErrorKind::Database, "the driver gave up while connecting").advise("check the host and port")),
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(Error::new(ErrorKind::Database, "the driver gave up while connecting")
+                    .advise("check the host and port"));
+            }
         }
     }
 }

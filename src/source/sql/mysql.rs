@@ -31,7 +31,9 @@ pub(super) fn read(url: &DatabaseUrl, options: &ReadOptions) -> Result<Delimited
         let (mut logical, quoted) = (logical_type(&stated), identifier(&name, '`'));
         if logical == LogicalType::Bool {
             // Nothing keeps other numbers out of a tinyint(1).
-            let other: Option<bool> = connection.query_first(format!("SELECT 1 FROM {table} WHERE {quoted} NOT IN (0, 1) LIMIT 1")).map_err(failed)?;
+            let other: Option<bool> = connection
+                .query_first(format!("SELECT 1 FROM {table} WHERE {quoted} NOT IN (0, 1) LIMIT 1"))
+                .map_err(failed)?;
             logical = other.map_or(logical, |_| LogicalType::Int { bits: 8, signed: !stated.contains("unsigned") });
         }
         expressions.push(if stated.starts_with("bit") { format!("CAST({quoted} AS UNSIGNED)") } else { quoted });
@@ -47,8 +49,14 @@ pub(super) fn read(url: &DatabaseUrl, options: &ReadOptions) -> Result<Delimited
         }
         spool.end_row()?;
     }
-    let notes = (zero_dates > 0).then(|| format!("read {} such as 0000-00-00 as null", counted(zero_dates, "incomplete date")));
-    Ok(Delimited::of_query(spool.finish()?, fields, Traits { format: "mysql", notes: notes.into_iter().collect(), ..Traits::default() }, options))
+    let notes =
+        (zero_dates > 0).then(|| format!("read {} such as 0000-00-00 as null", counted(zero_dates, "incomplete date")));
+    Ok(Delimited::of_query(
+        spool.finish()?,
+        fields,
+        Traits { format: "mysql", notes: notes.into_iter().collect(), ..Traits::default() },
+        options,
+    ))
 }
 
 fn write(value: &Value, logical: &LogicalType, spool: &mut Spool<'_>, zero_dates: &mut u64) {
@@ -60,7 +68,9 @@ fn write(value: &Value, logical: &LogicalType, spool: &mut Spool<'_>, zero_dates
         (Value::UInt(value), _) => spool.integer(*value),
         (Value::Float(value), _) => spool.float(*value),
         (Value::Double(value), _) => spool.float(*value),
-        (Value::Bytes(text), LogicalType::Other(name)) if name == "json" => spool.cell(json::canonical(text).as_deref().unwrap_or(text)),
+        (Value::Bytes(text), LogicalType::Other(name)) if name == "json" => {
+            spool.cell(json::canonical(text).as_deref().unwrap_or(text))
+        }
         // ZEROFILL pads a decimal with zeros, which would make it a code.
         (Value::Bytes(digits), LogicalType::Decimal { .. }) => {
             let zeros = digits.windows(2).take_while(|pair| pair[0] == b'0' && pair[1].is_ascii_digit()).count();
@@ -73,13 +83,16 @@ fn write(value: &Value, logical: &LogicalType, spool: &mut Spool<'_>, zero_dates
         }
         (Value::Date(year, month, day, hour, minute, second, micros), _) => {
             let clock = match logical {
-                LogicalType::Timestamp { zone } => format!(" {hour:02}:{minute:02}:{second:02}.{micros:06}{}", if zone.is_some() { "Z" } else { "" }),
+                LogicalType::Timestamp { zone } => {
+                    format!(" {hour:02}:{minute:02}:{second:02}.{micros:06}{}", if zone.is_some() { "Z" } else { "" })
+                }
                 _ => String::new(),
             };
             spool.cell(format!("{year:04}-{month:02}-{day:02}{clock}").as_bytes());
         }
         (Value::Time(negative, days, hours, minutes, seconds, micros), _) => {
-            let seconds = ((i128::from(*days) * 24 + i128::from(*hours)) * 60 + i128::from(*minutes)) * 60 + i128::from(*seconds);
+            let seconds =
+                ((i128::from(*days) * 24 + i128::from(*hours)) * 60 + i128::from(*minutes)) * 60 + i128::from(*seconds);
             let nanos = (seconds * 1_000_000 + i128::from(*micros)) * 1000;
             spool.cell(time::spell_clock(if *negative { -nanos } else { nanos }).as_bytes());
         }
@@ -114,10 +127,13 @@ fn connect(url: &DatabaseUrl, options: &ReadOptions) -> Result<Conn> {
         .with_root_cert_path(url.authority_file.clone())
         .with_danger_accept_invalid_certs(url.tls < TlsMode::VerifyCa)
         .with_danger_skip_domain_validation(url.tls < TlsMode::VerifyFull);
-    let (secured, owned) = (plain.clone().ssl_opts((url.tls != TlsMode::Disable && !is_socket).then_some(tls)), url.clone());
+    let (secured, owned) =
+        (plain.clone().ssl_opts((url.tls != TlsMode::Disable && !is_socket).then_some(tls)), url.clone());
     connect_in_time(url, &options.progress, move || {
         let connection = match Conn::new(secured) {
-            Err(mysql::Error::DriverError(DriverError::TlsNotSupported)) if owned.tls == TlsMode::Prefer => Conn::new(plain),
+            Err(mysql::Error::DriverError(DriverError::TlsNotSupported)) if owned.tls == TlsMode::Prefer => {
+                Conn::new(plain)
+            }
             outcome => outcome,
         };
         connection.map_err(|error| failure(&owned, &error))
@@ -132,7 +148,9 @@ fn find_table(connection: &mut Conn, url: &DatabaseUrl) -> Result<String> {
     match unqualified.or_else(|| tables.iter().find(|(schema, name, _)| format!("{schema}.{name}") == url.table)) {
         Some((schema, name, _)) => Ok(format!("{}.{}", identifier(schema, '`'), identifier(name, '`'))),
         None => {
-            let names = tables.iter().map(|(schema, name, current)| if *current { name.clone() } else { format!("{schema}.{name}") });
+            let names = tables
+                .iter()
+                .map(|(schema, name, current)| if *current { name.clone() } else { format!("{schema}.{name}") });
             Err(no_such_table(Some(&url.table), &names.collect::<Vec<_>>()))
         }
     }

@@ -40,8 +40,18 @@ pub(super) fn read(url: &DatabaseUrl, options: &ReadOptions) -> Result<Delimited
 
     let (mut fields, mut expressions, mut transfers) = (Vec::new(), Vec::new(), Vec::new());
     for column in client.query(COLUMNS, &[&id]).map_err(failed)? {
-        let describe = || Ok((column.try_get(0)?, column.try_get(1)?, column.try_get(2)?, column.try_get(3)?, column.try_get(4)?, column.try_get(5)?));
-        let (name, required, type_name, modifier, is_enum, element): (String, bool, &str, i32, bool, Option<&str>) = describe().map_err(failed)?;
+        let describe = || {
+            Ok((
+                column.try_get(0)?,
+                column.try_get(1)?,
+                column.try_get(2)?,
+                column.try_get(3)?,
+                column.try_get(4)?,
+                column.try_get(5)?,
+            ))
+        };
+        let (name, required, type_name, modifier, is_enum, element): (String, bool, &str, i32, bool, Option<&str>) =
+            describe().map_err(failed)?;
         let logical = match element {
             Some(element) => LogicalType::Other(format!("list<{}>", logical_type(element, modifier))),
             None if is_enum => LogicalType::Other("enum".into()),
@@ -72,14 +82,19 @@ pub(super) fn read(url: &DatabaseUrl, options: &ReadOptions) -> Result<Delimited
     while let Some(row) = rows.next().map_err(failed)? {
         for (index, transfer) in transfers.iter().enumerate() {
             if let Transfer::Binary = transfer {
-                spool.cell(&binary_as_text(row.try_get::<_, Option<&[u8]>>(index).map_err(failed)?.unwrap_or_default()));
+                spool
+                    .cell(&binary_as_text(row.try_get::<_, Option<&[u8]>>(index).map_err(failed)?.unwrap_or_default()));
                 continue;
             }
             match (transfer, row.try_get::<_, Option<&str>>(index).map_err(failed)?.unwrap_or_default()) {
-                (Transfer::Json, text) => spool.cell(json::canonical(text.as_bytes()).as_deref().unwrap_or(text.as_bytes())),
+                (Transfer::Json, text) => {
+                    spool.cell(json::canonical(text.as_bytes()).as_deref().unwrap_or(text.as_bytes()))
+                }
                 (Transfer::Time(clock), text @ ("infinity" | "-infinity")) => {
                     saw_infinity = true;
-                    spool.cell(format!("{}{clock}", if text == "infinity" { "9999-12-31" } else { "0001-01-01" }).as_bytes());
+                    spool.cell(
+                        format!("{}{clock}", if text == "infinity" { "9999-12-31" } else { "0001-01-01" }).as_bytes(),
+                    );
                 }
                 (_, text) => spool.cell(text.as_bytes()),
             }
@@ -87,7 +102,12 @@ pub(super) fn read(url: &DatabaseUrl, options: &ReadOptions) -> Result<Delimited
         spool.end_row()?;
     }
     let notes = saw_infinity.then(|| "read the times -infinity and infinity as 0001-01-01 and 9999-12-31".to_owned());
-    Ok(Delimited::of_query(spool.finish()?, fields, Traits { format: "postgresql", notes: notes.into_iter().collect(), ..Traits::default() }, options))
+    Ok(Delimited::of_query(
+        spool.finish()?,
+        fields,
+        Traits { format: "postgresql", notes: notes.into_iter().collect(), ..Traits::default() },
+        options,
+    ))
 }
 
 enum Transfer {
@@ -118,12 +138,15 @@ fn connect(url: &DatabaseUrl, options: &ReadOptions) -> Result<Client> {
 fn find_table(client: &mut Client, url: &DatabaseUrl) -> Result<(u32, String)> {
     let rows = client.query(TABLES, &[]).map_err(|error| url.failure(&error))?;
     let tables = rows.iter().map(|row| Ok((row.try_get(0)?, row.try_get(1)?, row.try_get(2)?, row.try_get(3)?)));
-    let tables: Vec<(u32, &str, &str, bool)> = tables.collect::<Result<_, postgres::Error>>().map_err(|error| url.failure(&error))?;
+    let tables: Vec<(u32, &str, &str, bool)> =
+        tables.collect::<Result<_, postgres::Error>>().map_err(|error| url.failure(&error))?;
     let unqualified = tables.iter().find(|(_, _, name, visible)| *visible && *name == url.table);
     match unqualified.or_else(|| tables.iter().find(|(_, schema, name, _)| format!("{schema}.{name}") == url.table)) {
         Some((id, schema, name, _)) => Ok((*id, format!("{}.{}", identifier(schema, '"'), identifier(name, '"')))),
         None => {
-            let names = tables.iter().map(|(_, schema, name, visible)| if *visible { (*name).to_owned() } else { format!("{schema}.{name}") });
+            let names = tables.iter().map(
+                |(_, schema, name, visible)| if *visible { (*name).to_owned() } else { format!("{schema}.{name}") },
+            );
             Err(no_such_table(Some(&url.table), &names.collect::<Vec<_>>()))
         }
     }
@@ -141,7 +164,10 @@ fn logical_type(name: &str, modifier: i32) -> LogicalType {
         "float4" => LogicalType::Float { bits: 32 },
         "float8" => LogicalType::FLOAT64,
         // The scale is the low eleven bits, signed.
-        "numeric" => stated.map_or(LogicalType::Numeric, |bits| LogicalType::Decimal { precision: (bits >> 16) as u16, scale: (bits as i16) << 5 >> 5 }),
+        "numeric" => stated.map_or(LogicalType::Numeric, |bits| LogicalType::Decimal {
+            precision: (bits >> 16) as u16,
+            scale: (bits as i16) << 5 >> 5,
+        }),
         "money" => LogicalType::Numeric,
         "date" => LogicalType::Date,
         "timestamp" => LogicalType::timestamp(None),

@@ -24,18 +24,26 @@ pub(in crate::source) fn read(path: &Path, wanted: Option<&str>, options: &ReadO
     let head = Blob::open(path)?.slice(0, 512)?;
     if !head.starts_with(b"SQLite format 3\0") {
         InputFormat::sniff(&head)?;
-        return Err(Error::damaged("this is not a SQLite database").advise("check the path; an encrypted database cannot be read"));
+        return Err(Error::damaged("this is not a SQLite database")
+            .advise("check the path; an encrypted database cannot be read"));
     }
     // Joined to the working folder, a name that starts with `file:` is not taken for a URI.
-    let connection = Connection::open_with_flags(Path::new(".").join(path), OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(failed)?;
+    let connection =
+        Connection::open_with_flags(Path::new(".").join(path), OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(failed)?;
     connection.execute_batch("PRAGMA trusted_schema = OFF; PRAGMA query_only = ON").map_err(failed)?;
     let tables = names(&connection, TABLES, []).map_err(failed)?;
-    let table = tables.iter().find(|name| wanted.is_some_and(|wanted| name.eq_ignore_ascii_case(wanted))).ok_or_else(|| no_such_table(wanted, &tables))?;
+    let table = tables
+        .iter()
+        .find(|name| wanted.is_some_and(|wanted| name.eq_ignore_ascii_case(wanted)))
+        .ok_or_else(|| no_such_table(wanted, &tables))?;
     let required = names(&connection, REQUIRED, [table]).map_err(failed)?;
 
     let mut statement = connection.prepare(&format!("SELECT * FROM {}", identifier(table, '"'))).map_err(failed)?;
     let is_flag = |stated: &str| stated.to_ascii_uppercase().starts_with("BOOL");
-    let mut columns: Vec<_> = statement.columns().iter().map(|column| (column.name().to_owned(), column.decl_type().is_some_and(is_flag), Tags::NONE)).collect();
+    let mut columns: Vec<_> = statement
+        .columns()
+        .map(|column| (column.name().to_owned(), column.decl_type().is_some_and(is_flag), Tags::NONE))
+        .collect();
     let mut rows = statement.query([]).map_err(failed)?;
     let mut spool = Spool::new(&options.progress);
     while let Some(row) = rows.next().map_err(failed)? {
@@ -44,7 +52,10 @@ pub(in crate::source) fn read(path: &Path, wanted: Option<&str>, options: &ReadO
         }
         spool.end_row()?;
     }
-    let field = |(name, _, tags): (String, bool, Tags)| Field { required: Some(required.contains(&name)), ..Field::new(name, Stated::Tags(tags)) };
+    let field = |(name, _, tags): (String, bool, Tags)| Field {
+        required: Some(required.contains(&name)),
+        ..Field::new(name, Stated::Tags(tags))
+    };
     let traits = Traits { format: "sqlite", decimal_mark: Some(DecimalMark::Point), ..Traits::default() };
     Ok(Delimited::of_query(spool.finish()?, columns.into_iter().map(field).collect(), traits, options))
 }
@@ -70,5 +81,6 @@ fn names(connection: &Connection, query: &str, parameters: impl rusqlite::Params
 }
 
 fn failed(error: rusqlite::Error) -> Error {
-    Error::new(ErrorKind::Database, format_args!("SQLite reports: {error}")).advise("check that the file is whole and that no writer holds it locked")
+    Error::new(ErrorKind::Database, format_args!("SQLite reports: {error}"))
+        .advise("check that the file is whole and that no writer holds it locked")
 }

@@ -14,8 +14,16 @@ use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme
 use super::url::{DatabaseUrl, TlsMode};
 use crate::error::{Error, Result};
 
+#[expect(
+    deprecated,
+    reason = "the other provider needs a larger toolchain, and the MySQL driver panics when both are built in"
+)]
+pub(super) fn provider() -> rustls::crypto::CryptoProvider {
+    ring::default_provider()
+}
+
 pub(super) fn client_config(url: &DatabaseUrl) -> Result<ClientConfig> {
-    let provider = Arc::new(ring::default_provider());
+    let provider = Arc::new(provider());
     let roots = match (url.tls >= TlsMode::VerifyCa, &url.authority_file) {
         (false, _) => RootCertStore::empty(),
         (true, Some(path)) => authorities(path)?,
@@ -26,7 +34,9 @@ pub(super) fn client_config(url: &DatabaseUrl) -> Result<ClientConfig> {
         }
     };
     let verifier = Verifier { mode: url.tls, roots, algorithms: provider.signature_verification_algorithms };
-    let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions().map_err(|error| url.failure(&error))?;
+    let builder = ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .map_err(|error| url.failure(&error))?;
     Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth())
 }
 
@@ -35,7 +45,9 @@ pub(super) fn authorities(path: &Path) -> Result<RootCertStore> {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&text).flatten());
     if roots.is_empty() {
-        return Err(Error::damaged("it holds no certificate").of(path.display()).advise("sslrootcert names a file in PEM format"));
+        return Err(Error::damaged("it holds no certificate")
+            .of(path.display())
+            .advise("sslrootcert names a file in PEM format"));
     }
     Ok(roots)
 }
@@ -59,7 +71,13 @@ impl ServerCertVerifier for Verifier {
     ) -> Result<ServerCertVerified, rustls::Error> {
         if self.mode >= TlsMode::VerifyCa {
             let certificate = ParsedCertificate::try_from(certificate)?;
-            verify_server_cert_signed_by_trust_anchor(&certificate, &self.roots, intermediates, now, self.algorithms.all)?;
+            verify_server_cert_signed_by_trust_anchor(
+                &certificate,
+                &self.roots,
+                intermediates,
+                now,
+                self.algorithms.all,
+            )?;
             if self.mode == TlsMode::VerifyFull {
                 verify_server_name(&certificate, name)?;
             }
@@ -67,11 +85,21 @@ impl ServerCertVerifier for Verifier {
         Ok(ServerCertVerified::assertion())
     }
 
-    fn verify_tls12_signature(&self, message: &[u8], certificate: &CertificateDer<'_>, signed: &DigitallySignedStruct) -> Result<HandshakeSignatureValid, rustls::Error> {
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signed: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
         verify_tls12_signature(message, certificate, signed, &self.algorithms)
     }
 
-    fn verify_tls13_signature(&self, message: &[u8], certificate: &CertificateDer<'_>, signed: &DigitallySignedStruct) -> Result<HandshakeSignatureValid, rustls::Error> {
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signed: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
         verify_tls13_signature(message, certificate, signed, &self.algorithms)
     }
 

@@ -46,7 +46,8 @@ pub(in crate::source) struct DatabaseUrl {
 /// The scheme in lower case, without a `+driver`. A single letter is a Windows drive.
 pub(in crate::source) fn scheme_of(text: &str) -> Option<String> {
     let scheme = text.split_once("://")?.0;
-    let is_scheme = scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-_".contains(&byte));
+    let is_scheme =
+        scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-_".contains(&byte));
     is_scheme.then(|| scheme.split('+').next().unwrap_or(scheme).to_ascii_lowercase())
 }
 
@@ -67,7 +68,9 @@ pub(in crate::source) fn redact(text: &str) -> String {
         _ => text.to_owned(),
     };
     let lower = shown.to_ascii_lowercase();
-    if let Some(value) = ["password=", "passwd=", "pwd="].iter().filter_map(|key| Some(lower.find(key)? + key.len())).min() {
+    if let Some(value) =
+        ["password=", "passwd=", "pwd="].iter().filter_map(|key| Some(lower.find(key)? + key.len())).min()
+    {
         // An unescaped & or # may belong to the password, so all but the table goes.
         let table = shown.rfind('#').filter(|hash| *hash >= value).unwrap_or(shown.len());
         shown.replace_range(value..table, HIDDEN);
@@ -89,10 +92,13 @@ impl<'a> Parts<'a> {
     fn split(after_scheme: &'a str) -> Result<Self, &'static str> {
         let (authority, rest) = after_scheme.split_at(after_scheme.find(['/', '?', '#']).unwrap_or(after_scheme.len()));
         if rest.contains('@') {
-            return Err("an @ follows the host, so the password or the table has a character that must be percent-encoded");
+            return Err(
+                "an @ follows the host, so the password or the table has a character that must be percent-encoded",
+            );
         }
         let (credentials, address) = authority.rsplit_once('@').unwrap_or(("", authority));
-        let (user, password) = credentials.split_once(':').map_or((credentials, None), |(user, password)| (user, Some(password)));
+        let (user, password) =
+            credentials.split_once(':').map_or((credentials, None), |(user, password)| (user, Some(password)));
         let (host, port) = match address.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')) {
             Some((host, port)) => (host, Some(port.parse().map_err(|_| "the port is not a number")?)),
             None => (address, None),
@@ -102,7 +108,15 @@ impl<'a> Parts<'a> {
         }
         let (rest, table) = rest.split_once('#').unwrap_or((rest, ""));
         let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
-        Ok(Self { user, password, host: host.trim_matches(['[', ']']), port, database: path.trim_matches('/'), query, table })
+        Ok(Self {
+            user,
+            password,
+            host: host.trim_matches(['[', ']']),
+            port,
+            database: path.trim_matches('/'),
+            query,
+            table,
+        })
     }
 }
 
@@ -116,9 +130,15 @@ impl DatabaseUrl {
                     .advise("the databases are sqlite, postgresql, mysql and mariadb; download any other file first"));
             }
         };
-        let malformed = |cause| Error::usage(cause).advise("write scheme://user:password@host:port/database#table, with @ as %40, / as %2F, ? as %3F and # as %23");
+        let malformed = |cause| {
+            Error::usage(cause).advise(
+                "write scheme://user:password@host:port/database#table, with @ as %40, / as %2F, ? as %3F and # as %23",
+            )
+        };
         let parts = Parts::split(text.split_once("://").map_or("", |(_, rest)| rest)).map_err(malformed)?;
-        let given = |text: &str| Some(percent_decode_str(text).decode_utf8_lossy().into_owned()).filter(|text| !text.is_empty());
+        let given = |text: &str| {
+            Some(percent_decode_str(text).decode_utf8_lossy().into_owned()).filter(|text| !text.is_empty())
+        };
         let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
         let postgres = |name: &str| variable(name).filter(|_| server == Server::Postgres);
         let own_password = if server == Server::Postgres { "PGPASSWORD" } else { "MYSQL_PWD" };
@@ -127,8 +147,15 @@ impl DatabaseUrl {
             table: given(parts.table).ok_or_else(|| malformed("no table is named after a #"))?,
             host: given(parts.host).or_else(|| postgres("PGHOST")).unwrap_or_else(|| "localhost".into()),
             port: parts.port.or_else(|| postgres("PGPORT")?.parse().ok()),
-            user: given(parts.user).or_else(|| postgres("PGUSER")).or_else(|| variable("USER")).or_else(|| variable("USERNAME")),
-            password: parts.password.and_then(given).or_else(|| variable("DATASEMVER_DB_PASSWORD")).or_else(|| variable(own_password)),
+            user: given(parts.user)
+                .or_else(|| postgres("PGUSER"))
+                .or_else(|| variable("USER"))
+                .or_else(|| variable("USERNAME")),
+            password: parts
+                .password
+                .and_then(given)
+                .or_else(|| variable("DATASEMVER_DB_PASSWORD"))
+                .or_else(|| variable(own_password)),
             database: given(parts.database),
             tls: postgres("PGSSLMODE").map_or(Ok(TlsMode::Prefer), |mode| tls_mode(&mode))?,
             authority_file: postgres("PGSSLROOTCERT").map(PathBuf::from),
@@ -136,12 +163,24 @@ impl DatabaseUrl {
             server_options: None,
         };
         let mut tls_is_chosen = postgres("PGSSLMODE").is_some();
-        for (key, value) in parts.query.split('&').filter(|pair| !pair.is_empty()).map(|pair| pair.split_once('=').unwrap_or((pair, ""))) {
+        for (key, value) in parts
+            .query
+            .split('&')
+            .filter(|pair| !pair.is_empty())
+            .map(|pair| pair.split_once('=').unwrap_or((pair, "")))
+        {
             let value = given(value).unwrap_or_default();
             match key.to_ascii_lowercase().replace(['-', '_'], "").as_str() {
                 "sslmode" => (url.tls, tls_is_chosen) = (tls_mode(&value)?, true),
                 "sslrootcert" | "sslca" => url.authority_file = Some(value.into()),
-                "connecttimeout" => url.timeout = value.parse().ok().filter(|s| (1..=86_400).contains(s)).map(Duration::from_secs).ok_or_else(|| malformed("connect_timeout is not a number of seconds"))?,
+                "connecttimeout" => {
+                    url.timeout = value
+                        .parse()
+                        .ok()
+                        .filter(|s| (1..=86_400).contains(s))
+                        .map(Duration::from_secs)
+                        .ok_or_else(|| malformed("connect_timeout is not a number of seconds"))?
+                }
                 "host" | "unixsocket" => url.host = value,
                 "port" => url.port = Some(value.parse().map_err(|_| malformed("the port is not a number"))?),
                 "user" => url.user = Some(value),
@@ -149,8 +188,9 @@ impl DatabaseUrl {
                 "options" => url.server_options = Some(value),
                 "applicationname" | "charset" | "clientencoding" => {}
                 _ => {
-                    return Err(Error::usage("a parameter of the URL is unknown")
-                        .advise("those known are sslmode, sslrootcert, connect_timeout, host, port, user, password and options"));
+                    return Err(Error::usage("a parameter of the URL is unknown").advise(
+                        "those known are sslmode, sslrootcert, connect_timeout, host, port, user, password and options",
+                    ));
                 }
             }
         }
@@ -183,7 +223,11 @@ impl DatabaseUrl {
         } else {
             "check the host, port and database, and that this user may read the table"
         };
-        let cause = self.password.iter().filter(|password| !password.is_empty()).fold(cause, |cause, password| cause.replace(password, HIDDEN));
+        let cause = self
+            .password
+            .iter()
+            .filter(|password| !password.is_empty())
+            .fold(cause, |cause, password| cause.replace(password, HIDDEN));
         Error::new(ErrorKind::Database, cause.replace('\n', " ")).advise(hint)
     }
 }
@@ -195,7 +239,10 @@ fn tls_mode(name: &str) -> Result<TlsMode> {
         "require" | "required" => TlsMode::Require,
         "verify-ca" => TlsMode::VerifyCa,
         "verify-full" | "verify-identity" => TlsMode::VerifyFull,
-        _ => return Err(Error::usage("the sslmode is unknown").advise("choose from disable, prefer, require, verify-ca and verify-full")),
+        _ => {
+            return Err(Error::usage("the sslmode is unknown")
+                .advise("choose from disable, prefer, require, verify-ca and verify-full"));
+        }
     })
 }
 
@@ -205,7 +252,10 @@ mod tests {
 
     #[test]
     fn a_sound_url_keeps_all_but_its_password() {
-        assert_eq!(redact("postgresql+psycopg://u:p@ss@db:5432/shop#s.t"), "postgresql+psycopg://u:***@db:5432/shop#s.t");
+        assert_eq!(
+            redact("postgresql+psycopg://u:p@ss@db:5432/shop#s.t"),
+            "postgresql+psycopg://u:***@db:5432/shop#s.t"
+        );
         assert_eq!(redact("mysql://db/shop?password=a&b#t"), "mysql://db/shop?password=***#t");
         assert_eq!(redact(r"C:\data\me@work.csv"), r"C:\data\me@work.csv");
     }
@@ -231,7 +281,9 @@ mod tests {
 
     #[test]
     fn parts_are_decoded() {
-        let url = DatabaseUrl::parse("mariadb://a%40b:p%2Fw@[::1]:3307/shop?ssl-ca=ca.pem&connect_timeout=3#my%20table").unwrap();
+        let url =
+            DatabaseUrl::parse("mariadb://a%40b:p%2Fw@[::1]:3307/shop?ssl-ca=ca.pem&connect_timeout=3#my%20table")
+                .unwrap();
         assert_eq!((url.user.as_deref(), url.password.as_deref()), (Some("a@b"), Some("p/w")));
         assert_eq!((url.host.as_str(), url.port, url.table.as_str()), ("::1", Some(3307), "my table"));
         assert_eq!((url.tls, url.timeout.as_secs()), (TlsMode::VerifyFull, 3));

@@ -18,10 +18,17 @@ pub(in crate::source) fn decode(raw: Raw, variant: &Variant, words: NullWords<'_
     };
     // The user's null words are for untyped text; elsewhere they only tell when to look again.
     let applies = variant.typing == Typing::Inferred || variant.on_word == OnWord::Reconsider;
-    let mut decoder = Decoder { texts: &texts, variant, words: if applies { words } else { NullWords(None) }, nulls: Nulls::default() };
+    let mut decoder = Decoder {
+        texts: &texts,
+        variant,
+        words: if applies { words } else { NullWords(None) },
+        nulls: Nulls::default(),
+    };
     let values = match variant.reading {
         Reading::Null => decoder.each(|_, _| None::<()>).map(|_| Values::Null),
-        Reading::Bool => decoder.each(|_, cell| parse_bool(cell).map(i64::from)).map(|values| Values::Int(values.into())),
+        Reading::Bool => {
+            decoder.each(|_, cell| parse_bool(cell).map(i64::from)).map(|values| Values::Int(values.into()))
+        }
         Reading::Int { marked } => decoder
             .each(|_, cell| if let Number::Int(value) = read_number(cell, marked)? { Some(value) } else { None })
             .map(|values| Values::Int(values.into())),
@@ -40,7 +47,8 @@ pub(in crate::source) fn decode(raw: Raw, variant: &Variant, words: NullWords<'_
             let (ticks_per_second, tick) = (NANOS_PER_SECOND / nanos_per_tick, nanos_per_tick as u32);
             let ticks = decoder.each(|_, cell| {
                 let written = time::parse(cell)?;
-                let fits = written.pattern == spelling.pattern && written.clock.is_none_or(|found| clock && found.zoned == zoned);
+                let fits = written.pattern == spelling.pattern
+                    && written.clock.is_none_or(|found| clock && found.zoned == zoned);
                 let whole = written.seconds(spelling.order).filter(|_| fits)?.checked_mul(ticks_per_second)?;
                 match written.nanos() {
                     0 => Some(whole),
@@ -84,7 +92,8 @@ impl Decoder<'_> {
         let words_first = self.words.are_chosen();
         for (row, raw) in self.texts.iter().enumerate() {
             let cell = trim(raw);
-            let parsed = if cell.is_empty() || (words_first && self.words.contains(cell)) { None } else { parse(row, cell) };
+            let parsed =
+                if cell.is_empty() || (words_first && self.words.contains(cell)) { None } else { parse(row, cell) };
             values.push(match parsed {
                 Some(value) => value,
                 None if self.null(row, raw)? => T::default(),
@@ -125,17 +134,24 @@ impl Decoder<'_> {
         if self.variant.typing != Typing::Declared {
             return Halt::WrongGuess;
         }
-        Error::new(crate::ErrorKind::Unsupported, format_args!("{} cannot be read as {}", quoted(&String::from_utf8_lossy(cell)), self.variant.logical))
-            .advise("compare a view that casts the column to text")
-            .into()
+        Error::new(
+            crate::ErrorKind::Unsupported,
+            format_args!("{} cannot be read as {}", quoted(&String::from_utf8_lossy(cell)), self.variant.logical),
+        )
+        .advise("compare a view that casts the column to text")
+        .into()
     }
 }
 
 /// Brings a part's column to the type that the whole folder has.
 fn conform(column: Column, reading: Reading) -> Scan<Column> {
     let values = match (&column.values, reading) {
-        (Values::Int(integers), Reading::Float { .. }) => Values::from_numbers(integers.iter().copied().map(Number::Int)),
-        (Values::Time { ticks, nanos_per_tick: coarse }, Reading::Time { nanos_per_tick, .. }) if *coarse != nanos_per_tick => {
+        (Values::Int(integers), Reading::Float { .. }) => {
+            Values::from_numbers(integers.iter().copied().map(Number::Int))
+        }
+        (Values::Time { ticks, nanos_per_tick: coarse }, Reading::Time { nanos_per_tick, .. })
+            if *coarse != nanos_per_tick =>
+        {
             let mut finer = vec![0; ticks.len()];
             let mut overflowed = false;
             column.for_each_valid(|row| {
@@ -144,7 +160,9 @@ fn conform(column: Column, reading: Reading) -> Scan<Column> {
                 overflowed |= overflow;
             });
             if overflowed {
-                return Err(Error::limit("a time does not fit the finest unit among the parts").advise("write the parts with one time unit").into());
+                return Err(Error::limit("a time does not fit the finest unit among the parts")
+                    .advise("write the parts with one time unit")
+                    .into());
             }
             Values::Time { ticks: finer.into(), nanos_per_tick }
         }

@@ -83,7 +83,8 @@ impl NumberTrial {
             Some(_) if mark == DecimalMark::Point => plain,
             _ => {
                 marked = number::parse_marked(cell, mark);
-                self.has_groups |= marked.is_some() && cell.iter().skip(1).any(|byte| [other, b' ', b'\'', 0xa0, 0xaf, 0x99].contains(byte));
+                self.has_groups |= marked.is_some()
+                    && cell.iter().skip(1).any(|byte| [other, b' ', b'\'', 0xa0, 0xaf, 0x99].contains(byte));
                 marked.as_ref()
             }
         };
@@ -194,7 +195,8 @@ impl Cells {
     fn observe_value(&mut self, cell: &[u8], position: Position) {
         let is_code = |byte: &u8| byte.is_ascii_uppercase() || byte.is_ascii_digit();
         self.values += 1;
-        self.codes += u64::from((2..=4).contains(&cell.len()) && cell[0].is_ascii_uppercase() && cell.iter().all(is_code));
+        self.codes +=
+            u64::from((2..=4).contains(&cell.len()) && cell[0].is_ascii_uppercase() && cell.iter().all(is_code));
         if self.bools.is_open() {
             self.bools.record(parse_bool(cell).is_some(), position, cell);
         }
@@ -258,7 +260,9 @@ impl Evidence {
         let Some(stated) = self.field.stated.reconcile(&other.field.stated) else {
             let mut sides = [&*self, &other];
             sides.sort_by_key(|side| side.first_seen);
-            let [a, b] = sides.map(|side| format!("{} in {}", side.field.stated.describe(), side.part.as_deref().unwrap_or("one part")));
+            let [a, b] = sides.map(|side| {
+                format!("{} in {}", side.field.stated.describe(), side.part.as_deref().unwrap_or("one part"))
+            });
             return Err(Error::damaged(format_args!("the parts disagree on its type: {a}, but {b}"))
                 .at(format_args!("column {}", quoted(&self.field.name)))
                 .advise("write the parts with one schema, or compare them one by one"));
@@ -289,13 +293,21 @@ impl Survey {
         self.batch_rows.insert(index, batch.rows());
         self.has_parts |= batch.part().is_some();
         for (position, field) in batch.fields().iter().enumerate() {
-            let needs_typing = !matches!(&field.stated, Stated::Type { logical, .. } if logical.family() != Family::Text);
+            let needs_typing =
+                !matches!(&field.stated, Stated::Type { logical, .. } if logical.family() != Family::Text);
             let cells = match needs_typing.then(|| batch.column(position)).transpose()? {
                 Some(Raw::Cells(texts)) => Cells::observe(&texts, words, index),
                 _ => Cells::default(),
             };
             let part = batch.part().map(str::to_owned);
-            self.add(Evidence { field: field.clone(), first_seen: (index, position), batches: 1, cells, part, widened: false })?;
+            self.add(Evidence {
+                field: field.clone(),
+                first_seen: (index, position),
+                batches: 1,
+                cells,
+                part,
+                widened: false,
+            })?;
         }
         Ok(())
     }

@@ -22,8 +22,24 @@ const NOT_AVAILABLE: &[u8] = b"NA";
 pub(crate) fn is_null_word(text: &[u8]) -> bool {
     matches!(
         text,
-        b"NA" | b"N/A" | b"n/a" | b"NULL" | b"null" | b"NaN" | b"nan" | b"\\N" | b"<NA>" | b"#N/A" | b"#NULL!" | b"#DIV/0!"
-            | b"#VALUE!" | b"#REF!" | b"#NAME?" | b"#NUM!" | b"#SPILL!" | b"#CALC!"
+        b"NA"
+            | b"N/A"
+            | b"n/a"
+            | b"NULL"
+            | b"null"
+            | b"NaN"
+            | b"nan"
+            | b"\\N"
+            | b"<NA>"
+            | b"#N/A"
+            | b"#NULL!"
+            | b"#DIV/0!"
+            | b"#VALUE!"
+            | b"#REF!"
+            | b"#NAME?"
+            | b"#NUM!"
+            | b"#SPILL!"
+            | b"#CALC!"
     )
 }
 

@@ -18,9 +18,19 @@ pub(super) enum Reading {
     Null,
     Bool,
     /// With a mark, digits may be grouped.
-    Int { marked: Option<DecimalMark> },
-    Float { marked: Option<DecimalMark>, exact: bool },
-    Time { spelling: Spelling, nanos_per_tick: i64, clock: bool, zoned: bool },
+    Int {
+        marked: Option<DecimalMark>,
+    },
+    Float {
+        marked: Option<DecimalMark>,
+        exact: bool,
+    },
+    Time {
+        spelling: Spelling,
+        nanos_per_tick: i64,
+        clock: bool,
+        zoned: bool,
+    },
     Text,
 }
 
@@ -99,13 +109,18 @@ pub(in crate::source) fn plan(mut survey: Survey, complete: bool, traits: &Trait
     };
     let mark = traits.decimal_mark.or(options.decimal_mark).or(file_mark);
     let mut planner = Planner { traits, options, complete, mark, noted: BTreeMap::new(), unsettled: false };
-    let parents: HashSet<&str> = survey.columns.keys().flat_map(|name| name.match_indices('.').map(|(dot, _)| &name[..dot])).collect();
+    let parents: HashSet<&str> =
+        survey.columns.keys().flat_map(|name| name.match_indices('.').map(|(dot, _)| &name[..dot])).collect();
     let mut plan = Plan::default();
     for (name, evidence) in &survey.columns {
         let column = planner.column(evidence, &survey);
         let is_parent = matches!(evidence.field.stated, Stated::Tags(_)) && parents.contains(name.as_str());
         let is_empty = evidence.cells.values + evidence.cells.null_words == 0;
-        if is_empty && (evidence.field.unnamed || is_parent) { plan.vacant.push(column) } else { plan.columns.push(column) }
+        if is_empty && (evidence.field.unnamed || is_parent) {
+            plan.vacant.push(column)
+        } else {
+            plan.columns.push(column)
+        }
     }
     plan.layout = traits.layout.clone().map(|layout| with_notation(layout, &survey));
     plan.notes = planner.noted.into_iter().map(|(note, names)| note.replace("{}", &some_quoted(&names))).collect();
@@ -161,9 +176,15 @@ impl Planner<'_> {
                 (Tags::NONE, _) | (Tags::NUMBER, Family::Number) | (Tags::BOOL, Family::Bool) => {
                     (Variant { typing: Typing::Tagged, ..inferred.clone() }, Vec::new())
                 }
-                (Tags::STRING, Family::Time) if cells.null_words == 0 => {
-                    (Variant { typing: Typing::Tagged, on_word: OnWord::Reconsider, on_not_available: OnWord::Reconsider, ..inferred.clone() }, inferred_notes)
-                }
+                (Tags::STRING, Family::Time) if cells.null_words == 0 => (
+                    Variant {
+                        typing: Typing::Tagged,
+                        on_word: OnWord::Reconsider,
+                        on_not_available: OnWord::Reconsider,
+                        ..inferred.clone()
+                    },
+                    inferred_notes,
+                ),
                 (Tags::LIST, _) => (stated_text(LogicalType::Other("list".into()), Typing::Tagged), Vec::new()),
                 _ => (stated_text(LogicalType::STRING, Typing::Tagged), Vec::new()),
             },
@@ -172,7 +193,8 @@ impl Planner<'_> {
         if primary.typing != Typing::Inferred && primary.reading == Reading::Text {
             self.unsettled |= cells.values == 0;
             let same = inferred.reading == Reading::Text || cells.values == 0;
-            let nulls_words = cells.null_words > if inferred.on_not_available == OnWord::Keep { cells.not_available } else { 0 };
+            let nulls_words =
+                cells.null_words > if inferred.on_not_available == OnWord::Keep { cells.not_available } else { 0 };
             if !same || nulls_words {
                 untyped = Some(inferred);
             } else if !self.complete {
@@ -220,7 +242,9 @@ impl Planner<'_> {
             let mark = if semicolons && cells.comma.has_point { DecimalMark::Comma } else { DecimalMark::Point };
             if cells.comma.has_point || (semicolons && cells.point.has_point) {
                 self.unsettled = true;
-                notes.push("the decimal mark in {} cannot be told from the values and was assumed; --decimal-mark settles it");
+                notes.push(
+                    "the decimal mark in {} cannot be told from the values and was assumed; --decimal-mark settles it",
+                );
             }
             mark
         });
@@ -252,13 +276,19 @@ impl Planner<'_> {
             (false, _) if traits.not_month_first => DateOrder::DayFirst,
             (true, Some(order)) => order,
             // Only the United States puts the month first, with slashes; and monthly data falls on the first.
-            (true, None) if !matches!(pattern, Pattern::YearLast { separator: b'/', .. }) || !traits.first_is_not_one => DateOrder::DayFirst,
+            (true, None)
+                if !matches!(pattern, Pattern::YearLast { separator: b'/', .. }) || !traits.first_is_not_one =>
+            {
+                DateOrder::DayFirst
+            }
             _ => DateOrder::MonthFirst,
         };
         self.unsettled |= order_assumed;
         notes.extend((order_assumed && traits.order_matters).then_some(match order {
             DateOrder::DayFirst => "the dates in {} were assumed to put the day first; --date-order mdy says otherwise",
-            DateOrder::MonthFirst => "the dates in {} were assumed to put the month first; --date-order dmy says otherwise",
+            DateOrder::MonthFirst => {
+                "the dates in {} were assumed to put the month first; --date-order dmy says otherwise"
+            }
         }));
         notes.extend(pattern.has_short_year().then_some("read the two-digit years in {} as 1969 to 2068"));
         let (spelling, clock) = (Spelling { pattern, order }, traits.zoned || traits.naive);
@@ -270,7 +300,10 @@ impl Planner<'_> {
         let logical = if clock { LogicalType::timestamp(traits.zoned.then_some("UTC")) } else { LogicalType::Date };
         let reading = Reading::Time { spelling, nanos_per_tick, clock, zoned: traits.zoned };
         let spelling = self.traits.spells_dates.then_some(spelling);
-        Some((Variant { spelling, order_assumed, ..Variant::new(logical, Typing::Inferred, reading, OnWord::Null) }, notes))
+        Some((
+            Variant { spelling, order_assumed, ..Variant::new(logical, Typing::Inferred, reading, OnWord::Null) },
+            notes,
+        ))
     }
 
     fn text(&mut self, cells: &Cells) -> Choice {
@@ -291,11 +324,18 @@ impl Planner<'_> {
 
 fn declared(logical: &LogicalType, nanos_per_tick: i64) -> Variant {
     let float = |exact| Reading::Float { marked: None, exact };
-    let time = |clock, zoned| Reading::Time { spelling: Spelling { pattern: Pattern::ISO, order: DateOrder::MonthFirst }, nanos_per_tick, clock, zoned };
+    let time = |clock, zoned| Reading::Time {
+        spelling: Spelling { pattern: Pattern::ISO, order: DateOrder::MonthFirst },
+        nanos_per_tick,
+        clock,
+        zoned,
+    };
     let reading = match logical {
         LogicalType::Null => Reading::Null,
         LogicalType::Bool => Reading::Bool,
-        LogicalType::Int { bits, signed } if u16::from(*bits) + u16::from(!signed) <= 64 => Reading::Int { marked: None },
+        LogicalType::Int { bits, signed } if u16::from(*bits) + u16::from(!signed) <= 64 => {
+            Reading::Int { marked: None }
+        }
         LogicalType::Float { .. } => float(false),
         LogicalType::Decimal { precision, scale } => float(*precision > 15 || *scale < 0),
         LogicalType::Int { .. } | LogicalType::Numeric => float(true),
@@ -303,13 +343,22 @@ fn declared(logical: &LogicalType, nanos_per_tick: i64) -> Variant {
         LogicalType::Timestamp { zone } => time(true, zone.is_some()),
         LogicalType::String { .. } | LogicalType::Other(_) => Reading::Text,
     };
-    Variant::new(logical.clone(), Typing::Declared, reading, if reading == Reading::Text { OnWord::Keep } else { OnWord::Null })
+    Variant::new(
+        logical.clone(),
+        Typing::Declared,
+        reading,
+        if reading == Reading::Text { OnWord::Keep } else { OnWord::Null },
+    )
 }
 
 /// For each family that most cells fit, the first cell that does not.
 fn strays(cells: &Cells, survey: &Survey) -> Vec<Stray> {
     let numbers = if cells.comma.trial.fits > cells.point.trial.fits { &cells.comma.trial } else { &cells.point.trial };
-    let usual = cells.dates.iter().max_by_key(|dates| (dates.count, std::cmp::Reverse(dates.first.0))).map(|dates| dates.pattern);
+    let usual = cells
+        .dates
+        .iter()
+        .max_by_key(|dates| (dates.count, std::cmp::Reverse(dates.first.0)))
+        .map(|dates| dates.pattern);
     let respelled = cells.dates.iter().filter(|dates| Some(dates.pattern) != usual).map(|dates| &dates.first).min();
     [(Family::Bool, &cells.bools, None), (Family::Number, numbers, None), (Family::Time, &cells.times, respelled)]
         .into_iter()
