@@ -44,8 +44,14 @@ fn of_one_side(profile: &Profile) -> Vec<String> {
 
 fn suggest_key(pair: &Pair<'_>) -> String {
     let name = pair.name();
-    let is_one_word = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.')) && name.len() <= 60;
-    let option = if is_one_word { format!("--key {name}") } else { "--key with its name".into() };
+    // The advice gets pasted into a shell, so only a harmless name goes into it.
+    let is_harmless =
+        name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.' | '-' | ' ')) && !name.starts_with('-');
+    let option = match (is_harmless && name.len() <= 60, name.contains(' ')) {
+        (true, false) => format!("--key {name}"),
+        (true, true) => format!("--key \"{name}\""),
+        (false, _) => "--key with its name".into(),
+    };
     let certainty = if is_named_like_an_id(name) { "" } else { "if it identifies a row, " };
     format!("{} is unique in both versions: {certainty}{option} shows which rows changed", quoted(name))
 }

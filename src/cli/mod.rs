@@ -9,11 +9,14 @@ mod rules;
 
 use std::panic::catch_unwind;
 use std::process::ExitCode;
+use std::sync::Mutex;
 
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use crate::error::Result;
+use crate::progress::lock;
 use crate::source::Source;
+use crate::text::printable;
 
 /// Compares two versions of a dataset and says which SemVer bump the change deserves, and why.
 #[derive(Parser)]
@@ -58,9 +61,11 @@ const COULD_NOT_RUN: u8 = 2;
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     // Panics in decoders become errors, and the rest are reported below.
-    if std::env::var_os("RUST_BACKTRACE").is_none() {
-        std::panic::set_hook(Box::new(|_| {}));
-    }
+    static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        *lock(&LAST_PANIC) = format!("{} ({place})", printable(panic.payload_as_str().unwrap_or_default()));
+    }));
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => return report_usage(&error),
@@ -74,9 +79,9 @@ pub fn main() -> ExitCode {
         }
         Ok(Err(error)) => console::complain("error", &error.to_string(), error.hint()),
         Err(_) => console::complain(
-            "error",
-            "datasemver met a fault of its own",
-            Some("please report it, with the output under RUST_BACKTRACE=1"),
+            "internal error",
+            &lock(&LAST_PANIC),
+            Some("this is a fault in datasemver; please report it"),
         ),
     }
     ExitCode::from(COULD_NOT_RUN)
@@ -111,7 +116,7 @@ fn report_usage(error: &clap::Error) -> ExitCode {
             .strip_prefix("--")
             .and_then(|option| option.split_once('='))
             .map_or(&*argument, |(_, value)| value);
-        let shown = crate::text::printable(&Source::new(value).to_string()).into_owned();
+        let shown = printable(&Source::new(value).to_string()).into_owned();
         if value != "-" && shown != value {
             message = message.replace(value, &shown);
         }

@@ -148,7 +148,12 @@ impl Differ<'_> {
                 same_family.then(|| distribution::compare(pair, self.chance, self.others_stayed)).into_iter().flatten(),
             );
             // The balance of integer codes is their distribution, which has had its test.
-            found.extend(labels::compare_categories(pair, self.chance, pair.new.numbers.is_none()));
+            found.extend(
+                same_family
+                    .then(|| labels::compare_categories(pair, self.chance, pair.new.numbers.is_none()))
+                    .into_iter()
+                    .flatten(),
+            );
         }
         found.extend(counts::cardinality(pair).filter(|_| same_family));
         found

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::packed::{Packed, sort_in_parallel};
+use super::packed::Packed;
 use super::{Backend, Join, RowPrint, Runs, Side, Sorter, Unmatched, Visitor};
 use crate::error::Result;
 use crate::progress::lock;
@@ -12,6 +12,9 @@ use crate::progress::lock;
 /// At 16 million rows, a partition of both sides fits a core's cache.
 const PARTITION_BITS: u32 = 10;
 const PARTITIONS: usize = 1 << PARTITION_BITS;
+
+/// Below this, a second thread costs more than it saves.
+const SHORTEST_PARALLEL_SORT: usize = 1 << 17;
 
 pub(super) struct Memory;
 
@@ -50,6 +53,16 @@ impl Sorter<u128> for Hashes {
         runs.finish();
         Ok(())
     }
+}
+
+/// Splits at the median and gives each half to a thread. The standard library's sort is about
+/// twice as fast on one core as the one inside rayon.
+fn sort_in_parallel(values: &mut [u128], threads: usize) {
+    if threads < 2 || values.len() < SHORTEST_PARALLEL_SORT {
+        return values.sort_unstable();
+    }
+    let (low, _, high) = values.select_nth_unstable(values.len() / 2);
+    rayon::join(|| sort_in_parallel(low, threads.div_ceil(2)), || sort_in_parallel(high, threads.div_ceil(2)));
 }
 
 /// A batch's rows, grouped by the top bits of their keys.

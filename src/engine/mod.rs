@@ -6,6 +6,7 @@
 mod join;
 mod memory;
 mod packed;
+mod ranges;
 
 use std::fmt;
 use std::str::FromStr;

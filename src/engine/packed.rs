@@ -1,7 +1,11 @@
 //! Numbers held in as few bytes as their spread allows, and put in order.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
+use rayon::prelude::*;
+
+use super::ranges::{self, Splitters};
 use super::{Runs, Sorter, Visitor};
 use crate::error::Result;
 use crate::progress::lock;
@@ -9,8 +13,6 @@ use crate::progress::lock;
 const BLOCK: usize = 1 << 16;
 /// Timestamps are often whole seconds counted in a finer unit.
 const STEPS: [u64; 3] = [1_000_000_000, 1_000_000, 1000];
-/// Below this, a second thread costs more than it saves.
-const SHORTEST_PARALLEL_SORT: usize = 1 << 17;
 
 /// Values as `least + step * offset`.
 struct Block {
@@ -62,14 +64,29 @@ impl Block {
         }
     }
 
-    /// Calls `visit` with each value's offset in `frame`.
+    /// Calls `visit` with the values at these places, as offsets in `frame`.
     #[inline]
-    fn unpack(self, frame: &Frame, mut visit: impl FnMut(u64)) {
+    fn unpack(&self, places: Range<usize>, frame: &Frame, mut visit: impl FnMut(u64)) {
+        let place = self.placing(frame);
+        match &self.offsets {
+            Offsets::Short(offsets) => offsets[places].iter().for_each(|offset| visit(place((*offset).into()))),
+            Offsets::Medium(offsets) => offsets[places].iter().for_each(|offset| visit(place((*offset).into()))),
+            Offsets::Long(offsets) => offsets[places].iter().for_each(|offset| visit(place(*offset))),
+        }
+    }
+
+    #[inline]
+    fn placing(&self, frame: &Frame) -> impl Fn(u64) -> u64 + use<> {
         let (base, scale) = ((self.least - frame.least) / frame.step, self.step / frame.step);
-        match self.offsets {
-            Offsets::Short(offsets) => offsets.into_iter().for_each(|offset| visit(base + u64::from(offset) * scale)),
-            Offsets::Medium(offsets) => offsets.into_iter().for_each(|offset| visit(base + u64::from(offset) * scale)),
-            Offsets::Long(offsets) => offsets.into_iter().for_each(|offset| visit(base + offset * scale)),
+        move |offset| base + offset * scale
+    }
+
+    fn group(&mut self, frame: &Frame, splitters: &Splitters) -> Vec<u32> {
+        let place = self.placing(frame);
+        match &mut self.offsets {
+            Offsets::Short(offsets) => splitters.group(offsets, |offset| place(offset.into())),
+            Offsets::Medium(offsets) => splitters.group(offsets, |offset| place(offset.into())),
+            Offsets::Long(offsets) => splitters.group(offsets, place),
         }
     }
 }
@@ -94,11 +111,7 @@ impl Frame {
 
     /// Whether a counter for each possible value takes no more room than the values.
     fn is_dense(&self) -> bool {
-        self.greatest_offset <= self.count as u64 && u32::try_from(self.count).is_ok()
-    }
-
-    fn is_narrow(&self) -> bool {
-        u32::try_from(self.greatest_offset).is_ok()
+        self.greatest_offset <= self.count as u64
     }
 }
 
@@ -113,10 +126,7 @@ impl Sorter<u64> for Packed {
     }
 
     fn weight(&self) -> u64 {
-        Frame::around(&lock(&self.0)).map_or(0, |frame| match (frame.is_dense(), frame.is_narrow()) {
-            (true, _) => frame.greatest_offset * 4,
-            (false, narrow) => frame.count as u64 * if narrow { 4 } else { 8 },
-        })
+        Frame::around(&lock(&self.0)).filter(Frame::is_dense).map_or(0, |frame| frame.greatest_offset)
     }
 
     fn drain(self: Box<Self>, visit: Visitor<'_, u64>) -> Result<()> {
@@ -125,34 +135,62 @@ impl Sorter<u64> for Packed {
         let mut runs = Runs::new(visit);
         let mut add = |offset: u64, count| runs.add(frame.least + offset * frame.step, count);
         if frame.is_dense() {
-            let mut counts = vec![0u32; frame.greatest_offset as usize + 1];
-            blocks.into_iter().for_each(|block| block.unpack(&frame, |offset| counts[offset as usize] += 1));
-            (0..).zip(counts).filter(|(_, count)| *count > 0).for_each(|(offset, count)| add(offset, count.into()));
-        } else if frame.is_narrow() {
-            sorted(blocks, &frame, |offset| offset as u32).into_iter().for_each(|offset| add(offset.into(), 1));
+            visit_counted(blocks, &frame, add);
         } else {
-            sorted(blocks, &frame, |offset| offset).into_iter().for_each(|offset| add(offset, 1));
+            visit_sorted(blocks, &frame, |offsets| offsets.iter().for_each(|offset| add(*offset, 1)));
         }
         runs.finish();
         Ok(())
     }
 }
 
-fn sorted<T: Ord + Send>(blocks: Vec<Block>, frame: &Frame, narrow: impl Fn(u64) -> T) -> Vec<T> {
-    let mut offsets = Vec::with_capacity(frame.count);
-    blocks.into_iter().for_each(|block| block.unpack(frame, |offset| offsets.push(narrow(offset))));
-    sort_in_parallel(&mut offsets, rayon::current_num_threads());
-    offsets
+/// Counts in single bytes, which keeps the counters in the cache, and lists each carry.
+fn visit_counted(blocks: Vec<Block>, frame: &Frame, mut visit: impl FnMut(u64, u64)) {
+    let (mut counts, mut carries) = (vec![0u8; frame.greatest_offset as usize + 1], Vec::new());
+    for block in blocks {
+        block.unpack(0..block.len(), frame, |offset| {
+            let count = &mut counts[offset as usize];
+            *count = count.wrapping_add(1);
+            if *count == 0 {
+                carries.push(offset);
+            }
+        });
+    }
+    carries.sort_unstable_by(|a, b| b.cmp(a));
+    for (offset, count) in (0..).zip(counts) {
+        let carried = std::iter::from_fn(|| carries.pop_if(|carry| *carry == offset)).count() as u64;
+        if let count @ 1.. = u64::from(count) + (carried << u8::BITS) {
+            visit(offset, count);
+        }
+    }
 }
 
-/// Splits at the median and gives each half to a thread. The standard library's sort is about
-/// twice as fast on one core as the one inside rayon.
-pub(super) fn sort_in_parallel<T: Ord + Send>(values: &mut [T], threads: usize) {
-    if threads < 2 || values.len() < SHORTEST_PARALLEL_SORT {
-        return values.sort_unstable();
+fn visit_sorted(mut blocks: Vec<Block>, frame: &Frame, mut visit: impl FnMut(&[u64]) + Send) {
+    let splitters = Splitters::new(frame.count, blocks.len(), |wanted| {
+        let (mut sample, step) = (Vec::new(), (frame.count / wanted).max(1));
+        for block in &blocks {
+            (0..block.len())
+                .step_by(step)
+                .for_each(|place| block.unpack(place..place + 1, frame, |offset| sample.push(offset)));
+        }
+        sample
+    });
+    let starts: Vec<_> = blocks.par_iter_mut().map(|block| block.group(frame, &splitters)).collect();
+    let sort = |range: &usize| {
+        let places = starts.iter().map(|starts| starts[*range] as usize..starts[range + 1] as usize);
+        let mut offsets = Vec::with_capacity(places.clone().map(|places| places.len()).sum());
+        blocks
+            .iter()
+            .zip(places)
+            .for_each(|(block, places)| block.unpack(places, frame, |offset| offsets.push(offset)));
+        ranges::sort(offsets)
+    };
+    // One wave of ranges is visited while the next is sorted.
+    let mut sorted: Vec<Vec<u64>> = Vec::new();
+    for wave in Vec::from_iter(0..splitters.ranges()).chunks(4 * rayon::current_num_threads()).chain([&[][..]]) {
+        ((), sorted) =
+            rayon::join(|| sorted.iter().for_each(|offsets| visit(offsets)), || wave.par_iter().map(sort).collect());
     }
-    let (low, _, high) = values.select_nth_unstable(values.len() / 2);
-    rayon::join(|| sort_in_parallel(low, threads.div_ceil(2)), || sort_in_parallel(high, threads.div_ceil(2)));
 }
 
 #[cfg(test)]
@@ -160,6 +198,24 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn many_values_sort_whatever_their_spread() {
+        let spreads: [fn(u64) -> u64; 5] =
+            [|n| n, |n| n % 700, |n| n >> (n % 64), |n| if n % 3 == 0 { n } else { 7 }, |n| (n % 5) << 60 | n >> 44];
+        for spread in spreads {
+            let mut values: Vec<u64> = (0..200_000).map(|n| spread(crate::value::hash::mix(n))).collect();
+            let (sorter, mut drained) = (Box::new(Packed::default()), Vec::new());
+            sorter.push(&values).unwrap();
+            sorter
+                .drain(&mut |runs| {
+                    drained.extend(runs.iter().flat_map(|run| std::iter::repeat_n(run.0, run.1 as usize)))
+                })
+                .unwrap();
+            values.sort_unstable();
+            assert!(drained == values);
+        }
+    }
 
     proptest! {
         #![proptest_config(crate::testing::seeded(300))]

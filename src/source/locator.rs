@@ -38,7 +38,9 @@ impl Source {
             |path: &Path| split_name(&path.file_name().unwrap_or("dataset".as_ref()).to_string_lossy()).0.to_owned();
         let (beside, name) = match self.locate()? {
             Location::Stdin => {
-                return Err(Error::usage("standard input has no name to give its profile").advise("name a file with -o"));
+                return Err(
+                    Error::usage("standard input has no name to give its profile").advise("name a file with -o")
+                );
             }
             Location::File { path, member } => {
                 let name =

@@ -44,7 +44,7 @@ impl Hasher {
         text: 0x8eb4_4a87_6858_1511,
     };
 
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, cell: Cell<'_>) -> u64 {
         match cell {
             Cell::Null => self.null,

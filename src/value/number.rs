@@ -85,7 +85,7 @@ pub(crate) fn widen_float(value: f32) -> f64 {
 }
 
 /// Appends the leading digits of `text` to `mantissa`, wrapping, and counts them.
-#[inline]
+#[inline(always)]
 fn take_digits(text: &[u8], mantissa: &mut u64) -> usize {
     let mut taken = 0;
     while let Some(value) = text[taken..].first_chunk().and_then(|eight| eight_digits(*eight)) {
@@ -113,7 +113,7 @@ fn eight_digits(text: [u8; 8]) -> Option<u64> {
 }
 
 /// Reads a number with a decimal point and no grouping. Leading zeros make it no number.
-#[inline]
+#[inline(always)]
 pub(crate) fn parse(text: &[u8]) -> Option<Number> {
     let negative = *text.first()? == b'-';
     let unsigned = &text[usize::from(negative)..];

@@ -51,9 +51,10 @@ impl Page {
             column.distinct().map(|distinct| format!("{distinct} distinct")),
         ];
         self.labelled(&column.name, &facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
-        let same_values =
-            column.old.as_ref().zip(column.new.as_ref()).is_none_or(|(old, new)| old.fingerprint == new.fingerprint);
-        match Chart::of(column, (self.width - 8).min(32)).filter(|_| !same_values) {
+        let nothing_to_show = column.old.as_ref().zip(column.new.as_ref()).is_none_or(|(old, new)| {
+            old.fingerprint == new.fingerprint || old.logical.family() != new.logical.family()
+        });
+        match Chart::of(column, (self.width - 8).min(32)).filter(|_| !nothing_to_show) {
             Some(Chart::Histogram { axis, shares }) => self.histogram(column, &axis, &shares),
             Some(Chart::Bars(bars)) => self.bars(&bars),
             None => {}

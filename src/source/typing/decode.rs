@@ -63,7 +63,7 @@ pub(in crate::source) fn decode(raw: Raw, variant: &Variant, words: NullWords<'_
     Ok(Column { spelled_nulls: spelled, ..Column::new(texts.len(), values, validity.map(Bitmap::from)) })
 }
 
-#[inline]
+#[inline(always)]
 fn read_number(cell: &[u8], marked: Option<DecimalMark>) -> Option<Number> {
     match marked {
         None => number::parse(cell),

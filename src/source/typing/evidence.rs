@@ -15,6 +15,8 @@ use crate::value::{Family, Texts, parse_bool, trim};
 
 /// A reading is given up, in a batch, once its misfits outnumber its fits by this.
 const PATIENCE: u64 = 16;
+/// Fewer than one cell in this many.
+const RARE: u64 = 20;
 const LONGEST_STRAY: usize = 256;
 
 /// A batch, and a row or column within it.
@@ -72,9 +74,28 @@ pub(super) struct NumberTrial {
     pub has_groups: bool,
     pub beyond_i64: bool,
     pub beyond_double: bool,
+    /// The numbers that have a comma are its misfits.
+    commas: Trial,
+    /// Whole numbers that are long enough to be grouped, and are not.
+    ungrouped: u64,
 }
 
 impl NumberTrial {
+    /// Whether its commas are too few to be a notation: `2,2` among plain codes is a list.
+    pub fn has_stray_commas(&self, mark: DecimalMark) -> bool {
+        let commas = self.commas.misfits;
+        commas > 0 && commas * RARE < self.trial.fits && (mark == DecimalMark::Comma || self.ungrouped > commas)
+    }
+
+    pub fn has_commas(&self) -> bool {
+        self.commas.misfits > 0 && self.trial.passed()
+    }
+
+    pub fn refuse_commas(&mut self) {
+        self.trial.fits -= self.commas.misfits;
+        self.trial.merge(Trial { fits: 0, ..self.commas.clone() });
+    }
+
     fn observe(&mut self, cell: &[u8], plain: Option<&Number>, mark: DecimalMark, position: Position) {
         let (point, other) = if mark == DecimalMark::Point { (b'.', b',') } else { (b',', b'.') };
         let marked;
@@ -85,13 +106,19 @@ impl NumberTrial {
                 marked = number::parse_marked(cell, mark);
                 self.has_groups |= marked.is_some()
                     && cell.iter().skip(1).any(|byte| [other, b' ', b'\'', 0xa0, 0xaf, 0x99].contains(byte));
+                if marked.is_some() {
+                    self.commas.record(!cell.contains(&b','), position, cell);
+                }
                 marked.as_ref()
             }
         };
         self.trial.record(number.is_some(), position, cell);
         match number {
             None => {}
-            Some(Number::Int(value)) => self.beyond_double |= number::as_integer(*value as f64) != Some(*value),
+            Some(Number::Int(value)) => {
+                self.beyond_double |= number::as_integer(*value as f64) != Some(*value);
+                self.ungrouped += u64::from(plain.is_some() && value.unsigned_abs() >= 1000);
+            }
             Some(number) => {
                 let has_point = cell.iter().any(|byte| *byte == point || byte.is_ascii_alphabetic());
                 self.has_point |= has_point;
@@ -103,6 +130,8 @@ impl NumberTrial {
 
     fn merge(&mut self, other: Self) {
         self.trial.merge(other.trial);
+        self.commas.merge(other.commas);
+        self.ungrouped += other.ungrouped;
         self.has_point |= other.has_point;
         self.has_groups |= other.has_groups;
         self.beyond_i64 |= other.beyond_i64;

@@ -48,10 +48,11 @@ pub(crate) fn is_null_word(text: &[u8]) -> bool {
 pub(super) struct NullWords<'a>(pub Option<&'a [String]>);
 
 impl NullWords<'_> {
-    #[inline]
+    #[inline(always)]
     fn contains(self, text: &[u8]) -> bool {
         match self.0 {
-            None => is_null_word(text),
+            // The first letter rules out nearly every cell, without a branch on its length.
+            None => matches!(text.first(), Some(b'N' | b'n' | b'\\' | b'<' | b'#')) && is_null_word(text),
             Some(words) => words.iter().any(|word| word.as_bytes() == text),
         }
     }

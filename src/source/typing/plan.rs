@@ -101,6 +101,9 @@ pub(in crate::source) struct Plan {
 /// `complete` says that the survey saw every row.
 pub(in crate::source) fn plan(mut survey: Survey, complete: bool, traits: &Traits, options: &ReadOptions) -> Plan {
     survey.columns.sort_by(|_, a, _, b| a.first_seen.cmp(&b.first_seen));
+    let commas_in_doubt =
+        options.decimal_mark.is_none() && traits.layout.as_ref().is_some_and(|layout| layout.delimiter == Some(','));
+    let unsettled = commas_in_doubt && refuse_stray_commas(&mut survey);
     let proven = |mark| survey.columns.values().any(|column| only_mark(&column.cells) == Some(mark));
     let file_mark = match (proven(DecimalMark::Point), proven(DecimalMark::Comma)) {
         (true, false) => Some(DecimalMark::Point),
@@ -108,7 +111,7 @@ pub(in crate::source) fn plan(mut survey: Survey, complete: bool, traits: &Trait
         _ => None,
     };
     let mark = traits.decimal_mark.or(options.decimal_mark).or(file_mark);
-    let mut planner = Planner { traits, options, complete, mark, noted: BTreeMap::new(), unsettled: false };
+    let mut planner = Planner { traits, options, complete, mark, noted: BTreeMap::new(), unsettled };
     let parents: HashSet<&str> =
         survey.columns.keys().flat_map(|name| name.match_indices('.').map(|(dot, _)| &name[..dot])).collect();
     let mut plan = Plan::default();
@@ -126,6 +129,25 @@ pub(in crate::source) fn plan(mut survey: Survey, complete: bool, traits: &Trait
     plan.notes = planner.noted.into_iter().map(|(note, names)| note.replace("{}", &some_quoted(&names))).collect();
     plan.unsettled = planner.unsettled && !complete;
     plan
+}
+
+/// Where commas separate fields, a rare one in a number is a list or a slip, unless some column
+/// has decimal commas throughout. Returns whether the later rows could change that view.
+fn refuse_stray_commas(survey: &mut Survey) -> bool {
+    let is_notation = |cells: &Cells| {
+        only_mark(cells) == Some(DecimalMark::Comma) && !cells.comma.has_stray_commas(DecimalMark::Comma)
+    };
+    let commas_are_decimal = survey.columns.values().any(|column| is_notation(&column.cells));
+    let mut has_commas = false;
+    for cells in survey.columns.values_mut().map(|column| &mut column.cells) {
+        has_commas |= cells.point.has_commas() || cells.comma.has_commas();
+        for (numbers, mark) in [(&mut cells.point, DecimalMark::Point), (&mut cells.comma, DecimalMark::Comma)] {
+            if !commas_are_decimal && numbers.has_stray_commas(mark) {
+                numbers.refuse_commas();
+            }
+        }
+    }
+    has_commas
 }
 
 /// The decimal mark of a column that can be read as numbers in one way only.
