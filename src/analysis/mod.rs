@@ -2,6 +2,8 @@
 
 mod notes;
 mod subject;
+#[cfg(test)]
+mod tests;
 
 use subject::Subject;
 

@@ -16,6 +16,10 @@ use crate::text::quoted;
 const HEAD_BYTES: u64 = 64 << 10;
 /// More text than this does not make the guess at a code page any better.
 const ENOUGH_TO_GUESS: usize = 256 << 10;
+const FEWEST_TELLING_ACCENTS: usize = 16;
+const OTHER_LATIN: [&str; 7] =
+    ["windows-1250", "windows-1254", "windows-1257", "windows-1258", "ISO-8859-2", "ISO-8859-4", "ISO-8859-13"];
+const WESTERN_LETTERS: &str = "àáâãäåæçèéêëìíîïñòóôõöøùúûüß";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Compression {
@@ -53,7 +57,7 @@ impl TextInput {
     pub fn open(blob: Blob, label: Option<&str>) -> Result<Self> {
         let compression = match blob.slice(0, 4)?[..] {
             [0x1f, 0x8b, ..] => Compression::Gzip,
-            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Compression::Zstd,
+            [0x28, 0xb5, 0x2f, 0xfd] | [0x28, 0xb5, 0x2f] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Compression::Zstd,
             _ => Compression::None,
         };
         let mut input = Self { compression, ..Self::trusted(blob) };
@@ -173,7 +177,12 @@ impl TextInput {
         self.provisional = false;
         if broken > 0 && sound <= tolerated {
             let reads = |encoding: &'static Encoding| encoding.decode_without_bom_handling(&sample).0;
-            if reads(guess) == reads(WINDOWS_1252) {
+            let western = reads(WINDOWS_1252);
+            // A few accents cannot tell the Latin code pages apart, and this one is by far the commonest.
+            let may_be_western = broken < FEWEST_TELLING_ACCENTS
+                && OTHER_LATIN.contains(&guess.name())
+                && western.to_lowercase().chars().all(|c| c.is_ascii() || WESTERN_LETTERS.contains(c));
+            if may_be_western || reads(guess) == western {
                 guess = WINDOWS_1252;
             }
             (self.encoding, self.guessed) = (guess, true);

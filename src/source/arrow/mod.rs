@@ -12,8 +12,8 @@ pub(super) use parquet::Parquet;
 
 use crate::error::Error;
 
-/// The most rows in a batch: the size of a usual row group.
-const BATCH_ROWS: usize = 1 << 20;
+/// The most rows in a batch. A column of that many stays in the cache from one step to the next.
+const BATCH_ROWS: usize = 1 << 18;
 
 fn undecodable(cause: impl std::fmt::Display) -> Error {
     Error::damaged(format_args!("cannot be decoded ({cause})"))

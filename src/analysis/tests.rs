@@ -1,0 +1,42 @@
+//! Only a unit test can choose where batches are cut.
+
+use std::fmt::Write;
+
+use proptest::prelude::*;
+
+use super::*;
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(100))]
+
+    #[test]
+    fn batch_size_changes_no_byte(
+        tables in prop::array::uniform2(prop::collection::vec((0..30u8, "|NA|[0-9]{1,3}(\\.[0-9]{1,20})?", "[ab,\n]{0,3}|0?7|true"), 0..60)),
+        batch_bytes in 1..200usize,
+        as_json: bool,
+    ) {
+        let folder = tempfile::tempdir().unwrap();
+        let [old, new] = [0, 1].map(|side| {
+            let mut text = String::from(if as_json { "{\"id\":0}\n" } else { "id,x,label\n" });
+            for (id, x, label) in &tables[side] {
+                if as_json { writeln!(text, "{{\"id\":{id},\"x\":{x:?},\"label\":{label:?}}}") } else { writeln!(text, "{id},{x},\"{label}\"") }.unwrap();
+            }
+            let path = folder.path().join(format!("{side}.{}", if as_json { "jsonl" } else { "csv" }));
+            std::fs::write(&path, text).map(|()| path).unwrap()
+        });
+        let [whole, cut] = [None, Some(batch_bytes)].map(|batch_bytes| {
+            let mut options = Options::default();
+            (options.read.batch_bytes, options.rows.key) = (batch_bytes, vec!["id".into()]);
+            (analyze(&old, &new, &options).unwrap().to_json(), profile(&new, &options).unwrap().to_json())
+        });
+        prop_assert_eq!(whole, cut);
+    }
+}
+
+#[test]
+fn cancelled_work_ends_with_that_error() {
+    let options = Options::default();
+    options.read.progress.cancel();
+    let outcome = analyze("fixtures/orders/v1.csv", "fixtures/orders/v2.csv", &options);
+    assert_eq!(outcome.unwrap_err().kind(), crate::ErrorKind::Cancelled);
+}

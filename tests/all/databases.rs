@@ -1,0 +1,141 @@
+//! Against the servers that `.ci/databases` starts, which sets the variables that name them.
+
+use datasemver::analyze;
+use mysql::prelude::Queryable;
+
+use crate::support::{Folder, Run, assert_same, keyed, kinds};
+use crate::writers::{every_format, sample, sql};
+
+fn variable(name: &str) -> String {
+    std::env::var(format!("DATASEMVER_TEST_{name}")).expect("run this test through .ci/databases")
+}
+
+fn postgres(statements: &str) -> String {
+    let url = variable("POSTGRES");
+    postgres::Client::connect(&url, postgres::NoTls).unwrap().batch_execute(statements).unwrap();
+    url
+}
+
+fn mariadb(statements: &str) -> String {
+    let url = variable("MARIADB");
+    let mut connection =
+        mysql::Conn::new(mysql::OptsBuilder::from_opts(mysql::Opts::from_url(&url).unwrap()).prefer_socket(false))
+            .unwrap();
+    statements.split("; ").for_each(|statement| connection.query_drop(statement).unwrap());
+    url
+}
+
+fn types(source: &str) -> Vec<String> {
+    let profile = Run::of(Folder::new().command("profile -o -").arg(source)).json();
+    profile["dataset"]["columns"]
+        .as_object()
+        .unwrap()
+        .values()
+        .map(|column| column["logical_type"].as_str().unwrap().into())
+        .collect()
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and MariaDB"]
+fn one_table_is_the_same_in_every_file_and_server() {
+    let (folder, statements) = (Folder::new(), sql("orders", &sample()));
+    let servers = [postgres(&statements), mariadb(&statements)].map(|url| url + "#orders");
+    for other in every_format(&folder, &sample()).iter().chain(&servers) {
+        for server in &servers {
+            let report = analyze(other, server, &keyed(&["id"])).unwrap();
+            assert!(report.findings().is_empty() && report.rows().unwrap().equal() == 50, "{report}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn postgres_types_keep_their_values() {
+    let url = postgres(
+        r#"DROP SCHEMA IF EXISTS shop CASCADE; CREATE SCHEMA shop; CREATE TYPE shop.mood AS ENUM ('calm');
+        CREATE TABLE shop.kinds (n int, d numeric(30,4), r real, at timestamptz, u uuid, j jsonb, m shop.mood, a int[]);
+        INSERT INTO shop.kinds VALUES (1, 12345678901234567890123456.0001, 0.1, '2025-06-01 12:00+02',
+            '00000000-0000-4000-8000-00000000000a', '{"b": 1, "a": 2}', 'calm', '{1,2}')"#,
+    );
+    let source = format!("{url}#shop.kinds");
+    assert_eq!(types(&source).join(" "), "int32 decimal(30,4) float32 timestamp[UTC] uuid json enum list<int32>");
+    let same = r#"n,d,r,at,u,j,m,a
+1,12345678901234567890123456.0001,0.1,2025-06-01T10:00:00Z,00000000-0000-4000-8000-00000000000a,"{""a"":2,""b"":1}",calm,"[1,2]"
+"#;
+    assert_same(&analyze(Folder::new().write("a.csv", same), source, &keyed(&["n"])).unwrap());
+}
+
+#[test]
+#[ignore = "needs MariaDB"]
+fn mariadb_types_keep_their_values() {
+    let url = mariadb(
+        "DROP TABLE IF EXISTS kinds; CREATE TABLE kinds (n BIGINT UNSIGNED, d DECIMAL(30,4), r FLOAT, at TIMESTAMP NULL, m ENUM('calm'), z VARCHAR(5)); \
+        SET time_zone = '+02:00'; INSERT INTO kinds VALUES (18446744073709551615, 12345678901234567890123456.0001, 1.2345678, '2025-06-01 12:00', 'calm', '01234')",
+    );
+    let source = format!("{url}#kinds");
+    assert_eq!(types(&source).join(" "), "uint64 decimal(30,4) float32 timestamp[UTC] enum string(5)");
+    let same = "n,d,r,at,m,z\n18446744073709551615,12345678901234567890123456.0001,1.2345678,2025-06-01T10:00:00Z,calm,01234\n";
+    assert_same(&analyze(Folder::new().write("a.csv", same), source, &keyed(&["n"])).unwrap());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and MariaDB"]
+fn declared_types_and_nullability_are_compared() {
+    let statements =
+        "DROP TABLE IF EXISTS tight, loose; CREATE TABLE tight (a BIGINT NOT NULL); CREATE TABLE loose (a INT)";
+    for url in [postgres(statements), mariadb(statements)] {
+        let report = analyze(format!("{url}#tight"), format!("{url}#loose"), &keyed(&[])).unwrap();
+        assert_eq!(kinds(&report), ["type_changed_incompatible", "nullability_relaxed"]);
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and MariaDB"]
+fn a_table_name_is_only_ever_a_name() {
+    let statements = |quote: char| format!("CREATE TABLE IF NOT EXISTS {quote}odd{quote}{quote} --name{quote} (a INT)");
+    for (url, quote) in [(postgres(&statements('"')), '"'), (mariadb(&statements('`')), '`')] {
+        assert_eq!(types(&format!("{url}#odd{quote}%20--name")), ["int32"]);
+        Folder::new().run(&format!("profile {url}#odd;select")).refused("odd;select");
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and MariaDB"]
+fn tls_is_verified_against_the_given_authority() {
+    let (folder, statement) = (Folder::new(), "CREATE TABLE IF NOT EXISTS secured (a INT)");
+    for url in [postgres(statement), mariadb(statement)] {
+        // This account is let in over TLS only.
+        let run =
+            |query: &str| folder.run(&format!("profile {}?{query}#secured", url.replace("//tester:", "//tls_only:")));
+        run("sslmode=require").ok();
+        run(&format!("sslmode=verify-full&sslrootcert={}", variable("AUTHORITY"))).ok();
+        run(&format!("sslmode=verify-full&sslrootcert={}", variable("OTHER_AUTHORITY"))).refused("certificate");
+        run("sslmode=verify-full").refused("certificate");
+        run("sslmode=disable").refused("tls_only");
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and MariaDB"]
+fn the_password_comes_from_the_environment_and_goes_nowhere() {
+    let (folder, statement) = (Folder::new(), "CREATE TABLE IF NOT EXISTS hidden (a INT)");
+    for url in [postgres(statement), mariadb(statement)] {
+        let password = url.split([':', '@']).nth(2).unwrap();
+        let shown = folder.run(&format!("diff {url}#hidden {url}#hidden --json")).ok()
+            + &folder.run(&format!("profile {url}#hidden")).ok();
+        let wrong =
+            folder.run(&format!("profile {}#hidden", url.replace(password, &format!("{password}x")))).refused("tester");
+        assert!(!(shown + &wrong + &folder.read("hidden.profile.json")).contains(password));
+        let without = url.replace(&format!(":{password}"), "");
+        Run::of(folder.command(&format!("profile {without}#hidden")).env("DATASEMVER_DB_PASSWORD", password)).ok();
+    }
+}
+
+#[test]
+fn a_silent_server_is_given_up_on() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    for scheme in ["postgresql", "mysql"] {
+        let url = format!("{scheme}://me:hunter2@{}/db?connect_timeout=1#t", listener.local_addr().unwrap());
+        assert!(!Folder::new().run(&format!("profile {url}")).refused("connect_timeout").contains("hunter2"));
+    }
+}

@@ -1,0 +1,113 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use datasemver::{Options, Report, analyze};
+use proptest::test_runner::{Config, RngSeed};
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(82), failure_persistence: None, ..Config::default() }
+}
+
+pub fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
+}
+
+pub fn keyed(key: &[&str]) -> Options {
+    let mut options = Options::default();
+    options.rows.key = key.iter().map(ToString::to_string).collect();
+    options
+}
+
+pub fn kinds(report: &Report) -> Vec<&'static str> {
+    report.findings().iter().map(|finding| finding.change().kind().id()).collect()
+}
+
+#[track_caller]
+pub fn assert_same(report: &Report) {
+    assert!(report.bump().is_none() && kinds(report).iter().all(|kind| *kind == "layout_changed"), "{report}");
+    assert_eq!(report.identical(), Some(true), "{report}");
+}
+
+/// A temporary folder to run the executable in.
+pub struct Folder(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Run {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// Holds the README's pair as `v1.csv` and `v2.csv`.
+    pub fn with_orders() -> Self {
+        let folder = Self::new();
+        for name in ["v1.csv", "v2.csv"] {
+            fs::copy(fixture("orders").join(name), folder.path(name)).unwrap();
+        }
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn compare(&self, old: impl AsRef<[u8]>, new: impl AsRef<[u8]>, options: &Options) -> Report {
+        analyze(self.write("old.csv", old), self.write("new.csv", new), options).unwrap()
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_datasemver"));
+        command.args(arguments.split_whitespace()).current_dir(&self.0).stdin(Stdio::null());
+        for name in ["DATASEMVER_ENGINE", "DATASEMVER_CSV_DELIMITER", "CLICOLOR_FORCE", "NO_COLOR"] {
+            command.env_remove(name);
+        }
+        command.env("SOURCE_DATE_EPOCH", "1767225600").env("COLUMNS", "80");
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        Run::of(&mut self.command(arguments))
+    }
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap(), out, err }
+    }
+
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.code, 0, "{}", self.err);
+        self.out
+    }
+
+    #[track_caller]
+    pub fn json(self) -> serde_json::Value {
+        serde_json::from_str(&self.ok()).unwrap()
+    }
+
+    #[track_caller]
+    pub fn refused(self, saying: &str) -> String {
+        assert!(self.code == 2 && self.out.is_empty() && self.err.contains(saying), "expected {saying:?} in {self:?}");
+        self.err
+    }
+}
