@@ -7,7 +7,7 @@ mod tests;
 
 use subject::Subject;
 
-use crate::diff::{self, Pairing, Scope};
+use crate::diff::{self, ChangeKind, Pairing, Scope};
 use crate::engine::{Engine, Side};
 use crate::error::{Error, Result};
 use crate::profile::Profile;
@@ -128,10 +128,16 @@ fn judge(
             .chain(rows.iter().flat_map(RowDiff::equal_within_tolerance))
             .collect(),
         key: rows.as_ref().and_then(|rows| if let [column] = rows.key() { Some(column.as_str()) } else { None }),
-        rows_compared: rows.is_some(),
+        rows_compared: rows.as_ref().is_some_and(RowDiff::covers_all_rows),
+        matched: rows.iter().flat_map(RowDiff::matched).collect(),
     };
     let mut found = diff::compare(old, new, pairing, &scope);
     drop(scope);
+    if let Some(rows) = &rows {
+        found.changes.retain(|change| {
+            change.kind != ChangeKind::ValuesChanged || !change.column().is_some_and(|column| rows.accounts_for(column))
+        });
+    }
     let row_changes = rows.as_ref().map(RowDiff::changes).unwrap_or_default();
     if !row_changes.is_empty() {
         found.identical = Some(false);

@@ -24,14 +24,16 @@ pub(super) fn gather(
         notes.push("compared only names, types, row counts and nulls; no distribution was checked".into());
     }
     if !options.rows.exclude.is_empty() {
-        notes.push(format!("left out the values of {}", some_quoted(&options.rows.exclude)));
+        let unchecked =
+            if rows.is_none() { ", and so did not check which values share a row; --full does" } else { "" };
+        notes.push(format!("left out the values of {}{unchecked}", some_quoted(&options.rows.exclude)));
     }
     if let (Some(cursor), None) = (&options.rows.cursor, &options.rows.bounded) {
         notes.push(format!("the cursor {} has no effect without --bounded", quoted(cursor)));
     }
     match rows {
         Some(rows) => notes.extend(rows.notes()),
-        None if identical == Some(false) => notes.extend(pairing.likely_keys().first().map(|pair| suggest_key(pair))),
+        None if identical == Some(false) => notes.extend(pairing.likeliest_key().map(suggest_key)),
         None => {}
     }
     notes.iter().map(|note| printable(note).into_owned()).collect()

@@ -15,14 +15,14 @@ use crate::{Report, RowFilter, Severity, Source, analyze, atomic_file};
 #[derive(Args)]
 #[command(after_help = SOURCES)]
 pub(super) struct Arguments {
-    /// The form of the report
-    #[arg(long, default_value = "text", ignore_case = true)]
-    format: Format,
+    /// The form of the report [default: text]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
     #[command(flatten)]
-    comparison: Comparison,
+    pub comparison: Comparison,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -33,18 +33,33 @@ enum Format {
     Markdown,
 }
 
+impl Arguments {
+    fn format(&self) -> Option<Format> {
+        self.format.or(self.json.then_some(Format::Json))
+    }
+
+    fn print(&self, format: Format, report: &Report) -> Result<()> {
+        match format {
+            Format::Text => {
+                console::print(&Terminal { width: console::width(), verbose: self.comparison.verbose }.render(report))
+            }
+            Format::Json => console::print_document(&report.to_json()),
+            Format::Markdown => console::print_document(&report.to_markdown()),
+        }
+    }
+
+    /// Returns whether a format was named.
+    pub fn print_if_asked(&self, report: &Report) -> Result<bool> {
+        self.format().map_or(Ok(false), |format| self.print(format, report).map(|()| true))
+    }
+}
+
 pub(super) fn run(arguments: &Arguments) -> Result<Outcome> {
     let comparison = &arguments.comparison;
     let (options, [old, new]) = (comparison.options()?, comparison.sources());
     let sidecar = check_outputs(comparison)?;
     let report = console::with_progress(&options.read.progress, || analyze(old, new, &options))?;
-    match if arguments.json { Format::Json } else { arguments.format } {
-        Format::Text => {
-            console::print(&Terminal { width: console::width(), verbose: comparison.verbose }.render(&report))?
-        }
-        Format::Json => console::print_document(&report.to_json())?,
-        Format::Markdown => console::print_document(&report.to_markdown())?,
-    }
+    arguments.print(arguments.format().unwrap_or(Format::Text), &report)?;
     conclude(comparison, &report, sidecar.as_deref())
 }
 

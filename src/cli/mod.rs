@@ -6,6 +6,7 @@ mod diff;
 mod explain;
 mod profile;
 mod rules;
+mod tui;
 
 use std::panic::catch_unwind;
 use std::process::ExitCode;
@@ -39,6 +40,8 @@ struct Cli {
 enum Command {
     /// Compare two versions, and say which bump the change deserves
     Diff(Box<diff::Arguments>),
+    /// Browse the same comparison in the terminal, down to the rows
+    Tui(Box<tui::Arguments>),
     /// Store a small summary of a dataset, to compare with later
     Profile(profile::Arguments),
     /// Check a rules file, and list the rules in force
@@ -91,6 +94,7 @@ fn run(cli: Cli) -> Result<Outcome> {
     match cli.command {
         _ if cli.version => console::print(concat!(env!("CARGO_PKG_VERSION"), "\n"))?,
         Some(Command::Diff(arguments)) => return diff::run(&arguments),
+        Some(Command::Tui(arguments)) => return tui::run(&arguments),
         Some(Command::Profile(arguments)) => profile::run(&arguments)?,
         Some(Command::Rules(arguments)) => rules::run(&arguments)?,
         Some(Command::Explain(arguments)) => explain::run(&arguments)?,

@@ -25,6 +25,8 @@ pub(crate) struct Cdf {
     exact: bool,
     relative_noise: f64,
     absolute_noise: f64,
+    /// The absolute and the relative difference that the user counts as none.
+    pub tolerance: (f64, f64),
 }
 
 impl Cdf {
@@ -54,7 +56,14 @@ impl Cdf {
             _ if numbers.grid.as_ref().map_or(column.logical.is_integer(), |grid| grid.whole) => (0.0, 0.0),
             _ => (FLOAT_NOISE, 0.0),
         };
-        (count > 0).then_some(Self { knots, count, exact: numbers.grid.is_some(), relative_noise, absolute_noise })
+        (count > 0).then_some(Self {
+            knots,
+            count,
+            exact: numbers.grid.is_some(),
+            relative_noise,
+            absolute_noise,
+            tolerance: (0.0, 0.0),
+        })
     }
 
     pub fn least(&self) -> f64 {
@@ -99,6 +108,7 @@ impl Cdf {
     pub fn distance(&self, other: &Self) -> f64 {
         let (relative, absolute) =
             (self.relative_noise.max(other.relative_noise), self.absolute_noise.max(other.absolute_noise));
+        let tolerated = |value: f64| self.tolerance.0.max(self.tolerance.1 * value.abs());
         let lead = |a: &Self, b: &Self| {
             // Noise that is large beside the spread would hide every shift.
             let noise = |value: f64| {
@@ -110,7 +120,7 @@ impl Cdf {
             };
             a.knots
                 .iter()
-                .map(|knot| knot.through - b.bounds_within(knot.value, noise(knot.value)).1)
+                .map(|knot| knot.through - b.bounds_within(knot.value, noise(knot.value) + tolerated(knot.value)).1)
                 .fold(0.0, f64::max)
         };
         lead(self, other).max(lead(other, self))

@@ -97,6 +97,16 @@ pub(crate) fn is_named_like_an_id(name: &str) -> bool {
             .any(|word| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)))
 }
 
+/// How likely a column is to be the key, lowest first. `None` if it repeats, has gaps or is a measure.
+pub(crate) fn key_rank(old: &ColumnProfile, new: &ColumnProfile) -> Option<u8> {
+    let is_named_so = is_named_like_an_id(&new.name);
+    let can_be_key = |column: &ColumnProfile| {
+        let is_measure = column.logical.family() == Family::Number && !column.logical.is_integer();
+        column.is_unique() && column.values() == column.rows && column.rows > 1 && (!is_measure || is_named_so)
+    };
+    (can_be_key(old) && can_be_key(new)).then_some(u8::from(!is_named_so))
+}
+
 /// An identifier's values are names, so their distribution means nothing.
 pub(super) fn is_identifier(column: &ColumnProfile) -> bool {
     let can_name = column.logical.is_integer() || column.logical.family() == Family::Text;

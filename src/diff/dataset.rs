@@ -30,7 +30,8 @@ pub(super) fn row_count(old: u64, new: u64) -> Option<Change> {
     )
 }
 
-pub(super) fn columns(pairing: &Pairing<'_>) -> Vec<Change> {
+/// `omits_nulls` says, by side, that a null may be left out, which moves its column to where it first appears.
+pub(super) fn columns(pairing: &Pairing<'_>, omits_nulls: [bool; 2]) -> Vec<Change> {
     let removed = pairing.removed.iter().map(|(_, column)| {
         Change::of_column(ChangeKind::ColumnRemoved, &column.name, "was removed")
             .with_detail("dtype", column.logical.dtype())
@@ -45,7 +46,11 @@ pub(super) fn columns(pairing: &Pairing<'_>) -> Vec<Change> {
         change.with_metric("null_ratio", column.null_ratio()).with_detail("dtype", column.logical.dtype())
     });
     let renamed = pairing.pairs.iter().filter(|pair| pair.is_renamed()).map(rename);
-    removed.chain(added).chain(renamed).chain(reordering(&pairing.pairs)).collect()
+    let has_a_place = |pair: &&Pair<'_>| {
+        [pair.old, pair.new].iter().zip(omits_nulls).all(|(column, omits)| !omits || column.nulls == Some(0))
+    };
+    let placed: Vec<_> = pairing.pairs.iter().filter(has_a_place).copied().collect();
+    removed.chain(added).chain(renamed).chain(reordering(&placed)).collect()
 }
 
 fn rename(pair: &Pair<'_>) -> Change {

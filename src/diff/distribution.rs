@@ -2,21 +2,18 @@
 
 use super::cdf::Cdf;
 use super::chance::Chance;
-use super::counts::HAIR;
+use super::counts::{HAIR, is_named_like_an_id};
 use super::pairing::Pair;
-use super::{Change, ChangeKind, rescale};
+use super::{Change, ChangeKind, Matched, outliers, rescale};
 use crate::profile::ColumnProfile;
-use crate::text::{brief, percent};
+use crate::text::brief;
 use crate::value::time::{self, NANOS_PER_SECOND, SECONDS_PER_DAY};
 use crate::value::{Family, LogicalType};
 
 const KS_STEP: f64 = 0.1;
 const MEAN_STEP: f64 = 0.01;
-const OUTLIER_SHARE: f64 = 0.01;
 /// The share of the old rows that may be missing from an append: late corrections, mostly.
 const HISTORY_SLACK: f64 = 0.01;
-/// A period that grows may skip time, but not this much.
-const LONGEST_PAUSE: f64 = 25.0 * 365.0 * SECONDS_PER_DAY as f64;
 
 /// A value of this column as people write it.
 pub(crate) fn spell(column: &ColumnProfile, value: f64) -> String {
@@ -31,16 +28,19 @@ pub(crate) fn spell(column: &ColumnProfile, value: f64) -> String {
 }
 
 /// `others_stayed` says that most other columns hold the same values as before.
-pub(super) fn compare(pair: &Pair<'_>, chance: Chance, others_stayed: bool) -> Vec<Change> {
-    let Some((old, new)) = Cdf::of(pair.old).zip(Cdf::of(pair.new)) else { return Vec::new() };
+pub(super) fn compare(pair: &Pair<'_>, chance: Chance, others_stayed: bool, matched: Matched<'_>) -> Vec<Change> {
+    let Some((mut old, new)) = Cdf::of(pair.old).zip(Cdf::of(pair.new)) else { return Vec::new() };
+    old.tolerance = matched.tolerance;
     let is_time = pair.new.logical.family() == Family::Time;
     if is_time && old.least() == old.most() && new.least() == new.most() {
         return Vec::new();
     }
     let distance = old.distance(&new);
     // A year or a running number grows with an append just as a date does.
-    let extended = (is_time || pair.new.logical.is_integer()) && is_extended(&old, &new);
-    let outliers = outliers(pair, &old, &new, chance, is_time && extended);
+    let counts_on = !is_time && is_clock_or_counter(pair, &old, &new);
+    let extended = (is_time || counts_on || pair.new.logical.is_integer()) && is_extended(&old, &new);
+    let outliers =
+        (!(counts_on && extended)).then(|| outliers::find(pair, &old, &new, chance, is_time && extended)).flatten();
     let extended = extended && outliers.is_none();
     let shifted = !extended && distance >= KS_STEP - HAIR && chance.rules_out_distance(distance, old.count, new.count);
     let rescaled = if is_time {
@@ -48,9 +48,10 @@ pub(super) fn compare(pair: &Pair<'_>, chance: Chance, others_stayed: bool) -> V
     } else {
         rescale::factor(pair).or_else(|| shifted.then(|| rescale::usual_factor(pair, &old, &new, chance)).flatten())
     };
+    let rescaled = rescaled.or_else(|| rescale::of_matched_rows(pair, matched.moves));
     let movement = if shifted {
         Some(shift(pair, &old, &new, distance))
-    } else if is_time {
+    } else if is_time || (counts_on && extended) {
         extended.then(|| extension(pair, &old, &new))
     } else {
         mean_change(pair, distance)
@@ -106,6 +107,24 @@ fn mean_change(pair: &Pair<'_>, distance: f64) -> Option<Change> {
     })
 }
 
+/// Numbers that tell the time, or ids that are handed out in turn and go on at a like pace.
+fn is_clock_or_counter(pair: &Pair<'_>, old: &Cdf, new: &Cdf) -> bool {
+    const MOST_SPEEDUP: f64 = 4.0;
+    // Years, YYYYMM and YYYYMMDD.
+    const CALENDARS: [(f64, f64); 3] = [(1800.0, 2200.0), (180_001.0, 220_012.0), (18_000_101.0, 22_001_231.0)];
+    // Seconds and milliseconds since 1970.
+    const EPOCHS: [(f64, f64); 2] = [(5e8, 4e9), (5e11, 4e12)];
+    let within = |(least, most): (f64, f64)| least <= new.least() && new.most() <= most;
+    let pace = |cdf: &Cdf| (cdf.most() - cdf.least() + 1.0) / cdf.count as f64;
+    let is_integer = pair.new.logical.is_integer();
+    EPOCHS.into_iter().any(within)
+        || (is_integer && CALENDARS.into_iter().any(within))
+        || (is_integer
+            && is_named_like_an_id(pair.name())
+            && new.least() == old.least()
+            && pace(new) <= MOST_SPEEDUP * pace(old))
+}
+
 /// Whether every stretch of the old range still has its values, and most of the added ones lie at
 /// or past its ends.
 fn is_extended(old: &Cdf, new: &Cdf) -> bool {
@@ -136,7 +155,7 @@ fn is_extended(old: &Cdf, new: &Cdf) -> bool {
 fn extension(pair: &Pair<'_>, old: &Cdf, new: &Cdf) -> Change {
     let moved = |verb: &str, old: f64, new: f64| {
         let (mut before, mut after) = (spell(pair.new, old), spell(pair.new, new));
-        if before == after {
+        if before == after && pair.new.logical.family() == Family::Time {
             let precisely = |value: f64| time::spell((value * 1e3) as i128 * 1_000_000, &pair.new.logical);
             (before, after) = (precisely(old), precisely(new));
         }
@@ -153,43 +172,4 @@ fn extension(pair: &Pair<'_>, old: &Cdf, new: &Cdf) -> Change {
     )
     .with_metric("maximum_old", old.most())
     .with_metric("maximum_new", new.most())
-}
-
-/// Values are far out when they pass an old extreme by more than that extreme's distance from the
-/// median, and by more than the spread of the middle 80%.
-fn outliers(pair: &Pair<'_>, old: &Cdf, new: &Cdf, chance: Chance, is_append: bool) -> Option<Change> {
-    let [least, _, _, low, _, median, _, high, _, _, most] = pair.old.numbers.as_ref()?.quantiles[..] else {
-        return None;
-    };
-    let infinite = |column: &ColumnProfile| {
-        column.numbers.as_ref().and_then(|numbers| numbers.grid.as_ref()).map(|grid| grid.infinite)
-    };
-    let spread = (high - low).max(if is_append { LONGEST_PAUSE } else { 0.0 });
-    if most == least && !is_append {
-        return None;
-    }
-    let (floor, ceiling) = (least - spread.max(median - least), most + spread.max(most - median));
-    let count = |share: f64| (share * new.count as f64).round() as u64;
-    let (below, above) = (count(new.bounds(floor.next_down()).0), count(1.0 - new.bounds(ceiling).1));
-    let unbounded = infinite(pair.new).filter(|_| infinite(pair.old) == Some(0)).unwrap_or(0);
-    let values = new.count + unbounded;
-    let share = (below + above + unbounded) as f64 / values as f64;
-    // Where most values lie outside, the whole distribution has moved.
-    let is_minority = share <= 0.5 || unbounded > 0;
-    (share >= OUTLIER_SHARE - HAIR
-        && is_minority
-        && chance.rules_out_extremes(below.max(above).max(unbounded), old.count, values))
-    .then(|| {
-        let farthest = if unbounded > below.max(above) {
-            "infinity".into()
-        } else {
-            spell(pair.new, if below > above { new.least() } else { new.most() })
-        };
-        let (least, most) = (spell(pair.old, least), spell(pair.old, most));
-        let predicate = format!(
-            "has {} or more of its values far outside its old range of {least} to {most}, as far as {farthest}",
-            percent(share)
-        );
-        Change::of_column(ChangeKind::OutliersIntroduced, pair.name(), predicate).with_percentage("outlier_pct", share)
-    })
 }

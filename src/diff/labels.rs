@@ -8,7 +8,7 @@ use super::counts::HAIR;
 use super::pairing::Pair;
 use super::{Change, ChangeKind, legacy};
 use crate::profile::{ColumnProfile, Counts};
-use crate::text::{percent, printable, quoted, some_quoted};
+use crate::text::{grouped, percent, printable, quoted, some_quoted};
 
 const PSI_STEP: f64 = 0.1;
 /// The share that stands in for none, whose logarithm has no value.
@@ -134,6 +134,24 @@ pub(super) fn compare_categories(pair: &Pair<'_>, chance: Chance, balance: bool)
     changes
 }
 
+/// Whether the column's labels are months or quarters, and rows were only appended under new ones.
+/// `period_runs_on` says that a time column shows an append.
+pub(super) fn names_added_periods(pair: &Pair<'_>, period_runs_on: bool) -> bool {
+    let Some((old, new)) = pair.old.categories.as_ref().zip(pair.new.categories.as_ref()) else { return false };
+    let aligned = align(old, new);
+    let has_a_year = |label: &str| {
+        label
+            .as_bytes()
+            .windows(4)
+            .any(|four| matches!(four, [b'1', b'9', b'0'..=b'9', b'0'..=b'9'] | [b'2', b'0', b'0'..=b'9', b'0'..=b'9']))
+    };
+    let grown = aligned.iter().filter(|(_, [old, new])| *old > 0.0 && new > old).count();
+    let has_new = aligned.iter().any(|(_, [old, new])| *old == 0.0 && *new > 0.0);
+    let are_periods = aligned.iter().filter_map(|(label, _)| *label).all(has_a_year);
+    // The last old period may have been under way.
+    aligned.iter().all(|(_, [old, new])| new >= old) && grown <= 1 && (are_periods || (period_runs_on && has_new))
+}
+
 fn format_change(pair: &Pair<'_>, what: &str, old: &str, new: &str) -> Change {
     Change::of_column(
         ChangeKind::FormatChanged,
@@ -180,6 +198,18 @@ pub(super) fn text_shape(pair: &Pair<'_>, chance: Chance) -> Option<Change> {
     let is_fixed = [(pair.old, old), (pair.new, new)]
         .iter()
         .all(|(column, text)| text.shortest == text.longest && column.distinct > Some(2));
-    (is_fixed && old.longest != new.longest && chance.rules_out_distance(1.0, pair.old.values(), pair.new.values()))
-        .then(|| format_change(pair, "its fixed length", &old.longest.to_string(), &new.longest.to_string()))
+    let (before, after) = (pair.old.values(), pair.new.values());
+    if is_fixed && old.longest != new.longest && chance.rules_out_distance(1.0, before, after) {
+        return Some(format_change(pair, "its fixed length", &old.longest.to_string(), &new.longest.to_string()));
+    }
+    let predicate = match pair.new.categories.as_ref().map(|counts| &counts.top[..]) {
+        Some([(only, _)]) if pair.old.categories.is_none() && chance.rules_out_distance(0.5, before, after) => {
+            format!("held {} distinct values, and now holds only {}", grouped(pair.old.distinct?), quoted(only))
+        }
+        _ if new.longest < old.long && chance.rules_out_extremes(before / 10, after, before) => {
+            format!("seems cut short: it ran to {} bytes, and now stops at {}", old.longest, new.longest)
+        }
+        _ => return None,
+    };
+    Some(Change::of_column(ChangeKind::FormatChanged, pair.name(), predicate))
 }

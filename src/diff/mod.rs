@@ -8,6 +8,7 @@ mod dataset;
 mod distribution;
 mod labels;
 mod legacy;
+mod outliers;
 mod pairing;
 mod rescale;
 mod swaps;
@@ -16,7 +17,7 @@ mod types;
 pub(crate) use cdf::Cdf;
 use chance::Chance;
 pub use change::{Change, ChangeKind};
-pub(crate) use counts::{is_named_like_an_id, lost_uniqueness};
+pub(crate) use counts::{is_named_like_an_id, key_rank, lost_uniqueness};
 pub(crate) use distribution::spell;
 pub(crate) use labels::categories;
 pub(crate) use pairing::{Pair, Pairing};
@@ -46,6 +47,19 @@ pub(crate) struct Scope<'a> {
     pub key: Option<&'a str>,
     /// Rows are compared too, and that says what changed better than a fingerprint can.
     pub rows_compared: bool,
+    /// What matched rows show, by column.
+    pub matched: hashbrown::HashMap<&'a str, Matched<'a>>,
+}
+
+/// Matched rows prove what profiles cannot once rows have come or gone as well.
+#[derive(Debug, Default, Clone, Copy)]
+pub(crate) struct Matched<'a> {
+    /// The absolute and the relative difference that count as none.
+    pub tolerance: (f64, f64),
+    /// Some old and new values, times in seconds, if most rows have changed in this column.
+    pub moves: &'a [(f64, f64)],
+    /// The column that it traded values with, in most rows.
+    pub swapped_with: Option<&'a str>,
 }
 
 pub(crate) struct Findings {
@@ -59,18 +73,25 @@ pub(crate) fn compare(old: &Profile, new: &Profile, pairing: &Pairing<'_>, scope
     let mut changes: Vec<Change> = dataset::row_count(old.rows, new.rows).into_iter().collect();
     // An empty JSON array does not say which columns it would have.
     if [old, new].iter().all(|profile| profile.rows > 0 || !profile.columns.is_empty()) {
-        changes.extend(dataset::columns(pairing));
+        changes.extend(dataset::columns(pairing, [old, new].map(|profile| profile.detail.format == "json")));
     }
     let lasting = pairs.iter().filter(|pair| pair.new.logical.family() != Family::Time);
     let others_stayed = lasting.clone().filter(|pair| pair.same_values() == Some(true)).count() * 2 >= lasting.count();
     let differ = Differ { old, new, scope, chance: Chance::among(pairs.len()), others_stayed };
     let mut by_column: Vec<Vec<Change>> = pairs.iter().map(|pair| differ.column(pair)).collect();
 
+    let period_runs_on = by_column.iter().flatten().any(|change| change.kind == ChangeKind::PeriodExtended);
+    for (pair, found) in pairs.iter().zip(&mut by_column) {
+        found.retain(|change| {
+            change.kind != ChangeKind::CategoryBalanceShift || !labels::names_added_periods(pair, period_runs_on)
+        });
+    }
     let broken: Vec<bool> =
         by_column.iter().map(|found| found.iter().any(|change| CAUSES.contains(&change.kind))).collect();
     let mut swapped = vec![false; pairs.len()];
-    for cycle in
-        swaps::find(pairs, &broken).into_iter().filter(|cycle| cycle.iter().all(|index| !differ.skips(&pairs[*index])))
+    for cycle in swaps::find(pairs, &broken, scope)
+        .into_iter()
+        .filter(|cycle| cycle.iter().all(|index| !differ.skips(&pairs[*index])))
     {
         changes.push(swaps::describe(pairs, &cycle));
         cycle.into_iter().for_each(|index| swapped[index] = true);
@@ -138,6 +159,7 @@ impl Differ<'_> {
             return found;
         }
         let is_key = self.scope.key.is_some_and(|key| pair.is_named(key));
+        let matched = self.scope.matched.get(pair.name()).copied().unwrap_or_default();
         let same_family = pair.old.logical.family() == pair.new.logical.family();
         found.extend(labels::text_shape(pair, self.chance));
         found.extend(counts::uniqueness(pair, self.chance).filter(|_| !is_key));
@@ -145,7 +167,10 @@ impl Differ<'_> {
             found.extend((pair.new.logical.family() == Family::Number).then(|| rescale::factor(pair)).flatten());
         } else {
             found.extend(
-                same_family.then(|| distribution::compare(pair, self.chance, self.others_stayed)).into_iter().flatten(),
+                same_family
+                    .then(|| distribution::compare(pair, self.chance, self.others_stayed, matched))
+                    .into_iter()
+                    .flatten(),
             );
             // The balance of integer codes is their distribution, which has had its test.
             found.extend(

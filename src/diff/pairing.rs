@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::cdf::Cdf;
-use super::counts::is_named_like_an_id;
+use super::counts::{is_named_like_an_id, key_rank};
 use super::labels::overlap;
 use crate::error::{Error, Result};
 use crate::profile::{ColumnProfile, Profile};
@@ -83,7 +83,12 @@ impl<'a> Pair<'a> {
         let (old, new) = (self.old, self.new);
         let same_extremes = old.range.is_some() && old.range == new.range && old.distinct >= Some(20);
         let same_labels = old.categories.is_some() && new.categories.is_some() && old.distinct >= Some(3);
-        (same_extremes || same_labels) && self.likeness() >= 0.95
+        let is_id = |column: &ColumnProfile| {
+            column.is_unique() && column.distinct >= Some(20) && is_named_like_an_id(&column.name)
+        };
+        let same_start = old.range.zip(new.range).is_some_and(|(old, new)| old.0 == new.0);
+        ((same_extremes || same_labels) && self.likeness() >= 0.95)
+            || (is_id(old) && is_id(new) && same_start && self.likeness() >= 0.5)
     }
 }
 
@@ -196,18 +201,12 @@ impl<'a> Pairing<'a> {
         Err(Error::usage(format_args!("there is no column {}", quoted(name))).advise(suggestion(name, &names)))
     }
 
-    /// The columns that are unique and whole on both sides, the likeliest key first.
-    pub fn likely_keys(&self) -> Vec<&Pair<'a>> {
-        let can_be_key = |column: &ColumnProfile| {
-            let is_measure = column.logical.family() == Family::Number && !column.logical.is_integer();
-            column.is_unique()
-                && column.values() == column.rows
-                && column.rows > 1
-                && (!is_measure || is_named_like_an_id(&column.name))
-        };
-        let mut keys: Vec<_> = self.pairs.iter().filter(|pair| can_be_key(pair.old) && can_be_key(pair.new)).collect();
-        keys.sort_by_key(|pair| !is_named_like_an_id(pair.name()));
-        keys
+    pub fn likeliest_key(&self) -> Option<&Pair<'a>> {
+        self.pairs
+            .iter()
+            .filter_map(|pair| Some((key_rank(pair.old, pair.new)?, pair)))
+            .min_by_key(|(rank, _)| *rank)
+            .map(|(_, pair)| pair)
     }
 
     pub fn has_same_names(&self) -> bool {

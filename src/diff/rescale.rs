@@ -5,6 +5,7 @@ use super::chance::Chance;
 use super::pairing::Pair;
 use super::{Change, ChangeKind};
 use crate::profile::{ColumnProfile, Grid};
+use crate::value::Family;
 
 /// A factor this close to 1 is noise.
 const SMALLEST_CHANGE: f64 = 1e-4;
@@ -123,14 +124,28 @@ pub(super) fn offset(pair: &Pair<'_>) -> Option<Change> {
     if old.count() != new.count() || old.values.len() < 2 {
         return None;
     }
-    let mut offsets: Vec<f64> =
-        rank_by_rank(old, new, false).into_iter().map(|(old, new)| ((new - old) * 1e3).round() / 1e3).collect();
+    zone_move(pair, &rank_by_rank(old, new, false), old.values.len())
+}
+
+/// The factor or offset that takes each row's old value to its new one.
+pub(super) fn of_matched_rows(pair: &Pair<'_>, moves: &[(f64, f64)]) -> Option<Change> {
+    let new = grid(pair.new).filter(|new| moves.len() >= 8 && new.values.len() >= 3)?;
+    if pair.new.logical.family() == Family::Time {
+        return zone_move(pair, moves, moves.len());
+    }
+    let fits = |negative| {
+        fit(moves, negative, |value| value.abs() * ARITHMETIC).or_else(|| fit(moves, negative, rounding_of(new)))
+    };
+    fits(false).or_else(|| fits(true)).map(|factor| rescaled(pair, factor, ""))
+}
+
+fn zone_move(pair: &Pair<'_>, moves: &[(f64, f64)], distinct: usize) -> Option<Change> {
+    let mut offsets: Vec<f64> = moves.iter().map(|(old, new)| ((new - old) * 1e3).round() / 1e3).collect();
     offsets.sort_by(f64::total_cmp);
     let (least, usual, most) = (*offsets.first()?, offsets[offsets.len() / 2], *offsets.last()?);
-    let one_zone = least == most
-        || (most - least == HOUR
-            && old.values.len() >= 20
-            && offsets.iter().all(|offset| [least, most].contains(offset)));
+    // The hour that autumn repeats puts a few times out of order.
+    let at_either = offsets.iter().filter(|offset| [least, most].contains(offset)).count();
+    let one_zone = least == most || (most - least == HOUR && distinct >= 20 && at_either * 10 >= offsets.len() * 9);
     let offset = if usual == 0.0 { least + most } else { usual };
     // A whole day is a date that moved, not a zone.
     let is_zone = offset % QUARTER_HOUR == 0.0 && offset % (24.0 * HOUR) != 0.0 && offset.abs() <= WIDEST_OFFSET;

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::pairing::Pair;
-use super::{Change, ChangeKind};
+use super::{Change, ChangeKind, Scope};
 use crate::text::{quoted, some_quoted};
 
 /// With fewer distinct values than this, two columns can have the same counts by luck.
@@ -13,7 +13,7 @@ const MOST_BROKEN: usize = 200;
 
 /// Finds the cycles among `pairs`, as lists of indices. `broken` says which have, by themselves,
 /// changed beyond chance.
-pub(super) fn find(pairs: &[Pair<'_>], broken: &[bool]) -> Vec<Vec<usize>> {
+pub(super) fn find(pairs: &[Pair<'_>], broken: &[bool], scope: &Scope<'_>) -> Vec<Vec<usize>> {
     let changed: Vec<usize> = (0..pairs.len())
         .filter(|index| pairs[*index].same_values() != Some(true) && pairs[*index].old.values() > 0)
         .collect();
@@ -48,6 +48,10 @@ pub(super) fn find(pairs: &[Pair<'_>], broken: &[bool]) -> Vec<Vec<usize>> {
         went_to.extend(suspects.iter().find(|to| moved(from, **to) && moved(**to, from)).map(|to| (from, *to)));
     }
 
+    for &from in &changed {
+        let partner = scope.matched.get(pairs[from].name()).and_then(|matched| matched.swapped_with);
+        went_to.extend(partner.and_then(|name| pairs.iter().position(|pair| pair.name() == name)).map(|to| (from, to)));
+    }
     let mut cycles = Vec::new();
     for start in changed {
         let mut cycle = vec![start];

@@ -44,8 +44,8 @@ impl Splitters {
         let mut next = vec![0; self.0.len() + 1];
         ranges[..items.len()].iter().for_each(|range| next[usize::from(*range) + 1] += 1);
         accumulate(&mut next);
-        let starts = next.clone();
-        for (item, range) in items.to_vec().into_iter().zip(ranges) {
+        let (starts, ungrouped) = (next.clone(), items.to_vec());
+        for (item, range) in ungrouped.into_iter().zip(ranges) {
             items[next[usize::from(range)] as usize] = item;
             next[usize::from(range)] += 1;
         }

@@ -262,7 +262,7 @@ fn assemble(table: &Table, engine: Engine, slots: Vec<Slot<'_>>, workers: Vec<Wo
         layout: table.layout(),
         notes,
     };
-    Ok(Profile { source: table.name().into(), engine: engine.to_string(), rows, columns, detail })
+    Ok(Profile { source: table.name().into(), engine: engine.to_string(), rows, columns, detail, is_stored: false })
 }
 
 fn summarise(table: &Table, slot: Slot<'_>, shares: Vec<Share>, rows: u64) -> Result<Summarised> {

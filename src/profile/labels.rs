@@ -14,6 +14,7 @@ use crate::value::{Cell, Column, Texts, trim};
 
 const LONGEST_LABEL: usize = 256;
 const MOST_SHAPES: usize = 12;
+const LONGEST_COUNTED: u64 = 511;
 
 /// The text of a category. A very long one is cut, and told apart by its hash.
 pub(super) fn label(text: &[u8], hash: u128) -> String {
@@ -50,6 +51,8 @@ impl Look {
 struct Looks {
     shapes: HashMap<Shape, u64>,
     lengths: Option<(u64, u64)>,
+    /// How many values have each length. The last counts the longer ones too.
+    by_length: Vec<u64>,
     null_lookalikes: u64,
 }
 
@@ -58,7 +61,16 @@ impl Looks {
     fn add(&mut self, look: Look, count: u64) {
         *self.shapes.entry(look.shape).or_default() += count;
         self.widen((look.length, look.length));
+        self.count_length(look.length.min(LONGEST_COUNTED) as usize, count);
         self.null_lookalikes += count * u64::from(look.is_null_lookalike);
+    }
+
+    #[inline]
+    fn count_length(&mut self, length: usize, count: u64) {
+        if self.by_length.len() <= length {
+            self.by_length.resize(length + 1, 0);
+        }
+        self.by_length[length] += count;
     }
 
     #[inline]
@@ -129,6 +141,7 @@ pub(super) fn summarise(shares: Vec<Labels>, overflow: Box<dyn Sorter<u128> + '_
     for mut share in shares {
         share.looks.shapes.into_iter().for_each(|(shape, count)| *looks.shapes.entry(shape).or_default() += count);
         share.looks.lengths.into_iter().for_each(|lengths| looks.widen(lengths));
+        share.looks.by_length.into_iter().enumerate().for_each(|(length, count)| looks.count_length(length, count));
         looks.null_lookalikes += share.looks.null_lookalikes;
         for entry in share.table {
             let (text, look) = &mut share.texts[entry.text];
@@ -151,10 +164,16 @@ pub(super) fn summarise(shares: Vec<Labels>, overflow: Box<dyn Sorter<u128> + '_
     let commonest = is_category(distinct, values)
         .then(|| top.into_iter().map(|Reverse((count, hash))| (hash, (count, known.remove(&hash)))).collect());
     let shapes = looks.shapes.into_iter().map(|(shape, count)| (shape.pattern(), count)).collect();
+    let mut longer = 0;
+    let long = looks.by_length.iter().rposition(|count| {
+        longer += count;
+        longer * 10 >= values
+    });
     let traits = looks.lengths.map(|(shortest, longest)| TextTraits {
         shapes: Counts::new(shapes, MOST_SHAPES, values),
         shortest,
         longest,
+        long: long.unwrap_or(0) as u64,
         null_lookalikes: looks.null_lookalikes,
     });
     Ok(TextSummary { distinct, traits, commonest })

@@ -30,6 +30,8 @@ pub struct Profile {
     pub(crate) rows: u64,
     pub(crate) columns: Vec<ColumnProfile>,
     pub(crate) detail: Detail,
+    /// It was read from a profile file, so there are no rows behind its source.
+    pub(crate) is_stored: bool,
 }
 
 /// What this program knows of a dataset and DataSemver 0.8.2 did not.
@@ -125,6 +127,9 @@ pub(crate) struct TextTraits {
     pub shapes: Counts,
     pub shortest: u64,
     pub longest: u64,
+    /// A tenth of the values are at least this long. It stops at 511.
+    #[serde(default)]
+    pub long: u64,
     /// Values such as `None`, which DataSemver 0.8.2 took for nulls.
     pub null_lookalikes: u64,
 }
@@ -218,7 +223,14 @@ impl Profile {
             ..ColumnProfile::bare(column.name, column.logical, Typing::Declared, footer.rows)
         });
         let detail = Detail { format: format.into(), schema_only: true, ..Detail::default() };
-        Self { source: source.into(), engine: "footer".into(), rows: footer.rows, columns: columns.collect(), detail }
+        Self {
+            source: source.into(),
+            engine: "footer".into(),
+            rows: footer.rows,
+            columns: columns.collect(),
+            detail,
+            is_stored: false,
+        }
     }
 
     /// Keeps what a Parquet footer would state.

@@ -271,6 +271,7 @@ impl Profile {
             engine: engine.unwrap_or_default(),
             rows: dataset.row_count,
             detail: dataset.detail.unwrap_or_default(),
+            is_stored: true,
         })
     }
 }

@@ -47,7 +47,7 @@ fn insert(existing: &[u8], entry: &str, version: Version) -> Option<Vec<u8>> {
     let (mut position, mut place, mut has_title, mut in_code) = (0, None, false, false);
     for line in body.split_inclusive(|byte| *byte == b'\n') {
         in_code ^= line.starts_with(b"```");
-        has_title |= !in_code && place.is_none() && line.starts_with(b"# ");
+        has_title |= !in_code && place.is_none() && (line.starts_with(b"# ") || line.starts_with(b"==="));
         if let Some(heading) = line.strip_prefix(b"## ").filter(|_| !in_code).map(String::from_utf8_lossy) {
             let name = heading.trim().trim_start_matches('[').split([']', ' ']).next().unwrap_or_default();
             if name.parse().ok() == Some(version) {
@@ -57,14 +57,16 @@ fn insert(existing: &[u8], entry: &str, version: Version) -> Option<Vec<u8>> {
         }
         position += line.len();
     }
-    let (above, below) = body.split_at(if has_title { place.unwrap_or(body.len()) } else { 0 });
-    let text = format!(
-        "{}\n\n{entry}{}",
-        if has_title { "" } else { "# Changelog" },
-        if below.is_empty() { "" } else { "\n" }
-    );
-    let text = if body.windows(2).any(|pair| pair == b"\r\n") { text.replace('\n', "\r\n") } else { text };
-    Some([&existing[..existing.len() - body.len()], above.trim_ascii_end(), text.as_bytes(), below].concat())
+    let (above, below) =
+        body.split_at(place.unwrap_or(if has_title || body.starts_with(b"## ") { body.len() } else { 0 }));
+    let above = above.trim_ascii_end();
+    let line_end = if body.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };
+    let (entry, gap) = (entry.trim_end().replace('\n', line_end), line_end.repeat(2));
+    let title = if has_title { "" } else { "# Changelog" };
+    let parts: Vec<&[u8]> =
+        [title.as_bytes(), above, entry.as_bytes(), below].into_iter().filter(|part| !part.is_empty()).collect();
+    let end = if below.is_empty() { line_end } else { "" };
+    Some([&existing[..existing.len() - body.len()], &parts.join(gap.as_bytes()), end.as_bytes()].concat())
 }
 
 #[cfg(test)]
@@ -77,6 +79,11 @@ mod tests {
     #[test]
     fn the_entry_goes_above_the_releases_and_keeps_the_rest() {
         assert_eq!(insert("").unwrap(), "# Changelog\n\n## [2.0.0]\n");
+        assert_eq!(
+            insert("## Unreleased\n## 1.0.0\n").unwrap(),
+            "# Changelog\n\n## Unreleased\n\n## [2.0.0]\n\n## 1.0.0\n"
+        );
+        assert_eq!(insert("Log\n===\n").unwrap(), "Log\n===\n\n## [2.0.0]\n");
         assert_eq!(insert("notes\n").unwrap(), "# Changelog\n\n## [2.0.0]\n\nnotes\n");
         assert_eq!(
             insert("\u{feff}# Changelog\r\nIntro\r\n## [Unreleased]\r\n- x\r\n## [1.0.0]\r\n").unwrap(),

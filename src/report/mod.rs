@@ -8,12 +8,14 @@ mod markdown;
 mod story;
 mod terminal;
 mod version;
-mod words;
+pub(crate) mod words;
 
 use std::fmt;
 use std::sync::Arc;
 
-use columns::ColumnDiff;
+pub(crate) use chart::Chart;
+pub(crate) use columns::{ColumnDiff, Status};
+pub(crate) use story::{Standing, Story};
 pub(crate) use terminal::{Terminal, style};
 pub use version::Version;
 

@@ -15,12 +15,20 @@ pub(crate) enum Standing {
     Ignored,
 }
 
+impl From<Severity> for Standing {
+    fn from(severity: Severity) -> Self {
+        match severity {
+            Severity::Major => Self::Major,
+            Severity::Minor => Self::Minor,
+            Severity::Patch => Self::Patch,
+        }
+    }
+}
+
 impl Standing {
     pub fn of(finding: &Finding) -> Self {
         match finding.severity() {
-            Some(Severity::Major) => Self::Major,
-            Some(Severity::Minor) => Self::Minor,
-            Some(Severity::Patch) => Self::Patch,
+            Some(severity) => severity.into(),
             None if finding.is_ignored() => Self::Ignored,
             None => Self::Unclassified,
         }

@@ -89,7 +89,7 @@ pub(super) fn row_counts(summary: &Summary) -> String {
     counts.map(|(count, word)| format!("{} {word}", grouped(count))).collect::<Vec<_>>().join(", ")
 }
 
-pub(super) fn mismatches(column: &Mismatches) -> String {
+pub(crate) fn mismatches(column: &Mismatches) -> String {
     let verb = if column.mismatches == 1 { "differs" } else { "differ" };
     let unit = if column.is_time { " s" } else { "" };
     let parts = [

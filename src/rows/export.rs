@@ -14,6 +14,7 @@ use super::{Key, RowFilter, RowKind, Value, parquet, summary};
 use crate::atomic_file;
 use crate::engine::Side;
 use crate::error::{Error, Result};
+use crate::progress::Progress;
 use crate::value::Cell;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -36,13 +37,22 @@ impl ExportFormat {
     }
 }
 
-pub(super) fn write(outcome: &Outcome, filter: RowFilter, format: ExportFormat, path: &Path) -> Result<()> {
+pub(super) fn write(outcome: &Outcome, filter: RowFilter, path: &Path, progress: &Progress) -> Result<()> {
+    let format = ExportFormat::of(path)?;
     let (plan, store) = (&outcome.plan, &outcome.merged.store);
+    progress.begin("Writing", &path.to_string_lossy());
+    let each_row = |write: &mut dyn FnMut(&Entry<'_>) -> Result<()>| {
+        let (mut written, total) = (0.0, store.count(filter) as f64);
+        store.visit(filter, 0..u64::MAX, |entry| {
+            written += 1.0;
+            progress.advance(written / total).and_then(|()| write(entry))
+        })
+    };
     atomic_file::write_with(path, |file| match format {
         ExportFormat::Csv => {
             let flat = Flat::new(plan);
             write_csv_line(file, flat.names.iter().map(|name| Some((name.into(), true))))?;
-            store.visit(filter, 0..u64::MAX, |entry| {
+            each_row(&mut |entry| {
                 let values = flat.cells(entry).map(|(cell, side, field)| {
                     Some((
                         cell.spell(plan.fields[field].logical(side))?,
@@ -55,14 +65,14 @@ pub(super) fn write(outcome: &Outcome, filter: RowFilter, format: ExportFormat, 
                 )
             })
         }
-        ExportFormat::JsonLines => store.visit(filter, 0..u64::MAX, |entry| {
+        ExportFormat::JsonLines => each_row(&mut |entry| {
             serde_json::to_writer(&mut *file, &JsonRow::new(plan, entry)).map_err(std::io::Error::from)?;
             Ok(file.write_all(b"\n")?)
         }),
         ExportFormat::Parquet => {
             let flat = Flat::new(plan);
             let mut writer = parquet::Writer::new(file, &flat)?;
-            store.visit(filter, 0..u64::MAX, |entry| writer.add(entry))?;
+            each_row(&mut |entry| writer.add(entry))?;
             writer.finish()
         }
     })

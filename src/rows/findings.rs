@@ -1,7 +1,7 @@
 //! What a row comparison adds to a report.
 
 use super::{RowDiff, RowFilter};
-use crate::diff::{Change, ChangeKind, lost_uniqueness};
+use crate::diff::{Change, ChangeKind, Matched, lost_uniqueness};
 use crate::text::{counted, grouped, percent, some_quoted};
 
 impl RowDiff {
@@ -23,13 +23,35 @@ impl RowDiff {
 
     /// Columns that differ in no row beyond their tolerance. Their profiles differ only by that noise.
     pub(crate) fn equal_within_tolerance(&self) -> impl Iterator<Item = &str> {
-        let covers_all = self.0.plan.cursor.is_none() && self.summary().left_only + self.summary().right_only == 0;
+        let covers_all = self.covers_all_rows() && self.summary().left_only + self.summary().right_only == 0;
         let columns = self.columns().zip(&self.0.merged.columns).enumerate();
         columns
             .filter(move |(index, (_, tally))| {
                 covers_all && tally.tolerated > 0 && self.count(RowFilter::Column(*index)) == 0
             })
             .map(|(_, (name, _))| name)
+    }
+
+    pub(crate) fn covers_all_rows(&self) -> bool {
+        self.0.plan.cursor.is_none()
+    }
+
+    /// Whether the comparison has seen a difference in this column, tolerated or not.
+    pub(crate) fn accounts_for(&self, column: &str) -> bool {
+        let place = self.columns().position(|name| name == column);
+        place.is_some_and(|place| self.count(RowFilter::Column(place)) + self.0.merged.columns[place].tolerated > 0)
+    }
+
+    pub(crate) fn matched(&self) -> impl Iterator<Item = (&str, Matched<'_>)> {
+        const FEWEST_ROWS: u64 = 8;
+        let (fields, matched) = (&self.0.plan.fields, self.summary().equal + self.summary().unequal);
+        let is_most = move |rows: u64| rows >= FEWEST_ROWS && rows * 2 > matched;
+        fields.iter().zip(&self.0.merged.columns).map(move |(field, tally)| {
+            let swapped_with =
+                tally.swaps.filter(|(_, rows)| is_most(*rows)).map(|(other, _)| fields[other as usize].name.as_str());
+            let moves = if is_most(tally.moved) { &tally.moves[..] } else { &[] };
+            (field.name.as_str(), Matched { tolerance: field.bounds.nearest(), moves, swapped_with })
+        })
     }
 
     fn lost_uniqueness(&self) -> Option<Change> {

@@ -1,6 +1,8 @@
 //! Makes one side's values comparable with the other's where their types differ.
 
+use crate::source::Variant;
 use crate::value::hash::Hasher;
+use crate::value::number::DecimalMark;
 use crate::value::time::{self, DateOrder, NANOS_PER_SECOND};
 use crate::value::{Cell, Column, Family, LogicalType, number, parse_bool, trim};
 
@@ -8,7 +10,7 @@ use crate::value::{Cell, Column, Family, LogicalType, number, parse_bool, trim};
 pub(super) enum Lens {
     Plain,
     /// One stray cell makes a column text. The rest of its rows have not changed for that.
-    AsNumber,
+    AsNumber(Option<DecimalMark>),
     AsBool,
     AsTime(DateOrder),
     /// A float32 is read as its shortest decimal, so a double that was cast from one is too.
@@ -16,12 +18,16 @@ pub(super) enum Lens {
 }
 
 impl Lens {
-    pub fn between(own: &LogicalType, other: &LogicalType, order: DateOrder) -> Self {
-        match (own.family(), other.family()) {
-            (Family::Text, Family::Number) => Self::AsNumber,
+    pub fn between(own: &Variant, other: &Variant) -> Self {
+        match (own.logical.family(), other.logical.family()) {
+            (Family::Text, Family::Number) => Self::AsNumber(other.notation()),
             (Family::Text, Family::Bool) => Self::AsBool,
-            (Family::Text, Family::Time) => Self::AsTime(order),
-            _ if *own == LogicalType::FLOAT64 && *other == (LogicalType::Float { bits: 32 }) => Self::AsSingle,
+            (Family::Text, Family::Time) => {
+                Self::AsTime(other.spelling.map_or(DateOrder::DayFirst, |spelling| spelling.order))
+            }
+            _ if own.logical == LogicalType::FLOAT64 && other.logical == (LogicalType::Float { bits: 32 }) => {
+                Self::AsSingle
+            }
             _ => Self::Plain,
         }
     }
@@ -35,7 +41,10 @@ impl Lens {
         let single =
             |value: f64| (f64::from(value as f32) == value).then(|| Cell::float(number::widen_float(value as f32)));
         match (self, cell) {
-            (Self::AsNumber, Cell::Text(text)) => see(number::parse(trim(text)).as_ref().map_or(cell, Cell::number)),
+            (Self::AsNumber(mark), Cell::Text(text)) => {
+                let marked = mark.and_then(|mark| number::parse_marked(trim(text), mark));
+                see(marked.or_else(|| number::parse(trim(text))).as_ref().map_or(cell, Cell::number))
+            }
             (Self::AsBool, Cell::Text(text)) => {
                 see(parse_bool(trim(text)).map_or(cell, |value| Cell::Int(value.into())))
             }

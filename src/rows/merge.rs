@@ -8,12 +8,15 @@ use super::plan::Plan;
 use super::record::{Cells, Encoded, prefix};
 use super::runs::{Runs, Sorted};
 use super::store::{Store, StoreWriter};
-use super::tolerance::{difference, exact_difference};
+use super::tolerance::{difference, exact_difference, nearest};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::value::{Cell, trim};
 
 const ROWS_BETWEEN_REPORTS: u64 = 1 << 14;
+const MOST_MOVES: u64 = 64;
+/// Looking for swaps is quadratic in the columns that a row changed in.
+const MOST_SWAP_CANDIDATES: usize = 12;
 
 /// What the pairs showed of one column.
 #[derive(Debug, Clone, Default)]
@@ -24,6 +27,12 @@ pub(super) struct ColumnTally {
     pub to_null: u64,
     pub from_null: u64,
     pub max_difference: Option<f64>,
+    /// The rows where one number or time became another.
+    pub moved: u64,
+    /// Some of those old and new values, at even steps.
+    pub moves: Vec<(f64, f64)>,
+    /// The other column that its values went to and came from, and in how many rows.
+    pub swaps: Option<(u32, u64)>,
 }
 
 #[derive(Debug)]
@@ -94,12 +103,31 @@ impl Tally<'_> {
             only_cleaned &= matches!((old, new), (Cell::Null, _))
                 || matches!((old, new), (Cell::Text(old), Cell::Text(new)) if lost_padding(old, new));
         }
+        if (2..=MOST_SWAP_CANDIDATES).contains(&self.changed.len()) {
+            self.count_swaps(old, new);
+        }
         if only_cleaned {
             self.cleaned += u64::from(!self.changed.is_empty());
         } else {
             self.changed.iter().for_each(|index| self.columns[*index as usize].in_modified_rows += 1);
         }
         &self.changed
+    }
+
+    fn count_swaps(&mut self, old: &[u8], new: &[u8]) {
+        let changed: Vec<_> =
+            (0..).zip(Cells(old).zip(Cells(new))).filter(|(index, _)| self.changed.contains(index)).collect();
+        for (index, (old, new)) in &changed {
+            if let Some((other, _)) = changed.iter().find(|(_, cells)| *cells == (*new, *old)) {
+                // A majority vote: a partner in most rows outlasts all others.
+                let swaps = &mut self.columns[*index as usize].swaps;
+                *swaps = match *swaps {
+                    Some((partner, count)) if partner == *other => Some((partner, count + 1)),
+                    Some((partner, count @ 2..)) => Some((partner, count - 1)),
+                    _ => Some((*other, 1)),
+                };
+            }
+        }
     }
 }
 
@@ -112,6 +140,14 @@ impl ColumnTally {
         self.from_null += u64::from(old == Cell::Null);
         self.to_null += u64::from(new == Cell::Null);
         let Some(rough) = difference(old, new).filter(|rough| rough.is_finite()) else { return };
+        let value = |cell| if let Cell::Time(nanos) = cell { Some(nanos as f64 / 1e9) } else { nearest(cell) };
+        if self.moved.is_multiple_of((self.moved / MOST_MOVES + 1).next_power_of_two()) {
+            if self.moves.len() as u64 == MOST_MOVES {
+                self.moves = self.moves.iter().copied().step_by(2).collect();
+            }
+            self.moves.extend(value(old).zip(value(new)));
+        }
+        self.moved += 1;
         // Exact arithmetic is slow, so it is kept for a new record, and for digits that doubles lack.
         let has_more_digits = matches!(old, Cell::Exact(..)) || matches!(new, Cell::Exact(..));
         if has_more_digits || self.max_difference.is_none_or(|most| rough > most * (1.0 + 1e-9)) {

@@ -6,9 +6,8 @@ use super::tolerance::{Bounds, Class, Target, no_relative_time};
 use crate::diff::{Pair, Pairing};
 use crate::engine::Side;
 use crate::error::{Error, Result};
-use crate::source::{Table, View};
+use crate::source::{Table, Variant, View};
 use crate::text::quoted;
-use crate::value::time::DateOrder;
 use crate::value::{Family, LogicalType, Typing};
 
 /// How one side's column is read.
@@ -75,13 +74,9 @@ impl Plan {
         }
         for (side, columns) in [(Side::Old, &pairing.removed), (Side::New, &pairing.added)] {
             for (index, column) in columns {
-                let mut sides = [None, None];
-                sides[side as usize] = Some(reading(
-                    tables[side as usize],
-                    View { column: *index, untyped: false },
-                    &column.logical,
-                    DateOrder::DayFirst,
-                ));
+                let (view, mut sides) = (View { column: *index, untyped: false }, [None, None]);
+                let variant = tables[side as usize].variant(view);
+                sides[side as usize] = Some(reading(view, variant, variant));
                 shown.push(Field { name: column.name.clone(), sides, bounds: Bounds::default() });
             }
         }
@@ -117,24 +112,21 @@ impl Plan {
     }
 }
 
-fn reading(table: &Table, view: View, other: &LogicalType, order: DateOrder) -> Reading {
-    let variant = table.variant(view);
-    let lens = Lens::between(&variant.logical, other, order);
-    let logical = if lens.parses_text() { other } else { &variant.logical }.clone();
+fn reading(view: View, own: &Variant, other: &Variant) -> Reading {
+    let lens = Lens::between(own, other);
+    let logical = if lens.parses_text() { other } else { own }.logical.clone();
     Reading {
         view,
         lens,
         logical,
-        needs_text: lens.parses_text() || variant.is_exact(),
-        nanos_per_tick: variant.nanos_per_tick(),
+        needs_text: lens.parses_text() || own.is_exact(),
+        nanos_per_tick: own.nanos_per_tick(),
     }
 }
 
 fn shared(pair: &Pair<'_>, [old, new]: [&Table; 2]) -> Field {
-    let spelling = old.variant(pair.old_view).spelling.or(new.variant(pair.new_view).spelling);
-    let order = spelling.map_or(DateOrder::DayFirst, |spelling| spelling.order);
-    let sides =
-        [reading(old, pair.old_view, &pair.new.logical, order), reading(new, pair.new_view, &pair.old.logical, order)];
+    let (old, new) = (old.variant(pair.old_view), new.variant(pair.new_view));
+    let sides = [reading(pair.old_view, old, new), reading(pair.new_view, new, old)];
     Field { name: pair.name().into(), sides: sides.map(Some), bounds: Bounds::default() }
 }
 

@@ -4,13 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Summary;
-use super::export::{self, ExportFormat};
+use super::export;
 use super::merge::Merged;
 use super::plan::Plan;
 use super::record::Cells;
 use super::store::Entry;
 use crate::engine::Side;
 use crate::error::Result;
+use crate::progress::Progress;
 
 /// How a row differs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -114,8 +115,11 @@ impl RowDiff {
 
     /// Writes the rows that pass the filter to a `.csv`, `.jsonl` or `.parquet` file.
     pub fn export(&self, filter: RowFilter, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        export::write(&self.0, filter, ExportFormat::of(path)?, path)
+        self.export_watched(filter, path.as_ref(), &Progress::default())
+    }
+
+    pub(crate) fn export_watched(&self, filter: RowFilter, path: &Path, progress: &Progress) -> Result<()> {
+        export::write(&self.0, filter, path, progress)
     }
 
     fn spell(&self, entry: &Entry<'_>) -> DifferingRow {

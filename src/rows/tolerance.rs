@@ -95,8 +95,12 @@ pub(super) struct Bounds {
 }
 
 impl Bounds {
+    pub fn nearest(&self) -> (f64, f64) {
+        (self.absolute.nearest, self.relative.nearest)
+    }
+
     pub fn are_zero(&self) -> bool {
-        self.absolute.nearest == 0.0 && self.relative.nearest == 0.0
+        self.nearest() == (0.0, 0.0)
     }
 
     pub fn allow(&self, old: Cell<'_>, new: Cell<'_>) -> bool {
@@ -128,7 +132,7 @@ pub(super) fn exact_difference(old: Cell<'_>, new: Cell<'_>) -> Option<f64> {
     (exact(new)? - exact(old)?).abs().to_string().parse().ok()
 }
 
-fn nearest(cell: Cell<'_>) -> Option<f64> {
+pub(super) fn nearest(cell: Cell<'_>) -> Option<f64> {
     match cell {
         Cell::Int(value) => Some(value as f64),
         Cell::Float(value) | Cell::Exact(value, _) => Some(value),

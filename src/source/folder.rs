@@ -19,8 +19,22 @@ const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
 const DEEPEST: usize = 32;
 
 /// Whether a file or folder is bookkeeping, such as `_SUCCESS` or `.part.crc`.
-pub(super) fn is_hidden(name: &str) -> bool {
+fn is_hidden(name: &str) -> bool {
     name.starts_with(['.', '_']) && !name.contains('=')
+}
+
+/// Whether a path within a dataset is passed over without a word.
+pub(super) fn is_bookkeeping(path: &str) -> Result<bool> {
+    if path.split('/').any(|name| matches!(name, "_delta_log" | ".hoodie")) {
+        return Err(Error::new(
+            ErrorKind::Unsupported,
+            "this is a Delta or Hudi table, whose folder also holds rows that were deleted",
+        )
+        .advise("export the version that you mean to Parquet"));
+    }
+    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+    Ok(folders.split('/').any(is_hidden)
+        || (is_hidden(name) && (name.starts_with('.') || split_name(name).1.is_none())))
 }
 
 /// Every file below `root`, by its path from there.
@@ -37,7 +51,7 @@ pub(super) fn list(root: &Path) -> Result<Vec<(String, Blob)>> {
         for entry in fs::read_dir(&folder).map_err(|error| named(error.into()))? {
             let path = entry?.path();
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            if is_hidden(&name) {
+            if is_bookkeeping(&name)? {
                 continue;
             } else if path.is_dir() {
                 pending.push((path, format!("{prefix}{name}/"), depth + 1));
@@ -70,6 +84,7 @@ impl Folder {
             let format = match split_name(&path).1 {
                 Some(InputFormat::Profile) => continue,
                 None if path.ends_with(".version") => continue,
+                _ if path.split('/').any(is_hidden) => None,
                 Some(_) if path.ends_with(".txt") && options.format.is_none() => None,
                 named => named.or_else(|| is_parquet().then_some(InputFormat::Parquet)).or(options.format),
             };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::blob::Blob;
-use super::folder::is_hidden;
+use super::folder::is_bookkeeping;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::quoted;
 
@@ -33,14 +33,29 @@ pub(super) fn read(revision: &str, path: &str) -> Result<Object> {
             .advise("check the path, and that the file was committed by then")
     })?;
     let Ok(listing) = git.output(&["ls-tree", "-r", "-z", "--full-tree", &id])? else {
-        return git.blob(&id).map(Object::File);
+        let entry = git.output(&["ls-tree", &tree, "--", &format!("./{relative}")])?.unwrap_or_default();
+        return refuse_link(&entry, path).and_then(|()| git.blob(&id)).map(Object::File);
     };
-    let entries = listing.split('\0').filter_map(|entry| {
-        let (description, name) = entry.split_once('\t')?;
-        let id = description.split_once(" blob ")?.1;
-        (!name.split('/').any(is_hidden)).then(|| Ok((name.to_owned(), git.blob(id)?)))
-    });
-    entries.collect::<Result<_>>().map(Object::Folder)
+    let mut files = Vec::new();
+    for (description, name) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
+        if let (Some((_, id)), false) = (description.split_once(" blob "), is_bookkeeping(name)?) {
+            refuse_link(description, name)?;
+            files.push((name.to_owned(), git.blob(id)?));
+        }
+    }
+    Ok(Object::Folder(files))
+}
+
+/// What git stores of a symbolic link is the path that it points to.
+fn refuse_link(entry: &str, path: &str) -> Result<()> {
+    if entry.starts_with("120000 ") {
+        return Err(Error::new(
+            ErrorKind::Unsupported,
+            format_args!("{} is a symbolic link in this revision", quoted(path)),
+        )
+        .advise("name the file that it points to"));
+    }
+    Ok(())
 }
 
 struct Git {

@@ -27,3 +27,16 @@ pub(super) fn check_record(bytes: usize) -> Result<()> {
     }
     Ok(())
 }
+
+/// Keys that are data, such as one for each user, make a table that grows with the square of the file.
+pub(super) fn check_sparseness(rows: usize, keys: usize, filled: usize) -> Result<()> {
+    const MANY_KEYS: usize = 10_000;
+    const SPARSEST: usize = 5000;
+    if keys > MANY_KEYS && filled.saturating_mul(SPARSEST) < rows.saturating_mul(keys) {
+        return Err(Error::limit(
+            "there are over 10,000 keys, and a row has under 1 in 5,000 of them, which is the limit",
+        )
+        .advise("keys must name columns; move any id or date out of the keys and into a value"));
+    }
+    Ok(())
+}

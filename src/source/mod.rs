@@ -29,4 +29,4 @@ pub(crate) use open::{Opened, open, read_sidecar};
 pub use options::ReadOptions;
 pub(crate) use reader::{Footer, Halt, Layout, Scan};
 pub(crate) use table::{Batch, Table, View};
-pub(crate) use typing::{Stray, is_null_word};
+pub(crate) use typing::{Stray, Variant, is_null_word};

@@ -113,8 +113,15 @@ fn sniff(blob: &Blob, options: &ReadOptions) -> Result<Option<InputFormat>> {
 
 fn profile_text(blob: Blob) -> Result<Vec<u8>> {
     let mut text = Vec::new();
-    TextInput::open(blob, None)?.stream()?.take(limits::PROFILE_BYTES + 1).read_to_end(&mut text).map_err(damage)?;
-    if text.len() as u64 > limits::PROFILE_BYTES {
+    let stored = blob.len();
+    if stored <= limits::PROFILE_BYTES {
+        TextInput::open(blob, None)?
+            .stream()?
+            .take(limits::PROFILE_BYTES + 1)
+            .read_to_end(&mut text)
+            .map_err(damage)?;
+    }
+    if stored.max(text.len() as u64) > limits::PROFILE_BYTES {
         return Err(Error::limit("a profile is at most 1 GiB").advise("check that it is a profile and not data"));
     }
     Ok(text)

@@ -2,7 +2,7 @@
 
 use std::io::BufReader;
 
-use calamine::{Data, DataRef, Ods, Reader as _, SheetType, Sheets, Xls, Xlsb, Xlsx};
+use calamine::{Data, DataRef, Ods, Reader as _, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx};
 
 use super::blob::{Blob, BlobReader};
 use super::csv::Delimited;
@@ -12,7 +12,10 @@ use super::{ReadOptions, limits};
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::{counted, grouped, quoted, some_of};
 use crate::value::number::{self, DecimalMark};
-use crate::value::time;
+use crate::value::{Cell, LogicalType, time, trim};
+
+/// The days up to the year 10000. Any other number is no date, whatever its cell's format says.
+const CALENDAR: std::ops::Range<f64> = 0.0..2_958_466.0;
 
 type Book = Sheets<BufReader<BlobReader>>;
 
@@ -24,8 +27,20 @@ pub(super) fn open(blob: &Blob, selector: Option<&str>, options: &ReadOptions) -
         .filter(|sheet| sheet.typ == SheetType::WorkSheet)
         .map(|sheet| sheet.name.clone())
         .collect();
-    let name = choose_sheet(&sheets, selector)?;
-    let mut grid = Grid { spool: Spool::new(&options.progress), column: 0, width: 0, errors: 0, uncalculated: 0 };
+    let visible = book
+        .sheets_metadata()
+        .iter()
+        .find(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
+    let usual = visible.and_then(|visible| sheets.iter().position(|name| *name == visible.name)).unwrap_or(0);
+    let name = choose_sheet(&sheets, selector.unwrap_or(&usual.to_string()))?;
+    let mut grid = Grid {
+        spool: Spool::new(&options.progress),
+        has_decimal_commas: options.decimal_mark == Some(DecimalMark::Comma),
+        column: 0,
+        width: 0,
+        errors: 0,
+        uncalculated: 0,
+    };
     copy_cells(&mut book, name, &mut grid)?;
     if grid.width == 0 {
         return Err(Error::damaged(format_args!("the sheet {} is empty", quoted(name))).advise(sheets_hint(&sheets)));
@@ -35,7 +50,7 @@ pub(super) fn open(blob: &Blob, selector: Option<&str>, options: &ReadOptions) -
     let mut notes = Vec::new();
     if selector.is_none() && sheets.len() > 1 {
         notes.push(format!(
-            "read {}, the first of {}; #NAME after the file chooses another",
+            "read {}, the first visible of {}; #NAME after the file chooses another",
             quoted(name),
             counted(sheets.len() as u64, "sheet")
         ));
@@ -89,8 +104,7 @@ fn open_book(blob: &Blob) -> Result<Book> {
     }
 }
 
-fn choose_sheet<'a>(sheets: &'a [String], selector: Option<&str>) -> Result<&'a str> {
-    let selector = selector.unwrap_or("0");
+fn choose_sheet<'a>(sheets: &'a [String], selector: &str) -> Result<&'a str> {
     let in_quotes = |quote| selector.strip_prefix(quote)?.strip_suffix(quote);
     let found = match (in_quotes('\'').or_else(|| in_quotes('"')), selector.parse::<usize>()) {
         (None, Ok(index)) => sheets.get(index),
@@ -135,6 +149,8 @@ fn copy_cells(book: &mut Book, name: &str, grid: &mut Grid<'_>) -> Result<()> {
 
 struct Grid<'a> {
     spool: Spool<'a>,
+    /// In its text cells. They are written with a point, as its number cells are.
+    has_decimal_commas: bool,
     /// The next cell of the row being written.
     column: u32,
     width: u32,
@@ -167,6 +183,14 @@ impl Grid<'_> {
                 None => self.spool.float(*value),
             },
             Data::Bool(value) => self.spool.cell(value.to_string().as_bytes()),
+            Data::String(text) if self.has_decimal_commas => {
+                let number = number::parse_marked(trim(text.as_bytes()), DecimalMark::Comma);
+                let spelled = number.as_ref().and_then(|number| Cell::number(number).spell(&LogicalType::Numeric));
+                self.spool.cell(spelled.as_deref().unwrap_or(text).as_bytes());
+            }
+            Data::DateTime(serial) if !serial.is_duration() && !CALENDAR.contains(&serial.as_f64()) => {
+                self.spool.float(serial.as_f64())
+            }
             Data::String(text) | Data::DateTimeIso(text) => self.spool.cell(text.as_bytes()),
             Data::DurationIso(text) => {
                 let duration = text.parse::<jiff::SignedDuration>();

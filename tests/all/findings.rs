@@ -17,7 +17,11 @@ fn each_pair_shows_its_finding() {
     for kind in ChangeKind::ALL {
         let ([old, new], options) = (pair(*kind), keyed(if kind.id().starts_with("rows_") { &["id"] } else { &[] }));
         let report = analyze(old, new, &options).unwrap();
-        let finding = report.findings().iter().find(|finding| finding.change().kind() == *kind).expect(kind.id());
+        let finding = report
+            .findings()
+            .iter()
+            .find(|finding| finding.change().kind() == *kind)
+            .unwrap_or_else(|| panic!("no {kind} in {report}"));
         told += &format!("{kind}: {:?}, {:?}\n  {}\n", report.bump(), kinds(&report), finding.change().description());
     }
     insta::assert_snapshot!(told);

@@ -10,4 +10,5 @@ mod properties;
 mod rows;
 mod sources;
 mod support;
+mod verdicts;
 mod writers;

@@ -85,3 +85,66 @@ fn nested_objects_become_columns_even_from_the_last_row() {
     let nested = folder.write("a.json", r#"{"count": 2, "items": [{"id": 1}, {"id": 2, "user": {"name": "b"}}]}"#);
     assert_same(&analyze(nested, folder.write("a.csv", "id,user.name\n1,\n2,b\n"), &Options::default()).unwrap());
 }
+
+fn shape(name: &str, text: &str) -> (u64, Vec<String>) {
+    let profile = datasemver::profile(Folder::new().write(name, text), &Options::default()).unwrap();
+    (profile.row_count(), profile.column_names().map(String::from).collect())
+}
+
+#[test]
+fn only_layout_is_dropped() {
+    for (text, rows) in [
+        ("op,ms\nmin,5\nmax,7\nsum,9\n", 3),
+        ("op,ms\nmin,5\nmax,7\nsum,12\n", 2),
+        ("id,ms\n1,5\n2,7\nTotal,9\n", 2),
+        ("a|b\n1|2\n3|4\n(2 rows)\n", 2),
+        ("Population\n\nCountry,2022,2023\nDE,1,2\nFR,3,4\n", 2),
+        (",Title\n\n,id,v\n,1,2\n", 1),
+    ] {
+        assert_eq!(shape("a.csv", text).0, rows, "{text}");
+    }
+}
+
+#[test]
+fn commas_within_values_lose_to_another_delimiter() {
+    assert_eq!(shape("a.csv", "name;price, net\nA;1,5\nB;2,5\n").1, ["name", "price, net"]);
+    assert_eq!(shape("a.tsv", "id\tcity, state, zip\n1\tReno, NV, 2\n").1, ["id", "city, state, zip"]);
+}
+
+#[test]
+fn a_list_or_an_address_does_not_turn_points_into_separators() {
+    for first in ["\"1,2\"", "192.168.100.101"] {
+        let report = Folder::new().compare(
+            format!("a,kg\n{first},1.234\n"),
+            format!("a,kg\n{first},1234\n"),
+            &Options::default(),
+        );
+        assert_eq!(report.identical(), Some(false), "{report}");
+    }
+}
+
+#[test]
+fn one_column_settles_the_date_order_of_the_others() {
+    let report = Folder::new().compare(
+        "s,e\n13/01/2024,03/02/2024\n",
+        "s,e\n2024-01-13,2024-02-03\n",
+        &crate::support::keyed(&["s"]),
+    );
+    assert_eq!(report.rows().unwrap().equal(), 1);
+}
+
+#[test]
+fn a_null_left_out_of_json_moves_no_column() {
+    let (folder, second) = (Folder::new(), r#"{"a":2,"b":2,"c":3}"#);
+    let old = folder.write("a.jsonl", format!("{{\"a\":1,\"b\":null,\"c\":1}}\n{second}"));
+    assert_same(
+        &analyze(old, folder.write("b.jsonl", format!("{{\"a\":1,\"c\":1}}\n{second}")), &Options::default()).unwrap(),
+    );
+}
+
+#[test]
+fn keys_that_are_data_are_refused() {
+    let folder = Folder::new();
+    folder.write("a.jsonl", (0..20_000).map(|n| format!("{{\"k{n}\":1}}\n")).collect::<String>());
+    folder.run("profile a.jsonl").refused("keys must name columns");
+}

@@ -70,6 +70,12 @@ fn a_revision_brings_its_own_version() {
     }
     assert_eq!(folder.read("a.csv.version"), "3.2.0\n");
     folder.run("diff git:HEAD:b.csv a.csv").refused("b.csv");
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("a.csv", folder.path("link.csv")).unwrap();
+        git("add link.csv").and(git("commit -m second")).unwrap();
+        folder.run("diff git:HEAD:link.csv a.csv").refused("symbolic link");
+    }
 }
 
 #[test]
@@ -95,4 +101,26 @@ fn a_file_cut_anywhere_in_its_binary_form_is_refused() {
             assert!(outcome.is_err(), "{name} cut at {length}");
         }
     }
+}
+
+#[test]
+fn a_folder_hides_no_data() {
+    let folder = Folder::new();
+    folder.write("parts/a.csv", "x\n1\n");
+    folder.write("parts/_b.csv", "x\n2\n");
+    assert!(folder.run("profile parts").err.contains("'_b.csv'"));
+    folder.write("parts/_delta_log/0.json", "{}");
+    folder.run("profile parts").refused("Delta");
+}
+
+#[test]
+fn a_workbook_is_read_as_its_user_sees_it() {
+    let (folder, mut book) = (Folder::new(), rust_xlsxwriter::Workbook::new());
+    book.add_worksheet().set_very_hidden(true).write(0, 0, "lookup").unwrap();
+    let sheet = book.add_worksheet().set_active(true).write_row(0, 0, ["stamp", "typed", "number"]).unwrap();
+    sheet.write_with_format(1, 0, 20_240_101, &rust_xlsxwriter::Format::new().set_num_format("yyyy-mm-dd")).unwrap();
+    sheet.write(1, 1, "1,234").unwrap().write(1, 2, 1.234).unwrap();
+    book.save(folder.path("a.xlsx")).unwrap();
+    folder.write("a.csv", "stamp;typed;number\n20240101;1,234;1,234\n");
+    assert_eq!(folder.run("diff a.xlsx a.csv --decimal-mark comma --json").json()["identical"], true);
 }

@@ -51,9 +51,13 @@ impl Record {
 
     /// Names are words. The exception is a wide table, with a column for each year or day.
     fn could_be_header(&self) -> bool {
+        self.could_name_periods(3)
+    }
+
+    fn could_name_periods(&self, fewest: usize) -> bool {
         let values: Vec<&[u8]> = self.filled().filter(|cell| is_value(cell)).collect();
         let is_period = |cell: &&[u8]| matches!(cell, [b'1' | b'2', b'0' | b'9', _, _]) || time::parse(cell).is_some();
-        values.is_empty() || (values.len() >= 3 && values.len() < self.fill() && values.iter().all(is_period))
+        values.is_empty() || (values.len() >= fewest && values.len() < self.fill() && values.iter().all(is_period))
     }
 }
 
@@ -73,7 +77,8 @@ pub(super) fn read(head: &[u8], whole: bool, hints: Hints) -> Result<Option<Prea
     let delimiter = hints.forced_delimiter.or(announced).unwrap_or_else(|| {
         let rank = |delimiter: &u8| {
             let (agreeing, width) = agreement(&sample(Dialect { delimiter: *delimiter, spaced: true }));
-            (agreeing, width, *delimiter == hints.usual_delimiter)
+            // Commas are common within values. Another delimiter that fits every line is no accident.
+            (agreeing, agreeing > 0 && *delimiter != b',', width, *delimiter == hints.usual_delimiter)
         };
         DELIMITERS.into_iter().max_by_key(rank).unwrap_or(hints.usual_delimiter)
     });
@@ -220,7 +225,9 @@ fn find_header(records: &[Record], first: usize) -> usize {
     let fullest = records.iter().map(Record::fill).max().unwrap_or(0);
     let top = &records[first];
     let is_index_header = top.cells.len() == 2 && fullest == 2 && trim(&top.cells[0]).is_empty();
-    if is_index_header {
+    if is_index_header
+        && records.get(first + 1).is_none_or(|next| next.cells.first().is_some_and(|cell| !trim(cell).is_empty()))
+    {
         return first;
     }
     let is_comment = |record: &Record| record.filled().next().is_some_and(|cell| cell.starts_with(b"#"));
@@ -236,7 +243,7 @@ fn find_header(records: &[Record], first: usize) -> usize {
         // Above two columns of words, one word may as well be a header with a name missing.
         let typed_below = records.get(index + 1).is_some_and(|row| !row.could_be_header());
         let convincing = set_apart || typed_below || record.fill() > 2 || is_comment(top);
-        if record.could_be_header() && convincing && above.iter().all(is_title) {
+        if record.could_name_periods(if set_apart { 2 } else { 3 }) && convincing && above.iter().all(is_title) {
             return index;
         }
     }

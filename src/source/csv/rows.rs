@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::source::chunks::Chunk;
 use crate::source::reader::{Field, Raw, RawBatch, Remark, Remarks};
 use crate::text::counted;
+use crate::value::number::{self, DecimalMark};
 use crate::value::{Span, Texts, trim};
 
 const TOTAL_LABELS: [&str; 12] = [
@@ -27,6 +28,8 @@ const TOTAL_LABELS: [&str; 12] = [
     "合計",
 ];
 const MOST_FOOTER_LINES: usize = 10;
+/// How far a total may be from the sum of the rounded figures above it.
+const ROUNDING: f64 = 0.002;
 
 /// Who wrote the text, which decides how much of it is layout.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -181,6 +184,7 @@ impl Parser<'_> {
 
     fn finish(&mut self) -> Result<()> {
         if self.chunk.is_last && self.author != Author::Query && self.named_width > 1 {
+            self.drop_closing_line();
             self.drop_footer();
             self.drop_total();
         }
@@ -234,9 +238,36 @@ impl Parser<'_> {
                 .cells(last)
                 .skip(column + 1)
                 .all(|cell| !cell.iter().any(u8::is_ascii_alphabetic) || is_value(cell))
-            && (0..last).all(|row| self.cells(row).nth(column) != Some(label));
+            && (0..last).all(|row| self.cells(row).nth(column) != Some(label))
+            && self.is_derived(last, column);
         if is_total {
             self.drop_rows_from(last, Remark::TotalRow);
+        }
+    }
+
+    /// A company can be called Total. A true total has its label among numbers, or is a sum.
+    fn is_derived(&self, last: usize, label_column: usize) -> bool {
+        let cell = |row: usize, column: usize| trim(self.tokenizer.cell(self.spans[row * self.width + column]));
+        let is_whole_file = self.chunk.line_at(0) == self.preamble.body_line;
+        let sums = |column: usize, mark: DecimalMark| {
+            let value = |row| Some(number::parse_marked(cell(row, column), mark)?.into_float().0);
+            let sum: f64 = (0..last).filter_map(value).sum();
+            value(last).is_some_and(|total| {
+                (total - sum).abs() <= ROUNDING * sum.abs() || (!is_whole_file && total.abs() > sum.abs())
+            })
+        };
+        let mut figures = (label_column + 1..self.width).filter(|column| is_value(cell(last, *column))).peekable();
+        figures.peek().is_none()
+            || (0..last).all(|row| is_value(cell(row, label_column)))
+            || figures.any(|column| sums(column, DecimalMark::Point) || sums(column, DecimalMark::Comma))
+    }
+
+    /// What psql and chat programs put after a table.
+    fn drop_closing_line(&mut self) {
+        let Some(&(last, 1)) = self.short_rows.last().filter(|(row, _)| row + 1 == self.starts.len()) else { return };
+        let is_count = |cell: &[u8]| cell.starts_with(b"(") && (cell.ends_with(b" rows)") || cell == b"(1 row)");
+        if self.cells(last).next().is_some_and(|cell| cell == b"```" || is_count(cell)) {
+            self.drop_rows_from(last, Remark::FooterLine);
         }
     }
 

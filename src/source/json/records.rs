@@ -47,6 +47,7 @@ pub(super) fn parse(mut chunk: Chunk, in_array: bool) -> Result<Records> {
     let mut builder = Builder { bytes: &chunk.bytes, ..Builder::default() };
     builder.read_all(in_array, chunk.is_last).map_err(|(offset, error)| error.on_line(chunk.line_at(offset)))?;
     let Builder { rows, keys, rewritten, .. } = builder;
+    limits::check_sparseness(rows as usize, keys.len(), keys.iter().map(|key| key.cells.len()).sum())?;
     chunk.bytes.extend_from_slice(&rewritten);
     let fields =
         keys.iter().map(|key| Field::new(String::from_utf8_lossy(&key.path), Stated::Tags(key.tags))).collect();

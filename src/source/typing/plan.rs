@@ -66,6 +66,11 @@ impl Variant {
         matches!(self.reading, Reading::Float { exact: true, .. })
     }
 
+    /// The decimal mark of numbers that have a comma for one, or grouped digits.
+    pub fn notation(&self) -> Option<DecimalMark> {
+        if let Reading::Int { marked } | Reading::Float { marked, .. } = self.reading { marked } else { None }
+    }
+
     pub fn holds_floats(&self) -> bool {
         matches!(self.reading, Reading::Float { .. })
     }
@@ -111,7 +116,10 @@ pub(in crate::source) fn plan(mut survey: Survey, complete: bool, traits: &Trait
         _ => None,
     };
     let mark = traits.decimal_mark.or(options.decimal_mark).or(file_mark);
-    let mut planner = Planner { traits, options, complete, mark, noted: BTreeMap::new(), unsettled };
+    let doubts_points = commas_in_doubt && mark == Some(DecimalMark::Comma);
+    let order = proven_order(&survey);
+    let mut planner =
+        Planner { traits, options, complete, mark, doubts_points, order, noted: BTreeMap::new(), unsettled };
     let parents: HashSet<&str> =
         survey.columns.keys().flat_map(|name| name.match_indices('.').map(|(dot, _)| &name[..dot])).collect();
     let mut plan = Plan::default();
@@ -135,12 +143,19 @@ pub(in crate::source) fn plan(mut survey: Survey, complete: bool, traits: &Trait
 /// has decimal commas throughout. Returns whether the later rows could change that view.
 fn refuse_stray_commas(survey: &mut Survey) -> bool {
     let is_notation = |cells: &Cells| {
-        only_mark(cells) == Some(DecimalMark::Comma) && !cells.comma.has_stray_commas(DecimalMark::Comma)
+        only_mark(cells) == Some(DecimalMark::Comma)
+            && cells.comma.has_point
+            && !cells.comma.has_stray_commas(DecimalMark::Comma)
     };
     let commas_are_decimal = survey.columns.values().any(|column| is_notation(&column.cells));
     let mut has_commas = false;
     for cells in survey.columns.values_mut().map(|column| &mut column.cells) {
-        has_commas |= cells.point.has_commas() || cells.comma.has_commas();
+        // Points that group digits, with no decimal comma in sight, are an address or a version.
+        let only_points = only_mark(cells) == Some(DecimalMark::Comma) && !cells.comma.has_point;
+        has_commas |= only_points || cells.point.has_commas() || cells.comma.has_commas();
+        if only_points && !commas_are_decimal {
+            cells.comma.trial = cells.point.trial.clone();
+        }
         for (numbers, mark) in [(&mut cells.point, DecimalMark::Point), (&mut cells.comma, DecimalMark::Comma)] {
             if !commas_are_decimal && numbers.has_stray_commas(mark) {
                 numbers.refuse_commas();
@@ -148,6 +163,17 @@ fn refuse_stray_commas(survey: &mut Survey) -> bool {
         }
     }
     has_commas
+}
+
+fn proven_order(survey: &Survey) -> Option<DateOrder> {
+    let dates =
+        survey.columns.values().filter(|column| column.cells.times.passed()).flat_map(|column| &column.cells.dates);
+    let traits = dates.filter(|dates| matches!(dates.pattern, Pattern::YearLast { .. })).map(|dates| dates.traits);
+    match (traits.clone().any(|traits| traits.not_month_first), traits.clone().any(|traits| traits.not_day_first)) {
+        (true, false) => Some(DateOrder::DayFirst),
+        (false, true) => Some(DateOrder::MonthFirst),
+        _ => None,
+    }
 }
 
 /// The decimal mark of a column that can be read as numbers in one way only.
@@ -177,6 +203,10 @@ struct Planner<'a> {
     complete: bool,
     /// The decimal mark for columns that allow both.
     mark: Option<DecimalMark>,
+    /// The decimal comma is known only from other columns, in a file that commas separate.
+    doubts_points: bool,
+    /// That of the columns whose dates settle it, if they agree.
+    order: Option<DateOrder>,
     /// Each note, with `{}` where its columns go.
     noted: BTreeMap<&'static str, Vec<String>>,
     unsettled: bool,
@@ -259,10 +289,11 @@ impl Planner<'_> {
     fn numbers(&mut self, cells: &Cells) -> Choice {
         let semicolons = self.traits.layout.as_ref().is_some_and(|layout| layout.delimiter == Some(';'));
         let mut notes = Vec::new();
-        let mark = only_mark(cells).or(self.mark).unwrap_or_else(|| {
+        let doubted = self.doubts_points && cells.point.has_point;
+        let mark = only_mark(cells).or(self.mark.filter(|_| !doubted)).unwrap_or_else(|| {
             // Every cell is like 1,234 or like 1.234. Semicolons separate where commas are decimal.
             let mark = if semicolons && cells.comma.has_point { DecimalMark::Comma } else { DecimalMark::Point };
-            if cells.comma.has_point || (semicolons && cells.point.has_point) {
+            if doubted || cells.comma.has_point || (semicolons && cells.point.has_point) {
                 self.unsettled = true;
                 notes.push(
                     "the decimal mark in {} cannot be told from the values and was assumed; --decimal-mark settles it",
@@ -294,7 +325,7 @@ impl Planner<'_> {
         let mut notes = Vec::new();
         let is_open = matches!(pattern, Pattern::YearLast { .. }) && !traits.not_day_first && !traits.not_month_first;
         let order_assumed = is_open && self.options.date_order.is_none();
-        let order = match (is_open, self.options.date_order) {
+        let order = match (is_open, self.options.date_order.or(self.order)) {
             (false, _) if traits.not_month_first => DateOrder::DayFirst,
             (true, Some(order)) => order,
             // Only the United States puts the month first, with slashes; and monthly data falls on the first.

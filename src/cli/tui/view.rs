@@ -1,0 +1,213 @@
+//! The report in the form that the browser shows.
+
+use datasemver_tui::{self as tui, Filter, Kind};
+use hashbrown::HashMap;
+
+use crate::diff::{ChangeKind, key_rank, spell};
+use crate::profile::ColumnProfile;
+use crate::report::{ColumnDiff, Standing, Status, Story, words};
+use crate::rules::{Rule, explain};
+use crate::text::{brief, grouped, percent};
+use crate::value::Family;
+use crate::{Options, Report, Severity, Source};
+
+/// `reports` are one comparison under each set of rules.
+pub(super) fn comparison(reports: &[Report], sources: &[Source; 2], options: &Options) -> tui::Comparison {
+    let report = &reports[0];
+    let places: HashMap<&str, usize> =
+        report.columns.iter().enumerate().map(|(place, column)| (column.name.as_str(), place)).collect();
+    let keyless_reason = if options.schema_only {
+        Some("--schema-only reads no rows. Leave it out to compare them.")
+    } else if sources.iter().any(Source::is_stdin) {
+        Some("Standard input cannot be read again. Name the key with --key.")
+    } else {
+        report
+            .profiles
+            .iter()
+            .any(|profile| profile.is_stored)
+            .then_some("A stored profile holds no rows. Name the data itself to compare them.")
+    };
+    tui::Comparison {
+        sources: report.sources(),
+        size: report.size(),
+        judgements: reports.iter().map(|report| judgement(report, &places)).collect(),
+        first_judgement: reports.iter().position(|report| report.rules == options.rules).unwrap_or(0),
+        columns: columns(report),
+        rows: report.rows().map(|rows| tui::Rows {
+            columns: rows.columns().map(String::from).collect(),
+            key_length: rows.key().len(),
+            equal: rows.equal(),
+        }),
+        key_choices: key_choices(report),
+        keyless_reason: keyless_reason.map(String::from),
+        changelog_path: String::new(),
+    }
+}
+
+fn standing(standing: Standing) -> tui::Standing {
+    match standing {
+        Standing::Major => tui::Standing::Major,
+        Standing::Minor => tui::Standing::Minor,
+        Standing::Patch => tui::Standing::Patch,
+        Standing::Unclassified => tui::Standing::Unclassified,
+        Standing::Ignored => tui::Standing::Ignored,
+    }
+}
+
+fn rating(severity: Option<Severity>) -> tui::Standing {
+    standing(severity.map_or(Standing::Ignored, Standing::from))
+}
+
+fn judgement(report: &Report, places: &HashMap<&str, usize>) -> tui::Judgement {
+    let (stories, (verdict, step)) = (report.stories(), report.verdict());
+    let notes = report.notes().iter().map(|note| tui::Finding { description: note.clone(), ..tui::Finding::default() });
+    tui::Judgement {
+        rules_name: report.rules.name().into(),
+        bump: report.bump().map(|bump| rating(Some(bump))),
+        verdict,
+        step,
+        findings: stories.iter().map(|story| finding(story, places)).chain(notes).collect(),
+        rules: rules(report, &stories),
+        changelog: report.changelog_entry(),
+    }
+}
+
+fn finding(story: &Story<'_>, places: &HashMap<&str, usize>) -> tui::Finding {
+    let (change, rule) = (story.finding.change(), story.finding.rule.as_ref());
+    let mut facts = vec![(
+        "Rule".into(),
+        rule.map_or_else(|| format!("none covers {}", change.kind), |rule| format!("{}: {rule}", rule.heading())),
+    )];
+    if let Some((rule, (threshold, measured))) =
+        rule.and_then(|rule| Some((rule, rule.threshold.zip(rule.measured(change))?)))
+    {
+        facts.push(("Threshold".into(), format!("{threshold}, and {} is {}", rule.condition.unit, brief(measured))));
+    }
+    let is_instant = |name: &str| {
+        change.kind == ChangeKind::PeriodExtended
+            || (change.metric("mean_shift_seconds").is_some() && matches!(name, "mean_old" | "mean_new"))
+    };
+    let figures =
+        change.metrics().chain(change.details.iter().filter_map(|(name, value)| Some((*name, value.as_f64()?))));
+    let figures: Vec<_> = figures
+        .filter(|(name, _)| !is_instant(name))
+        .map(|(name, value)| format!("{name}\u{a0}{}", brief(value)))
+        .collect();
+    facts.extend((!figures.is_empty()).then(|| ("Measured".into(), figures.join(", "))));
+    facts.extend(story.effects.iter().map(|effect| ("Explains".into(), effect.change.description.clone())));
+    let explanation = explain(change.kind);
+    tui::Finding {
+        standing: standing(story.standing),
+        description: change.description.clone(),
+        facts,
+        explanation: vec![format!("{} {}", explanation.meaning, explanation.consequence)],
+        column: change.column.iter().chain(&change.also_about).find_map(|name| places.get(name.as_str()).copied()),
+        rows: match change.kind {
+            ChangeKind::RowsModified | ChangeKind::RowsCleaned => Some(Filter::Kind(Kind::Changed)),
+            ChangeKind::RowCountIncreased => Some(Filter::Kind(Kind::Added)),
+            ChangeKind::RowCountDecreased => Some(Filter::Kind(Kind::Removed)),
+            ChangeKind::RowsReplaced if change.metric("rows_removed") > Some(0.0) => Some(Filter::Kind(Kind::Removed)),
+            ChangeKind::RowsReplaced => Some(Filter::Kind(Kind::Added)),
+            ChangeKind::ValuesChanged => Some(Filter::All),
+            _ => None,
+        },
+    }
+}
+
+/// Those that were hit come first. What no rule covers is listed as one more.
+fn rules(report: &Report, stories: &[Story<'_>]) -> Vec<tui::Rule> {
+    let hits = |rule: Option<&Rule>| -> Vec<(usize, String)> {
+        let findings = stories.iter().enumerate().flat_map(|(place, story)| {
+            [&story.finding].into_iter().chain(&story.effects).map(move |finding| (place, finding))
+        });
+        findings
+            .filter(|(_, finding)| finding.rule.as_ref() == rule)
+            .map(|(place, finding)| (place, finding.change.description.clone()))
+            .collect()
+    };
+    let listed = report.rules.list.iter().enumerate().map(|(order, rule)| tui::Rule {
+        standing: rating(rule.severity),
+        name: rule.to_string(),
+        origin: format!("From {}. It is number {} in the order of trying.", report.rules.layers[rule.layer], order + 1),
+        meaning: match rule.threshold {
+            Some(threshold) => {
+                format!("Matches {} when {threshold} is exceeded by {}.", rule.condition.kind, rule.condition.unit)
+            }
+            None => explain(rule.condition.kind).meaning.into(),
+        },
+        hits: hits(Some(rule)),
+    });
+    let uncovered = tui::Rule {
+        standing: tui::Standing::Unclassified,
+        name: "covered by no rule".into(),
+        origin: "Name them in a rules file to have them counted.".into(),
+        meaning: "These findings are shown, and never raise the version.".into(),
+        hits: hits(None),
+    };
+    let mut rules: Vec<_> = listed.chain((!uncovered.hits.is_empty()).then_some(uncovered)).collect();
+    rules.sort_by_key(|rule| (rule.hits.is_empty(), rule.standing));
+    rules
+}
+
+fn columns(report: &Report) -> Vec<tui::Column> {
+    let places: HashMap<&str, usize> = report.rows().into_iter().flat_map(|rows| rows.columns().zip(0..)).collect();
+    let differing = report.rows().into_iter().flat_map(|rows| &rows.summary().columns);
+    let mismatches: HashMap<&str, String> =
+        differing.map(|column| (column.name.as_str(), words::mismatches(column))).collect();
+    let column = |column: &ColumnDiff| tui::Column {
+        name: column.name.clone(),
+        status: column.status.name().into(),
+        is_changed: column.status != Status::Unchanged,
+        types: column.types(),
+        nulls: column.nulls().unwrap_or_default(),
+        distinct: column.distinct().unwrap_or_default(),
+        figures: figures(column),
+        mismatches: places.get(column.name.as_str()).copied().zip(mismatches.get(column.name.as_str()).cloned()),
+    };
+    report.columns.iter().map(column).collect()
+}
+
+fn figures(column: &ColumnDiff) -> Vec<[String; 3]> {
+    type Figure = fn(&ColumnProfile) -> Option<String>;
+    const FIGURES: [(&str, Figure); 10] = [
+        ("type", |column| Some(column.logical.to_string())),
+        ("spelling", |column| column.date_spelling.clone().filter(|spelling| spelling != "YYYY-MM-DD")),
+        ("nulls", |column| {
+            column.nulls.map(|nulls| {
+                if nulls == 0 { "0".into() } else { format!("{} ({})", grouped(nulls), percent(column.null_ratio())) }
+            })
+        }),
+        ("distinct", |column| column.distinct.map(grouped)),
+        ("least", |column| Some(spell(column, column.range?.0))),
+        ("median", |column| {
+            column
+                .numbers
+                .as_ref()
+                .and_then(|numbers| Some(spell(column, *numbers.quantiles.get(numbers.quantiles.len() / 2)?)))
+        }),
+        ("greatest", |column| Some(spell(column, column.range?.1))),
+        ("mean", |column| {
+            column.numbers.as_ref()?.mean.filter(|_| column.logical.family() == Family::Number).map(brief)
+        }),
+        ("length", |column| column.text.as_ref().map(|text| format!("{} to {}", text.shortest, text.longest))),
+        ("shape", |column| Some(column.text.as_ref()?.shapes.top.first()?.0.clone())),
+    ];
+    let known = FIGURES
+        .iter()
+        .map(|(label, figure)| (label, column.sides().map(|side| figure(side?))))
+        .filter(|(_, values)| values.iter().any(Option::is_some));
+    known.map(|(label, [old, new])| [(*label).into(), old.unwrap_or("-".into()), new.unwrap_or("-".into())]).collect()
+}
+
+fn key_choices(report: &Report) -> Vec<tui::KeyChoice> {
+    let unique_share = |column: &ColumnProfile| column.distinct.unwrap_or(0) as f64 / column.rows.max(1) as f64;
+    let shared = report.columns.iter().filter_map(|column| column.old.as_ref().zip(column.new.as_ref()));
+    let mut choices: Vec<_> = shared
+        .map(|(old, new)| (key_rank(old, new).unwrap_or(u8::MAX), unique_share(old).min(unique_share(new)), &new.name))
+        .collect();
+    choices.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+    let remark = |share: f64| {
+        if share == 1.0 { "unique in both versions".into() } else { format!("{} distinct", percent(share)) }
+    };
+    choices.into_iter().map(|(_, share, name)| tui::KeyChoice { name: name.clone(), remark: remark(share) }).collect()
+}

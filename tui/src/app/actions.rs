@@ -1,0 +1,178 @@
+//! What each action does to the state.
+
+use super::{App, Cursor, Ending, Prompt, Purpose, VIEWS};
+use crate::keys::{Action, Screen};
+use crate::{Filter, Kind, Task};
+
+impl App<'_> {
+    pub(super) fn act(&mut self, action: Action) -> Option<Ending> {
+        match action {
+            Action::Quit => return Some(Ending::Quit { judgement: self.judgement }),
+            Action::Back if self.screen == Screen::Waiting => return Some(Ending::Interrupted),
+            _ if self.screen == Screen::Waiting => {}
+            Action::Back => self.back(),
+            Action::Move(by) => self.step(by),
+            Action::Page(by) => {
+                let height = self.cursor().height.max(1) as i64;
+                self.step(by * height);
+            }
+            Action::ScrollDetail(by) => self.detail.step(by, u32::MAX as usize),
+            Action::Sideways(by) if matches!(self.screen, Screen::Rows | Screen::Row) => self.step_sideways(by),
+            Action::Sideways(by) | Action::CycleView(by) => {
+                self.show((self.view().unwrap_or(0) as i64 + by).rem_euclid(VIEWS.len() as i64) as usize);
+            }
+            Action::Show(view) => self.show(view),
+            Action::Open => self.open(),
+            Action::Help if self.screen == Screen::Help => self.back(),
+            Action::Help => self.enter(Screen::Help),
+            Action::Search => self.prompt = Some(Prompt { purpose: Purpose::Search, text: String::new() }),
+            Action::Repeat { forward } => self.search(forward, 1),
+            Action::SwitchRules => self.switch_rules(),
+            Action::ToggleUnchanged => self.toggle_unchanged(),
+            Action::CycleKind => self.set_filter(match self.rows.filter {
+                Filter::All => Filter::Kind(Kind::Changed),
+                Filter::Kind(Kind::Changed) => Filter::Kind(Kind::Removed),
+                Filter::Kind(Kind::Removed) => Filter::Kind(Kind::Added),
+                Filter::Kind(Kind::Added) | Filter::Column(_) => Filter::All,
+            }),
+            Action::FilterColumn => self.toggle_column_filter(),
+            Action::PickKey => self.enter(Screen::Keys),
+            Action::Mark => self.mark(),
+            Action::WriteChangelog | Action::Export => self.ask_for_path(action),
+        }
+        None
+    }
+
+    pub(super) fn step(&mut self, by: i64) {
+        let length = self.length();
+        self.cursor().step(by, length);
+        self.detail = Cursor::default();
+    }
+
+    pub(super) fn select(&mut self, item: usize) {
+        self.cursor().at = item;
+        self.step(0);
+    }
+
+    fn arrive(&mut self, screen: Screen) {
+        self.screen = if screen == Screen::Rows && self.comparison.rows.is_none() { Screen::Keys } else { screen };
+        self.detail = Cursor::default();
+    }
+
+    fn show(&mut self, view: usize) {
+        self.trail.clear();
+        self.arrive(VIEWS[view]);
+    }
+
+    fn enter(&mut self, screen: Screen) {
+        self.trail.push(self.screen);
+        self.arrive(screen);
+    }
+
+    fn back(&mut self) {
+        if self.work.take().is_some() {
+            self.host.cancel();
+            self.message = Some("Cancelled.".into());
+        } else if let Some(screen) = self.trail.pop() {
+            self.arrive(screen);
+        } else if self.screen == Screen::Rows {
+            self.set_filter(Filter::All);
+        }
+    }
+
+    fn open(&mut self) {
+        let at = self.at(self.screen);
+        match self.screen {
+            Screen::Findings => match self
+                .judged()
+                .and_then(|judged| judged.findings.get(at))
+                .map(|finding| (finding.column, finding.rows))
+            {
+                Some((Some(column), _)) => {
+                    self.enter(Screen::Columns);
+                    self.select_column(column);
+                }
+                Some((None, Some(filter))) => {
+                    self.set_filter(filter);
+                    self.enter(Screen::Rows);
+                }
+                _ => self.message = Some("This is about no one column.".into()),
+            },
+            Screen::Columns => {
+                let has_rows = self.comparison.rows.is_none() || self.filter_by_selected_column();
+                if has_rows {
+                    self.enter(Screen::Rows);
+                }
+            }
+            Screen::Rules => match self.judged().and_then(|judged| Some(judged.rules.get(at)?.hits.first()?.0)) {
+                Some(finding) => {
+                    self.enter(Screen::Findings);
+                    self.select(finding);
+                }
+                None => self.message = Some("Nothing hit this rule.".into()),
+            },
+            Screen::Rows if self.length() > 0 => {
+                self.enter(Screen::Row);
+                self.select(0);
+            }
+            Screen::Keys if self.comparison.keyless_reason.is_none() => {
+                let chosen = if self.marked.is_empty() { &[at][..] } else { &self.marked };
+                let key = chosen
+                    .iter()
+                    .filter_map(|choice| Some(self.comparison.key_choices.get(*choice)?.name.clone()))
+                    .collect();
+                self.start(Task::Compare { key: Some(key) });
+            }
+            _ => {}
+        }
+    }
+
+    fn select_column(&mut self, column: usize) {
+        self.cursors[Screen::Columns as usize].at = self.listed_columns().partition_point(|listed| *listed < column);
+    }
+
+    fn switch_rules(&mut self) {
+        let selected = self
+            .judged()
+            .and_then(|judged| judged.findings.get(self.at(Screen::Findings)))
+            .map(|finding| finding.description.clone());
+        self.judgement = (self.judgement + 1) % self.comparison.judgements.len().max(1);
+        let same = self.judged().and_then(|judged| {
+            judged.findings.iter().position(|finding| Some(&finding.description) == selected.as_ref())
+        });
+        self.cursors[Screen::Findings as usize].at = same.unwrap_or(0);
+    }
+
+    fn toggle_unchanged(&mut self) {
+        let (column, row_column) = (self.selected_column(), self.selected_row_column());
+        self.hides_unchanged = !self.hides_unchanged;
+        self.select_column(column.unwrap_or(0));
+        self.select_row_column(row_column.unwrap_or(0));
+    }
+
+    fn mark(&mut self) {
+        let at = self.at(Screen::Keys);
+        match self.marked.iter().position(|marked| *marked == at) {
+            Some(place) => drop(self.marked.remove(place)),
+            None => self.marked.extend((at < self.comparison.key_choices.len()).then_some(at)),
+        }
+    }
+
+    fn ask_for_path(&mut self, action: Action) {
+        let asked = match action {
+            _ if self.work.is_some() => Err("Wait for the work at hand, or cancel it with Esc."),
+            Action::Export if self.comparison.rows.is_none() => {
+                Err("No rows were compared. Pick a key in view 4 first.")
+            }
+            Action::Export => Ok((Purpose::Export, "differing-rows.csv".into())),
+            _ if self.judged().is_none_or(|judged| judged.changelog.is_none()) => {
+                Err("There is no bump, so there is no entry to write.")
+            }
+            _ => Ok((Purpose::Changelog, self.comparison.changelog_path.clone())),
+        };
+        match asked {
+            Ok((purpose, text)) => self.prompt = Some(Prompt { purpose, text }),
+            Err(reason) => self.message = Some(reason.into()),
+        }
+    }
+}

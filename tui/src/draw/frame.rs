@@ -1,0 +1,129 @@
+//! What surrounds every view: the verdict, the tabs and the footer.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Clear, Widget};
+
+use super::look::{self, BOLD, CALM, DIM, NEW, PLAIN};
+use super::parts::{cell, put, rule, span};
+use crate::app::{Prompt, Purpose};
+use crate::keys::{self, Screen};
+use crate::text::{cut, grouped};
+use crate::{App, Filter, Standing};
+
+pub(super) fn progress_bar(share: f64, width: usize) -> Vec<Span<'static>> {
+    let filled = ((share * width as f64) as usize).min(width);
+    vec![
+        span(&"█".repeat(filled), NEW),
+        span(&"░".repeat(width - filled), DIM),
+        span(&format!(" {:>3.0}% ", share * 100.0), PLAIN),
+    ]
+}
+
+fn hints(pairs: &[(&str, &str)]) -> Vec<Span<'static>> {
+    pairs.iter().flat_map(|(key, effect)| [span(&format!(" {key}"), BOLD), span(&format!(" {effect} "), DIM)]).collect()
+}
+
+fn width_of(spans: &[Span<'_>]) -> usize {
+    spans.iter().map(Span::width).sum()
+}
+
+/// `middle` gets the room that the two ends leave.
+fn justified(area: Rect, left: Vec<Span<'static>>, middle: &str, right: Vec<Span<'static>>) -> Line<'static> {
+    let room = usize::from(area.width).saturating_sub(width_of(&left) + width_of(&right));
+    Line::from_iter(left.into_iter().chain([cell(middle, room, PLAIN)]).chain(right))
+}
+
+impl App<'_> {
+    pub(super) fn draw_header(&self, buffer: &mut Buffer, area: Rect) {
+        let Some(judged) = self.judged() else { return put(buffer, area, [Line::styled(" datasemver", BOLD)]) };
+        let colour = judged.bump.map_or(CALM, |bump| look::standing(bump).1);
+        let verdict =
+            vec![span(&format!(" {} ", judged.verdict), colour.reversed()), span(&format!(" {}  ", judged.step), BOLD)];
+        let rules = vec![span("  rules: ", DIM), span(&cut(&judged.rules_name, 24), PLAIN), span(" ", PLAIN)];
+        put(buffer, area, [justified(area, verdict, &self.comparison.sources, rules)]);
+    }
+
+    pub(super) fn draw_tabs(&mut self, buffer: &mut Buffer, area: Rect) {
+        let Some(judged) = self.judged() else { return };
+        let count = |count: usize| Some(count as u64);
+        let tabs = [
+            ("Findings", count(judged.findings.iter().filter(|finding| finding.standing != Standing::Note).count())),
+            ("Columns", count(self.comparison.columns.iter().filter(|column| column.is_changed).count())),
+            ("Rules", None),
+            ("Rows", self.comparison.rows.as_ref().map(|_| self.host.count(Filter::All))),
+            ("Changelog", None),
+        ];
+        let mut spans = Vec::new();
+        for (index, (name, count)) in tabs.into_iter().enumerate() {
+            let is_shown = self.view() == Some(index);
+            let count =
+                count.filter(|_| area.width >= 76).map_or(String::new(), |count| format!(" ({})", grouped(count)));
+            let name = if is_shown || area.width >= 56 { format!(" {name}") } else { String::new() };
+            let tab = span(&format!(" {}{name}{count} ", index + 1), if is_shown { BOLD.reversed() } else { PLAIN });
+            self.places.tabs.push(Rect { x: area.x + width_of(&spans) as u16, width: tab.width() as u16, ..area });
+            spans.push(tab);
+        }
+        let size = Some(span(&format!("{} ", self.comparison.size), DIM))
+            .filter(|size| width_of(&spans) + size.width() < usize::from(area.width));
+        put(buffer, area, [justified(area, spans, "", size.into_iter().collect())]);
+    }
+
+    /// Returns where the cursor stands, if the user is typing.
+    pub(super) fn draw_footer(&self, buffer: &mut Buffer, area: Rect) -> Option<Position> {
+        let line = match (&self.prompt, &self.work, &self.message) {
+            (Some(prompt), ..) => return Some(self.draw_prompt(buffer, area, prompt)),
+            _ if self.screen == Screen::Waiting => {
+                Line::from(hints(&[("q", if self.failure.is_some() { "quit" } else { "cancel" })]))
+            }
+            _ if self.failure.is_some() => Line::from(hints(&[("Esc", "back"), ("q", "quit")])),
+            (_, Some((stage, share)), _) => justified(
+                area,
+                [vec![span(" ", PLAIN)], progress_bar(*share, 12)].concat(),
+                stage,
+                hints(&[("Esc", "cancel")]),
+            ),
+            (.., Some(message)) => Line::from(cell(&format!(" {message}"), area.width.into(), BOLD)),
+            _ => self.key_hints(area),
+        };
+        put(buffer, area, [line]);
+        None
+    }
+
+    fn key_hints(&self, area: Rect) -> Line<'static> {
+        let always = [("Esc", "back"), ("?", "help"), ("q", "quit")];
+        let right = hints(&always[usize::from(!self.can_go_back())..]);
+        let is_idle =
+            self.screen == Screen::Help || (self.screen == Screen::Keys && self.comparison.keyless_reason.is_some());
+        let mut left = Vec::new();
+        for binding in keys::bindings(self.screen).filter(|binding| !binding.footer.is_empty() && !is_idle) {
+            let hint = hints(&[(binding.label, binding.footer)]);
+            if width_of(&left) + width_of(&hint) + width_of(&right) <= usize::from(area.width) {
+                left.extend(hint);
+            }
+        }
+        justified(area, left, "", right)
+    }
+
+    fn draw_prompt(&self, buffer: &mut Buffer, area: Rect, prompt: &Prompt) -> Position {
+        let exists = || self.host.file_exists(&prompt.text);
+        let rows = || grouped(self.host.count(self.rows.filter));
+        let (question, verb) = match prompt.purpose {
+            Purpose::Search => ("Search this view".into(), "find"),
+            Purpose::Changelog => ("Add the entry to this changelog?".into(), if exists() { "add" } else { "create" }),
+            Purpose::Export if exists() => (format!("This file exists. Replace it with {} rows?", rows()), "replace"),
+            Purpose::Export => (format!("Export {} rows to this .csv, .jsonl or .parquet file?", rows()), "export"),
+        };
+        let above = Rect { y: area.y.saturating_sub(1), ..area };
+        Clear.render(above, buffer);
+        rule(buffer, above, &question, "");
+        let right = hints(&[("Enter", verb), ("Esc", "cancel")]);
+        let room = usize::from(area.width).saturating_sub(width_of(&right) + 5);
+        let end: String = cut(&prompt.text.chars().rev().collect::<String>(), room).chars().rev().collect();
+        let left = vec![span(" › ", BOLD), span(&end, PLAIN)];
+        let cursor = Position::new(area.x + width_of(&left) as u16, area.y);
+        put(buffer, area, [justified(area, left, "", right)]);
+        cursor
+    }
+}

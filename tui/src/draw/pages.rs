@@ -1,0 +1,68 @@
+//! The screens that are mostly text.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Rect};
+use ratatui::text::Line;
+
+use super::frame::progress_bar;
+use super::look::{ALARM, BOLD, DIM, PLAIN};
+use super::parts::{Lines, behead, cell, labelled, padded, paragraph, put, rule, span, text_width};
+use crate::App;
+use crate::keys;
+
+impl App<'_> {
+    pub(super) fn draw_waiting(&self, buffer: &mut Buffer, area: Rect) {
+        let Some((stage, share)) = &self.work else { return };
+        let area = area.centered(Constraint::Length(60), Constraint::Length(2));
+        let width = usize::from(area.width);
+        put(
+            buffer,
+            area,
+            [Line::from(cell(stage, width, PLAIN)), Line::from(progress_bar(*share, width.saturating_sub(6)))],
+        );
+    }
+
+    pub(super) fn draw_failure(&self, buffer: &mut Buffer, area: Rect) {
+        let Some(failure) = &self.failure else { return };
+        let ([head, body], room) = (behead(area), text_width(area));
+        rule(buffer, head, "That did not work", "");
+        let hint = failure.hint.iter().flat_map(|hint| labelled(span(" hint: ", BOLD), hint, room, PLAIN));
+        put(
+            buffer,
+            padded(body),
+            [Line::default()]
+                .into_iter()
+                .chain(labelled(span("error: ", ALARM), &failure.message, room, PLAIN))
+                .chain(hint),
+        );
+    }
+
+    pub(super) fn draw_changelog(&mut self, buffer: &mut Buffer, area: Rect) {
+        let room = text_width(area);
+        let entry = self
+            .judged()
+            .and_then(|judged| judged.changelog.clone())
+            .unwrap_or_else(|| "There is no bump, so there is no entry.".into());
+        let lines_of = |line: &str| match line.strip_prefix("- ") {
+            Some(item) => labelled(span("- ", DIM), item, room, PLAIN),
+            None => paragraph(line, room, if line.starts_with('#') { BOLD } else { PLAIN }),
+        };
+        // The cursor counts the entry's own lines, so that a search can land on one.
+        let [head, body] = behead(area);
+        let mut below = 0;
+        let last_page = entry.lines().rev().take_while(|line| {
+            below += lines_of(line).len();
+            below <= body.height.into()
+        });
+        let (fitting, length) = (last_page.count().max(1), entry.lines().count());
+        let first = self.cursor().text_window(length, fitting).start;
+        rule(buffer, head, "The entry", if fitting < length { "j k scroll" } else { "" });
+        put(buffer, padded(body), entry.lines().skip(first).flat_map(lines_of));
+    }
+
+    pub(super) fn draw_help(&mut self, buffer: &mut Buffer, area: Rect) {
+        let lines = keys::bindings(self.helped())
+            .flat_map(|binding| labelled(cell(binding.label, 12, BOLD), binding.help, text_width(area), PLAIN));
+        self.put_text(buffer, area, "Keys", lines.collect::<Lines>());
+    }
+}

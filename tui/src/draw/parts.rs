@@ -1,0 +1,126 @@
+//! The pieces that views are made of.
+
+use std::ops::Range;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::style::{Color, Modifier, Style};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Widget;
+
+use super::look::{BOLD, DIM, PLAIN};
+use crate::App;
+use crate::text::{cut, fit, grouped, wrap};
+
+/// From this width on, the detail stands beside the list and not below it.
+const SIDE_BY_SIDE: u16 = 130;
+
+pub type Lines = Vec<Line<'static>>;
+
+pub fn span(text: &str, style: Style) -> Span<'static> {
+    Span::styled(crate::text::safe(text), style)
+}
+
+pub fn cell(text: &str, width: usize, style: Style) -> Span<'static> {
+    Span::styled(fit(text, width), style)
+}
+
+pub fn put(buffer: &mut Buffer, area: Rect, lines: impl IntoIterator<Item = Line<'static>>) {
+    area.rows().zip(lines).for_each(|(row, line)| line.render(row, buffer));
+}
+
+pub fn paragraph(text: &str, width: usize, style: Style) -> Lines {
+    wrap(text, width).into_iter().map(|line| Line::styled(line, style)).collect()
+}
+
+/// A label, and its text beside it.
+pub fn labelled(label: Span<'static>, text: &str, width: usize, style: Style) -> Lines {
+    let (indent, mut label) = (label.width(), Some(label));
+    let lead = std::iter::repeat_with(|| label.take().unwrap_or_else(|| cell("", indent, PLAIN)));
+    wrap(text, width.saturating_sub(indent))
+        .into_iter()
+        .zip(lead)
+        .map(|(line, lead)| Line::from(vec![lead, Span::styled(line, style)]))
+        .collect()
+}
+
+/// The first line of an area, and the rest.
+pub fn behead(area: Rect) -> [Rect; 2] {
+    area.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]))
+}
+
+pub fn padded(area: Rect) -> Rect {
+    area.inner(Margin::new(1, 0))
+}
+
+/// A line across, with a title at its start and a remark at its end.
+pub fn rule(buffer: &mut Buffer, area: Rect, title: &str, remark: &str) {
+    let width = usize::from(area.width);
+    let framed = |text: &str| if text.is_empty() { String::new() } else { format!(" {text} ") };
+    let title = Span::styled(cut(&framed(title), width.saturating_sub(4)), BOLD);
+    let remark = Span::styled(cut(&framed(remark), width.saturating_sub(title.width() + 3)), DIM);
+    let gap = "─".repeat(width.saturating_sub(title.width() + remark.width() + 2));
+    put(buffer, area, [Line::from(vec![span("─", DIM), title, span(&gap, DIM), remark, span("─", DIM)])]);
+}
+
+pub fn position(at: usize, length: usize) -> String {
+    if length == 0 { String::new() } else { format!("{} of {}", grouped(at as u64 + 1), grouped(length as u64)) }
+}
+
+/// The areas of a list of `length` lines and of its detail, each with its first line for a [`rule`].
+pub fn split(buffer: &mut Buffer, area: Rect, length: usize) -> [Rect; 2] {
+    if area.width < SIDE_BY_SIDE {
+        let list = (length.max(1) + 1).min(usize::from(area.height) * 2 / 5) as u16;
+        return area.layout(&Layout::vertical([Constraint::Length(list), Constraint::Fill(1)]));
+    }
+    let [list, between, detail] =
+        area.layout(&Layout::horizontal([Constraint::Percentage(54), Constraint::Length(1), Constraint::Fill(1)]));
+    put(buffer, between, ["─"].into_iter().chain(std::iter::repeat("│")).map(|stroke| Line::styled(stroke, DIM)));
+    [list, detail]
+}
+
+impl App<'_> {
+    /// The items of the screen's list that fit `area`.
+    pub(super) fn window(&mut self, area: Rect, length: usize) -> Range<usize> {
+        self.places.list = area;
+        self.cursor().window(length, area.height.into())
+    }
+
+    /// Each line gets a margin of two cells, where the selected one is marked.
+    pub(super) fn put_list(
+        &self,
+        buffer: &mut Buffer,
+        window: Range<usize>,
+        line: impl Fn(usize) -> Vec<Span<'static>>,
+    ) {
+        for (row, item) in self.places.list.rows().zip(window) {
+            let is_selected = item == self.at(self.screen);
+            let margin = span(if is_selected { "› " } else { "  " }, BOLD);
+            Line::from_iter([margin].into_iter().chain(line(item))).render(row, buffer);
+            if is_selected {
+                buffer.set_style(row, Style::new().fg(Color::Reset).reversed().remove_modifier(Modifier::DIM));
+            }
+        }
+    }
+
+    pub(super) fn put_detail(&mut self, buffer: &mut Buffer, area: Rect, title: &str, lines: Lines) {
+        let [head, body] = behead(area);
+        let window = self.detail.text_window(lines.len(), body.height.into());
+        rule(buffer, head, title, if window.len() < lines.len() { "J K scroll" } else { "" });
+        self.places.detail = body;
+        put(buffer, padded(body), lines.into_iter().skip(window.start));
+    }
+
+    /// Text that takes the whole view.
+    pub(super) fn put_text(&mut self, buffer: &mut Buffer, area: Rect, title: &str, lines: Lines) {
+        let [head, body] = behead(area);
+        let window = self.cursor().text_window(lines.len(), body.height.into());
+        rule(buffer, head, title, if window.len() < lines.len() { "j k scroll" } else { "" });
+        put(buffer, padded(body), lines.into_iter().skip(window.start));
+    }
+}
+
+/// The width of the text in a detail pane.
+pub fn text_width(area: Rect) -> usize {
+    usize::from(area.width.saturating_sub(2))
+}

@@ -1,0 +1,111 @@
+//! The one table of keys. It feeds handling, the footer and the help.
+
+use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Action {
+    Move(i64),
+    Page(i64),
+    Sideways(i64),
+    ScrollDetail(i64),
+    Show(usize),
+    CycleView(i64),
+    Open,
+    Back,
+    Search,
+    Repeat { forward: bool },
+    SwitchRules,
+    ToggleUnchanged,
+    CycleKind,
+    FilterColumn,
+    PickKey,
+    Mark,
+    WriteChangelog,
+    Export,
+    Help,
+    Quit,
+}
+
+/// What has the keyboard.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Screen {
+    Waiting,
+    Findings,
+    Columns,
+    Rules,
+    Rows,
+    Row,
+    Keys,
+    Changelog,
+    Help,
+}
+
+pub struct Binding {
+    pub label: &'static str,
+    keys: &'static [(KeyCode, Action)],
+    /// Empty for all.
+    pub screens: &'static [Screen],
+    /// Empty to stay out of the footer.
+    pub footer: &'static str,
+    pub help: &'static str,
+}
+
+const fn bind(
+    label: &'static str,
+    keys: &'static [(KeyCode, Action)],
+    screens: &'static [Screen],
+    footer: &'static str,
+    help: &'static str,
+) -> Binding {
+    Binding { label, keys, screens, footer, help }
+}
+
+/// In the footer's order, which drops from the end what does not fit.
+#[rustfmt::skip]
+pub const BINDINGS: &[Binding] = {
+    use Action::*;
+    use KeyCode::{BackTab, Char, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Tab, Up};
+    use Screen::{Changelog, Columns, Findings, Keys, Row, Rows, Rules};
+    &[
+        bind("Enter", &[(Enter, Open)], &[Findings], "open", "Go to the finding's column or rows"),
+        bind("Enter", &[(Enter, Open)], &[Columns], "rows", "Go to the rows where the column differs"),
+        bind("Enter", &[(Enter, Open)], &[Rules], "finding", "Go to the first finding that the rule hit"),
+        bind("Enter", &[(Enter, Open)], &[Rows], "detail", "Show the whole row"),
+        bind("Enter", &[(Enter, Open)], &[Keys], "compare", "Match rows on the marked columns, or on this one"),
+        bind("Space", &[(Char(' '), Mark)], &[Keys], "mark", "Mark a column of a composite key"),
+        bind("h l", &[(Char('h'), Sideways(-1)), (Left, Sideways(-1)), (Char('l'), Sideways(1)), (Right, Sideways(1))], &[Row], "other row", "Show the row before or after"),
+        bind("f", &[(Char('f'), CycleKind)], &[Rows], "kind", "Show changed, removed, added or all rows"),
+        bind("o", &[(Char('o'), FilterColumn)], &[Rows], "by column", "Show only rows that differ in this column"),
+        bind("c", &[(Char('c'), ToggleUnchanged)], &[Columns, Rows, Row], "changed only", "Hide or show unchanged columns"),
+        bind("w", &[(Char('w'), WriteChangelog)], &[Changelog], "write", "Write the entry to the changelog"),
+        bind("e", &[(Char('e'), Export)], &[Rows, Changelog], "export rows", "Export the rows that pass the filter"),
+        bind("p", &[(Char('p'), PickKey)], &[Rows], "pick key", "Pick another key"),
+        bind("r", &[(Char('r'), SwitchRules)], &[], "rules", "Switch between sets of rules"),
+        bind("/", &[(Char('/'), Search)], &[], "search", "Search this view"),
+        bind("Tab", &[(Tab, CycleView(1)), (BackTab, CycleView(-1))], &[], "view", "Next view; with Shift, the one before"),
+        bind("1-5", &[(Char('1'), Show(0)), (Char('2'), Show(1)), (Char('3'), Show(2)), (Char('4'), Show(3)), (Char('5'), Show(4))], &[], "", "Go to a view"),
+        bind("j k ↓ ↑", &[(Char('j'), Move(1)), (Down, Move(1)), (Char('k'), Move(-1)), (Up, Move(-1))], &[], "", "Move; so do the wheel and a click"),
+        bind("h l ← →", &[(Char('h'), Sideways(-1)), (Left, Sideways(-1)), (Char('l'), Sideways(1)), (Right, Sideways(1))], &[], "", "Move across columns of rows, else across views"),
+        bind("PgDn PgUp", &[(PageDown, Page(1)), (Char(' '), Page(1)), (PageUp, Page(-1)), (Char('b'), Page(-1))], &[], "", "Move by a page; so do Space and b"),
+        bind("g G", &[(Char('g'), Move(i64::MIN)), (Home, Move(i64::MIN)), (Char('G'), Move(i64::MAX)), (End, Move(i64::MAX))], &[], "", "Go to the first or the last"),
+        bind("J K", &[(Char('J'), ScrollDetail(3)), (Char('K'), ScrollDetail(-3))], &[], "", "Scroll the detail pane"),
+        bind("n N", &[(Char('n'), Repeat { forward: true }), (Char('N'), Repeat { forward: false })], &[], "", "Go to the next or the previous match"),
+        bind("Esc", &[(Esc, Back)], &[], "", "Go back, or cancel"),
+        bind("?", &[(Char('?'), Help)], &[], "", "Show or hide this help"),
+        bind("q", &[(Char('q'), Quit)], &[], "", "Quit. Ctrl-C quits and writes nothing more"),
+    ]
+};
+
+pub fn bindings(screen: Screen) -> impl Iterator<Item = &'static Binding> {
+    BINDINGS.iter().filter(move |binding| binding.screens.is_empty() || binding.screens.contains(&screen))
+}
+
+pub fn action(screen: Screen, key: KeyEvent) -> Option<Action> {
+    let code = match (key.modifiers.contains(KeyModifiers::CONTROL), key.code) {
+        (true, KeyCode::Char('d' | 'f')) => KeyCode::PageDown,
+        (true, KeyCode::Char('u' | 'b')) => KeyCode::PageUp,
+        (true, _) => return None,
+        (false, code) => code,
+    };
+    bindings(screen).flat_map(|binding| binding.keys).find(|(bound, _)| *bound == code).map(|(_, action)| *action)
+}

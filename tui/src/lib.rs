@@ -1,0 +1,16 @@
+//! The terminal browser of datasemver. Keys become actions, actions update the [`App`], and the
+//! app is drawn. A [`Host`] supplies the comparison and does all the work.
+//!
+//! This crate serves the `datasemver` executable only, and promises nothing to other programs.
+
+mod app;
+mod draw;
+mod keys;
+mod model;
+mod terminal;
+mod text;
+
+pub use app::{App, Ending};
+pub use draw::Look;
+pub use model::*;
+pub use terminal::run;

@@ -1,0 +1,90 @@
+//! Text fitted to cells. All that is drawn passes through here, so data never acts on the terminal.
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// No screen shows more of one value, and a field can be megabytes long.
+const LONGEST: usize = 8000;
+
+/// Spells out control and direction characters.
+pub fn safe(text: &str) -> String {
+    let mut shown = String::new();
+    for c in text.chars().take(LONGEST) {
+        let steers = matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
+        if c.is_control() || steers { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown + if text.chars().nth(LONGEST).is_some() { "…" } else { "" }
+}
+
+pub fn width(text: &str) -> usize {
+    safe(text).width()
+}
+
+/// The longest start of `text` that fits, in bytes.
+fn fitting(text: &str, cells: usize) -> usize {
+    let mut used = 0;
+    let beyond = text.char_indices().find(|(_, c)| {
+        used += c.width().unwrap_or(0);
+        used > cells
+    });
+    beyond.map_or(text.len(), |(at, _)| at)
+}
+
+/// At most `cells` wide.
+pub fn cut(text: &str, cells: usize) -> String {
+    let text = safe(text);
+    match cells {
+        _ if text.width() <= cells => text,
+        0 => String::new(),
+        _ => format!("{}…", &text[..fitting(&text, cells - 1)]),
+    }
+}
+
+/// Exactly `cells` wide.
+pub fn fit(text: &str, cells: usize) -> String {
+    let text = cut(text, cells);
+    let padding = cells.saturating_sub(text.width());
+    text + &" ".repeat(padding)
+}
+
+pub fn wrap(text: &str, cells: usize) -> Vec<String> {
+    let (text, mut lines) = (safe(text), Vec::new());
+    let mut rest = text.as_str();
+    loop {
+        let end = fitting(rest, cells.max(2));
+        if end == rest.len() {
+            lines.push(rest.to_owned());
+            return lines;
+        }
+        let space = if rest[end..].starts_with(' ') { Some(end) } else { rest[..end].rfind(' ') };
+        let (line, next) = match space.filter(|space| *space > 0) {
+            Some(space) => (&rest[..space], &rest[space + 1..]),
+            None => rest.split_at(end.max(rest.ceil_char_boundary(1))),
+        };
+        lines.push(line.to_owned());
+        rest = next;
+    }
+}
+
+pub fn grouped(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+/// `needle` is in lower case.
+pub fn mentions(text: &str, needle: &str) -> bool {
+    text.to_lowercase().contains(needle)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wide_and_control_characters_keep_to_their_cells() {
+        assert_eq!(fit("東京都庁", 6), "東京… ");
+        assert_eq!(fit("a\x1b[2J", 12), r"a\u{1b}[2J  ");
+        assert_eq!(wrap("one two 東京都庁", 7), ["one two", "東京都", "庁"]);
+    }
+}
