@@ -5,6 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::leftovers::Leftover;
 
 pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
     write_with(path, |out| Ok(out.write_all(content)?))
@@ -26,6 +27,7 @@ fn replace(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) 
     fs::create_dir_all(folder)?;
     // Made with the usual permissions: tempfile's own would hide the result from other users.
     let draft = tempfile::Builder::new().prefix(".datasemver-").make_in(folder, |name| File::create_new(name))?;
+    let _on_interruption = Leftover::new(draft.path());
     let mut out = BufWriter::new(draft.as_file());
     fill(&mut out)?;
     out.flush()?;

@@ -25,6 +25,7 @@ pub mod cli;
 mod diff;
 mod engine;
 mod error;
+mod leftovers;
 mod profile;
 mod progress;
 mod report;

@@ -47,6 +47,19 @@ pub(crate) fn read_file_at(file: &File, buffer: &mut [u8], position: u64) -> io:
     return std::os::windows::fs::FileExt::seek_read(file, buffer, position);
 }
 
+pub(crate) fn temporary_file() -> io::Result<File> {
+    tempfile::tempfile().map_err(no_temporary_place)
+}
+
+pub(crate) fn no_temporary_place(error: io::Error) -> io::Error {
+    let folder = std::env::temp_dir();
+    io::Error::other(format!(
+        "cannot write temporary files in {} ({}); TMPDIR (TMP on Windows) names another folder",
+        folder.display(),
+        error.kind()
+    ))
+}
+
 #[derive(Default)]
 pub(crate) struct ScratchWriter {
     memory: Vec<u8>,
@@ -70,13 +83,7 @@ impl ScratchWriter {
 impl Write for ScratchWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.disk.is_none() && self.memory.len() + bytes.len() > MOST_IN_MEMORY {
-            let file = tempfile::tempfile().map_err(|error| {
-                let folder = std::env::temp_dir();
-                io::Error::other(format!(
-                    "cannot make a temporary file in {} ({error}); TMPDIR (TMP on Windows) names another folder",
-                    folder.display()
-                ))
-            })?;
+            let file = temporary_file()?;
             self.disk.insert(BufWriter::with_capacity(1 << 18, file)).write_all(&std::mem::take(&mut self.memory))?;
         }
         match &mut self.disk {

@@ -24,6 +24,8 @@ pub struct Options {
     pub read: ReadOptions,
     /// Where values are held meanwhile.
     pub engine: Engine,
+    /// What DuckDB may use under either of its engines, such as `512MB`. If unset, 1GB.
+    pub duckdb_memory_limit: Option<String>,
     /// Compare only names, types and what a Parquet footer states.
     pub schema_only: bool,
     /// What gives each finding its severity.
@@ -56,7 +58,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
         None => Version::recorded_for(old)?.unwrap_or_default(),
     };
     let (mut old, mut new) = (Subject::open(old, options)?, Subject::open(new, options)?);
-    let backend = options.engine.start()?;
+    let backend = options.engine.start(options.duckdb_memory_limit.as_deref())?;
     let matcher = match options.rows.are_wanted() {
         true => old.table().and(new.table()).and_then(|_| Matcher::new(&options.rows, &*backend)).map(Some)?,
         false => None,
@@ -81,7 +83,11 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
 /// # Errors
 /// If the source cannot be read.
 pub fn profile(source: impl Into<Source>, options: &Options) -> Result<Profile> {
-    Subject::open(&source.into(), options)?.profile(options, &*options.engine.start()?, None)
+    Subject::open(&source.into(), options)?.profile(
+        options,
+        &*options.engine.start(options.duckdb_memory_limit.as_deref())?,
+        None,
+    )
 }
 
 /// Compares two profiles. The findings are those of [`analyze`] on their data, rows aside.

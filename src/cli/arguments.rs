@@ -9,7 +9,7 @@ use crate::text::quoted;
 use crate::{DateOrder, DecimalMark, InputFormat, Options, RowOptions, Rules, Source, Tolerance};
 
 pub(super) const SOURCES: &str = "A source is a file (CSV, TSV, JSON, JSON Lines, Parquet, Feather, a workbook or a stored profile), \
-a folder of parts, - for standard input, or one of:\n  book.xlsx#Sheet\n  git:REV:path\n  sqlite:///file.db#table\n  \
+a folder of parts, - for standard input, or one of:\n  book.xlsx#Sheet\n  git:REV:path\n  sqlite:///file.db#table\n  duckdb:///file.duckdb#table\n  \
 postgresql://user@host/db#table\n  mysql://user@host/db#table";
 
 #[derive(Args)]
@@ -18,7 +18,7 @@ pub(super) struct Reading {
     /// Read only names, types and what a Parquet footer states
     #[arg(long)]
     schema_only: bool,
-    /// Where values are held: polars (in memory)
+    /// polars (in memory), duckdb (on disk, within DATASEMVER_DUCKDB_MEMORY_LIMIT) or duckdb-sketch (estimates)
     #[arg(long, env = "DATASEMVER_ENGINE", hide_env_values = true)]
     engine: Option<String>,
     /// The format of standard input, or of a file whose name gives none
@@ -81,6 +81,8 @@ impl Reading {
         if let Some(engine) = self.engine.as_deref().filter(|engine| !engine.is_empty()) {
             options.engine = engine.parse()?;
         }
+        options.duckdb_memory_limit =
+            std::env::var("DATASEMVER_DUCKDB_MEMORY_LIMIT").ok().filter(|limit| !limit.is_empty());
         let read = &mut options.read;
         read.delimiter = self.delimiter.as_deref().filter(|text| !text.is_empty()).map(delimiter).transpose()?;
         read.format = self.input_format.map(|format| match format {

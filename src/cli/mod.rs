@@ -6,6 +6,7 @@ mod diff;
 mod explain;
 mod profile;
 mod rules;
+mod signals;
 mod tui;
 
 use std::panic::catch_unwind;
@@ -74,7 +75,13 @@ pub fn main() -> ExitCode {
         Err(error) => return report_usage(&error),
     };
     console::set_colour(cli.color);
-    match catch_unwind(std::panic::AssertUnwindSafe(|| run(cli))) {
+    // The browser sees to signals itself, since it must restore the terminal first.
+    if !matches!(cli.command, Some(Command::Tui(_))) {
+        signals::clean_up_on_interruption();
+    }
+    let outcome = catch_unwind(std::panic::AssertUnwindSafe(|| run(cli)));
+    crate::leftovers::remove_all();
+    match outcome {
         Ok(Ok(Outcome::Done)) => return ExitCode::SUCCESS,
         Ok(Ok(Outcome::Refused(reason))) => {
             console::complain("refused", &reason, None);

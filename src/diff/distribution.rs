@@ -43,12 +43,10 @@ pub(super) fn compare(pair: &Pair<'_>, chance: Chance, others_stayed: bool, matc
         (!(counts_on && extended)).then(|| outliers::find(pair, &old, &new, chance, is_time && extended)).flatten();
     let extended = extended && outliers.is_none();
     let shifted = !extended && distance >= KS_STEP - HAIR && chance.rules_out_distance(distance, old.count, new.count);
-    let rescaled = if is_time {
-        others_stayed.then(|| rescale::offset(pair)).flatten()
-    } else {
-        rescale::factor(pair).or_else(|| shifted.then(|| rescale::usual_factor(pair, &old, &new, chance)).flatten())
-    };
-    let rescaled = rescaled.or_else(|| rescale::of_matched_rows(pair, matched.moves));
+    let rescaled = if is_time { others_stayed.then(|| rescale::offset(pair)).flatten() } else { rescale::factor(pair) };
+    let rescaled = rescaled
+        .or_else(|| rescale::of_matched_rows(pair, matched.moves))
+        .or_else(|| (shifted && !is_time).then(|| rescale::usual_factor(pair, &old, &new, chance)).flatten());
     let movement = if shifted {
         Some(shift(pair, &old, &new, distance))
     } else if is_time || (counts_on && extended) {

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+use super::budget::{Budget, Claim};
 use super::packed::Packed;
 use super::{Backend, Join, RowPrint, Runs, Side, Sorter, Unmatched, Visitor};
 use crate::error::Result;
@@ -16,27 +17,28 @@ const PARTITIONS: usize = 1 << PARTITION_BITS;
 /// Below this, a second thread costs more than it saves.
 const SHORTEST_PARALLEL_SORT: usize = 1 << 17;
 
-pub(super) struct Memory;
+#[derive(Default)]
+pub(super) struct Memory(Budget);
 
 impl Backend for Memory {
-    fn numbers(&self) -> Box<dyn Sorter<u64>> {
-        Box::new(Packed::default())
+    fn numbers(&self, _may_estimate: bool) -> Box<dyn Sorter<u64> + '_> {
+        Box::new(Packed::new(self.0.claim()))
     }
 
-    fn hashes(&self) -> Box<dyn Sorter<u128>> {
-        Box::new(Hashes::default())
+    fn hashes(&self) -> Box<dyn Sorter<u128> + '_> {
+        Box::new(Hashes(Mutex::default(), self.0.claim()))
     }
 
-    fn join(&self) -> Result<Box<dyn Join>> {
-        Ok(Box::new(PartitionedJoin::default()))
+    fn join(&self) -> Result<Box<dyn Join + '_>> {
+        Ok(Box::new(PartitionedJoin(Default::default(), Side::BOTH.map(|_| self.0.claim()))))
     }
 }
 
-#[derive(Default)]
-struct Hashes(Mutex<Vec<u128>>);
+struct Hashes<'a>(Mutex<Vec<u128>>, Claim<'a>);
 
-impl Sorter<u128> for Hashes {
+impl Sorter<u128> for Hashes<'_> {
     fn push(&self, values: &[u128]) -> Result<()> {
+        self.1.grow(size_of_val(values))?;
         lock(&self.0).extend_from_slice(values);
         Ok(())
     }
@@ -91,11 +93,11 @@ impl Grouped {
     }
 }
 
-#[derive(Default)]
-struct PartitionedJoin([Mutex<Vec<Grouped>>; 2]);
+struct PartitionedJoin<'a>([Mutex<Vec<Grouped>>; 2], [Claim<'a>; 2]);
 
-impl Join for PartitionedJoin {
+impl Join for PartitionedJoin<'_> {
     fn push(&self, side: Side, rows: &[RowPrint]) -> Result<()> {
+        self.1[side as usize].grow(size_of_val(rows))?;
         let grouped = Grouped::new(rows);
         lock(&self.0[side as usize]).push(grouped);
         Ok(())
@@ -103,6 +105,7 @@ impl Join for PartitionedJoin {
 
     fn clear(&self, side: Side) -> Result<()> {
         lock(&self.0[side as usize]).clear();
+        self.1[side as usize].release();
         Ok(())
     }
 

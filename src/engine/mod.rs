@@ -3,6 +3,9 @@
 //! An engine only holds and sorts. It reads no file and computes no statistic, so engines cannot
 //! disagree.
 
+mod budget;
+#[cfg(feature = "duckdb")]
+mod duckdb;
 mod join;
 mod memory;
 mod packed;
@@ -11,6 +14,8 @@ mod ranges;
 use std::fmt;
 use std::str::FromStr;
 
+#[cfg(feature = "duckdb")]
+pub(crate) use duckdb::{failure, sealed};
 pub(crate) use join::{RowPrint, Side, Unmatched};
 
 use crate::error::{Error, Result};
@@ -23,12 +28,28 @@ pub enum Engine {
     /// In memory, packed. The fastest.
     #[default]
     Polars,
+    /// On disk, sorted by DuckDB within a memory limit. Its answers are the same.
+    DuckDb,
+    /// The same, but the quantiles and distinct counts of floats and times are estimated.
+    DuckDbSketch,
 }
 
 impl Engine {
-    pub(crate) fn start(self) -> Result<Box<dyn Backend>> {
-        Ok(Box::new(memory::Memory))
+    pub(crate) fn start(self, memory_limit: Option<&str>) -> Result<Box<dyn Backend>> {
+        match (self, memory_limit) {
+            (Self::Polars, _) => Ok(Box::new(memory::Memory::default())),
+            #[cfg(feature = "duckdb")]
+            (_, limit) => Ok(Box::new(duckdb::DuckDb::start(limit, self == Self::DuckDbSketch)?)),
+            #[cfg(not(feature = "duckdb"))]
+            _ => Err(without_duckdb()),
+        }
     }
+}
+
+#[cfg(not(feature = "duckdb"))]
+pub(crate) fn without_duckdb() -> Error {
+    Error::new(crate::ErrorKind::Unsupported, "this build has no DuckDB")
+        .advise("every released executable has it; to build one, add --features duckdb-bundled")
 }
 
 impl FromStr for Engine {
@@ -37,20 +58,28 @@ impl FromStr for Engine {
     fn from_str(name: &str) -> Result<Self> {
         match name.trim().to_ascii_lowercase().as_str() {
             "polars" | "pandas" => Ok(Self::Polars),
-            _ => Err(Error::usage(format_args!("unknown engine {}", quoted(name))).advise("the engine is polars")),
+            "duckdb" => Ok(Self::DuckDb),
+            "duckdb-sketch" => Ok(Self::DuckDbSketch),
+            _ => Err(Error::usage(format_args!("unknown engine {}", quoted(name)))
+                .advise("choose polars, duckdb or duckdb-sketch")),
         }
     }
 }
 
 impl fmt::Display for Engine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("polars")
+        f.write_str(match self {
+            Self::Polars => "polars",
+            Self::DuckDb => "duckdb",
+            Self::DuckDbSketch => "duckdb-sketch",
+        })
     }
 }
 
 pub(crate) trait Backend: Sync {
-    /// For numbers, mapped to integers of the same order.
-    fn numbers(&self) -> Box<dyn Sorter<u64> + '_>;
+    /// For numbers, mapped to integers of the same order. Integers can be identifiers, so they are
+    /// never estimated.
+    fn numbers(&self, may_estimate: bool) -> Box<dyn Sorter<u64> + '_>;
     fn hashes(&self) -> Box<dyn Sorter<u128> + '_>;
     fn join(&self) -> Result<Box<dyn Join + '_>>;
 }
@@ -62,6 +91,12 @@ pub(crate) trait Sorter<T>: Send + Sync {
     fn push(&self, values: &[T]) -> Result<()>;
     /// The bytes that draining will need at once.
     fn weight(&self) -> u64;
+    /// One that only estimates takes in the values that were counted apart from it. Returns the
+    /// number of distinct values, if draining will not show it.
+    fn estimate(&self, _counted: &mut Vec<(T, u64)>) -> Option<u64> {
+        None
+    }
+
     fn drain(self: Box<Self>, visit: Visitor<'_, T>) -> Result<()>;
 }
 

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+use super::budget::Claim;
 use super::ranges::{self, Splitters};
 use super::{Runs, Sorter, Visitor};
 use crate::error::Result;
@@ -64,6 +65,14 @@ impl Block {
         }
     }
 
+    fn bytes(&self) -> usize {
+        match &self.offsets {
+            Offsets::Short(offsets) => size_of_val(&offsets[..]),
+            Offsets::Medium(offsets) => size_of_val(&offsets[..]),
+            Offsets::Long(offsets) => size_of_val(&offsets[..]),
+        }
+    }
+
     /// Calls `visit` with the values at these places, as offsets in `frame`.
     #[inline]
     fn unpack(&self, places: Range<usize>, frame: &Frame, mut visit: impl FnMut(u64)) {
@@ -115,12 +124,18 @@ impl Frame {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Packed(Mutex<Vec<Block>>);
+pub(super) struct Packed<'a>(Mutex<Vec<Block>>, Claim<'a>);
 
-impl Sorter<u64> for Packed {
+impl<'a> Packed<'a> {
+    pub fn new(claim: Claim<'a>) -> Self {
+        Self(Mutex::default(), claim)
+    }
+}
+
+impl Sorter<u64> for Packed<'_> {
     fn push(&self, values: &[u64]) -> Result<()> {
         let blocks: Vec<_> = values.chunks(BLOCK).map(Block::pack).collect();
+        self.1.grow(blocks.iter().map(Block::bytes).sum())?;
         lock(&self.0).extend(blocks);
         Ok(())
     }
@@ -135,7 +150,9 @@ impl Sorter<u64> for Packed {
         let mut runs = Runs::new(visit);
         let mut add = |offset: u64, count| runs.add(frame.least + offset * frame.step, count);
         if frame.is_dense() {
-            visit_counted(blocks, &frame, add);
+            let mut counters = Counters::new(frame.greatest_offset);
+            blocks.into_iter().for_each(|block| block.unpack(0..block.len(), &frame, |offset| counters.add(offset)));
+            counters.visit(add);
         } else {
             visit_sorted(blocks, &frame, |offsets| offsets.iter().for_each(|offset| add(*offset, 1)));
         }
@@ -145,22 +162,33 @@ impl Sorter<u64> for Packed {
 }
 
 /// Counts in single bytes, which keeps the counters in the cache, and lists each carry.
-fn visit_counted(blocks: Vec<Block>, frame: &Frame, mut visit: impl FnMut(u64, u64)) {
-    let (mut counts, mut carries) = (vec![0u8; frame.greatest_offset as usize + 1], Vec::new());
-    for block in blocks {
-        block.unpack(0..block.len(), frame, |offset| {
-            let count = &mut counts[offset as usize];
-            *count = count.wrapping_add(1);
-            if *count == 0 {
-                carries.push(offset);
-            }
-        });
+pub(super) struct Counters {
+    counts: Vec<u8>,
+    carries: Vec<u64>,
+}
+
+impl Counters {
+    pub fn new(greatest_offset: u64) -> Self {
+        Self { counts: vec![0; greatest_offset as usize + 1], carries: Vec::new() }
     }
-    carries.sort_unstable_by(|a, b| b.cmp(a));
-    for (offset, count) in (0..).zip(counts) {
-        let carried = std::iter::from_fn(|| carries.pop_if(|carry| *carry == offset)).count() as u64;
-        if let count @ 1.. = u64::from(count) + (carried << u8::BITS) {
-            visit(offset, count);
+
+    #[inline]
+    pub fn add(&mut self, offset: u64) {
+        let count = &mut self.counts[offset as usize];
+        *count = count.wrapping_add(1);
+        if *count == 0 {
+            self.carries.push(offset);
+        }
+    }
+
+    /// Each offset that came, in rising order, with its count.
+    pub fn visit(mut self, mut visit: impl FnMut(u64, u64)) {
+        self.carries.sort_unstable_by(|a, b| b.cmp(a));
+        for (offset, count) in (0..).zip(self.counts) {
+            let carried = std::iter::from_fn(|| self.carries.pop_if(|carry| *carry == offset)).count() as u64;
+            if let count @ 1.. = u64::from(count) + (carried << u8::BITS) {
+                visit(offset, count);
+            }
         }
     }
 }
@@ -198,6 +226,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::engine::budget::Budget;
 
     #[test]
     fn many_values_sort_whatever_their_spread() {
@@ -205,7 +234,8 @@ mod tests {
             [|n| n, |n| n % 700, |n| n >> (n % 64), |n| if n % 3 == 0 { n } else { 7 }, |n| (n % 5) << 60 | n >> 44];
         for spread in spreads {
             let mut values: Vec<u64> = (0..200_000).map(|n| spread(crate::value::hash::mix(n))).collect();
-            let (sorter, mut drained) = (Box::new(Packed::default()), Vec::new());
+            let budget = Budget::default();
+            let (sorter, mut drained) = (Box::new(Packed::new(budget.claim())), Vec::new());
             sorter.push(&values).unwrap();
             sorter
                 .drain(&mut |runs| {
@@ -225,7 +255,8 @@ mod tests {
             blocks in prop::collection::vec((prop::collection::vec(any::<u64>(), 1..40), 0..64u32, prop::sample::select(vec![1u64, 1000, 1_000_000])), 1..5),
             base in any::<u32>(),
         ) {
-            let (sorter, mut expected, mut drained) = (Box::new(Packed::default()), Vec::new(), Vec::new());
+            let budget = Budget::default();
+            let (sorter, mut expected, mut drained) = (Box::new(Packed::new(budget.claim())), Vec::new(), Vec::new());
             for (values, shift, step) in blocks {
                 let values: Vec<u64> = values.iter().map(|value| (value >> shift).wrapping_mul(step).wrapping_add(base.into())).collect();
                 sorter.push(&values).unwrap();

@@ -15,7 +15,7 @@ use crate::progress::lock;
 use crate::source::{Batch, Scan, Table, View};
 use crate::text::some_quoted;
 use crate::value::hash::{Hasher, add_to_rows, column_weight, mix};
-use crate::value::{Column, Family, Typing, Values, trim};
+use crate::value::{Column, Family, LogicalType, Typing, Values, trim};
 
 /// Columns are summarised side by side for as long as their sorting needs no more than this.
 const SUMMARY_BYTES: u64 = 140 << 20;
@@ -68,13 +68,17 @@ impl<'a> Slot<'a> {
                 .into_iter()
                 .take(1 + usize::from(is_twin))
             {
-                let is_exact = table.variant(view).is_exact();
+                let variant = table.variant(view);
+                let (is_exact, may_estimate) = (
+                    variant.is_exact(),
+                    matches!(variant.logical, LogicalType::Float { .. } | LogicalType::Timestamp { .. }),
+                );
                 slots.push(Self {
                     view,
                     weight: column_weight(&plan.name),
                     is_twin,
                     is_exact,
-                    numbers: backend.numbers(),
+                    numbers: backend.numbers(may_estimate),
                     hashes: backend.hashes(),
                 });
             }
@@ -254,6 +258,9 @@ fn assemble(table: &Table, engine: Engine, slots: Vec<Slot<'_>>, workers: Vec<Wo
     notes.extend((!worded.is_empty()).then(|| {
         format!("read null words or blanks as null in {}; --null-values chooses the words", some_quoted(&worded))
     }));
+    notes.extend((engine == Engine::DuckDbSketch).then(|| {
+        "the quantiles and distinct counts of floats and timestamps are estimated; --engine duckdb is exact".into()
+    }));
     let detail = Detail {
         format: table.format().into(),
         schema_only: false,
@@ -296,8 +303,9 @@ fn summarise(table: &Table, slot: Slot<'_>, shares: Vec<Share>, rows: u64) -> Re
         None => Scale::Integers,
     };
     let mut summary = Summary::new(scale, profile.values(), sums.infinite);
+    let estimated = slot.numbers.estimate(&mut numbers);
     tally::drain(numbers, slot.numbers, &mut |runs| summary.add(runs))?;
-    let mut distinct = summary.distinct;
+    let mut distinct = estimated.unwrap_or(summary.distinct);
     if slot.is_exact {
         distinct = 0;
         tally::drain(exact, slot.hashes, &mut |runs| distinct += runs.len() as u64)?;

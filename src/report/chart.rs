@@ -59,14 +59,16 @@ fn histogram(sides: [Option<&ColumnProfile>; 2], bins: usize) -> Option<Chart> {
     let (whole, inner) = (ends(0.0)?, ends(TAIL));
     let (low, high) = inner.filter(|(low, high)| (high - low) * 1.5 < whole.1 - whole.0).unwrap_or(whole);
 
-    // Whole numbers get whole bins, or the bars would alternate with gaps.
+    // Whole numbers and days get whole bins, or the bars would alternate with gaps.
     let is_whole = |column: &&ColumnProfile| {
         column.numbers.as_ref().and_then(|numbers| numbers.grid.as_ref()).is_some_and(|grid| grid.whole)
     };
     let unit = if model.logical.family() == Family::Time { 86_400.0 } else { 1.0 };
-    let (start, width, count) = if sides.iter().flatten().all(is_whole) {
+    let spans_days = unit > 1.0 && high - low >= unit * bins as f64 / 2.0;
+    let (start, width, count) = if spans_days || sides.iter().flatten().all(is_whole) {
+        let (low, high) = ((low / unit).floor() * unit, (high / unit).floor() * unit);
         let width = ((high - low + unit) / unit / bins as f64).ceil() * unit;
-        (low - unit / 2.0, width, (((high - low + unit) / width).ceil() as usize).clamp(1, bins))
+        (low - 1e-3, width, (((high - low + unit) / width).ceil() as usize).clamp(1, bins))
     } else {
         (low, (high - low) / bins as f64, bins)
     };

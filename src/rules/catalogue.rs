@@ -187,7 +187,7 @@ pub(crate) fn explain(kind: ChangeKind) -> Explanation {
             "Code that never checked for nulls may meet one in a later version.",
         ),
         Kind::FormatChanged => (
-            "Most values of a text column have another shape than before, or the dates of a text file are spelled another way.",
+            "Most values of a text column have another shape than before, its values were cut short or all made one, or the dates of a text file are spelled another way.",
             "Parsers, patterns and joins on the column stop matching.",
         ),
         Kind::RowCountIncreased => ("There are more rows.", "Totals grow. A sudden jump can be a load that ran twice."),
@@ -221,7 +221,7 @@ pub(crate) fn explain(kind: ChangeKind) -> Explanation {
             "The unit changed and the name did not, so every figure derived from it is wrong.",
         ),
         Kind::OutliersIntroduced => (
-            "1% or more of a column's values lie far outside its old range, beyond chance: a placeholder such as -999, or some rows in another unit.",
+            "1% or more of a column's values lie far outside its old range, or outside it on one placeholder such as -1 or -999, beyond chance.",
             "Sums and means are thrown off, while most rows look right.",
         ),
         Kind::PeriodExtended => (

@@ -19,6 +19,7 @@ pub(super) enum Location {
     File { path: PathBuf, member: Option<String> },
     Git { revision: String, path: String, member: Option<String> },
     Sqlite { path: PathBuf, table: Option<String> },
+    DuckDb { path: PathBuf, table: Option<String> },
     Server(Box<DatabaseUrl>),
 }
 
@@ -50,7 +51,9 @@ impl Source {
             Location::Git { revision, path, .. } => {
                 (PathBuf::new(), format!("{}-{}", stem(path.as_ref()), file_safe(&revision)))
             }
-            Location::Sqlite { table, .. } => (PathBuf::new(), file_safe(&table.unwrap_or_default())),
+            Location::Sqlite { table, .. } | Location::DuckDb { table, .. } => {
+                (PathBuf::new(), file_safe(&table.unwrap_or_default()))
+            }
             Location::Server(url) => (PathBuf::new(), file_safe(&url.table)),
         };
         Ok(beside.with_file_name(name + PROFILE_SUFFIX))
@@ -68,7 +71,11 @@ impl Source {
 
     /// Whether writing to `file` would destroy this source.
     pub(crate) fn is_stored_in(&self, file: &Path) -> bool {
-        let Ok(Location::File { path, .. } | Location::Sqlite { path, .. }) = self.locate() else { return false };
+        let Ok(Location::File { path, .. } | Location::Sqlite { path, .. } | Location::DuckDb { path, .. }) =
+            self.locate()
+        else {
+            return false;
+        };
         matches!((path.canonicalize(), file.canonicalize()), (Ok(own), Ok(other)) if own == other)
     }
 
@@ -83,13 +90,13 @@ impl Source {
             return Ok(Location::Stdin);
         }
         match scheme_of(text).as_deref() {
-            Some("sqlite") => {
+            Some(scheme @ ("sqlite" | "duckdb")) => {
                 let (path, table) = split_member(text.split_once("://").map_or("", |(_, rest)| rest), |_| true);
-                let path = path.strip_prefix('/').ok_or_else(|| {
-                    Error::usage("a SQLite address needs three slashes")
-                        .advise("write sqlite:///relative.db#table or sqlite:////absolute.db#table")
-                })?;
-                Ok(Location::Sqlite { path: path.into(), table })
+                let path = PathBuf::from(path.strip_prefix('/').ok_or_else(|| {
+                    Error::usage("this address needs three slashes")
+                        .advise(format_args!("write {scheme}:///relative.db#table or {scheme}:////absolute.db#table"))
+                })?);
+                Ok(if scheme == "sqlite" { Location::Sqlite { path, table } } else { Location::DuckDb { path, table } })
             }
             Some(_) => Ok(Location::Server(Box::new(DatabaseUrl::parse(text)?))),
             None if self.0.exists() => Ok(as_given()),

@@ -36,6 +36,12 @@ fn open_unnamed(source: &Source, name: &str, options: &ReadOptions) -> Result<Op
         Location::Sqlite { path, table: wanted } => {
             return table(Box::new(sql::read_sqlite(&path, wanted.as_deref(), options)?));
         }
+        #[cfg(feature = "duckdb")]
+        Location::DuckDb { path, table: wanted } => {
+            return table(Box::new(sql::read_duckdb(&path, wanted.as_deref(), options)?));
+        }
+        #[cfg(not(feature = "duckdb"))]
+        Location::DuckDb { .. } => return Err(crate::engine::without_duckdb()),
         Location::File { path, .. } if path.is_dir() => {
             return table(Box::new(Folder::open(name, folder::list(&path)?, options)?));
         }

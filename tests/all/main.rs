@@ -3,6 +3,7 @@
 mod command_line;
 mod databases;
 mod docs;
+mod engines;
 mod findings;
 mod formats;
 mod messy;
@@ -10,5 +11,7 @@ mod properties;
 mod rows;
 mod sources;
 mod support;
+#[cfg(unix)]
+mod terminal;
 mod verdicts;
 mod writers;

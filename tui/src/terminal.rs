@@ -28,7 +28,7 @@ fn restore(out: &mut impl Write) {
 }
 
 #[cfg(unix)]
-fn restore_on_signals() -> io::Result<()> {
+fn restore_on_signals(clean_up: fn()) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     std::thread::spawn(move || {
@@ -36,16 +36,18 @@ fn restore_on_signals() -> io::Result<()> {
             // The lock is kept, so that no frame is drawn after this.
             let mut out = io::stdout().lock();
             restore(&mut out);
+            clean_up();
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
     });
     Ok(())
 }
 
-/// Browses until the user leaves.
-pub fn run(host: &mut dyn Host, look: Look) -> io::Result<Ending> {
+/// Browses until the user leaves. `clean_up` is called before a signal ends the process.
+#[cfg_attr(not(unix), expect(unused_variables))]
+pub fn run(host: &mut dyn Host, look: Look, clean_up: fn()) -> io::Result<Ending> {
     #[cfg(unix)]
-    restore_on_signals()?;
+    restore_on_signals(clean_up)?;
     enable_raw_mode()?;
     let _taken = Taken;
     execute!(io::stdout(), EnterAlternateScreen, event::EnableMouseCapture)?;

@@ -40,7 +40,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Outcome> {
         colour: anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
         ascii: arguments.ascii || locale_lacks_unicode(),
     };
-    let ending = datasemver_tui::run(&mut session, look).map_err(|error| needs_terminal(&format!(" ({error})")))?;
+    let ending = datasemver_tui::run(&mut session, look, crate::leftovers::remove_all)
+        .map_err(|error| needs_terminal(&format!(" ({error})")))?;
 
     let cancelled = || Error::new(ErrorKind::Cancelled, "cancelled");
     let mut reports = session.finish()?.ok_or_else(cancelled)?;

@@ -3,7 +3,7 @@
 use datasemver_tui::{self as tui, Filter, Kind};
 use hashbrown::HashMap;
 
-use crate::diff::{ChangeKind, key_rank, spell};
+use crate::diff::{ChangeKind, is_named_like_an_id, key_rank, spell};
 use crate::profile::ColumnProfile;
 use crate::report::{ColumnDiff, Standing, Status, Story, words};
 use crate::rules::{Rule, explain};
@@ -28,7 +28,7 @@ pub(super) fn comparison(reports: &[Report], sources: &[Source; 2], options: &Op
             .then_some("A stored profile holds no rows. Name the data itself to compare them.")
     };
     tui::Comparison {
-        sources: report.sources(),
+        sources: without_shared_folder(report.profiles.each_ref().map(|profile| profile.source())),
         size: report.size(),
         judgements: reports.iter().map(|report| judgement(report, &places)).collect(),
         first_judgement: reports.iter().position(|report| report.rules == options.rules).unwrap_or(0),
@@ -42,6 +42,13 @@ pub(super) fn comparison(reports: &[Report], sources: &[Source; 2], options: &Op
         keyless_reason: keyless_reason.map(String::from),
         changelog_path: String::new(),
     }
+}
+
+/// The header is short, and what the two have in common says the least.
+fn without_shared_folder([old, new]: [&str; 2]) -> String {
+    let shared = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).enumerate();
+    let start = shared.filter(|(_, (byte, _))| matches!(byte, b'/' | b'\\')).last().map_or(0, |(at, _)| at + 1);
+    format!("{} → {}", &old[start..], &new[start..])
 }
 
 fn standing(standing: Standing) -> tui::Standing {
@@ -81,7 +88,7 @@ fn finding(story: &Story<'_>, places: &HashMap<&str, usize>) -> tui::Finding {
     if let Some((rule, (threshold, measured))) =
         rule.and_then(|rule| Some((rule, rule.threshold.zip(rule.measured(change))?)))
     {
-        facts.push(("Threshold".into(), format!("{threshold}, and {} is {}", rule.condition.unit, brief(measured))));
+        facts.push(("Threshold".into(), format!("{} is above {threshold}: {}", brief(measured), rule.condition.unit)));
     }
     let is_instant = |name: &str| {
         change.kind == ChangeKind::PeriodExtended
@@ -189,7 +196,15 @@ fn figures(column: &ColumnDiff) -> Vec<[String; 3]> {
         ("mean", |column| {
             column.numbers.as_ref()?.mean.filter(|_| column.logical.family() == Family::Number).map(brief)
         }),
-        ("length", |column| column.text.as_ref().map(|text| format!("{} to {}", text.shortest, text.longest))),
+        ("length", |column| {
+            column.text.as_ref().map(|text| {
+                if text.shortest == text.longest {
+                    text.longest.to_string()
+                } else {
+                    format!("{} to {}", text.shortest, text.longest)
+                }
+            })
+        }),
         ("shape", |column| Some(column.text.as_ref()?.shapes.top.first()?.0.clone())),
     ];
     let known = FIGURES
@@ -201,9 +216,18 @@ fn figures(column: &ColumnDiff) -> Vec<[String; 3]> {
 
 fn key_choices(report: &Report) -> Vec<tui::KeyChoice> {
     let unique_share = |column: &ColumnProfile| column.distinct.unwrap_or(0) as f64 / column.rows.max(1) as f64;
+    let could_be_part = |column: &ColumnProfile| {
+        column.nulls == Some(0) && (column.logical.family() != Family::Number || is_named_like_an_id(&column.name))
+    };
     let shared = report.columns.iter().filter_map(|column| column.old.as_ref().zip(column.new.as_ref()));
     let mut choices: Vec<_> = shared
-        .map(|(old, new)| (key_rank(old, new).unwrap_or(u8::MAX), unique_share(old).min(unique_share(new)), &new.name))
+        .map(|(old, new)| {
+            (
+                key_rank(old, new).unwrap_or(u8::MAX - u8::from(could_be_part(new))),
+                unique_share(old).min(unique_share(new)),
+                &new.name,
+            )
+        })
         .collect();
     choices.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
     let remark = |share: f64| {

@@ -1,5 +1,7 @@
 //! Database tables. Each is read once, in one read-only query, and spooled.
 
+#[cfg(feature = "duckdb")]
+mod duckdb;
 mod mysql;
 mod postgres;
 mod sqlite;
@@ -9,6 +11,8 @@ pub(super) mod url;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+#[cfg(feature = "duckdb")]
+pub(super) use duckdb::read as read_duckdb;
 pub(super) use sqlite::read as read_sqlite;
 use url::{DatabaseUrl, Server};
 

@@ -126,8 +126,9 @@ impl DatabaseUrl {
             Some("postgresql" | "postgres") => Server::Postgres,
             Some("mysql" | "mariadb") => Server::MySql,
             _ => {
-                return Err(Error::new(ErrorKind::Unsupported, "this kind of URL cannot be read")
-                    .advise("the databases are sqlite, postgresql, mysql and mariadb; download any other file first"));
+                return Err(Error::new(ErrorKind::Unsupported, "this kind of URL cannot be read").advise(
+                    "the databases are sqlite, duckdb, postgresql, mysql and mariadb; download any other file first",
+                ));
             }
         };
         let malformed = |cause| {

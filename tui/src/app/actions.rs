@@ -113,7 +113,8 @@ impl App<'_> {
             },
             Screen::Rows if self.length() > 0 => {
                 self.enter(Screen::Row);
-                self.select(0);
+                let changed = self.selected_row().and_then(|row| row.changed.first().copied()).unwrap_or(0);
+                self.select(self.fields_of_row().partition_point(|field| *field < changed));
             }
             Screen::Keys if self.comparison.keyless_reason.is_none() => {
                 let chosen = if self.marked.is_empty() { &[at][..] } else { &self.marked };

@@ -9,7 +9,7 @@ use crate::text::width;
 
 const TALLEST: usize = 16;
 /// A spike is cut at this many times the other side's peak, which it would otherwise flatten.
-const MOST_ABOVE_THE_OTHER: f64 = 2.5;
+const MOST_ABOVE_THE_OTHER: f64 = 1.5;
 
 pub fn draw(chart: &Chart, room: usize, height: usize) -> Lines {
     match chart {
