@@ -11,6 +11,16 @@ pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
     write_with(path, |out| Ok(out.write_all(content)?))
 }
 
+/// For drafts, which must not replace what someone has edited.
+pub(crate) fn refuse_existing(path: &Path) -> Result<()> {
+    if path.exists() {
+        return Err(Error::usage("this file exists already")
+            .of(path.display())
+            .advise("edit it, or move it away first"));
+    }
+    Ok(())
+}
+
 /// Fills a temporary file beside `path`, then moves it into place.
 pub(crate) fn write_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
     replace(path, fill).map_err(|error| error.of(path.display()))

@@ -25,6 +25,8 @@ pub enum ErrorKind {
     Limit,
     /// A rules file is wrong.
     Rules,
+    /// A contract is malformed.
+    Contract,
     /// An option is wrong, or does not fit the data.
     Usage,
     /// A database could not be reached or refused the query.
@@ -89,6 +91,11 @@ impl Error {
     pub(crate) fn advise(mut self, hint: impl fmt::Display) -> Self {
         self.0.hint = Some(printable(&hint.to_string()).into_owned());
         self
+    }
+
+    /// In one line, with the way out.
+    pub(crate) fn with_hint(&self) -> String {
+        self.hint().map_or_else(|| self.to_string(), |hint| format!("{self}; {hint}"))
     }
 
     /// The class of the failure.

@@ -18,7 +18,6 @@ impl Leftover {
     }
 
     /// Only this user can look into it.
-    #[cfg(feature = "duckdb")]
     pub fn private_folder() -> std::io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
@@ -26,7 +25,6 @@ impl Leftover {
         Ok(Self::new(&builder.prefix("datasemver-").tempdir().map_err(crate::scratch::no_temporary_place)?.keep()))
     }
 
-    #[cfg(feature = "duckdb")]
     pub fn path(&self) -> &Path {
         &self.0
     }

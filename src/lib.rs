@@ -22,20 +22,24 @@ mod analysis;
 mod atomic_file;
 #[doc(hidden)]
 pub mod cli;
+mod contract;
 mod diff;
 mod engine;
 mod error;
 mod leftovers;
 mod profile;
 mod progress;
+mod project;
 mod report;
 mod rows;
 mod rules;
 mod scratch;
+mod serve;
 mod source;
 #[cfg(test)]
 mod testing;
 mod text;
+mod update;
 mod value;
 mod yaml;
 

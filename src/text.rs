@@ -34,6 +34,16 @@ pub(crate) fn quoted(text: &str) -> String {
     }
 }
 
+/// In double quotes, with the escapes that YAML and TOML share, and safe to print.
+pub(crate) fn string_literal(text: &str) -> String {
+    let escaped = text.chars().map(|c| match c {
+        '"' | '\\' => format!("\\{c}"),
+        _ if matches!(printable(c.encode_utf8(&mut [0; 4])), Cow::Owned(_)) => format!("\\u{:04x}", u32::from(c)),
+        _ => c.into(),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
 /// The first few names in quotes, and a count of the rest.
 pub(crate) fn some_quoted<S: AsRef<str>>(names: &[S]) -> String {
     some_of(names.iter().map(|name| quoted(name.as_ref())), LONGEST_LIST)

@@ -31,10 +31,15 @@ pub(crate) enum Value {
     Map(Vec<(Node, Node)>),
 }
 
-/// The text of a settings file, in UTF-8 or with a byte-order mark.
+/// The text of a settings file.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
+    read_all(File::open(path)?)
+}
+
+/// UTF-8, or what a byte-order mark says, or else what Windows writes.
+pub(crate) fn read_all(file: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
+    file.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MOST_BYTES {
         return Err(Error::limit("a settings file is at most 16 MiB").advise("check that it is not the data"));
     }
@@ -142,6 +147,10 @@ fn mapping(items: Vec<Node>) -> Result<Value> {
 }
 
 impl Node {
+    pub fn new(line: u64, value: Value, kind: ErrorKind) -> Self {
+        Self { line, value, kind }
+    }
+
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {
         Error::new(self.kind, cause).on_line(self.line)
     }
@@ -163,6 +172,40 @@ impl Node {
     pub fn number(&self) -> Result<f64> {
         let number = self.text().ok().and_then(|text| text.parse().ok());
         number.filter(|number: &f64| number.is_finite()).ok_or_else(|| self.expected("a number"))
+    }
+
+    pub fn flag(&self) -> Result<bool> {
+        match self.text().map(str::to_lowercase).as_deref() {
+            Ok("true" | "yes") => Ok(true),
+            Ok("false" | "no") => Ok(false),
+            _ => Err(self.expected("true or false")),
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.value, Value::Null)
+    }
+
+    /// What a mapping holds under `key`, unless that is nothing.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        let entry = self.entries().ok()?.iter().find(|(name, _)| name.text().is_ok_and(|name| name == key));
+        entry.map(|(_, value)| value).filter(|value| !value.is_null())
+    }
+
+    /// One line that is equal for equal content, however that was laid out or described.
+    pub fn to_flow(&self) -> String {
+        match &self.value {
+            Value::Null => "null".into(),
+            Value::Scalar(text) => format!("{text:?}"),
+            Value::List(items) => format!("[{}]", items.iter().map(Self::to_flow).collect::<Vec<_>>().join(",")),
+            Value::Map(entries) => {
+                let meant = entries.iter().filter(|(key, _)| !key.text().is_ok_and(|key| key == "description"));
+                let mut entries: Vec<_> =
+                    meant.map(|(key, value)| format!("{}:{}", key.to_flow(), value.to_flow())).collect();
+                entries.sort();
+                format!("{{{}}}", entries.join(","))
+            }
+        }
     }
 
     /// Nothing reads as an empty list.

@@ -5,7 +5,7 @@ mod subject;
 #[cfg(test)]
 mod tests;
 
-use subject::Subject;
+pub(crate) use subject::Subject;
 
 use crate::diff::{self, ChangeKind, Pairing, Scope};
 use crate::engine::{Engine, Side};

@@ -7,7 +7,7 @@ use crate::profile::{ColumnProfile, Profile, RowWatcher, collect};
 use crate::source::{self, Opened, Source, Table};
 use crate::value::time::DateOrder;
 
-pub(super) enum Subject {
+pub(crate) enum Subject {
     Data { table: Box<Table>, note: Option<String> },
     Stored(Box<Profile>),
 }

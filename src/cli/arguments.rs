@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use crate::error::{Error, Result};
-use crate::text::quoted;
-use crate::{DateOrder, DecimalMark, InputFormat, Options, RowOptions, Rules, Source, Tolerance};
+use crate::report::Gate;
+use crate::{DateOrder, DecimalMark, InputFormat, Options, ReadOptions, RowOptions, Rules, Source, Tolerance};
 
 pub(super) const SOURCES: &str = "A source is a file (CSV, TSV, JSON, JSON Lines, Parquet, Feather, a workbook or a stored profile), \
 a folder of parts, - for standard input, or one of:\n  book.xlsx#Sheet\n  git:REV:path\n  sqlite:///file.db#table\n  duckdb:///file.duckdb#table\n  \
@@ -84,7 +84,8 @@ impl Reading {
         options.duckdb_memory_limit =
             std::env::var("DATASEMVER_DUCKDB_MEMORY_LIMIT").ok().filter(|limit| !limit.is_empty());
         let read = &mut options.read;
-        read.delimiter = self.delimiter.as_deref().filter(|text| !text.is_empty()).map(delimiter).transpose()?;
+        read.delimiter =
+            self.delimiter.as_deref().filter(|text| !text.is_empty()).map(ReadOptions::parse_delimiter).transpose()?;
         read.format = self.input_format.map(|format| match format {
             Format::Csv => InputFormat::Csv,
             Format::Tsv => InputFormat::Tsv,
@@ -108,15 +109,6 @@ impl Reading {
             .as_ref()
             .map(|words| words.split(',').map(str::trim).filter(|word| !word.is_empty()).map(String::from).collect());
         Ok(options)
-    }
-}
-
-fn delimiter(text: &str) -> Result<u8> {
-    match text.as_bytes() {
-        br"\t" | b"tab" => Ok(b'\t'),
-        [byte] if !matches!(byte, b'"' | b'\n' | b'\r') => Ok(*byte),
-        _ => Err(Error::usage(format_args!("{} cannot be a delimiter", quoted(text)))
-            .advise(r"give one ASCII character, or \t, to --delimiter or DATASEMVER_CSV_DELIMITER")),
     }
 }
 
@@ -184,24 +176,23 @@ impl Rows {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(super) enum Gate {
-    Patch,
-    Minor,
-    Major,
-    Any,
-}
-
 /// What `diff` and `tui` share.
 #[derive(Args)]
 pub(super) struct Comparison {
-    /// The earlier version
+    /// The earlier version; for diff, also two targets of datasemver.toml, as prod:dev
     old: PathBuf,
     /// The later version
-    new: PathBuf,
+    new: Option<PathBuf>,
+    #[command(flatten)]
+    pub judging: Judging,
+}
+
+/// What every command that compares shares.
+#[derive(Args)]
+pub(super) struct Judging {
     /// A rules file, or default, strict or lenient
     #[arg(short, long, value_name = "FILE")]
-    rules: Option<PathBuf>,
+    pub rules: Option<PathBuf>,
     /// OLD's version [default: that in <OLD>.version, else 0.0.0]
     #[arg(short, long, value_name = "VERSION")]
     current_version: Option<String>,
@@ -224,10 +215,19 @@ pub(super) struct Comparison {
 }
 
 impl Comparison {
-    pub fn sources(&self) -> [Source; 2] {
-        [&self.old, &self.new].map(Source::new)
+    pub fn sources(&self) -> Result<[Source; 2]> {
+        let new =
+            self.new.as_ref().ok_or_else(|| Error::usage("a second version is needed").advise("name OLD and NEW"))?;
+        Ok([&self.old, new].map(Source::new))
     }
 
+    /// The one argument, if it stands alone and is no source.
+    pub fn targets(&self) -> Option<&str> {
+        self.old.to_str().filter(|text| self.new.is_none() && !text.contains(['/', '\\', '@']))
+    }
+}
+
+impl Judging {
     pub fn rows_output(&self) -> Option<&PathBuf> {
         self.rows.rows_output.as_ref()
     }

@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::{Error, Result};
 use crate::progress::Progress;
+use crate::report::Terminal;
 use crate::report::style::{BOLD, ERROR, paint};
 
 /// Work that is over sooner shows no bar.
@@ -27,6 +28,10 @@ pub(super) fn set_colour(choice: clap::ColorChoice) {
 pub(super) fn width() -> usize {
     let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
     stated.or_else(|| Some(terminal_size::terminal_size_of(io::stdout())?.0.0.into())).unwrap_or(80)
+}
+
+pub(super) fn terminal(verbose: bool) -> Terminal {
+    Terminal { width: width(), verbose }
 }
 
 /// Prints text that may hold colours.

@@ -4,70 +4,95 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::arguments::{Comparison, Gate, SOURCES};
+use super::arguments::{Comparison, SOURCES};
+use super::many::{self, Selection};
 use super::{Outcome, console};
 use crate::error::{Error, Result};
-use crate::report::Terminal;
 use crate::rows::ExportFormat;
 use crate::text::{counted, printable};
-use crate::{Report, RowFilter, Severity, Source, analyze, atomic_file};
+use crate::{Report, RowFilter, Source, analyze, atomic_file};
 
 #[derive(Args)]
 #[command(after_help = SOURCES)]
 pub(super) struct Arguments {
+    #[command(flatten)]
+    pub pair: Pair,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(Args)]
+pub(super) struct Pair {
+    #[command(flatten)]
+    formatting: Formatting,
+    #[command(flatten)]
+    pub comparison: Comparison,
+}
+
+#[derive(Args)]
+pub(super) struct Formatting {
     /// The form of the report [default: text]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
-    #[command(flatten)]
-    pub comparison: Comparison,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+pub(super) enum Format {
     Text,
     Json,
     #[value(alias = "md")]
     Markdown,
+    Html,
 }
 
-impl Arguments {
-    fn format(&self) -> Option<Format> {
+impl Formatting {
+    pub fn format(&self) -> Option<Format> {
         self.format.or(self.json.then_some(Format::Json))
     }
+}
 
-    fn print(&self, format: Format, report: &Report) -> Result<()> {
-        match format {
-            Format::Text => {
-                console::print(&Terminal { width: console::width(), verbose: self.comparison.verbose }.render(report))
-            }
-            Format::Json => console::print_document(&report.to_json()),
-            Format::Markdown => console::print_document(&report.to_markdown()),
-        }
-    }
-
+impl Pair {
     /// Returns whether a format was named.
     pub fn print_if_asked(&self, report: &Report) -> Result<bool> {
-        self.format().map_or(Ok(false), |format| self.print(format, report).map(|()| true))
+        self.formatting
+            .format()
+            .map_or(Ok(false), |format| print(format, report, self.comparison.judging.verbose).map(|()| true))
+    }
+}
+
+pub(super) fn print(format: Format, report: &Report, verbose: bool) -> Result<()> {
+    match format {
+        Format::Text => console::print(&console::terminal(verbose).render(report)),
+        Format::Json => console::print_document(&report.to_json()),
+        Format::Markdown => console::print_document(&report.to_markdown()),
+        Format::Html => console::print_document(&report.to_html()),
     }
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Outcome> {
-    let comparison = &arguments.comparison;
-    let (options, [old, new]) = (comparison.options()?, comparison.sources());
+    let (comparison, format) = (&arguments.pair.comparison, arguments.pair.formatting.format());
+    if let Some(targets) = comparison.targets() {
+        return many::targets(targets, &comparison.judging, &arguments.selection, format);
+    }
+    let (options, [old, new]) = (comparison.judging.options()?, comparison.sources()?);
+    if arguments.selection.is_used() {
+        return Err(Error::usage("--select, --allow-declared and --config are for many datasets")
+            .advise("leave them out, or name two targets as prod:dev"));
+    }
     let sidecar = check_outputs(comparison)?;
     let report = console::with_progress(&options.read.progress, || analyze(old, new, &options))?;
-    arguments.print(arguments.format().unwrap_or(Format::Text), &report)?;
+    print(format.unwrap_or(Format::Text), &report, comparison.judging.verbose)?;
     conclude(comparison, &report, sidecar.as_deref())
 }
 
 /// Refuses before the work what could not be written after it. Returns the sidecar, if one is wanted.
 pub(super) fn check_outputs(comparison: &Comparison) -> Result<Option<PathBuf>> {
-    let sources = comparison.sources();
-    comparison.rows_output().map(|path| ExportFormat::of(path)).transpose()?;
-    for path in comparison.rows_output().into_iter().chain(&comparison.output) {
+    let sources = comparison.sources()?;
+    comparison.judging.rows_output().map(|path| ExportFormat::of(path)).transpose()?;
+    for path in comparison.judging.rows_output().into_iter().chain(&comparison.judging.output) {
         refuse_to_overwrite(path, &sources)?;
     }
     let no_sidecar = || {
@@ -75,7 +100,7 @@ pub(super) fn check_outputs(comparison: &Comparison) -> Result<Option<PathBuf>> 
             .of(&sources[1])
             .advise("leave out --write-version")
     };
-    comparison.write_version.then(|| sources[1].sidecar_path().ok_or_else(no_sidecar)).transpose()
+    comparison.judging.write_version.then(|| sources[1].sidecar_path().ok_or_else(no_sidecar)).transpose()
 }
 
 pub(super) fn refuse_to_overwrite(path: &Path, sources: &[Source]) -> Result<()> {
@@ -91,18 +116,18 @@ pub(super) fn refuse_to_overwrite(path: &Path, sources: &[Source]) -> Result<()>
 pub(super) fn conclude(comparison: &Comparison, report: &Report, sidecar: Option<&Path>) -> Result<Outcome> {
     let shown = |path: &Path| printable(&path.to_string_lossy()).into_owned();
     let version = report.next_version();
-    if let Some((path, rows)) = comparison.rows_output().zip(report.rows()) {
+    if let Some((path, rows)) = comparison.judging.rows_output().zip(report.rows()) {
         rows.export(RowFilter::All, path)?;
         console::tell(&format!("wrote {} to {}", counted(rows.count(RowFilter::All), "differing row"), shown(path)));
     }
-    if let Some(path) = &comparison.output {
+    if let Some(path) = &comparison.judging.output {
         console::tell(&match (report.write_changelog(path)?, report.bump()) {
             (true, _) => format!("added {version} to {}", shown(path)),
             (false, Some(_)) => format!("left {} as it is: it has an entry for {version} already", shown(path)),
             (false, None) => format!("added nothing to {}: there is no bump", shown(path)),
         });
     }
-    if let Some(reason) = comparison.fail_on.and_then(|gate| refusal(gate, report)) {
+    if let Some(reason) = comparison.judging.fail_on.and_then(|gate| report.refusal(gate)) {
         return Ok(Outcome::Refused(reason));
     }
     if let Some(path) = sidecar {
@@ -110,17 +135,4 @@ pub(super) fn conclude(comparison: &Comparison, report: &Report, sidecar: Option
         console::tell(&format!("wrote {version} to {}", shown(path)));
     }
     Ok(Outcome::Done)
-}
-
-fn refusal(gate: Gate, report: &Report) -> Option<String> {
-    let least = match gate {
-        Gate::Patch => Severity::Patch,
-        Gate::Minor => Severity::Minor,
-        Gate::Major => Severity::Major,
-        Gate::Any => {
-            let count = report.findings().iter().filter(|finding| !finding.is_ignored()).count();
-            return (count > 0).then(|| format!("{}, and --fail-on is any", counted(count as u64, "finding")));
-        }
-    };
-    report.bump().filter(|bump| *bump >= least).map(|bump| format!("the change is {bump}, and --fail-on is {least}"))
 }

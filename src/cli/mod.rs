@@ -1,19 +1,24 @@
 //! The command line. It is public only for the executable's sake, and is no part of the library's promise.
 
+mod about;
 mod arguments;
 mod console;
+mod contract;
 mod diff;
 mod explain;
+mod many;
 mod profile;
 mod rules;
+mod serve;
 mod signals;
 mod tui;
+mod update;
 
 use std::panic::catch_unwind;
 use std::process::ExitCode;
 use std::sync::Mutex;
 
-use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+use clap::{ColorChoice, Parser, Subcommand};
 
 use crate::error::Result;
 use crate::progress::lock;
@@ -43,14 +48,40 @@ enum Command {
     Diff(Box<diff::Arguments>),
     /// Browse the same comparison in the terminal, down to the rows
     Tui(Box<tui::Arguments>),
+    /// Compare in a local dashboard
+    Serve(Box<serve::Arguments>),
     /// Store a small summary of a dataset, to compare with later
     Profile(profile::Arguments),
+    /// Compare every dataset that changed in git since a base
+    Git(Box<many::Git>),
+    /// Compare every dataset that changed in DVC
+    Dvc(Box<many::Dvc>),
+    /// Draft a datasemver.toml from the data files in a folder
+    Init(many::Init),
+    /// Check data against a contract, and gate changes to it
+    #[command(subcommand)]
+    Contract(contract::Command),
     /// Check a rules file, and list the rules in force
     Rules(rules::Arguments),
     /// Say what a rule or finding means, and how to tune it
     Explain(explain::Arguments),
     /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that will load it
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    Man,
+    /// Replace this executable with the latest signed release
+    SelfUpdate(update::Update),
+    /// Check a release's signature, without a network
+    Verify(update::Verify),
+    /// Print the version, with target, commit and engines
+    Version {
+        /// Print them as JSON
+        #[arg(long)]
+        json: bool,
+    },
 }
 
 /// How a command that could run has ended.
@@ -102,14 +133,19 @@ fn run(cli: Cli) -> Result<Outcome> {
         _ if cli.version => console::print(concat!(env!("CARGO_PKG_VERSION"), "\n"))?,
         Some(Command::Diff(arguments)) => return diff::run(&arguments),
         Some(Command::Tui(arguments)) => return tui::run(&arguments),
+        Some(Command::Contract(command)) => return contract::run(&command),
+        Some(Command::Git(arguments)) => return many::git(&arguments),
+        Some(Command::Dvc(arguments)) => return many::dvc(&arguments),
+        Some(Command::Init(arguments)) => many::init(&arguments)?,
         Some(Command::Profile(arguments)) => profile::run(&arguments)?,
         Some(Command::Rules(arguments)) => rules::run(&arguments)?,
         Some(Command::Explain(arguments)) => explain::run(&arguments)?,
-        Some(Command::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "datasemver", &mut script);
-            console::print(&String::from_utf8_lossy(&script))?;
-        }
+        Some(Command::Serve(arguments)) => serve::run(*arguments)?,
+        Some(Command::Completions { shell }) => about::completions(shell)?,
+        Some(Command::Man) => about::man()?,
+        Some(Command::SelfUpdate(arguments)) => update::update(&arguments)?,
+        Some(Command::Verify(arguments)) => update::verify(&arguments)?,
+        Some(Command::Version { json }) => about::version(json)?,
         None => return Err(crate::Error::usage("no command was given").advise("datasemver --help lists them")),
     }
     Ok(Outcome::Done)

@@ -58,6 +58,9 @@ change_kinds! {
     RowsReplaced "rows_replaced",
     RowsCleaned "rows_cleaned",
     LayoutChanged "layout_changed",
+    RequiredColumnAdded "required_column_added",
+    GuaranteeWithdrawn "guarantee_withdrawn",
+    GuaranteeAdded "guarantee_added",
 }
 
 impl fmt::Display for ChangeKind {

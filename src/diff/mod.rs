@@ -20,7 +20,7 @@ pub use change::{Change, ChangeKind};
 pub(crate) use counts::{is_named_like_an_id, key_rank, lost_uniqueness};
 pub(crate) use distribution::spell;
 pub(crate) use labels::categories;
-pub(crate) use pairing::{Pair, Pairing};
+pub(crate) use pairing::{Pair, Pairing, SIMILAR_NAME, name_similarity};
 
 use crate::profile::{Fingerprint, Profile};
 use crate::source::View;

@@ -11,7 +11,7 @@ use crate::source::View;
 use crate::text::{quoted, suggestion};
 use crate::value::{Family, Typing};
 
-const SIMILAR_NAME: f64 = 0.7;
+pub(crate) const SIMILAR_NAME: f64 = 0.7;
 /// Past this many pairs of unmatched columns, renames are sought only by name and fingerprint.
 const MOST_CANDIDATES: usize = 250_000;
 
@@ -114,13 +114,26 @@ pub(crate) struct Pairing<'a> {
 }
 
 impl<'a> Pairing<'a> {
-    pub fn new(old: &'a Profile, new: &'a Profile) -> Self {
+    fn of_equal_names(old: &'a Profile, new: &'a Profile) -> Self {
         let mut pairing = Self {
             pairs: Vec::new(),
             removed: old.columns.iter().enumerate().collect(),
             added: new.columns.iter().enumerate().collect(),
         };
         pairing.pair_by(|column| Some(column.name.clone()));
+        pairing
+    }
+
+    /// Without evidence from values. `renamed` holds the places of the other pairs.
+    pub fn by_name(old: &'a Profile, new: &'a Profile, renamed: &[(usize, usize)]) -> Self {
+        let mut pairing = Self::of_equal_names(old, new);
+        pairing.accept(renamed.iter().map(|&(from, to)| Pair::new((from, &old.columns[from]), (to, &new.columns[to]))));
+        pairing.pairs.sort_by_key(|pair| pair.new_view.column);
+        pairing
+    }
+
+    pub fn new(old: &'a Profile, new: &'a Profile) -> Self {
+        let mut pairing = Self::of_equal_names(old, new);
         pairing.pair_by(|column| Some(plain_name(&column.name)).filter(|name| !name.is_empty()));
         if pairing.removed.len().saturating_mul(pairing.added.len()) > MOST_CANDIDATES {
             pairing.pair_by(|column| column.fingerprint.filter(|_| column.values() > 0));
@@ -219,7 +232,7 @@ pub(super) fn plain_name(name: &str) -> String {
     name.chars().filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-')).flat_map(char::to_lowercase).collect()
 }
 
-fn name_similarity(old: &str, new: &str) -> f64 {
+pub(crate) fn name_similarity(old: &str, new: &str) -> f64 {
     const LONGEST: usize = 100;
     let [old, new] = [old, new].map(|name| plain_name(name).chars().take(LONGEST).collect::<String>());
     let extends = old.len().min(new.len()) >= 3 && (old.contains(&new) || new.contains(&old));

@@ -52,6 +52,14 @@ pub(crate) fn without_duckdb() -> Error {
         .advise("every released executable has it; to build one, add --features duckdb-bundled")
 }
 
+/// `None` in a build without it.
+pub(crate) fn duckdb_version() -> Result<Option<String>> {
+    #[cfg(feature = "duckdb")]
+    return duckdb::version().map(Some);
+    #[cfg(not(feature = "duckdb"))]
+    Ok(None)
+}
+
 impl FromStr for Engine {
     type Err = Error;
 

@@ -20,6 +20,7 @@ use crate::value::{LogicalType, Typing};
 
 /// The most labels kept for a column. The rest are counted together.
 pub(crate) const MOST_CATEGORIES: usize = 200;
+const CONTRACT: &str = "contract";
 
 /// A summary of one version of a dataset: enough to compare it with another, and small enough to
 /// commit. It holds no values but category labels, extremes and quantiles.
@@ -231,6 +232,27 @@ impl Profile {
             detail,
             is_stored: false,
         }
+    }
+
+    /// Each column is a name, a type and whether it is required.
+    pub(crate) fn of_contract(source: &str, columns: impl Iterator<Item = (String, LogicalType, bool)>) -> Self {
+        let columns = columns.map(|(name, logical, required)| ColumnProfile {
+            required: Some(required),
+            ..ColumnProfile::bare(name, logical, Typing::Declared, 0)
+        });
+        let detail = Detail { format: CONTRACT.into(), schema_only: true, ..Detail::default() };
+        Self {
+            source: source.into(),
+            engine: CONTRACT.into(),
+            rows: 0,
+            columns: columns.collect(),
+            detail,
+            is_stored: false,
+        }
+    }
+
+    pub(crate) fn is_contract(&self) -> bool {
+        self.detail.format == CONTRACT
     }
 
     /// Keeps what a Parquet footer would state.

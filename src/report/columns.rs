@@ -1,9 +1,9 @@
 //! Each column of either version, old beside new.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::Evidence;
+use super::{Evidence, Report, Standing};
 use crate::diff::ChangeKind;
 use crate::profile::ColumnProfile;
 
@@ -45,6 +45,22 @@ impl ColumnDiff {
 
     pub fn renamed_from(&self) -> Option<&str> {
         self.old.as_ref().map(|old| old.name.as_str()).filter(|name| *name != self.name)
+    }
+}
+
+impl Report {
+    /// Those with the gravest findings first.
+    pub(super) fn changed_columns(&self) -> Vec<&ColumnDiff> {
+        let mut changed: Vec<_> = self.columns.iter().filter(|column| column.status != Status::Unchanged).collect();
+        let mut gravest = HashMap::new();
+        for finding in self.findings() {
+            for column in finding.change.column.iter().chain(&finding.change.also_about) {
+                let standing = gravest.entry(column).or_insert(Standing::Ignored);
+                *standing = Standing::of(finding).min(*standing);
+            }
+        }
+        changed.sort_by_key(|column| gravest.get(&column.name).copied().unwrap_or(Standing::Ignored));
+        changed
     }
 }
 

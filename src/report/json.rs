@@ -34,7 +34,7 @@ struct Diff<'a> {
 }
 
 #[derive(Serialize)]
-struct Classified<'a> {
+pub(crate) struct Classified<'a> {
     change: &'a Change,
     severity: Option<Severity>,
     rule: Option<&'a str>,
@@ -81,16 +81,19 @@ impl<'a> Column<'a> {
 }
 
 impl Report {
+    pub(crate) fn classified(&self) -> impl Iterator<Item = Classified<'_>> {
+        self.findings.iter().map(|finding| Classified {
+            change: &finding.change,
+            severity: finding.severity(),
+            rule: finding.rule(),
+        })
+    }
+
     /// What `datasemver diff --json` prints.
     pub fn to_json(&self) -> String {
         let [old, new] = &*self.profiles;
         let mut columns: Vec<_> = self.columns.iter().map(Column::new).collect();
         columns.sort_by_key(|column| (column.status, column.name));
-        let classified = self.findings.iter().map(|finding| Classified {
-            change: &finding.change,
-            severity: finding.severity(),
-            rule: finding.rule(),
-        });
         to_json(&Document {
             generated_at: &self.date,
             old_source: old.source(),
@@ -106,7 +109,7 @@ impl Report {
                 changes: self.findings.iter().map(Finding::change).collect(),
                 columns,
             },
-            classified: classified.collect(),
+            classified: self.classified().collect(),
             rows: self.rows().map(RowDiff::summary),
         })
     }

@@ -32,11 +32,11 @@ pub(crate) fn escape(text: &str) -> String {
     safe
 }
 
-fn table_row(page: &mut String, cells: &[&str]) {
+pub(crate) fn table_row(page: &mut String, cells: &[&str]) {
     let _ = writeln!(page, "| {} |", cells.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | "));
 }
 
-fn table_head(page: &mut String, titles: &[&str]) {
+pub(crate) fn table_head(page: &mut String, titles: &[&str]) {
     table_row(page, titles);
     table_row(page, &vec!["---"; titles.len()]);
 }
@@ -45,31 +45,41 @@ impl Report {
     /// What `datasemver diff --format markdown` prints.
     pub fn to_markdown(&self) -> String {
         let (verdict, step) = self.verdict();
-        let mut page = format!("## {verdict}: {step}\n\nCompared {}: {}.\n", escape(&self.sources()), self.size());
+        format!(
+            "## {verdict}: {step}\n\nCompared {}: {}.\n{}",
+            escape(&self.sources()),
+            self.size(),
+            self.markdown_details(3)
+        )
+    }
+
+    /// All that follows the verdict, under headings of that level.
+    pub(crate) fn markdown_details(&self, level: usize) -> String {
+        let (mut page, heading) = (String::new(), "#".repeat(level));
         for (standing, stories) in by_standing(&self.stories()) {
-            let _ = write!(page, "\n### {}\n\n", standing.title());
+            let _ = write!(page, "\n{heading} {}\n\n", standing.title());
             for story in stories {
                 let rule = story.finding.rule().unwrap_or(story.finding.change.kind.id());
                 let _ = writeln!(page, "- {} (`{rule}`)", escape(story.finding.change.description()));
             }
         }
-        self.write_columns(&mut page);
+        self.write_columns(&mut page, &heading);
         if let Some(rows) = self.rows() {
-            write_rows(&mut page, rows.summary());
+            write_rows(&mut page, &heading, rows.summary());
         }
         if !self.notes.is_empty() {
-            page.push_str("\n### Notes\n\n");
+            let _ = write!(page, "\n{heading} Notes\n\n");
             page.extend(self.notes.iter().map(|note| format!("- {}\n", escape(note))));
         }
         page
     }
 
-    fn write_columns(&self, page: &mut String) {
+    fn write_columns(&self, page: &mut String, heading: &str) {
         let changed: Vec<_> = self.columns.iter().filter(|column| column.status != Status::Unchanged).collect();
         if changed.is_empty() {
             return;
         }
-        page.push_str("\n### Columns\n\n");
+        let _ = write!(page, "\n{heading} Columns\n\n");
         table_head(page, &["Column", "Status", "Type", "Nulls", "Distinct"]);
         for column in &changed {
             table_row(
@@ -89,27 +99,16 @@ impl Report {
     }
 }
 
-fn write_rows(page: &mut String, summary: &Summary) {
-    let _ = write!(page, "\n### {}\n\n{}.\n", escape(&words::row_heading(summary)), words::row_counts(summary));
+fn write_rows(page: &mut String, heading: &str, summary: &Summary) {
+    let _ = write!(page, "\n{heading} {}\n\n{}.\n", escape(&words::row_heading(summary)), words::row_counts(summary));
     if !summary.columns.is_empty() {
         page.push('\n');
         table_head(page, &["Column", "Rows", "Examples"]);
     }
     for column in &summary.columns {
-        let examples = column
-            .examples
-            .iter()
-            .map(|example| format!("{}: {}", words::key(&example.key), words::change(&example.old, &example.new)));
-        table_row(page, &[&column.name, &words::mismatches(column), &examples.collect::<Vec<_>>().join("; ")]);
+        table_row(page, &[&column.name, &words::mismatches(column), &words::examples(column)]);
     }
-    for (title, examples, total) in [
-        ("Removed", &summary.left_only_examples, summary.left_only),
-        ("Added", &summary.right_only_examples, summary.right_only),
-    ] {
-        if total > 0 {
-            let _ = writeln!(page, "\n{title}: {}", escape(&words::keys(examples, total)));
-        }
-    }
+    page.extend(words::unmatched(summary).iter().map(|line| format!("\n{}\n", escape(line))));
 }
 
 #[cfg(test)]

@@ -3,8 +3,11 @@
 mod changelog;
 mod chart;
 mod columns;
+mod gate;
+pub(crate) mod html;
 mod json;
-mod markdown;
+pub(crate) mod markdown;
+mod markup;
 mod story;
 mod terminal;
 mod version;
@@ -15,6 +18,10 @@ use std::sync::Arc;
 
 pub(crate) use chart::Chart;
 pub(crate) use columns::{ColumnDiff, Status};
+pub(crate) use gate::Gate;
+pub(crate) use json::Classified;
+pub(crate) use markdown::escape as escape_markdown;
+pub(crate) use markup::escape as escape_markup;
 pub(crate) use story::{Standing, Story};
 pub(crate) use terminal::{Terminal, style};
 pub use version::Version;

@@ -51,6 +51,15 @@ pub(crate) struct Story<'a> {
     pub effects: Vec<&'a Finding>,
 }
 
+impl Story<'_> {
+    /// The rule that it met, and the findings that follow from it.
+    pub fn rule(&self) -> String {
+        let rule = self.finding.rule.as_ref().map_or(self.finding.change.kind.to_string(), ToString::to_string);
+        let effects: Vec<_> = self.effects.iter().map(|effect| effect.change.kind.id()).collect();
+        if effects.is_empty() { rule } else { format!("{rule}, which explains {}", effects.join(", ")) }
+    }
+}
+
 impl Report {
     /// By standing. An effect that the rules rate above its cause stands alone, since it decides the bump.
     pub(crate) fn stories(&self) -> Vec<Story<'_>> {

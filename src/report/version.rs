@@ -32,6 +32,11 @@ impl Version {
         })
     }
 
+    /// `3` and `3.1` are 3.0.0 and 3.1.0.
+    pub(crate) fn parse_short(text: &str) -> Option<Self> {
+        ["", ".0", ".0.0"].iter().find_map(|rest| format!("{text}{rest}").parse().ok())
+    }
+
     pub(crate) fn recorded_for(source: &Source) -> Result<Option<Self>> {
         read_sidecar(source)?.map(|(name, text)| text.parse().map_err(|error: Error| error.of(name))).transpose()
     }

@@ -1,7 +1,7 @@
 //! The phrases that every rendering of a report shares. All are safe to print.
 
 use super::Report;
-use super::columns::ColumnDiff;
+use super::columns::{ColumnDiff, Status};
 use crate::profile::ColumnProfile;
 use crate::rows::{Key, Mismatches, Summary, Value};
 use crate::text::{brief, grouped, percent, printable, quoted, some_of, some_quoted};
@@ -40,11 +40,11 @@ impl Report {
             format!("{} {noun}{plural}", step(counts.map(|count| Some(grouped(count)))).unwrap_or_default())
         };
         let profiles = self.profiles.each_ref();
-        format!(
-            "{}, {}",
-            count("row", profiles.map(|profile| profile.rows)),
-            count("column", profiles.map(|profile| profile.columns.len() as u64))
-        )
+        let columns = count("column", profiles.map(|profile| profile.columns.len() as u64));
+        if profiles[0].is_contract() {
+            return columns;
+        }
+        format!("{}, {columns}", count("row", profiles.map(|profile| profile.rows)))
     }
 }
 
@@ -63,6 +63,16 @@ impl ColumnDiff {
 
     pub fn distinct(&self) -> Option<String> {
         self.step(|column| column.distinct.map(grouped))
+    }
+
+    pub fn facts(&self) -> String {
+        let facts = [
+            (self.status != Status::Modified).then(|| self.state()),
+            Some(self.types()),
+            self.nulls().filter(|nulls| nulls != "0%").map(|nulls| format!("{nulls} null")),
+            self.distinct().map(|distinct| format!("{distinct} distinct")),
+        ];
+        facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 
     pub fn state(&self) -> String {
@@ -139,4 +149,23 @@ pub(super) fn keys(examples: &[Key], total: u64) -> String {
         _ if examples.is_empty() => grouped(total),
         rest => format!("{shown} and {} more", grouped(rest)),
     }
+}
+
+pub(super) fn examples(column: &Mismatches) -> String {
+    let examples =
+        column.examples.iter().map(|example| format!("{}: {}", key(&example.key), change(&example.old, &example.new)));
+    examples.collect::<Vec<_>>().join("; ")
+}
+
+/// A line for the removed rows and one for the added, where there are any.
+pub(super) fn unmatched(summary: &Summary) -> Vec<String> {
+    let sides = [
+        ("Removed", &summary.left_only_examples, summary.left_only),
+        ("Added", &summary.right_only_examples, summary.right_only),
+    ];
+    sides
+        .into_iter()
+        .filter(|side| side.2 > 0)
+        .map(|(title, examples, total)| format!("{title}: {}", keys(examples, total)))
+        .collect()
 }

@@ -8,7 +8,7 @@ use super::plan::Plan;
 use super::record::{Cells, Encoded, prefix};
 use super::runs::{Runs, Sorted};
 use super::store::{Store, StoreWriter};
-use super::tolerance::{difference, exact_difference, nearest};
+use super::tolerance::{difference, exact_difference};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::value::{Cell, trim};
@@ -140,7 +140,7 @@ impl ColumnTally {
         self.from_null += u64::from(old == Cell::Null);
         self.to_null += u64::from(new == Cell::Null);
         let Some(rough) = difference(old, new).filter(|rough| rough.is_finite()) else { return };
-        let value = |cell| if let Cell::Time(nanos) = cell { Some(nanos as f64 / 1e9) } else { nearest(cell) };
+        let value = |cell| if let Cell::Time(nanos) = cell { Some(nanos as f64 / 1e9) } else { cell.nearest() };
         if self.moved.is_multiple_of((self.moved / MOST_MOVES + 1).next_power_of_two()) {
             if self.moves.len() as u64 == MOST_MOVES {
                 self.moves = self.moves.iter().copied().step_by(2).collect();

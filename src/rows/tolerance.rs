@@ -4,8 +4,8 @@ use bigdecimal::BigDecimal;
 
 use crate::error::{Error, Result};
 use crate::text::{quoted, suggestion};
+use crate::value::Cell;
 use crate::value::time::NANOS_PER_SECOND;
-use crate::value::{Cell, LogicalType};
 
 /// A bound on the difference between an old and a new value.
 #[derive(Debug, Clone)]
@@ -105,13 +105,13 @@ impl Bounds {
 
     pub fn allow(&self, old: Cell<'_>, new: Cell<'_>) -> bool {
         let Some(difference) = difference(old, new).filter(|difference| difference.is_finite()) else { return false };
-        let size = nearest(old).map_or(0.0, f64::abs);
+        let size = old.nearest().map_or(0.0, f64::abs);
         let bound = self.absolute.nearest.max(self.relative.nearest * size);
         // Doubles decide, unless their rounding could.
         if (difference - bound).abs() > (size + difference + bound) * 8.0 * f64::EPSILON {
             return difference < bound;
         }
-        exact(old).zip(exact(new)).is_some_and(|(old, new)| {
+        old.to_decimal().zip(new.to_decimal()).is_some_and(|(old, new)| {
             let difference = (&new - &old).abs();
             difference <= self.absolute.exact || difference <= &self.relative.exact * old.abs()
         })
@@ -123,28 +123,13 @@ pub(super) fn difference(old: Cell<'_>, new: Cell<'_>) -> Option<f64> {
     match (old, new) {
         (Cell::Int(old), Cell::Int(new)) => Some(old.abs_diff(new) as f64),
         (Cell::Time(old), Cell::Time(new)) => Some(old.abs_diff(new) as f64 / NANOS_PER_SECOND as f64),
-        _ => Some((nearest(new)? - nearest(old)?).abs()),
+        _ => Some((new.nearest()? - old.nearest()?).abs()),
     }
 }
 
 /// The same, free of the noise of binary arithmetic, for showing.
 pub(super) fn exact_difference(old: Cell<'_>, new: Cell<'_>) -> Option<f64> {
-    (exact(new)? - exact(old)?).abs().to_string().parse().ok()
-}
-
-pub(super) fn nearest(cell: Cell<'_>) -> Option<f64> {
-    match cell {
-        Cell::Int(value) => Some(value as f64),
-        Cell::Float(value) | Cell::Exact(value, _) => Some(value),
-        Cell::Null | Cell::Time(_) | Cell::Text(_) => None,
-    }
-}
-
-fn exact(cell: Cell<'_>) -> Option<BigDecimal> {
-    match cell {
-        Cell::Time(nanos) => Some(BigDecimal::new(nanos.into(), 9)),
-        _ => cell.spell(&LogicalType::Numeric)?.parse().ok(),
-    }
+    (new.to_decimal()? - old.to_decimal()?).abs().to_string().parse().ok()
 }
 
 #[cfg(test)]

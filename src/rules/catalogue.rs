@@ -259,6 +259,18 @@ pub(crate) fn explain(kind: ChangeKind) -> Explanation {
             "A text file has another delimiter, encoding or notation of numbers.",
             "The data is the same, but readers with fixed settings misread it.",
         ),
+        Kind::RequiredColumnAdded => (
+            "A contract has a new column that may not be null. Only `contract diff` finds this.",
+            "Whatever writes the table without that column now fails.",
+        ),
+        Kind::GuaranteeWithdrawn => (
+            "A contract promises less: a check is gone or looser, or the table moved. Only `contract diff` finds this.",
+            "Consumers may now meet values that they were told would never come.",
+        ),
+        Kind::GuaranteeAdded => (
+            "A contract promises more: a check is new or tighter. Only `contract diff` finds this.",
+            "Consumers can rely on more, and lose nothing.",
+        ),
     };
     Explanation { kind, meaning, consequence }
 }

@@ -24,7 +24,7 @@ pub enum InputFormat {
     Profile,
 }
 
-pub(super) const PROFILE_SUFFIX: &str = ".profile.json";
+pub(crate) const PROFILE_SUFFIX: &str = ".profile.json";
 const EXTENSIONS: [(InputFormat, &[&str]); 8] = [
     (InputFormat::Profile, &[PROFILE_SUFFIX]),
     (InputFormat::Csv, &[".csv", ".psv", ".txt"]),
@@ -36,8 +36,19 @@ const EXTENSIONS: [(InputFormat, &[&str]); 8] = [
     (InputFormat::Workbook, &[".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"]),
 ];
 
+/// Every extension of a dataset, compressed ones too, in order.
+pub(crate) fn extensions() -> Vec<String> {
+    let mut all = Vec::new();
+    for (format, suffixes) in EXTENSIONS.into_iter().filter(|(format, _)| *format != InputFormat::Profile) {
+        let packings = if format.is_binary() { &[""][..] } else { &["", ".gz", ".zst"] };
+        all.extend(suffixes.iter().flat_map(|suffix| packings.iter().map(move |packing| format!("{suffix}{packing}"))));
+    }
+    all.sort();
+    all
+}
+
 /// A file name without its format's extension and compression, and that format.
-pub(super) fn split_name(name: &str) -> (&str, Option<InputFormat>) {
+pub(crate) fn split_name(name: &str) -> (&str, Option<InputFormat>) {
     fn without<'a>(name: &'a str, suffix: &str) -> Option<&'a str> {
         let (stem, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
         end.eq_ignore_ascii_case(suffix).then_some(stem)

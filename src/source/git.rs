@@ -17,10 +17,7 @@ pub(super) enum Object {
 /// `path` is taken from the working folder, or else from the top of the repository, as git does.
 pub(super) fn read(revision: &str, path: &str) -> Result<Object> {
     let (git, relative) = Git::near(Path::new(path));
-    git.output(&["rev-parse", "--git-dir"])?.map_err(|cause| {
-        Error::new(ErrorKind::NotFound, format_args!("git found no repository here ({cause})"))
-            .advise("run it inside the repository")
-    })?;
+    git.output(&["rev-parse", "--git-dir"])?.map_err(no_repository)?;
     let resolve =
         |name: &str| Ok::<_, Error>(git.output(&["rev-parse", "--verify", "--quiet", "--end-of-options", name])?.ok());
     let tree = resolve(&format!("{revision}^{{tree}}"))?.ok_or_else(|| {
@@ -58,16 +55,30 @@ fn refuse_link(entry: &str, path: &str) -> Result<()> {
     Ok(())
 }
 
-struct Git {
+pub(crate) fn no_repository(cause: String) -> Error {
+    Error::new(ErrorKind::NotFound, format_args!("git found no repository here ({cause})"))
+        .advise("run it inside the repository")
+}
+
+pub(crate) struct Git {
     folder: PathBuf,
 }
 
 impl Git {
+    pub fn at(folder: &Path) -> Self {
+        Self { folder: Path::new(".").join(folder) }
+    }
+
+    pub fn remedy_if_shallow(&self) -> Option<&'static str> {
+        let is_shallow = self.output(&["rev-parse", "--is-shallow-repository"]).ok()?.ok()? == "true";
+        is_shallow.then_some("this clone is shallow: run `git fetch --unshallow`, or check out with fetch-depth: 0 (GitLab: GIT_DEPTH: 0)")
+    }
+
     /// Runs in the nearest folder of `path` that exists, which may be in another repository.
     fn near(path: &Path) -> (Self, String) {
         let folder = path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
         let relative = path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace('\\', "/");
-        (Self { folder: Path::new(".").join(folder) }, relative)
+        (Self::at(folder), relative)
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
@@ -77,7 +88,7 @@ impl Git {
     }
 
     /// What git printed, or the first line of its complaint.
-    fn output(&self, arguments: &[&str]) -> Result<Result<String, String>> {
+    pub fn output(&self, arguments: &[&str]) -> Result<Result<String, String>> {
         let output = self.command(arguments).output().map_err(not_installed)?;
         Ok(if output.status.success() {
             Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches(['\r', '\n']).to_owned())
@@ -125,6 +136,5 @@ impl Git {
 }
 
 fn not_installed(error: std::io::Error) -> Error {
-    Error::new(ErrorKind::Io, format_args!("git could not be run ({error})"))
-        .advise("a git: source needs git on the PATH")
+    Error::new(ErrorKind::Io, format_args!("git could not be run ({error})")).advise("put git on the PATH")
 }

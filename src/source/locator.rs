@@ -12,7 +12,11 @@ use crate::error::{Error, Result};
 ///
 /// It prints without its password, in `Display` and `Debug` alike.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Source(PathBuf);
+pub struct Source {
+    address: PathBuf,
+    /// What it prints as, where the address is only a temporary copy or a long way to say the same.
+    label: Option<String>,
+}
 
 pub(super) enum Location {
     Stdin,
@@ -26,7 +30,11 @@ pub(super) enum Location {
 impl Source {
     /// Nothing is checked or opened yet.
     pub fn new(address: impl Into<PathBuf>) -> Self {
-        Self(address.into())
+        Self { address: address.into(), label: None }
+    }
+
+    pub(crate) fn shown_as(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
     }
 
     /// Where this source's profile goes unless told otherwise: `sales.csv` gives
@@ -65,6 +73,39 @@ impl Source {
         Some(path.with_file_name(sidecar_name(&path.file_name()?.to_string_lossy(), member.as_deref())))
     }
 
+    /// A database's address, and the table that it names.
+    fn split_table(&self) -> Option<(&str, &str)> {
+        let text = self.address.to_str().filter(|text| scheme_of(text).is_some())?;
+        Some(text.split_once('#').unwrap_or((text, "")))
+    }
+
+    /// That table of this database, if the address names none.
+    pub(crate) fn or_table(&self, table: &str) -> Option<Self> {
+        self.split_table()
+            .filter(|(_, named)| named.is_empty())
+            .map(|(database, _)| Self::new(format!("{database}#{table}")))
+    }
+
+    /// Another table of the same database and, unless it names one, the same schema.
+    pub(crate) fn sibling_table(&self, table: &str) -> Option<Self> {
+        let (database, own) = self.split_table()?;
+        let schema = own.rfind('.').filter(|_| !table.contains('.')).map_or("", |dot| &own[..=dot]);
+        Some(Self::new(format!("{database}#{schema}{table}")))
+    }
+
+    /// The table's or sheet's name, or else the file's without its extension.
+    pub(crate) fn dataset_name(&self) -> String {
+        let stem = |path: &Path| split_name(&path.file_name().unwrap_or_default().to_string_lossy()).0.to_owned();
+        let name = match self.locate() {
+            Ok(Location::File { path, member }) => member.or_else(|| Some(stem(&path))),
+            Ok(Location::Git { path, member, .. }) => member.or_else(|| Some(stem(path.as_ref()))),
+            Ok(Location::Sqlite { table, .. } | Location::DuckDb { table, .. }) => table,
+            Ok(Location::Server(url)) => Some(url.table),
+            Ok(Location::Stdin) | Err(_) => None,
+        };
+        name.filter(|name| !name.is_empty()).unwrap_or("dataset".into())
+    }
+
     pub(crate) fn is_stdin(&self) -> bool {
         matches!(self.locate(), Ok(Location::Stdin))
     }
@@ -84,8 +125,8 @@ impl Source {
     }
 
     fn locate_unnamed(&self) -> Result<Location> {
-        let as_given = || Location::File { path: self.0.clone(), member: None };
-        let Some(text) = self.0.to_str() else { return Ok(as_given()) };
+        let as_given = || Location::File { path: self.address.clone(), member: None };
+        let Some(text) = self.address.to_str() else { return Ok(as_given()) };
         if text == "-" {
             return Ok(Location::Stdin);
         }
@@ -99,7 +140,7 @@ impl Source {
                 Ok(if scheme == "sqlite" { Location::Sqlite { path, table } } else { Location::DuckDb { path, table } })
             }
             Some(_) => Ok(Location::Server(Box::new(DatabaseUrl::parse(text)?))),
-            None if self.0.exists() => Ok(as_given()),
+            None if self.address.exists() => Ok(as_given()),
             None if text.starts_with("git:") => {
                 let (revision, path) = text["git:".len()..]
                     .split_once(':')
@@ -108,7 +149,9 @@ impl Source {
                         Error::usage("a git source needs a revision and a path")
                             .advise("write git:REV:path, as in git:HEAD~1:data/orders.csv")
                     })?;
-                let (path, member) = split_member(path, |file| split_name(file).1.is_some());
+                let (path, member) = split_member(path, |file| {
+                    split_name(file).1.is_some() || file.ends_with(".yml") || file.ends_with(".yaml")
+                });
                 Ok(Location::Git { revision: revision.into(), path: path.into(), member })
             }
             None => {
@@ -117,6 +160,17 @@ impl Source {
             }
         }
     }
+}
+
+/// The canonical path, without the prefix that Windows adds and git does not understand.
+pub(crate) fn real_path(path: &Path) -> Result<PathBuf> {
+    let real = path.canonicalize()?;
+    let plain = real.to_str().and_then(|text| text.strip_prefix(r"\\?\"));
+    Ok(match plain.map(|plain| (plain, plain.strip_prefix(r"UNC\"))) {
+        Some((_, Some(share))) => format!(r"\\{share}").into(),
+        Some((drive, None)) => drive.into(),
+        None => real,
+    })
 }
 
 pub(super) fn sidecar_name(file: &str, member: Option<&str>) -> String {
@@ -161,8 +215,11 @@ impl From<&Source> for Source {
 
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = self.0.to_string_lossy();
-        if text.starts_with("git:") || self.0.exists() { f.write_str(&text) } else { f.write_str(&redact(&text)) }
+        if let Some(label) = &self.label {
+            return f.write_str(label);
+        }
+        let text = self.address.to_string_lossy();
+        if text.starts_with("git:") || self.address.exists() { f.write_str(&text) } else { f.write_str(&redact(&text)) }
     }
 }
 

@@ -24,9 +24,13 @@ mod typing;
 mod workbook;
 
 pub use format::InputFormat;
+pub(crate) use format::{PROFILE_SUFFIX, extensions, split_name};
+pub(crate) use git::{Git, no_repository};
 pub use locator::Source;
-pub(crate) use open::{Opened, open, read_sidecar};
+pub(crate) use locator::real_path;
+pub(crate) use open::{Opened, expands_past, open, open_document, read_sidecar};
 pub use options::ReadOptions;
 pub(crate) use reader::{Footer, Halt, Layout, Scan};
+pub(crate) use sql::tls_provider;
 pub(crate) use table::{Batch, Table, View};
 pub(crate) use typing::{Stray, Variant, is_null_word};

@@ -156,3 +156,31 @@ pub(crate) fn read_sidecar(source: &Source) -> Result<Option<(String, String)>> 
         }
     }
 }
+
+/// A file that is no dataset, such as a contract, and what follows the `#` in its address.
+pub(crate) fn open_document(source: &Source) -> Result<(impl Read, Option<String>)> {
+    let no_file = || Error::usage("this must be a file").advise("name one, or git:REV:path");
+    let (blob, member) = match source.locate()? {
+        Location::File { path, member } if !path.is_dir() => (Blob::open(&path)?, member),
+        Location::Git { revision, path, member } => match git::read(&revision, &path)? {
+            git::Object::File(blob) => (blob, member),
+            git::Object::Folder(_) => return Err(no_file()),
+        },
+        Location::Stdin => (Blob::copy_of(io::stdin().lock())?, None),
+        _ => return Err(no_file()),
+    };
+    Ok((blob.reader()?, member))
+}
+
+/// Whether a file unpacks to more than `most` bytes. A workbook's markup may be ten times that.
+pub(crate) fn expands_past(path: &Path, most: u64) -> Result<bool> {
+    let blob = Blob::open(path)?;
+    match InputFormat::sniff(&blob.slice(0, SNIFFED_BYTES)?)? {
+        Some(InputFormat::Workbook) => Ok(workbook::unpacked_size(&blob)? / 10 > most),
+        Some(format) if format.is_binary() => Ok(false),
+        _ => {
+            let mut unpacked = TextInput::open(blob, None)?.stream()?.take(most.saturating_add(1));
+            Ok(io::copy(&mut unpacked, &mut io::sink()).map_err(damage)? > most)
+        }
+    }
+}

@@ -1,4 +1,6 @@
+use crate::error::{Error, Result};
 use crate::progress::Progress;
+use crate::text::quoted;
 use crate::value::number::DecimalMark;
 use crate::value::time::DateOrder;
 
@@ -26,4 +28,25 @@ pub struct ReadOptions {
     pub progress: Progress,
     /// Lets tests prove that no result depends on where batches are cut.
     pub(crate) batch_bytes: Option<usize>,
+}
+
+impl ReadOptions {
+    /// Takes from `other` whatever is unset here.
+    pub(crate) fn fall_back_on(&mut self, other: &Self) {
+        self.delimiter = self.delimiter.or(other.delimiter);
+        self.encoding = self.encoding.take().or(other.encoding.clone());
+        self.header_row = self.header_row.or(other.header_row);
+        self.date_order = self.date_order.or(other.date_order);
+        self.decimal_mark = self.decimal_mark.or(other.decimal_mark);
+        self.null_values = self.null_values.take().or(other.null_values.clone());
+    }
+
+    pub(crate) fn parse_delimiter(text: &str) -> Result<u8> {
+        match text.as_bytes() {
+            br"\t" | b"tab" => Ok(b'\t'),
+            [byte] if !matches!(byte, b'"' | b'\n' | b'\r') => Ok(*byte),
+            _ => Err(Error::usage(format_args!("{} cannot be a delimiter", quoted(text)))
+                .advise(r"give one ASCII character, or \t, to --delimiter or DATASEMVER_CSV_DELIMITER")),
+        }
+    }
 }

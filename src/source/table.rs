@@ -213,15 +213,19 @@ impl Batch<'_> {
     }
 
     pub fn read(&mut self, view: View) -> Scan<Column> {
-        let Some(position) = self.positions[view.column] else { return Ok(Column::null(self.rows())) };
-        let plan = &self.table.columns()[view.column];
+        self.read_as(view.column, self.table.variant(view))
+    }
+
+    pub fn read_as(&mut self, column: usize, variant: &Variant) -> Scan<Column> {
+        let Some(position) = self.positions[column] else { return Ok(Column::null(self.rows())) };
+        let plan = &self.table.columns()[column];
         let raw = match self.last.take() {
             Some((last, raw)) if last == position => Ok(raw),
             _ => self.raw.column(position),
         };
         let decoded = raw.map_err(Halt::from).and_then(|raw| {
             self.last = plan.untyped.is_some().then(|| (position, raw.clone()));
-            typing::decode(raw, self.table.variant(view), self.table.null_words())
+            typing::decode(raw, variant, self.table.null_words())
         });
         decoded.map_err(|halt| halt.map(|error| error.at(format_args!("column {}", quoted(&plan.name)))))
     }

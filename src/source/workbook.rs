@@ -73,16 +73,23 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
 }
 
 /// The kind is told from the content: spreadsheet programs open any of them under any extension.
+/// As the archive states it. The old binary format is not packed.
+pub(super) fn unpacked_size(blob: &Blob) -> Result<u64> {
+    if blob.slice(0, 2)? != b"PK" {
+        return Ok(blob.len());
+    }
+    let mut archive = zip::ZipArchive::new(BufReader::new(blob.reader()?)).map_err(unreadable)?;
+    (0..archive.len())
+        .try_fold(0_u64, |sum, index| Ok(sum.saturating_add(archive.by_index_raw(index).map_err(unreadable)?.size())))
+}
+
 fn open_book(blob: &Blob) -> Result<Book> {
     let bytes = BufReader::new(blob.reader()?);
     if blob.slice(0, 2)? != b"PK" {
         return Xls::new(bytes).map(Sheets::Xls).map_err(unreadable);
     }
-    let mut archive = zip::ZipArchive::new(BufReader::new(blob.reader()?)).map_err(unreadable)?;
-    let mut expanded = 0u64;
-    for index in 0..archive.len() {
-        expanded = expanded.saturating_add(archive.by_index_raw(index).map_err(unreadable)?.size());
-    }
+    let archive = zip::ZipArchive::new(BufReader::new(blob.reader()?)).map_err(unreadable)?;
+    let expanded = unpacked_size(blob)?;
     let allowed = blob
         .len()
         .saturating_mul(limits::WORKBOOK_EXPANSION)

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use bigdecimal::BigDecimal;
 use polars_arrow::array::BinaryViewArray;
 use polars_arrow::bitmap::Bitmap;
 use polars_buffer::Buffer;
@@ -192,6 +193,23 @@ impl<'a> Cell<'a> {
             Number::Int(value) => Self::Int(*value),
             Number::Float(value) => Self::float(*value),
             Number::Exact(nearest, digits) => Self::exact(*nearest, digits),
+        }
+    }
+
+    /// The nearest double, if it is a number.
+    pub fn nearest(self) -> Option<f64> {
+        match self {
+            Self::Int(value) => Some(value as f64),
+            Self::Float(value) | Self::Exact(value, _) => Some(value),
+            Self::Null | Self::Time(_) | Self::Text(_) => None,
+        }
+    }
+
+    /// A number with all its digits, or a time in seconds.
+    pub fn to_decimal(self) -> Option<BigDecimal> {
+        match self {
+            Self::Time(nanos) => Some(BigDecimal::new(nanos.into(), 9)),
+            _ => self.spell(&LogicalType::Numeric)?.parse().ok(),
         }
     }
 

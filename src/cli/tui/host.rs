@@ -37,10 +37,10 @@ enum Done {
 impl Session {
     pub fn new(comparison: &Comparison) -> Result<Self> {
         let changelog_path =
-            comparison.output.as_ref().map_or("CHANGELOG.md".into(), |path| path.display().to_string());
+            comparison.judging.output.as_ref().map_or("CHANGELOG.md".into(), |path| path.display().to_string());
         Ok(Self {
-            sources: comparison.sources(),
-            options: comparison.options()?,
+            sources: comparison.sources()?,
+            options: comparison.judging.options()?,
             changelog_path,
             reports: Vec::new(),
             job: None,

@@ -22,7 +22,7 @@ pub(super) struct Arguments {
     #[arg(long)]
     ascii: bool,
     #[command(flatten)]
-    diff: diff::Arguments,
+    diff: diff::Pair,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Outcome> {
@@ -47,7 +47,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Outcome> {
     let mut reports = session.finish()?.ok_or_else(cancelled)?;
     let Ending::Quit { judgement } = ending else {
         // An interrupted gate has not passed.
-        return if comparison.fail_on.is_some() { Err(cancelled()) } else { Ok(Outcome::Done) };
+        return if comparison.judging.fail_on.is_some() { Err(cancelled()) } else { Ok(Outcome::Done) };
     };
     let report = reports.swap_remove(judgement);
     if !arguments.diff.print_if_asked(&report)? {

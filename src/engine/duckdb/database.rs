@@ -25,6 +25,13 @@ pub(crate) fn sealed() -> duckdb::Result<Config> {
     Config::default().enable_autoload_extension(false)?.with("allow_community_extensions", "false")
 }
 
+pub(crate) fn version() -> Result<String> {
+    sealed()
+        .and_then(Connection::open_in_memory_with_flags)
+        .and_then(|connection| connection.version())
+        .map_err(failure)
+}
+
 pub(crate) fn failure(error: duckdb::Error) -> Error {
     let message = error.to_string();
     let cause = message.lines().next().unwrap_or_default();

@@ -9,7 +9,7 @@ use std::io::{BufReader, Read, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use database::Database;
-pub(crate) use database::{failure, sealed};
+pub(crate) use database::{failure, sealed, version};
 use staged::{Shelf, Staged};
 
 use super::packed::Counters;

@@ -1,7 +1,6 @@
 //! The changed columns, each with a small picture of before and after.
 
 use anstyle::Style;
-use hashbrown::HashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::Page;
@@ -9,8 +8,7 @@ use super::style::{BOLD, DIM, NEW, OLD, fit, paint};
 use crate::diff::spell;
 use crate::report::Report;
 use crate::report::chart::Chart;
-use crate::report::columns::{ColumnDiff, Status};
-use crate::report::story::Standing;
+use crate::report::columns::ColumnDiff;
 use crate::text::{counted, percent, printable};
 
 const LEVELS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -19,18 +17,10 @@ const SIDES: [(&str, Style); 2] = [("old", OLD), ("new", NEW)];
 
 impl Page {
     pub(super) fn columns(&mut self, report: &Report) {
-        let mut changed: Vec<_> = report.columns.iter().filter(|column| column.status != Status::Unchanged).collect();
+        let changed = report.changed_columns();
         if changed.is_empty() {
             return;
         }
-        let mut gravest = HashMap::new();
-        for finding in report.findings() {
-            for column in finding.change.column.iter().chain(&finding.change.also_about) {
-                let standing = gravest.entry(column).or_insert(Standing::Ignored);
-                *standing = Standing::of(finding).min(*standing);
-            }
-        }
-        changed.sort_by_key(|column| gravest.get(&column.name).copied().unwrap_or(Standing::Ignored));
         self.heading("Columns", BOLD);
         for column in changed.iter().take(self.most_alike) {
             self.column(column);
@@ -44,13 +34,7 @@ impl Page {
     }
 
     fn column(&mut self, column: &ColumnDiff) {
-        let facts = [
-            (column.status != Status::Modified).then(|| column.state()),
-            Some(column.types()),
-            column.nulls().filter(|nulls| nulls != "0%").map(|nulls| format!("{nulls} null")),
-            column.distinct().map(|distinct| format!("{distinct} distinct")),
-        ];
-        self.labelled(&column.name, &facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        self.labelled(&column.name, &column.facts());
         let nothing_to_show = column.old.as_ref().zip(column.new.as_ref()).is_none_or(|(old, new)| {
             old.fingerprint == new.fingerprint || old.logical.family() != new.logical.family()
         });

@@ -9,8 +9,8 @@ use hashbrown::HashMap;
 use style::{BOLD, DIM, paint, wrap};
 use unicode_width::UnicodeWidthStr;
 
-use super::Report;
 use super::story::{Standing, Story, by_standing};
+use super::{Report, words};
 use crate::text::{counted, grouped};
 
 /// Without `verbose`, this many are shown of one kind of finding, of columns and of changelog lines.
@@ -22,20 +22,25 @@ pub(crate) struct Terminal {
     pub verbose: bool,
 }
 
-struct Page {
+/// Text that is being laid out.
+pub(crate) struct Page {
     text: String,
     width: usize,
     most_alike: usize,
 }
 
 impl Terminal {
-    /// With the codes of colours, which the output stream strips where they are not wanted.
-    pub fn render(self, report: &Report) -> String {
-        let mut page = Page {
+    pub fn page(self) -> Page {
+        Page {
             text: String::new(),
             width: self.width.clamp(30, 120),
             most_alike: if self.verbose { usize::MAX } else { MOST_ALIKE },
-        };
+        }
+    }
+
+    /// With the codes of colours, which the output stream strips where they are not wanted.
+    pub fn render(self, report: &Report) -> String {
+        let mut page = self.page();
         let (verdict, step) = report.verdict();
         let badge = paint(style::of_severity(report.bump()), &verdict);
         page.hanging(&format!("{badge}  "), verdict.len() + 2, &step, BOLD);
@@ -48,10 +53,7 @@ impl Terminal {
         if let Some(rows) = report.rows() {
             page.rows(rows.summary());
         }
-        if !report.notes.is_empty() {
-            page.heading("Notes", BOLD);
-            report.notes.iter().for_each(|note| page.hanging("  - ", 4, note, Style::new()));
-        }
+        page.notes(&report.notes);
         if let Some(entry) = report.changelog_entry() {
             page.changelog(&entry);
         }
@@ -59,41 +61,67 @@ impl Terminal {
     }
 }
 
+fn colour(story: &Story<'_>) -> Style {
+    story.finding.severity().map_or(BOLD, |severity| style::of_severity(Some(severity)))
+}
+
 impl Page {
-    fn line(&mut self, line: &str) {
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    pub fn notes(&mut self, notes: &[String]) {
+        if !notes.is_empty() {
+            self.heading("Notes", BOLD);
+            notes.iter().for_each(|note| self.hanging("  - ", 4, note, Style::new()));
+        }
+    }
+
+    pub fn line(&mut self, line: &str) {
         self.text.extend([line.trim_end(), "\n"]);
     }
 
-    fn heading(&mut self, title: &str, style: Style) {
+    pub fn heading(&mut self, title: &str, style: Style) {
         self.line("");
         self.paragraph(0, title, style);
     }
 
-    fn paragraph(&mut self, indent: usize, text: &str, style: Style) {
+    pub fn paragraph(&mut self, indent: usize, text: &str, style: Style) {
         self.hanging(&" ".repeat(indent), indent, text, style);
     }
 
     /// `lead` is `indent` cells wide, and stands before the first line.
-    fn hanging(&mut self, lead: &str, indent: usize, text: &str, style: Style) {
+    pub fn hanging(&mut self, lead: &str, indent: usize, text: &str, style: Style) {
         let blank = " ".repeat(indent);
         for (index, line) in wrap(text, self.width.saturating_sub(indent)).iter().enumerate() {
             self.line(&format!("{}{}", if index == 0 { lead } else { &blank }, paint(style, line)));
         }
     }
 
-    fn more(&mut self, rest: &str) {
+    pub fn more(&mut self, rest: &str) {
         self.paragraph(2, &format!("… and {rest}; -v shows all"), DIM);
     }
 
     fn findings(&mut self, standing: Standing, stories: &[Story<'_>]) {
-        let colour = stories[0].finding.severity().map_or(BOLD, |severity| style::of_severity(Some(severity)));
-        self.heading(standing.title(), colour);
+        self.heading(standing.title(), colour(&stories[0]));
+        self.stories(stories);
+    }
+
+    /// A report's findings and row counts, without headings.
+    pub fn digest(&mut self, report: &Report) {
+        self.stories(&report.stories());
+        if let Some(summary) = report.rows().map(crate::RowDiff::summary) {
+            self.paragraph(4, &format!("{}: {}", words::row_heading(summary), words::row_counts(summary)), DIM);
+        }
+    }
+
+    fn stories(&mut self, stories: &[Story<'_>]) {
         let mut seen = HashMap::new();
         for story in stories {
             let count = seen.entry(story.finding.change.kind).or_insert(0);
             *count += 1;
             if *count <= self.most_alike {
-                self.story(story, colour);
+                self.story(story);
             }
         }
         for kind in crate::ChangeKind::ALL {
@@ -103,16 +131,10 @@ impl Page {
         }
     }
 
-    fn story(&mut self, story: &Story<'_>, colour: Style) {
+    fn story(&mut self, story: &Story<'_>) {
         let change = &story.finding.change;
-        let mut rule = story.finding.rule.as_ref().map_or(change.kind.to_string(), ToString::to_string);
-        if !story.effects.is_empty() {
-            rule = format!(
-                "{rule}, which explains {}",
-                story.effects.iter().map(|effect| effect.change.kind.id()).collect::<Vec<_>>().join(", ")
-            );
-        }
-        self.hanging(&format!("  {} ", paint(colour, "•")), 4, change.description(), Style::new());
+        let rule = story.rule();
+        self.hanging(&format!("  {} ", paint(colour(story), "•")), 4, change.description(), Style::new());
         let used = 4 + wrap(change.description(), self.width - 4).last().map_or(0, |line| line.width());
         match self.width.checked_sub(used + rule.width()) {
             Some(gap @ 2..) => {

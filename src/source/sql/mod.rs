@@ -17,6 +17,8 @@ pub(super) use sqlite::read as read_sqlite;
 use url::{DatabaseUrl, Server};
 
 use super::ReadOptions;
+pub(crate) use tls::provider as tls_provider;
+
 use super::csv::Delimited;
 use super::reader::{Field, Stated};
 use crate::error::{Error, ErrorKind, Result};

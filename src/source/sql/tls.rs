@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
     deprecated,
     reason = "the other provider needs a larger toolchain, and the MySQL driver panics when both are built in"
 )]
-pub(super) fn provider() -> rustls::crypto::CryptoProvider {
+pub(crate) fn provider() -> rustls::crypto::CryptoProvider {
     ring::default_provider()
 }
 

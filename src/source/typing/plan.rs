@@ -61,6 +61,15 @@ impl Variant {
         Self { logical, typing, spelling: None, order_assumed: false, reading, on_word, on_not_available: on_word }
     }
 
+    /// The same cells as text, where their type was only inferred from it. `NA` can be a code.
+    pub fn as_written(&self, keeps_not_available: bool) -> Self {
+        if self.typing == Typing::Declared {
+            return self.clone();
+        }
+        let on_not_available = if keeps_not_available { OnWord::Keep } else { self.on_not_available };
+        Self { logical: LogicalType::STRING, reading: Reading::Text, on_not_available, ..self.clone() }
+    }
+
     /// Whether some of its numbers may differ only in digits that a double does not hold.
     pub fn is_exact(&self) -> bool {
         matches!(self.reading, Reading::Float { exact: true, .. })

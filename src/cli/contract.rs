@@ -1,0 +1,204 @@
+//! `datasemver contract`
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+
+use super::arguments::{Reading, SOURCES};
+use super::{Outcome, console, diff};
+use crate::contract::{self, CheckOptions, Checklist, Contract, Draft};
+use crate::error::{Error, Result};
+use crate::text::{counted, printable, quoted};
+use crate::{Source, atomic_file};
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Hold data to a contract
+    Check(Box<Check>),
+    /// The producer's gate: refuse a break that was not versioned and announced
+    Diff(Diff),
+    /// The consumer's gate: refuse a contract that does not promise these columns
+    Require(Require),
+    /// Draft a contract that some data passes
+    Init(Box<Init>),
+}
+
+#[derive(Args)]
+#[command(after_help = SOURCES)]
+pub(super) struct Check {
+    /// The contract, in datasemver's form or the Open Data Contract Standard's
+    contract: PathBuf,
+    /// The data, or a stored profile
+    source: PathBuf,
+    /// The data of a table that a column references
+    #[arg(long, value_name = "NAME=SOURCE")]
+    table: Vec<String>,
+    /// Fail on behaviour checks too, which otherwise only alert
+    #[arg(long)]
+    strict: bool,
+    /// Fail if any check could not run
+    #[arg(long)]
+    fail_on_unchecked: bool,
+    #[command(flatten)]
+    clock: Clock,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Args)]
+pub(super) struct Diff {
+    /// The published contract: a file, or git:REV:path
+    old: PathBuf,
+    /// The proposed one
+    new: PathBuf,
+    #[command(flatten)]
+    clock: Clock,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Args)]
+pub(super) struct Require {
+    /// The contract: a file, or git:REV:path
+    contract: PathBuf,
+    /// A column that you rely on, with the type that you read it as
+    #[arg(required = true, value_name = "COL[:TYPE]")]
+    columns: Vec<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Args)]
+#[command(after_help = SOURCES)]
+pub(super) struct Init {
+    /// The data, or a stored profile
+    source: PathBuf,
+    /// Write the Open Data Contract Standard, version 3.1
+    #[arg(long)]
+    odcs: bool,
+    /// Write to this file, which must not exist yet
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Args)]
+struct Clock {
+    /// The time to go by, such as 2026-12-20T12:00:00Z [default: the clock's]
+    #[arg(long, value_name = "TIMESTAMP")]
+    now: Option<String>,
+}
+
+#[derive(Args)]
+struct Output {
+    /// The form of the report
+    #[arg(long, ignore_case = true, default_value = "text")]
+    format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// Show what passed too, and more examples
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    #[value(alias = "md")]
+    Markdown,
+    Junit,
+}
+
+impl Clock {
+    /// A time without a zone is in UTC.
+    fn now(&self) -> Result<jiff::Timestamp> {
+        let Some(text) = &self.now else { return Ok(jiff::Timestamp::now()) };
+        let in_utc = || jiff::tz::TimeZone::UTC.to_timestamp(text.parse().ok()?).ok();
+        text.parse().ok().or_else(in_utc).ok_or_else(|| {
+            Error::usage(format_args!("{} is no time", quoted(text)))
+                .of("--now")
+                .advise("write 2026-12-20 or 2026-12-20T12:00:00Z")
+        })
+    }
+}
+
+impl Output {
+    fn format(&self) -> Format {
+        if self.json { Format::Json } else { self.format }
+    }
+
+    fn print(&self, list: &Checklist) -> Result<()> {
+        match self.format() {
+            Format::Text => console::print(&list.to_text(console::terminal(self.verbose))),
+            Format::Json => console::print_document(&list.to_json()),
+            Format::Markdown => console::print_document(&list.to_markdown()),
+            Format::Junit => console::print_document(&list.to_junit()),
+        }
+    }
+}
+
+pub(super) fn run(command: &Command) -> Result<Outcome> {
+    let refusal = match command {
+        Command::Check(arguments) => check(arguments)?,
+        Command::Diff(arguments) => compare(arguments)?,
+        Command::Require(Require { contract, columns, output }) => {
+            let list = contract::require(&Contract::load(&contract.into())?, columns)?;
+            output.print(&list)?;
+            list.refusal()
+        }
+        Command::Init(arguments) => init(arguments).map(|()| None)?,
+    };
+    Ok(refusal.map_or(Outcome::Done, Outcome::Refused))
+}
+
+fn check(arguments: &Check) -> Result<Option<String>> {
+    let table = |text: &String| {
+        let (name, source) = text.split_once('=').filter(|(name, _)| !name.contains("://")).ok_or_else(|| {
+            Error::usage("a name and a source are needed").of("--table").advise("write --table customers=customers.csv")
+        })?;
+        Ok((name.into(), Source::new(source)))
+    };
+    let options = CheckOptions {
+        reading: arguments.reading.options()?,
+        tables: arguments.table.iter().map(table).collect::<Result<_>>()?,
+        now: arguments.clock.now()?,
+        strict: arguments.strict,
+        most_examples: if arguments.output.verbose { 10 } else { 3 },
+    };
+    let (contract, source) = (Contract::load(&Source::new(&arguments.contract))?, Source::new(&arguments.source));
+    contract::refuse_unused_tables(&contract, &options)?;
+    let list =
+        console::with_progress(&options.reading.read.progress, || contract::check(&contract, &source, &options))?;
+    arguments.output.print(&list)?;
+    let unchecked = Some(list.not_checked() as u64).filter(|count| *count > 0 && arguments.fail_on_unchecked);
+    Ok(list.refusal().or(unchecked.map(|count| format!("{} could not run", counted(count, "check")))))
+}
+
+fn compare(Diff { old, new, clock, output }: &Diff) -> Result<Option<String>> {
+    let (old, new) = (Contract::load(&old.into())?, Contract::load(&new.into())?);
+    let change = contract::compare(&old, &new, jiff::tz::TimeZone::UTC.to_datetime(clock.now()?).date())?;
+    match output.format() {
+        Format::Text => diff::print(diff::Format::Text, &change.report, output.verbose),
+        Format::Json => diff::print(diff::Format::Json, &change.report, output.verbose),
+        Format::Markdown => diff::print(diff::Format::Markdown, &change.report, output.verbose),
+        Format::Junit => output.print(&change.checklist(&new)),
+    }?;
+    Ok(change.refusal)
+}
+
+fn init(arguments: &Init) -> Result<()> {
+    arguments.output.as_deref().map(atomic_file::refuse_existing).transpose()?;
+    let (source, options) = (Source::new(&arguments.source), arguments.reading.options()?);
+    let profile = console::with_progress(&options.read.progress, || crate::profile(&source, &options))?;
+    let draft = Draft::new(&source.dataset_name(), &profile);
+    let text = if arguments.odcs { draft.to_odcs() } else { draft.to_native() };
+    let Some(path) = &arguments.output else { return console::print_document(&text) };
+    atomic_file::write(path, text.as_bytes())?;
+    console::tell(&format!("wrote {}", printable(&path.to_string_lossy())));
+    Ok(())
+}

@@ -1,0 +1,152 @@
+//! The commands on many datasets: `diff OLD:NEW`, `git`, `dvc` and `init`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::arguments::Judging;
+use super::diff::{Format, Formatting};
+use super::{Outcome, console};
+use crate::error::{Error, Result};
+use crate::project::{self, Batch, Config, FILE_NAME, Range};
+use crate::text::counted;
+use crate::{Options, atomic_file};
+
+#[derive(Args)]
+#[command(next_help_heading = "Many datasets")]
+pub(super) struct Selection {
+    /// Only these datasets of datasemver.toml: NAME, tag:TAG or path:DIR; repeat it for more
+    #[arg(short, long, value_name = "SELECTOR")]
+    select: Vec<String>,
+    /// Let a change pass the gate once its sidecar records a large enough bump
+    #[arg(long)]
+    allow_declared: bool,
+    /// The settings [default: the nearest datasemver.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(mut_arg("output", |arg| arg.help("Write the report to this file, as Markdown")))]
+#[command(mut_arg("current_version", |arg| arg.help("The version of a dataset that has no sidecar [default: 0.0.0]")))]
+#[command(mut_arg("write_version", |arg| arg.help("Write each next version to <file>.version, unless the gate refuses")))]
+#[command(mut_arg("rows_output", |arg| arg.hide(true)))]
+pub(super) struct Changes {
+    /// Only the datasets at or below these paths
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The later revision [default: the working tree]
+    #[arg(long, value_name = "REV")]
+    to: Option<String>,
+    /// A folder of the repository
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    repo: PathBuf,
+    #[command(flatten)]
+    formatting: Formatting,
+    #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(Args)]
+pub(super) struct Git {
+    /// The branch or commit that the work started from, such as origin/main
+    #[arg(long, value_name = "REV")]
+    base: String,
+    #[command(flatten)]
+    changes: Changes,
+}
+
+#[derive(Args)]
+pub(super) struct Dvc {
+    /// The earlier revision
+    #[arg(long, value_name = "REV", default_value = "HEAD^")]
+    rev: String,
+    #[command(flatten)]
+    changes: Changes,
+}
+
+#[derive(Args)]
+pub(super) struct Init {
+    /// The folder to search, and to write datasemver.toml in
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+}
+
+impl Selection {
+    pub fn is_used(&self) -> bool {
+        !self.select.is_empty() || self.allow_declared || self.config.is_some()
+    }
+}
+
+impl Changes {
+    fn run(&self, from: &str, find: for<'a> fn(&'a Config, &Range<'_>) -> Result<Batch<'a>>) -> Result<Outcome> {
+        let config = Config::find(self.selection.config.as_deref(), &self.repo)?;
+        let range = Range {
+            folder: &self.repo,
+            from,
+            to: self.to.as_deref(),
+            paths: &self.paths,
+            selectors: &self.selection.select,
+        };
+        conclude(find(&config, &range)?, &self.judging, &self.selection, self.formatting.format())
+    }
+}
+
+pub(super) fn git(arguments: &Git) -> Result<Outcome> {
+    arguments.changes.run(&arguments.base, project::find_in_git)
+}
+
+pub(super) fn dvc(arguments: &Dvc) -> Result<Outcome> {
+    arguments.changes.run(&arguments.rev, project::find_in_dvc)
+}
+
+pub(super) fn targets(pair: &str, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Outcome> {
+    let config = Config::find(selection.config.as_deref(), Path::new("."))?;
+    conclude(project::find_between_targets(&config, pair, &selection.select)?, judging, selection, format)
+}
+
+fn conclude(batch: Batch<'_>, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Outcome> {
+    if judging.rows_output().is_some() {
+        return Err(Error::usage("rows are written for one pair at a time")
+            .of("--rows-output")
+            .advise("use `datasemver diff OLD NEW`"));
+    }
+    if let Some(path) = judging.output.as_ref().filter(|path| {
+        crate::source::split_name(&path.to_string_lossy()).1.is_some() && path.extension() != Some("txt".as_ref())
+    }) {
+        return Err(Error::usage("the report is Markdown, and this name is one for data")
+            .of(path.display())
+            .advise("name a .md file"));
+    }
+    let options = judging.options()?;
+    let rules = judging.rules.is_some().then_some(&options.rules);
+    let mut outcome = console::with_progress(&options.read.progress, || project::run(batch, &options, rules));
+    let (failure, refusal) = (outcome.failure(), outcome.refusal(judging.fail_on, selection.allow_declared));
+    if judging.write_version && failure.is_none() && refusal.is_none() {
+        outcome.write_versions()?;
+    }
+    match format.unwrap_or(Format::Text) {
+        Format::Text => console::print(&outcome.to_text(console::terminal(judging.verbose))),
+        Format::Json => console::print_document(&outcome.to_json()),
+        Format::Markdown => console::print_document(&outcome.to_markdown()),
+        Format::Html => console::print_document(&outcome.to_html()),
+    }?;
+    if let Some(path) = &judging.output {
+        atomic_file::write(path, outcome.to_markdown().as_bytes())?;
+    }
+    failure.map_or(Ok(refusal.map_or(Outcome::Done, Outcome::Refused)), Err)
+}
+
+pub(super) fn init(Init { folder }: &Init) -> Result<()> {
+    let (file, options) = (folder.join(FILE_NAME), Options::default());
+    atomic_file::refuse_existing(&file)?;
+    let (text, count) = console::with_progress(&options.read.progress, || project::draft(folder, &options))?;
+    atomic_file::write(&file, text.as_bytes())?;
+    console::tell(&format!(
+        "wrote {FILE_NAME} with {}; check the keys that it guessed",
+        counted(count as u64, "dataset")
+    ));
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! Repeated keys and broken references, found among sorted hashes so that any engine can hold them.
+
+use hashbrown::HashSet;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::{CheckOptions, is_table};
+use crate::analysis::Subject;
+use crate::contract::literal::write_identity;
+use crate::contract::{Contract, DataType};
+use crate::engine::Sorter;
+use crate::error::{Error, Result};
+use crate::source::Source;
+use crate::text::{quoted, suggestion};
+use crate::value::{Cell, Family};
+
+/// Set on the hashes of the checked table, so that each sorts right after its match in the other.
+const IS_OWN: u128 = 1;
+/// Examples are sought among this many offending keys.
+const MOST_SUSPECTS: usize = 10_000;
+
+pub(super) fn hash<'a>(key: impl Iterator<Item = Cell<'a>>, buffer: &mut Vec<u8>) -> u128 {
+    buffer.clear();
+    key.for_each(|cell| write_identity(cell, buffer));
+    xxh3_128(buffer) | IS_OWN
+}
+
+#[derive(Default)]
+pub(super) struct Suspects {
+    pub rows: u64,
+    pub hashes: HashSet<u128>,
+}
+
+impl Suspects {
+    fn add(&mut self, hash: u128, rows: u64) {
+        self.rows += rows;
+        if self.hashes.len() < MOST_SUSPECTS {
+            self.hashes.insert(hash);
+        }
+    }
+}
+
+/// The rows that repeat an earlier key.
+pub(super) fn repeats(keys: Box<dyn Sorter<u128> + '_>) -> Result<Suspects> {
+    let mut suspects = Suspects::default();
+    keys.drain(&mut |runs| {
+        runs.iter().filter(|run| run.1 > 1).for_each(|(hash, count)| suspects.add(*hash, count - 1))
+    })?;
+    Ok(suspects)
+}
+
+/// Where a referenced table is: as given, or the table itself, or beside it in its database.
+pub(super) fn locate(table: &str, contract: &Contract, source: &Source, options: &CheckOptions) -> Option<Source> {
+    let given = options.tables.iter().find(|(name, _)| is_table(name, table)).map(|(_, source)| source.clone());
+    let is_itself = contract.table.as_ref().is_some_and(|own| is_table(own, table)) && !source.is_stdin();
+    given.or_else(|| is_itself.then(|| source.clone())).or_else(|| source.sibling_table(table))
+}
+
+/// The rows whose key is not in `column` of `parent`. `None` if that is only a profile.
+pub(super) fn orphans(
+    keys: Box<dyn Sorter<u128> + '_>,
+    (parent, column): (&Source, &str),
+    data_type: &DataType,
+    options: &CheckOptions,
+) -> Result<Option<Suspects>> {
+    let Subject::Data { mut table, .. } = Subject::open(parent, &options.reading)? else { return Ok(None) };
+    table.settle(|table| {
+        table.progress().begin("Reading", table.name());
+        let names: Vec<_> = table.columns().iter().map(|column| column.name.as_str()).collect();
+        let place = names.iter().position(|name| *name == column).ok_or_else(|| {
+            Error::usage(format_args!("there is no column {} to refer to", quoted(column)))
+                .advise(suggestion(column, &names))
+        })?;
+        let variant = &table.columns()[place].primary;
+        let variant = if data_type.family() == Family::Text { variant.as_written(false) } else { variant.clone() };
+        table.scan(Vec::new, |buffer, batch| {
+            let (values, mut hashes) = (batch.read_as(place, &variant)?, Vec::new());
+            values.for_each_valid(|row| {
+                let cell = values.cell(row);
+                hashes.push(hash([data_type.convert(cell).unwrap_or(cell)].into_iter(), buffer) & !IS_OWN);
+            });
+            Ok(keys.push(&hashes)?)
+        })
+    })?;
+    let (mut suspects, mut previous) = (Suspects::default(), None);
+    keys.drain(&mut |runs| {
+        for (hash, count) in runs {
+            if hash & IS_OWN != 0 && previous != Some(hash & !IS_OWN) {
+                suspects.add(*hash, *count);
+            }
+            previous = Some(*hash);
+        }
+    })?;
+    Ok(Some(suspects))
+}

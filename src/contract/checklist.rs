@@ -1,0 +1,139 @@
+//! The outcome of holding data, or a consumer's needs, against a contract.
+
+use serde::Serialize;
+
+use super::{Clause, Contract};
+use crate::report::Version;
+use crate::text::counted;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Checklist {
+    pub(super) contract: String,
+    pub(super) table: Option<String>,
+    pub(super) version: Version,
+    pub(super) owner: Option<String>,
+    pub(super) source: Option<String>,
+    pub(super) rows: Option<u64>,
+    pub(super) strict: bool,
+    pub(super) checks: Vec<Check>,
+    pub(super) notes: Vec<String>,
+    #[serde(skip)]
+    pub(super) title: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Kind {
+    Schema,
+    Behaviour,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct Check {
+    pub check: &'static str,
+    /// The columns of a composite key are joined by commas.
+    pub column: Option<String>,
+    pub kind: Kind,
+    /// `None` if it could not run.
+    pub passes: Option<bool>,
+    pub bad_rows: Option<u64>,
+    pub examples: Vec<Example>,
+    /// Safe to print.
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renamed_to: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(super) struct Example {
+    /// Counted from 1, without the header. A profile knows none.
+    pub row: Option<u64>,
+    pub value: Option<String>,
+}
+
+/// The headings that checks stand under, in order.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Standing {
+    Failed,
+    Alert,
+    NotChecked,
+    Passed,
+}
+
+impl Check {
+    pub fn new(check: &'static str, columns: &[String], passes: Option<bool>, message: String) -> Self {
+        let is_schema = matches!(check, "column" | "type" | "not_null" | "primary_key" | "unique" | "change");
+        Self {
+            check,
+            column: (!columns.is_empty()).then(|| columns.join(", ")),
+            kind: if is_schema { Kind::Schema } else { Kind::Behaviour },
+            passes,
+            bad_rows: (passes == Some(true)).then_some(0),
+            examples: Vec::new(),
+            message,
+            renamed_to: None,
+        }
+    }
+
+    pub fn not_run(clause: &Clause, reason: impl std::fmt::Display) -> Self {
+        Self::new(clause.check(), &clause.columns, None, format!("{clause}: {reason}"))
+    }
+
+    /// Judges a clause by how many of `rows` break it.
+    pub fn counted(clause: &Clause, bad_rows: u64, rows: u64, examples: Vec<Example>) -> Self {
+        let passes = clause.allowance.as_ref().map_or(bad_rows == 0, |allowance| allowance.permits(bad_rows, rows));
+        let is_row_count = clause.guarantee == super::Guarantee::RowCount;
+        let message = match bad_rows {
+            _ if is_row_count => format!("promises {clause}, and has {}", counted(rows, "row")),
+            0 => format!("promises {clause}"),
+            1 => format!("1 row breaks the promise of {clause}"),
+            _ => format!("{} break the promise of {clause}", counted(bad_rows, "row")),
+        };
+        let check = Self::new(clause.check(), &clause.columns, Some(passes), message);
+        Self { bad_rows: (!is_row_count).then_some(bad_rows), examples, ..check }
+    }
+}
+
+impl Checklist {
+    pub(super) fn new(contract: &Contract, checks: Vec<Check>) -> Self {
+        Self {
+            contract: contract.source.clone(),
+            table: contract.table.clone(),
+            version: contract.version,
+            owner: contract.owner.clone(),
+            source: None,
+            rows: None,
+            strict: false,
+            checks,
+            notes: Vec::new(),
+            title: contract.title(),
+        }
+    }
+
+    pub(super) fn standing(&self, check: &Check) -> Standing {
+        match check.passes {
+            Some(true) => Standing::Passed,
+            Some(false) if self.strict || check.kind == Kind::Schema => Standing::Failed,
+            Some(false) => Standing::Alert,
+            None => Standing::NotChecked,
+        }
+    }
+
+    pub(super) fn with(&self, standing: Standing) -> impl Iterator<Item = &Check> {
+        self.checks.iter().filter(move |check| self.standing(check) == standing)
+    }
+
+    pub fn passes(&self) -> bool {
+        self.with(Standing::Failed).next().is_none()
+    }
+
+    pub fn not_checked(&self) -> usize {
+        self.with(Standing::NotChecked).count()
+    }
+
+    /// Why a gate must refuse, if it must.
+    pub fn refusal(&self) -> Option<String> {
+        let failed = self.with(Standing::Failed).count() as u64;
+        (failed > 0).then(|| format!("{} of the contract {} failed", counted(failed, "check"), self.title))
+    }
+}

@@ -1,0 +1,293 @@
+//! The types that a contract names, and whether a column or a value is of one.
+
+use std::fmt;
+
+use super::literal::instant;
+use crate::error::{Error, Result};
+use crate::text::{printable, quoted, suggestion};
+use crate::value::time::{NANOS_PER_SECOND, SECONDS_PER_DAY};
+use crate::value::{Cell, Family, LogicalType, Typing, number, parse_bool, trim};
+
+#[derive(Debug, Clone)]
+pub(super) struct DataType {
+    written: String,
+    pub logical: LogicalType,
+    /// It names a kind, such as "a number", and neither a width nor a zone.
+    is_loose: bool,
+}
+
+/// How a column's type stands to a promised one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Fit {
+    Holds,
+    /// The source cannot state the type, so each value decides.
+    ByValue,
+    Differs,
+}
+
+/// Each type by its name in a profile, and the names that SQL has for it. Drafts use the first.
+const NAMES: [(&str, &[&str]); 31] = [
+    ("bool", &["boolean", "bool"]),
+    ("int8", &["tinyint", "int1"]),
+    ("int16", &["smallint", "int2", "int16", "smallserial"]),
+    ("int24", &["mediumint"]),
+    ("int32", &["integer", "int", "int4", "int32", "serial"]),
+    ("int64", &["bigint", "int8", "int64", "long", "bigserial"]),
+    ("uint8", &["tinyint unsigned", "utinyint", "uint8"]),
+    ("uint16", &["smallint unsigned", "usmallint", "uint16"]),
+    ("uint24", &["mediumint unsigned"]),
+    ("uint32", &["integer unsigned", "int unsigned", "uinteger", "uint32"]),
+    ("uint64", &["bigint unsigned", "ubigint", "uint64"]),
+    ("float32", &["real", "float4", "float32"]),
+    ("float64", &["double precision", "double", "float", "float8", "float64"]),
+    ("decimal", &["numeric", "decimal", "number", "money"]),
+    ("date", &["date"]),
+    ("timestamp", &["timestamp", "datetime", "datetime2", "timestamp without time zone", "timestamp_ntz"]),
+    ("timestamp[UTC]", &["timestamptz", "timestamp with time zone", "timestamp_tz", "timestamp_ltz", "datetimeoffset"]),
+    (
+        "string",
+        &["text", "varchar", "string", "char", "character varying", "character", "nvarchar", "nchar", "varchar2"],
+    ),
+    ("string", &["citext", "tinytext", "mediumtext", "longtext", "clob"]),
+    ("uuid", &["uuid"]),
+    ("json", &["json", "jsonb", "object", "struct", "map"]),
+    ("list", &["array", "list"]),
+    ("binary", &["bytea", "binary", "varbinary", "blob", "bytes"]),
+    ("time", &["time", "time without time zone"]),
+    ("timetz", &["timetz", "time with time zone"]),
+    ("duration", &["interval", "duration"]),
+    ("enum", &["enum"]),
+    ("inet", &["inet"]),
+    ("cidr", &["cidr"]),
+    ("xml", &["xml"]),
+    ("geometry", &["geometry"]),
+];
+
+impl DataType {
+    pub fn parse(written: &str) -> Result<Self> {
+        let lower = written.to_lowercase();
+        let (before, rest) = lower.split_once('(').unwrap_or((&lower, ")"));
+        let (arguments, after) = rest.split_once(')').unwrap_or(("?", ""));
+        let name = before.split_whitespace().chain(after.split_whitespace()).collect::<Vec<_>>().join(" ");
+        let is_list = name.ends_with("[]") || name.starts_with("array<") || name.starts_with("list<");
+        let known = NAMES.iter().find(|(_, names)| names.contains(&if is_list { "list" } else { &name }));
+        let Some((logical, _)) = known else {
+            let names: Vec<_> = NAMES.iter().flat_map(|(_, names)| names.iter().copied()).collect();
+            return Err(
+                Error::usage(format_args!("unknown type {}", quoted(written))).advise(suggestion(&name, &names))
+            );
+        };
+        let malformed = || {
+            Error::usage(format_args!("the size in {} is malformed", quoted(written)))
+                .advise("write varchar(20) or numeric(18,4)")
+        };
+        let logical = match LogicalType::from((*logical).to_owned()) {
+            logical if matches!(arguments.trim(), "" | "max") => logical,
+            LogicalType::String { .. } => {
+                LogicalType::String { limit: Some(arguments.trim().parse().map_err(|_| malformed())?) }
+            }
+            LogicalType::Numeric => {
+                let (precision, scale) = arguments.split_once(',').unwrap_or((arguments, "0"));
+                let sizes = precision.trim().parse().ok().zip(scale.trim().parse().ok());
+                sizes.map(|(precision, scale)| LogicalType::Decimal { precision, scale }).ok_or_else(malformed)?
+            }
+            LogicalType::Int { bits: 8, .. } if arguments == "1" => LogicalType::Bool,
+            logical => logical,
+        };
+        Ok(Self { written: written.into(), logical, is_loose: false })
+    }
+
+    pub fn loose(written: &str, logical: LogicalType) -> Self {
+        Self { written: written.into(), logical, is_loose: true }
+    }
+
+    /// What SQL calls a type of the data, if it has a name here.
+    pub fn name_of(logical: &LogicalType) -> Option<String> {
+        let plain = match logical {
+            LogicalType::Decimal { precision, scale } => return Some(format!("numeric({precision},{scale})")),
+            LogicalType::String { limit: Some(limit) } => return Some(format!("varchar({limit})")),
+            LogicalType::Timestamp { zone: Some(_) } => "timestamp[UTC]".into(),
+            LogicalType::Other(name) => other_kind(name).into(),
+            other => other.to_string(),
+        };
+        Some((*NAMES.iter().find(|(name, _)| *name == plain)?.1.first()?).into())
+    }
+
+    pub fn family(&self) -> Family {
+        self.logical.family()
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.logical == other.logical && self.is_loose == other.is_loose
+    }
+
+    /// Whether a consumer that expects `wanted` can read every value of this type.
+    pub fn serves(&self, wanted: &Self) -> bool {
+        let declared = wanted.fit(&self.logical, Typing::Declared, "postgresql") == Fit::Holds;
+        declared || (self.is_loose && same_kind(&self.logical, &wanted.logical))
+    }
+
+    /// A database's types are held to the letter. Those of a file are often a library's default,
+    /// so there the values decide on width.
+    pub fn fit(&self, found: &LogicalType, typing: Typing, format: &str) -> Fit {
+        use LogicalType::{Bool, Date, Null, Other, String, Timestamp};
+        let holds_if = |holds| if holds { Fit::Holds } else { Fit::Differs };
+        let is_database = matches!(format, "postgresql" | "mysql" | "duckdb") && !self.is_loose;
+        let (is_declared, is_inferred) =
+            (typing == Typing::Declared, matches!(typing, Typing::Inferred | Typing::Legacy));
+        match (found, &self.logical) {
+            (Null, _) => Fit::Holds,
+            (Other(found), Other(promised)) => {
+                holds_if(other_kind(found) == promised || (promised == "json" && other_kind(found) == "list"))
+            }
+            (Other(found), String { .. }) => holds_if(self.is_loose || found == "enum"),
+            // MariaDB's JSON is text, and MySQL's only type with a zone is named timestamp.
+            (String { .. }, Other(promised)) if is_database => holds_if(format == "mysql" && promised == "json"),
+            (Timestamp { zone: found }, Timestamp { zone: promised }) => holds_if(match (found, promised) {
+                (Some(_), None) => !is_database || format == "mysql",
+                (None, Some(_)) => self.is_loose || matches!(format, "workbook" | "sqlite") || typing == Typing::Legacy,
+                _ => true,
+            }),
+            (found, promised) if is_database => holds_if(same_kind(found, promised) && found.widens_to(promised)),
+            (Timestamp { .. }, Date) if self.is_loose => Fit::Holds,
+            (Date, Timestamp { .. }) => holds_if(!is_declared),
+            (found, promised) if found == promised => Fit::Holds,
+            (found, promised) if is_declared && promised.is_integer() && !found.is_integer() => {
+                if matches!(found, LogicalType::Decimal { scale: 0, .. }) { Fit::ByValue } else { Fit::Differs }
+            }
+            (found, promised) if found.family() == promised.family() => Fit::ByValue,
+            _ if is_inferred => Fit::ByValue,
+            // JSON and SQLite have no dates, and SQLite has no booleans.
+            (String { .. }, Date | Timestamp { .. }) | (Date | Timestamp { .. }, String { .. }) if !is_declared => {
+                Fit::ByValue
+            }
+            (LogicalType::Int { .. }, Bool) if format == "sqlite" => Fit::ByValue,
+            _ => Fit::Differs,
+        }
+    }
+
+    /// The cell as a value of this type's family: text that spells a number becomes one.
+    pub fn convert<'a>(&self, cell: Cell<'a>) -> Option<Cell<'a>> {
+        match (cell, self.family()) {
+            (Cell::Text(text), Family::Bool) => parse_bool(trim(text)).map(|flag| Cell::Int(flag.into())),
+            (Cell::Text(text), Family::Time) => instant(trim(text)).map(Cell::Time),
+            (Cell::Text(text), Family::Number) => Some(match number::parse(trim(text))? {
+                number::Number::Int(value) => Cell::Int(value),
+                number::Number::Float(value) => Cell::float(value),
+                number::Number::Exact(nearest, _) => Cell::Exact(nearest, std::str::from_utf8(trim(text)).ok()?),
+            }),
+            (Cell::Time(_), Family::Bool | Family::Number) => None,
+            (Cell::Int(_) | Cell::Float(_) | Cell::Exact(..), Family::Time) => None,
+            _ => Some(cell),
+        }
+    }
+
+    /// Whether a converted value is within this type's bounds.
+    pub fn admits(&self, cell: Cell<'_>) -> bool {
+        match (&self.logical, cell) {
+            (_, Cell::Null) => true,
+            (LogicalType::Bool, _) => matches!(cell, Cell::Int(0 | 1)),
+            (LogicalType::Int { bits, signed }, _) => {
+                let whole = match cell {
+                    Cell::Int(value) => Some(i128::from(value)),
+                    Cell::Exact(_, digits) => digits.parse().ok(),
+                    Cell::Float(value) => (value.fract() == 0.0).then_some(value as i128),
+                    _ => None,
+                };
+                let least = if *signed { -(1 << (bits - 1)) } else { 0 };
+                whole.is_some_and(|whole| self.is_loose || (least..least + (1_i128 << bits)).contains(&whole))
+            }
+            (LogicalType::Decimal { precision, scale }, _) => cell.to_decimal().is_some_and(|value| {
+                let value = value.normalized();
+                let (places, scale) = (value.fractional_digit_count(), i64::from(*scale));
+                cell == Cell::Int(0)
+                    || (places <= scale && value.digits() as i64 - places <= i64::from(*precision) - scale)
+            }),
+            (LogicalType::Date, Cell::Time(nanos)) => {
+                self.is_loose || nanos % i128::from(NANOS_PER_SECOND * SECONDS_PER_DAY) == 0
+            }
+            (LogicalType::String { limit: Some(limit) }, Cell::Text(text)) => characters(text) <= *limit as usize,
+            (LogicalType::Other(name), Cell::Text(text)) if name == "uuid" => is_uuid(text),
+            _ => true,
+        }
+    }
+}
+
+pub(super) fn characters(text: &[u8]) -> usize {
+    text.iter().filter(|byte| **byte & 0xC0 != 0x80).count()
+}
+
+fn is_uuid(text: &[u8]) -> bool {
+    let is_right = |(at, byte): (usize, &u8)| {
+        if matches!(at, 8 | 13 | 18 | 23) { *byte == b'-' } else { byte.is_ascii_hexdigit() }
+    };
+    text.len() == 36 && text.iter().enumerate().all(is_right)
+}
+
+fn other_kind(name: &str) -> &str {
+    match name {
+        "map" | "struct" => "json",
+        _ if name.starts_with("list") => "list",
+        _ => name,
+    }
+}
+
+fn same_kind(a: &LogicalType, b: &LogicalType) -> bool {
+    let is_decimal = |logical: &LogicalType| matches!(logical, LogicalType::Decimal { .. } | LogicalType::Numeric);
+    let is_same_variant = std::mem::discriminant(a) == std::mem::discriminant(b) && !matches!(a, LogicalType::Other(_));
+    a == b || is_same_variant || (is_decimal(a) && is_decimal(b))
+}
+
+impl fmt::Display for DataType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&printable(&self.written))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(name: &str) -> DataType {
+        DataType::parse(name).unwrap()
+    }
+
+    #[test]
+    fn aliases_name_one_type() {
+        for (a, b) in [
+            ("INT8", "bigint"),
+            ("timestamp(3) with time zone", "timestamptz"),
+            ("Character Varying (20)", "varchar(20)"),
+            ("decimal(18, 4)", "numeric(18,4)"),
+            ("int(11) unsigned", "uint32"),
+            ("text[]", "array"),
+        ] {
+            assert!(of(a).is_same(&of(b)), "{a}");
+        }
+    }
+
+    #[test]
+    fn values_are_held_to_the_bounds_of_their_type() {
+        let admits = |name: &str, text: &str| {
+            of(name).convert(Cell::Text(text.as_bytes())).is_some_and(|cell| of(name).admits(cell))
+        };
+        for (name, inside, outside) in [
+            ("integer", "-2147483648", "2147483648"),
+            ("uint64", "18446744073709551615", "-1"),
+            ("bigint", "7.0", "7.5"),
+            ("numeric(4,2)", "99.990", "100"),
+            ("numeric(2,2)", "0", "0.001"),
+            ("varchar(2)", "éé", "abc"),
+            ("date", "2025-01-31", "2025-01-31 00:00:01"),
+            ("uuid", "00000000-0000-4000-8000-00000000000a", "a"),
+        ] {
+            assert!(admits(name, inside) && !admits(name, outside), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_wider_column_breaks_the_promise_only_in_a_database() {
+        let fit = |format| of("integer").fit(&LogicalType::INT64, Typing::Declared, format);
+        assert_eq!([fit("postgresql"), fit("parquet")], [Fit::Differs, Fit::ByValue]);
+    }
+}

@@ -1,0 +1,290 @@
+//! The Open Data Contract Standard, 3.0 and 3.1. What promises something and cannot be tested here
+//! becomes [`Guarantee::Unchecked`].
+
+use super::{date, lag, notice_days, odcs_quality, optional, string, version};
+use crate::contract::invariant::{Condition, Operator, Pattern, Term};
+use crate::contract::literal::Literal;
+use crate::contract::{Clause, Contract, DataType, Field, Guarantee, Invariant};
+use crate::error::Result;
+use crate::text::{quoted, some_quoted, suggestion};
+use crate::value::{Family, LogicalType};
+use crate::yaml::Node;
+
+/// The keys that each level may have, separated by spaces. Most only describe.
+const CONTRACT_KEYS: &str = "apiVersion kind id name version status tenant tags servers dataProduct description domain schema \
+    support price team roles slaDefaultElement slaProperties authoritativeDefinitions customProperties contractCreatedTs";
+const ELEMENT_KEYS: &str = "id name physicalName logicalType physicalType description businessName tags properties quality \
+    relationships authoritativeDefinitions customProperties";
+const OBJECT_KEYS: &str = "dataGranularityDescription";
+const PROPERTY_KEYS: &str = "primaryKey primaryKeyPosition logicalTypeOptions required unique partitioned partitionKeyPosition \
+    classification encryptedName transformSourceObjects transformLogic transformDescription examples criticalDataElement items";
+
+pub(super) fn read(root: &Node, table: Option<&str>) -> Result<Contract> {
+    let api = root.get("apiVersion").unwrap_or(root);
+    if !api.text().is_ok_and(|api| api.starts_with("v3.0") || api.starts_with("v3.1")) {
+        return Err(api
+            .error("only versions 3.0 and 3.1 of the Open Data Contract Standard are read")
+            .advise("write apiVersion: v3.1.0"));
+    }
+    refuse_unknown(root, &[CONTRACT_KEYS])?;
+    let object = choose_object(root, table)?;
+    refuse_unknown(object, &[ELEMENT_KEYS, OBJECT_KEYS])?;
+    let custom = |names: [&str; 2]| {
+        let is_named = |entry: &&Node| {
+            entry.get("property").is_some_and(|name| name.text().is_ok_and(|name| names.contains(&name)))
+        };
+        Ok::<_, crate::Error>(
+            items(root, "customProperties")?.iter().find(is_named).and_then(|entry| entry.get("value")),
+        )
+    };
+    let mut reader = Reader {
+        object,
+        is_3_0: api.text()?.starts_with("v3.0"),
+        key: Vec::new(),
+        names: Vec::new(),
+        contract: Contract {
+            table: Some(physical_name(object)?.into()),
+            owner: optional(root.get("team").and_then(|team| team.get("name")), string)?,
+            version: optional(root.get("version"), version)?.unwrap_or_default(),
+            notice_days: optional(custom(["breakingChangesRequire", "breaking_changes_require"])?, notice_days)?
+                .unwrap_or(0),
+            notice_given: optional(custom(["noticeGiven", "notice_given"])?, date)?,
+            ..Contract::default()
+        },
+    };
+    for property in items(object, "properties")? {
+        reader.property(property, None)?;
+    }
+    reader.key.sort_by(|a, b| a.0.total_cmp(&b.0));
+    reader.contract.add_primary_key(reader.key.drain(..).map(|(_, name)| name).collect());
+    for rule in items(object, "quality")? {
+        let clauses = odcs_quality::read(rule, None, |node| Ok(reader.column(node.text()?, node)?.name.clone()))?;
+        reader.contract.clauses.extend(clauses);
+    }
+    items(object, "relationships")?.iter().try_for_each(|link| reader.relationship(link, None))?;
+    items(root, "slaProperties")?.iter().try_for_each(|term| reader.service_level(term, root))?;
+    Ok(reader.contract)
+}
+
+struct Reader<'a> {
+    object: &'a Node,
+    is_3_0: bool,
+    key: Vec<(f64, String)>,
+    /// Each property's name in the contract, and that of its column.
+    names: Vec<(&'a str, String)>,
+    contract: Contract,
+}
+
+pub(super) fn items<'a>(node: &'a Node, key: &str) -> Result<&'a [Node]> {
+    node.get(key).map_or(Ok(&[]), Node::list)
+}
+
+pub(super) fn unchecked(column: Option<&str>, name: String, content: &Node) -> Clause {
+    let guarantee = Guarantee::Unchecked { name, content: content.to_flow() };
+    Clause { columns: column.into_iter().map(String::from).collect(), guarantee, allowance: None }
+}
+
+fn refuse_unknown(node: &Node, keys: &[&str]) -> Result<()> {
+    let known: Vec<_> = keys.iter().flat_map(|keys| keys.split_whitespace()).collect();
+    for (key, _) in node.entries()? {
+        let name = key.text()?;
+        if !known.contains(&name) {
+            return Err(key
+                .error(format_args!("the standard has no field {} here", quoted(name)))
+                .advise(suggestion(name, &known)));
+        }
+    }
+    Ok(())
+}
+
+fn name(element: &Node) -> Result<&str> {
+    element.get("name").ok_or_else(|| element.error("this element has no name").advise("add name: …"))?.text()
+}
+
+fn physical_name(element: &Node) -> Result<&str> {
+    element.get("physicalName").map_or_else(|| name(element), Node::text)
+}
+
+fn choose_object<'a>(root: &'a Node, wanted: Option<&str>) -> Result<&'a Node> {
+    let objects = items(root, "schema")?;
+    let names = objects.iter().map(name).collect::<Result<Vec<_>>>()?;
+    match (objects, wanted) {
+        ([], _) => {
+            Err(root.error("this contract has no schema").advise("`datasemver contract init --odcs DATA` drafts one"))
+        }
+        ([only], None) => Ok(only),
+        (_, None) => Err(root
+            .error(format_args!("this contract describes several tables: {}", some_quoted(&names)))
+            .advise("choose one, as in contract.yml#orders")),
+        (_, Some(wanted)) => {
+            let is_wanted =
+                |object: &&Node| [name(object), physical_name(object)].iter().flatten().any(|name| *name == wanted);
+            objects.iter().find(is_wanted).ok_or_else(|| {
+                root.error(format_args!("this contract has no table {}", quoted(wanted)))
+                    .advise(suggestion(wanted, &names))
+            })
+        }
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn column(&self, name: &str, node: &Node) -> Result<&Field> {
+        let physical = self.names.iter().find(|(logical, _)| *logical == name);
+        self.contract.known_field(physical.map_or(name, |(_, physical)| physical), node)
+    }
+
+    /// The properties of an object are dotted columns. `parent` tells whether that object is required.
+    fn property(&mut self, property: &'a Node, parent: Option<(&str, bool)>) -> Result<()> {
+        refuse_unknown(property, &[ELEMENT_KEYS, PROPERTY_KEYS])?;
+        let own_name = physical_name(property)?;
+        let column = parent.map_or(own_name.into(), |(parent, _)| format!("{parent}.{own_name}"));
+        let flag = |key| Ok::<_, crate::Error>(optional(property.get(key), Node::flag)? == Some(true));
+        let is_required = flag("required")? && parent.is_none_or(|(_, is_required)| is_required);
+        let mut clauses = Vec::new();
+        let mut skip = |name: &str, node| clauses.push(unchecked(Some(&column), name.into(), node));
+        if let Some(required) =
+            property.get("required").filter(|_| flag("required").is_ok_and(|set| set != is_required))
+        {
+            skip("a value wherever its optional parent is present", required);
+        }
+        if let Some(elements) = property.get("items") {
+            skip("the items of an array", elements);
+        }
+        if let children @ [_, ..] = items(property, "properties")? {
+            for key in ["quality", "logicalTypeOptions", "unique", "relationships"] {
+                property.get(key).into_iter().for_each(|node| skip(&format!("{key} on an object"), node));
+            }
+            self.contract.clauses.extend(clauses);
+            return children.iter().try_for_each(|child| self.property(child, Some((&column, is_required))));
+        }
+        let field = Field { name: column.clone(), data_type: self.data_type(property, &mut skip)? };
+        let conditions = options(property, &field, &mut skip)?;
+        let guarantees = [
+            is_required.then_some(Guarantee::NotNull),
+            flag("unique")?.then_some(Guarantee::Unique),
+            (!conditions.is_empty()).then_some(Guarantee::Invariant(Invariant { conditions })),
+        ];
+        clauses.extend(guarantees.into_iter().flatten().map(|guarantee| Clause::on(&column, guarantee)));
+        for rule in items(property, "quality")? {
+            clauses.extend(odcs_quality::read(rule, Some(&field), string)?);
+        }
+        if flag("primaryKey")? {
+            self.key.push((optional(property.get("primaryKeyPosition"), Node::number)?.unwrap_or(0.0), column.clone()));
+        }
+        self.contract.clauses.extend(clauses);
+        self.contract.add_field(field, property)?;
+        self.names.push((name(property)?, column.clone()));
+        items(property, "relationships")?.iter().try_for_each(|link| self.relationship(link, Some(&column)))
+    }
+
+    /// The physical type where it is known and agrees with the logical one, which is less exact.
+    fn data_type(&self, property: &'a Node, skip: &mut impl FnMut(&str, &'a Node)) -> Result<Option<DataType>> {
+        let logical = optional(property.get("logicalType"), |node| {
+            let kinds = ["string", "integer", "number", "boolean", "date", "timestamp", "time", "array", "object"];
+            let written = node.text()?;
+            match written {
+                // 3.0 has no other name for a timestamp.
+                "date" if !self.is_3_0 => DataType::parse(written),
+                _ if kinds.contains(&written) => {
+                    DataType::parse(written).map(|exact| DataType::loose(written, exact.logical))
+                }
+                _ => Err(node
+                    .error(format_args!("unknown logical type {}", quoted(written)))
+                    .advise(suggestion(written, &kinds))),
+            }
+        })?;
+        let Some(stated) = property.get("physicalType") else { return Ok(logical) };
+        let agrees = |physical: &DataType| {
+            logical.as_ref().is_none_or(|logical| {
+                logical.family() == physical.family()
+                    && (physical.logical != LogicalType::Numeric || !logical.logical.is_integer())
+            })
+        };
+        let physical = DataType::parse(stated.text()?).ok().filter(agrees);
+        if physical.is_none() {
+            skip(&format!("the physical type {}", quoted(stated.text()?)), stated);
+        }
+        Ok(physical.or(logical))
+    }
+
+    fn relationship(&mut self, link: &Node, own: Option<&str>) -> Result<()> {
+        let shorthand = |key| link.get(key)?.text().ok().filter(|text| !text.contains(['/', '#']))?.rsplit_once('.');
+        let from = match (own, shorthand("from")) {
+            (None, Some((_, column))) => Some(self.column(column, link)?.name.clone()),
+            _ => own.map(String::from),
+        };
+        self.contract.clauses.push(match (&from, shorthand("to")) {
+            (Some(from), Some((table, column))) => {
+                Clause::on(from, Guarantee::References { table: table.into(), column: column.into() })
+            }
+            _ => unchecked(own, "a relationship of several columns, or by path".into(), link),
+        });
+        Ok(())
+    }
+
+    fn service_level(&mut self, term: &Node, root: &Node) -> Result<()> {
+        let property = optional(term.get("property"), string)?.unwrap_or_default();
+        let element = optional(term.get("element").or(root.get("slaDefaultElement")), string)?;
+        let (table, column) = element.as_deref().map_or((None, None), |element| match element.split_once('.') {
+            Some((table, column)) => (Some(table), Some(column)),
+            None => (None, Some(element)),
+        });
+        let names_another = |object: &Node| !std::ptr::eq(object, self.object) && name(object).ok() == table;
+        if items(root, "schema")?.iter().any(names_another) {
+            return Ok(());
+        }
+        let unit = match optional(term.get("unit"), string)?.as_deref() {
+            Some("s" | "second" | "seconds") => Some(1),
+            Some("m" | "min" | "minute" | "minutes") => Some(60),
+            Some("h" | "hr" | "hour" | "hours") => Some(3600),
+            Some("d" | "day" | "days") => Some(86_400),
+            Some("w" | "week" | "weeks") => Some(7 * 86_400),
+            Some("y" | "yr" | "year" | "years") => Some(365 * 86_400),
+            _ => None,
+        };
+        let field = column.map_or(self.contract.only_time_column(), |column| self.column(column, term).ok());
+        let field = field.filter(|field| field.family().is_none_or(|family| family == Family::Time));
+        let clause = match (property.to_lowercase().as_str(), field, term.get("value"), unit) {
+            ("latency" | "ly" | "freshness", Some(field), Some(value), Some(unit)) => {
+                Clause::on(&field.name, lag(value, unit)?)
+            }
+            _ => unchecked(None, format!("the service level {}", quoted(&property)), term),
+        };
+        self.contract.clauses.push(clause);
+        Ok(())
+    }
+}
+
+fn options<'a>(property: &'a Node, field: &Field, skip: &mut impl FnMut(&str, &'a Node)) -> Result<Vec<Condition>> {
+    let Some(options) = property.get("logicalTypeOptions") else { return Ok(Vec::new()) };
+    // In 3.0 the exclusive options are flags on the bounds, and in 3.1 bounds of their own.
+    let is_set = |key| options.get(key).is_some_and(|node| node.flag().unwrap_or(false));
+    let mut conditions = Vec::new();
+    for (key, value) in options.entries()?.iter().filter(|(_, value)| !value.is_null()) {
+        let (term, operator) = match key.text()? {
+            "exclusiveMinimum" | "exclusiveMaximum" if value.flag().is_ok() => continue,
+            "minimum" if !is_set("exclusiveMinimum") => (Term::Value, Operator::AtLeast),
+            "maximum" if !is_set("exclusiveMaximum") => (Term::Value, Operator::AtMost),
+            "minimum" | "exclusiveMinimum" => (Term::Value, Operator::Greater),
+            "maximum" | "exclusiveMaximum" => (Term::Value, Operator::Less),
+            "minLength" => (Term::Length, Operator::AtLeast),
+            "maxLength" => (Term::Length, Operator::AtMost),
+            other => {
+                match (other, Pattern::new(value.text().unwrap_or_default())) {
+                    ("pattern", Ok(pattern)) => conditions.push(Condition::Matches(pattern)),
+                    _ => skip(&format!("the option {}", quoted(other)), value),
+                }
+                continue;
+            }
+        };
+        let bound = Literal::new(value.text()?);
+        let family = if term == Term::Length { Some(Family::Number) } else { field.family() };
+        if family.is_some_and(|family| bound.as_cell(family).is_none()) {
+            return Err(value
+                .error(format_args!("{} is no bound for this type", quoted(&bound.text)))
+                .advise("write a number, or a date as 2026-12-01"));
+        }
+        conditions.push(Condition::Compared(term, operator, Term::Literal(bound)));
+    }
+    Ok(conditions)
+}

@@ -1,0 +1,97 @@
+//! Two revisions of a git repository.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::recognise::profile_names;
+use super::{Data, Job, Range};
+use crate::engine::Side;
+use crate::error::{Error, ErrorKind, Result};
+use crate::source::{Git, Source};
+use crate::text::quoted;
+
+pub(super) struct Repository {
+    pub git: Git,
+    pub top: PathBuf,
+    /// Commits by side. The new one is `None` for the working tree.
+    pub commits: [Option<String>; 2],
+    pub names: [String; 2],
+}
+
+impl Repository {
+    pub fn open(top: PathBuf, range: &Range<'_>) -> Result<Self> {
+        let git = Git::at(&top);
+        let resolve = |name: &str| {
+            let commit =
+                git.output(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])?;
+            commit.map_err(|_| {
+                let hint =
+                    git.remedy_if_shallow().unwrap_or("check the name; a branch that was only fetched is origin/NAME");
+                Error::new(ErrorKind::NotFound, format_args!("git knows no revision {}", quoted(name))).advise(hint)
+            })
+        };
+        let commits = [Some(resolve(range.from)?), range.to.map(resolve).transpose()?];
+        Ok(Self { git, top, commits, names: [range.from.into(), range.to.unwrap_or("workspace").into()] })
+    }
+
+    pub fn commit(&self, side: Side) -> Option<&str> {
+        self.commits[side as usize].as_deref()
+    }
+
+    /// Whether git has it on that side.
+    pub fn holds(&self, side: Side, path: &str) -> Result<bool> {
+        let Some(commit) = self.commit(side) else { return Ok(self.top.join(path).exists()) };
+        Ok(self.git.output(&["rev-parse", "--verify", "--quiet", &format!("{commit}:./{path}")])?.is_ok())
+    }
+
+    pub fn source(&self, side: Side, path: &str) -> Source {
+        let address = self.top.join(path);
+        match self.commit(side) {
+            Some(commit) => Source::new(format!("git:{commit}:{}", address.display())).shown_as(self.label(side, path)),
+            None => Source::new(address).shown_as(path),
+        }
+    }
+
+    pub fn label(&self, side: Side, path: &str) -> String {
+        format!("{}:{path}", self.names[side as usize])
+    }
+
+    /// The profile committed beside a dataset, unless `tracker` changed after it: then it tells of
+    /// other data, and the job notes that.
+    pub fn stand_in(
+        &self,
+        job: &mut Job<'_>,
+        side: Side,
+        (path, sheet): (&str, &str),
+        tracker: &str,
+    ) -> Result<Option<Data>> {
+        let Some(commit) = self.commit(side).filter(|_| sheet.is_empty()) else { return Ok(None) };
+        for profile in profile_names(path) {
+            if self.holds(side, &profile)? {
+                let last = |paths: &[&str]| {
+                    self.git.output(&[&["--literal-pathspecs", "rev-list", "-1", commit, "--"], paths].concat())
+                };
+                if last(&[&profile])? == last(&[&profile, tracker])? {
+                    return Ok(Some(Data::StandIn(self.source(side, &profile))));
+                }
+                job.notes.push(format!(
+                    "{} is older than its data and was not used; `datasemver profile` renews it",
+                    quoted(&profile)
+                ));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A path from the top, with `/` between its parts. `None` if it is outside.
+    pub fn path_from_top(&self, folder: &Path, path: &Path) -> Option<String> {
+        let mut whole = crate::source::real_path(&Path::new(".").join(folder)).ok()?;
+        for part in path.components() {
+            match part {
+                Component::ParentDir => drop(whole.pop()),
+                Component::CurDir => {}
+                other => whole.push(other),
+            }
+        }
+        Some(whole.strip_prefix(&self.top).ok()?.to_string_lossy().replace('\\', "/"))
+    }
+}

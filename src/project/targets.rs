@@ -1,0 +1,128 @@
+//! Finds each dataset in two targets: folders or databases.
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::config::{FILE_NAME, split_sheet};
+use super::{Batch, Config, Data, Dataset, Job};
+use crate::error::{Error, ErrorKind, Result};
+use crate::source::Source;
+use crate::text::{quoted, suggestion};
+
+/// `pair` is `OLD:NEW`.
+pub(crate) fn find<'a>(config: &'a Config, pair: &str, selectors: &[String]) -> Result<Batch<'a>> {
+    let (Some(file), Some((from, to))) = (&config.file, pair.split_once(':')) else {
+        return Err(Error::usage("a second version is needed")
+            .advise(format_args!("name two sources, or two targets of a {FILE_NAME} as prod:dev")));
+    };
+    let selected = config.select(selectors)?;
+    let in_file = |error: Error| error.of(file.display());
+    if selected.is_empty() {
+        return Err(in_file(Error::usage("it names no dataset").advise("add [datasets.NAME] with a path or a table")));
+    }
+    let mut batch = Batch { from: from.into(), to: to.into(), ..Batch::default() };
+    for dataset in selected {
+        let (old, new) =
+            (locate(config, dataset, from).map_err(in_file)?, locate(config, dataset, to).map_err(in_file)?);
+        let is_nowhere = !old.exists && !new.exists;
+        batch.jobs.push(Job {
+            path: dataset.name.clone(),
+            dataset: Some(dataset),
+            sidecar: new.source.sidecar_path(),
+            data: [&old, &new].map(|place| (place.exists || is_nowhere).then(|| Data::At(place.source.clone()))),
+            versioned: [Some(old.source), Some(new.source)],
+            ..Job::default()
+        });
+    }
+    let table = |dataset: &Dataset| {
+        Some((dataset.table.clone().unwrap_or(dataset.name.clone()), locate(config, dataset, to).ok()?.source))
+    };
+    batch.tables = config.datasets.iter().filter_map(table).collect();
+    Ok(batch)
+}
+
+struct Place {
+    source: Source,
+    /// Only a file in a target's folder can be known to be absent. Elsewhere absence is an error.
+    exists: bool,
+}
+
+fn locate(config: &Config, dataset: &Dataset, target: &str) -> Result<Place> {
+    if let Some(address) = dataset.sources.get(target) {
+        return Ok(Place { source: Source::new(from_root(config, &expand(address)?)), exists: true });
+    }
+    let Some(address) = config.targets.get(target) else {
+        let known: Vec<_> = config.targets.keys().chain(dataset.sources.keys()).map(String::as_str).collect();
+        let hint = if known.is_empty() {
+            format!("add [targets] with {target} = \"a folder or a URL\"")
+        } else {
+            suggestion(target, &known)
+        };
+        return Err(Error::usage(format_args!("there is no target {}", quoted(target))).advise(hint));
+    };
+    let address = from_root(config, &expand(address)?);
+    if address.contains("://") {
+        let table = dataset.table.as_ref().unwrap_or(&dataset.name);
+        return Ok(Place { source: Source::new(format!("{address}#{table}")), exists: true });
+    }
+    let folder = std::path::Path::new(&address);
+    if !folder.is_dir() {
+        return Err(Error::new(ErrorKind::NotFound, format_args!("the target {} is no folder", quoted(target)))
+            .advise(format_args!("check {}", Source::new(folder))));
+    }
+    let path = dataset.path.as_ref().ok_or_else(|| {
+        Error::usage(format_args!(
+            "the dataset {} has no path in the folder of {}",
+            quoted(&dataset.name),
+            quoted(target)
+        ))
+        .advise("add path = \"file.csv\"")
+    })?;
+    let folder = folder.strip_prefix(".").unwrap_or(folder);
+    Ok(Place { source: Source::new(folder.join(path)), exists: folder.join(split_sheet(path).0).exists() })
+}
+
+/// Relative paths start at the settings file, wherever the command runs.
+fn from_root(config: &Config, address: &str) -> String {
+    let joined = |path: &str| config.root.join(path).to_string_lossy().into_owned();
+    match address.split_once(":///") {
+        Some((scheme @ ("sqlite" | "duckdb"), path)) => format!("{scheme}:///{}", joined(path)),
+        _ if address.contains("://") || address.starts_with("git:") => address.into(),
+        _ => joined(address),
+    }
+}
+
+fn expand(address: &str) -> Result<String> {
+    expand_with(address, |name| std::env::var(name).ok())
+}
+
+/// Replaces each `${NAME}`. A user or password is percent-encoded, so it may hold any character.
+fn expand_with(address: &str, variable: impl Fn(&str) -> Option<String>) -> Result<String> {
+    let (mut expanded, mut rest) = (String::new(), address);
+    while let Some((before, after)) = rest.split_once("${") {
+        let (name, after) =
+            after.split_once('}').ok_or_else(|| Error::usage("a ${ is never closed").advise("write ${NAME}"))?;
+        let value = variable(name).filter(|value| !value.is_empty()).ok_or_else(|| {
+            Error::usage(format_args!("the environment variable {} is not set", quoted(name)))
+                .advise("set it, or give the job that secret")
+        })?;
+        expanded.push_str(before);
+        match expanded.contains("://") && after.contains('@') {
+            true => expanded.extend(utf8_percent_encode(&value, NON_ALPHANUMERIC)),
+            false => expanded.push_str(&value),
+        }
+        rest = after;
+    }
+    Ok(expanded + rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::expand_with;
+
+    #[test]
+    fn a_secret_may_hold_any_character() {
+        let expand =
+            |address| expand_with(address, |name| Some(if name == "SECRET" { "p@ss#/" } else { "db.internal" }.into()));
+        assert_eq!(expand("mysql://me:${SECRET}@${HOST}/shop").unwrap(), "mysql://me:p%40ss%23%2F@db.internal/shop");
+    }
+}

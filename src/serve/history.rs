@@ -1,0 +1,97 @@
+//! The versions in the watched folder, known by names such as `sales_v1.2.csv`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::report::Version;
+use crate::source::{Source, split_name};
+
+#[derive(Serialize)]
+pub(super) struct History {
+    directory: String,
+    exists: bool,
+    datasets: Vec<Dataset>,
+    ignored: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Dataset {
+    name: String,
+    versions: Vec<Edition>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Edition {
+    version: String,
+    filename: String,
+    extension: String,
+    size_bytes: u64,
+    modified_at: Option<String>,
+    #[serde(skip)]
+    pub number: Version,
+    #[serde(skip)]
+    path: PathBuf,
+}
+
+impl History {
+    pub fn read(folder: &Path) -> Self {
+        let root = folder.canonicalize().unwrap_or_else(|_| folder.into());
+        let files = root.read_dir().into_iter().flatten().flatten().filter(|entry| entry.path().is_file());
+        let mut names: Vec<_> = files.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+        names.sort();
+        let (mut datasets, mut ignored) = (BTreeMap::<String, Vec<Edition>>::new(), Vec::new());
+        for name in names.into_iter().filter(|name| !name.starts_with('.')) {
+            // Of two files with one version, the second could never be asked for.
+            let is_new = |(dataset, edition): &(String, Edition)| {
+                datasets.get(dataset).is_none_or(|known| known.iter().all(|other| other.version != edition.version))
+            };
+            match Edition::read(&root, &name).filter(is_new) {
+                Some((dataset, edition)) => datasets.entry(dataset).or_default().push(edition),
+                None => ignored.push(name),
+            }
+        }
+        let datasets = datasets.into_iter().map(|(name, mut versions)| {
+            versions.sort_by_key(|edition| edition.number);
+            Dataset { name, versions }
+        });
+        Self {
+            directory: crate::source::real_path(folder).unwrap_or(folder.into()).display().to_string(),
+            exists: root.is_dir(),
+            datasets: datasets.collect(),
+            ignored,
+        }
+    }
+
+    /// The request's text is only ever compared with what the folder holds.
+    pub fn find(&self, dataset: &str, version: &str) -> Option<&Edition> {
+        self.datasets.iter().find(|known| known.name == dataset)?.versions.iter().find(|known| known.version == version)
+    }
+}
+
+impl Edition {
+    /// `None` for another kind of name, and for a link that leads out of the folder.
+    fn read(root: &Path, filename: &str) -> Option<(String, Self)> {
+        let (stem, Some(_)) = split_name(filename) else { return None };
+        let (dataset, version) = stem.rsplit_once(['v', 'V'])?;
+        let dataset = dataset.strip_suffix(['_', '-', '.']).filter(|name| !name.is_empty())?;
+        let path = root.join(filename).canonicalize().ok().filter(|path| path.starts_with(root))?;
+        let metadata = path.metadata().ok()?;
+        let modified = metadata.modified().ok().and_then(|time| jiff::Timestamp::try_from(time).ok());
+        let edition = Self {
+            version: version.into(),
+            filename: filename.into(),
+            extension: filename[stem.len()..].to_lowercase(),
+            size_bytes: metadata.len(),
+            modified_at: modified.map(|time| format!("{time:.6}")),
+            number: Version::parse_short(version)?,
+            path,
+        };
+        Some((dataset.into(), edition))
+    }
+
+    pub fn source(&self) -> Source {
+        Source::new(&self.path).shown_as(&self.filename)
+    }
+}
