@@ -25,6 +25,8 @@ minor:
   - nullability_relaxed
   - rows_modified
   - rows_replaced
+  - required_column_added
+  - guarantee_withdrawn
 
 patch:
   - cardinality_changed
@@ -34,3 +36,4 @@ patch:
   - minor_stat_change
   - type_changed_compatible
   - columns_reordered
+  - guarantee_added

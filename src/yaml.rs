@@ -178,7 +178,7 @@ impl Node {
         match self.text().map(str::to_lowercase).as_deref() {
             Ok("true" | "yes") => Ok(true),
             Ok("false" | "no") => Ok(false),
-            _ => Err(self.expected("true or false")),
+            _ => Err(self.expected("true or false").advise("write one of the two")),
         }
     }
 

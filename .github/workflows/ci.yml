@@ -22,3 +22,15 @@ jobs:
             ~/.cargo/registry
           key: ci-${{ hashFiles('Cargo.lock') }}
       - run: .ci/run
+
+  portable:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-15, windows-2022]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: cargo test --locked

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
-use super::config::is_within;
+use super::config::{is_within, split_sheet};
 use super::history::{self, FileChange, Range, Store};
 use super::repository::Repository;
 use super::{Batch, Config, Data, Job, Skipped};
@@ -69,14 +69,11 @@ pub(crate) fn find<'a>(config: &'a Config, range: &Range<'_>) -> Result<Batch<'a
     let mut changes: Vec<FileChange> = Vec::new();
     changes.extend(listing.added.into_iter().map(|entry| [None, slashed(entry.path)]));
     changes.extend(listing.deleted.into_iter().map(|entry| [slashed(entry.path), None]));
-    changes.extend(
-        listing
-            .modified
-            .into_iter()
-            .chain(listing.not_in_cache)
-            .map(|entry| [slashed(entry.path.clone()), slashed(entry.path)]),
-    );
+    changes.extend(listing.modified.into_iter().map(|entry| [slashed(entry.path.clone()), slashed(entry.path)]));
     changes.extend(listing.renamed.into_iter().map(|entry| [slashed(entry.path.old), slashed(entry.path.new)]));
+    let absent = listing.not_in_cache.into_iter().map(|entry| slashed(entry.path));
+    let absent: Vec<_> = absent.filter(|path| !changes.iter().any(|change| change.contains(path))).collect();
+    changes.extend(absent.into_iter().map(|path| [path.clone(), path]));
     // A folder is listed with its files, if DVC knows them. If not, it is compared whole.
     let is_folder = |path: &String| path.ends_with('/');
     let (folders, mut files): (Vec<_>, Vec<_>) =
@@ -92,22 +89,29 @@ pub(crate) fn find<'a>(config: &'a Config, range: &Range<'_>) -> Result<Batch<'a
 
     let store = InDvc { repository: &repository, changes: folders };
     let mut batch = history::collect(config, (&repository, &store), range, (files, &whole))?;
-    set_aside_unpulled(&mut batch, &repository);
+    set_aside_unpulled(&mut batch, &repository)?;
     Ok(batch)
 }
 
-/// `dvc diff` takes data that was never pulled for deleted.
-fn set_aside_unpulled(batch: &mut Batch<'_>, repository: &Repository) {
-    let is_unpulled = |job: &mut Job<'_>| {
-        let is_tracked = |path: &Path| {
-            repository.top.join(format!("{}.dvc", path.display())).is_file() && !repository.top.join(path).exists()
-        };
-        repository.commit(Side::New).is_none()
-            && Path::new(super::config::split_sheet(&job.path).0).ancestors().any(is_tracked)
+/// `dvc diff` takes data that was never pulled for deleted. Its `.dvc` file tells whether it changed.
+fn set_aside_unpulled(batch: &mut Batch<'_>, repository: &Repository) -> Result<()> {
+    let [Some(base), None] = &repository.commits else { return Ok(()) };
+    let tracker = |path: &Path| {
+        let tracker = format!("{}.dvc", path.display());
+        (repository.top.join(&tracker).is_file() && !repository.top.join(path).exists()).then_some(tracker)
     };
-    let error = Error::new(ErrorKind::NotFound, "it is tracked, but not in the workspace")
-        .advise("run `dvc pull`, or compare commits with --to HEAD");
-    batch.skipped.extend(batch.jobs.extract_if(.., is_unpulled).map(|job| Skipped::failure(&job.path, &error)));
+    for job in std::mem::take(&mut batch.jobs) {
+        let Some(tracker) = Path::new(split_sheet(&job.path).0).ancestors().find_map(tracker) else {
+            batch.jobs.push(job);
+            continue;
+        };
+        if repository.git.output(&["--literal-pathspecs", "diff", "--quiet", base, "--", &tracker])?.is_err() {
+            let error = Error::new(ErrorKind::NotFound, "it changed, but is not in the workspace")
+                .advise("run `dvc pull`, or compare commits with --to HEAD");
+            batch.skipped.push(Skipped::failure(&job.path, &error));
+        }
+    }
+    Ok(())
 }
 
 impl Store for InDvc<'_> {

@@ -143,9 +143,8 @@ impl Outcome {
     /// What matters most comes first, so that a comment may be cut short at any line.
     pub fn to_markdown(&self) -> String {
         let mut page = format!("## datasemver: {}\n\nCompared {}.\n", self.verdict(), escape_markdown(&self.scope()));
-        let bullets = |lines: &[String]| {
-            lines.iter().map(|line| format!("- {}\n", escape_markdown(&format!("\u{2060}{line}")))).collect::<String>()
-        };
+        let bullets =
+            |lines: &[String]| lines.iter().map(|line| format!("- {}\n", escape_markdown(line))).collect::<String>();
         for (title, lines) in self.lists() {
             let _ = write!(page, "\n**{title}**\n\n{}", bullets(&lines));
         }

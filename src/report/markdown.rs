@@ -18,6 +18,9 @@ pub(crate) fn escape(text: &str) -> String {
         let in_a_word = before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric);
         let starts_a_link = (c == ':' && after.starts_with("//"))
             || (c == '.' && before.get(at.saturating_sub(3)..).is_some_and(|end| end.eq_ignore_ascii_case("www")));
+        let starts_a_block = after.starts_with([' ', '#'])
+            && matches!(c, '#' | '-' | '+' | '.' | ')')
+            && before.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ');
         match c {
             '<' => safe.push_str("&lt;"),
             '>' => safe.push_str("&gt;"),
@@ -25,7 +28,7 @@ pub(crate) fn escape(text: &str) -> String {
             '_' if in_a_word => safe.push(c),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => safe.extend(['\\', c]),
             '@' | '#' if after.starts_with(char::is_alphanumeric) => safe.extend([c, WORD_JOINER]),
-            _ if starts_a_link => safe.extend(['\\', c]),
+            _ if starts_a_link || starts_a_block => safe.extend(['\\', c]),
             _ => safe.push(c),
         }
     }
@@ -119,6 +122,7 @@ mod tests {
     fn data_makes_no_markup_link_or_mention() {
         assert_eq!(escape("<b>[a](b)|`c`*_d_"), r"&lt;b&gt;\[a\](b)\|\`c\`\*\_d\_");
         assert_eq!(escape("@team #12 http://a www.b"), "@\u{2060}team #\u{2060}12 http\\://a www\\.b");
+        assert_eq!(["# a", "- a", "1. a", "-1.5"].map(escape), [r"\# a", r"\- a", r"1\. a", "-1.5"]);
         assert_eq!(escape("order_id\n# x"), r"order_id\\n# x");
     }
 }

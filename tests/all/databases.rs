@@ -139,3 +139,54 @@ fn a_silent_server_is_given_up_on() {
         assert!(!Folder::new().run(&format!("profile {url}")).refused("connect_timeout").contains("hunter2"));
     }
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_rename_in_a_live_table_is_refused_until_it_is_versioned_and_announced() {
+    let url = postgres(
+        "DROP SCHEMA IF EXISTS oltp CASCADE; CREATE SCHEMA oltp;
+        CREATE TABLE oltp.customers (id int); INSERT INTO oltp.customers VALUES (7);
+        CREATE TABLE oltp.orders (id bigint PRIMARY KEY, customer bigint, total_cents int NOT NULL);
+        INSERT INTO oltp.orders VALUES (1, 7, 100)",
+    );
+    let folder = Folder::new();
+    let contract = "table: orders\nschema: oltp\nversion: 3\nbreaking_changes_require: 14_days_notice\ncolumns:
+  - {name: id, type: bigint, primary_key: true}
+  - {name: customer, type: int8, references: customers.id}
+  - {name: total_cents, type: integer, nullable: false}\n";
+    folder.write("old.yml", contract);
+    let check =
+        |file: &str| Run::of(folder.command(&format!("contract check --strict --fail-on-unchecked {file}")).arg(&url));
+    check("old.yml").ok();
+
+    postgres("ALTER TABLE oltp.orders RENAME total_cents TO amount_cents");
+    let refused = check("old.yml");
+    assert!(refused.code == 1 && refused.out.contains("looks renamed to 'amount_cents'"), "{refused:?}");
+    let gate = || folder.run("contract diff old.yml new.yml --now 2026-12-20").code;
+    folder.write("new.yml", contract.replace("total_", "amount_"));
+    assert_eq!(gate(), 1);
+    folder.edit("new.yml", "version: 3", "version: 4\nnotice_given: 2026-12-01");
+    assert_eq!((gate(), check("new.yml").code), (0, 0));
+
+    postgres("ALTER TABLE oltp.orders ALTER amount_cents TYPE bigint");
+    assert!(check("new.yml").out.contains("is bigint, and the contract says integer"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and MariaDB"]
+fn a_live_table_passes_its_draft_and_serves_as_a_target() {
+    let statements = "DROP TABLE IF EXISTS drafted; CREATE TABLE drafted (id int NOT NULL, price numeric(8,2), name varchar(9), \
+        flag boolean, at timestamp, t time, j json); INSERT INTO drafted VALUES (1, 2.5, 'a', true, '2026-01-01 10:00', '10:00', '{}')";
+    let folder = Folder::new();
+    let [postgres, mariadb] = [postgres(statements), mariadb(statements)];
+    for source in [&postgres, &mariadb].map(|url| format!("{url}#drafted")) {
+        for form in ["", "--odcs"] {
+            folder.write("c.yml", Run::of(folder.command(&format!("contract init {form}")).arg(&source)).ok());
+            let run = Run::of(folder.command("contract check --strict c.yml").arg(&source));
+            assert_eq!(run.code, 0, "{}", run.out);
+        }
+    }
+    folder.write("datasemver.toml", "[targets]\nprod = '${PROD}'\ndev = '${PROD}'\n[datasets.drafted]\nkey = 'id'");
+    let report = Run::of(folder.command("diff prod:dev --fail-on any --json").env("PROD", postgres)).json();
+    assert_eq!(report["datasets"][0]["rows"]["equal"], 1);
+}

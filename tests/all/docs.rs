@@ -13,3 +13,42 @@ fn the_readme_shows_real_output() {
     let readme = include_str!("../../README.md").replace("\r\n", "\n");
     assert!(readme.contains(report.split("\n\nColumns").next().unwrap().split_once("\n\n").unwrap().1));
 }
+
+#[test]
+fn the_man_page_is_current() {
+    let page = include_str!("../../release/datasemver.1").replace("\r\n", "\n");
+    assert!(page == Folder::new().run("man").ok(), "run `datasemver man >release/datasemver.1`");
+}
+
+/// Runs a page's console blocks in one shell. A command must print the lines that follow it, and
+/// exit with 1 if one of them is a refusal and with 0 if not.
+#[cfg(unix)]
+fn follow(page: &str, setup: &str) {
+    let blocks = page.split("```console\n").skip(1).map(|block| block.split_once("```").unwrap().0);
+    let steps: Vec<_> = blocks
+        .flat_map(|block| block[2..].split("\n$ "))
+        .map(|step| step.split_once('\n').unwrap_or((step, "")))
+        .collect();
+    let script: String = steps.iter().map(|(command, _)| format!("{command}\necho \"<exit $?>\"\n")).collect();
+    let printed = Folder::with_orders().shell(&format!("set +e; exec 2>&1; {setup}\n{script}"));
+    assert_eq!(printed.matches("<exit ").count(), steps.len());
+    for ((command, expected), printed) in steps.iter().zip(printed.split_inclusive(">\n")) {
+        let code = u8::from(expected.contains("refused: "));
+        assert!(expected.lines().all(|line| printed.lines().any(|found| found == line)), "{command}\n{printed}");
+        assert!(printed.ends_with(&format!("<exit {code}>\n")), "{command}\n{printed}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs git"]
+fn the_story_of_a_rename_can_be_followed() {
+    follow(include_str!("../../docs/contracts.md"), "git init --quiet; cp v1.csv orders.csv");
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs git"]
+fn the_way_to_a_gated_pull_request_can_be_followed() {
+    follow(include_str!("../../docs/pull-requests.md"), "");
+}

@@ -11,10 +11,27 @@ fn pair(kind: ChangeKind) -> [PathBuf; 2] {
     ["old", "new"].map(|side| fixture(&format!("findings/{kind}/{side}.{extension}")))
 }
 
+fn is_of_contracts(kind: &ChangeKind) -> bool {
+    fixture(&format!("findings/{kind}/old.yml")).exists()
+}
+
+fn of_data() -> impl Iterator<Item = &'static ChangeKind> {
+    ChangeKind::ALL.iter().filter(|kind| !is_of_contracts(kind))
+}
+
+#[test]
+fn each_pair_of_contracts_shows_its_finding() {
+    for kind in ChangeKind::ALL.iter().filter(|kind| is_of_contracts(kind)) {
+        let folder = Folder::copy_of(&format!("findings/{kind}"));
+        assert!(folder.run("contract diff old.yml new.yml").out.contains(kind.id()));
+        assert!(folder.run("contract diff new.yml new.yml").ok().starts_with("NO BUMP"));
+    }
+}
+
 #[test]
 fn each_pair_shows_its_finding() {
     let mut told = String::new();
-    for kind in ChangeKind::ALL {
+    for kind in of_data() {
         let ([old, new], options) = (pair(*kind), keyed(if kind.id().starts_with("rows_") { &["id"] } else { &[] }));
         let report = analyze(old, new, &options).unwrap();
         let finding = report
@@ -29,7 +46,7 @@ fn each_pair_shows_its_finding() {
 
 #[test]
 fn no_file_differs_from_itself() {
-    for file in ChangeKind::ALL.iter().flat_map(|kind| pair(*kind)) {
+    for file in of_data().flat_map(|kind| pair(*kind)) {
         assert_same(&analyze(&file, &file, &Options::default()).unwrap());
     }
 }
@@ -38,7 +55,7 @@ fn no_file_differs_from_itself() {
 fn stored_profiles_give_the_findings_of_their_data() {
     let options = Options::default();
     // The cell that retypes a column is a raw value, which a profile does not keep.
-    for kind in ChangeKind::ALL.iter().filter(|kind| **kind != ChangeKind::TypeChangedIncompatible) {
+    for kind in of_data().filter(|kind| **kind != ChangeKind::TypeChangedIncompatible) {
         let [old, new] = pair(*kind);
         let stored = [&old, &new].map(|file| Profile::from_json(&profile(file, &options).unwrap().to_json()).unwrap());
         assert_eq!(

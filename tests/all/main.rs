@@ -1,17 +1,27 @@
 //! The one integration test binary: each further one would link every dependency again.
 
+#[cfg(unix)]
+mod action;
+mod browser;
 mod command_line;
+mod contracts;
+mod dashboard;
 mod databases;
 mod docs;
 mod engines;
 mod findings;
 mod formats;
 mod messy;
+mod projects;
 mod properties;
 mod rows;
 mod sources;
 mod support;
 #[cfg(unix)]
 mod terminal;
+#[cfg(unix)]
+mod update;
 mod verdicts;
+#[cfg_attr(windows, expect(dead_code))]
+mod web;
 mod writers;

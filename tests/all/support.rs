@@ -29,6 +29,17 @@ pub fn assert_same(report: &Report) {
     assert_eq!(report.identical(), Some(true), "{report}");
 }
 
+/// Keeps the machine's settings, proxies and date out of a run.
+pub fn isolate(command: &mut Command) -> &mut Command {
+    for (name, _) in std::env::vars_os() {
+        let upper = name.to_string_lossy().to_uppercase();
+        if upper.starts_with("DATASEMVER_") || upper.ends_with("_PROXY") || upper.contains("COLOR") {
+            command.env_remove(name);
+        }
+    }
+    command.stdin(Stdio::null()).env("SOURCE_DATE_EPOCH", "1767225600").env("COLUMNS", "80")
+}
+
 /// A temporary folder to run the executable in.
 pub struct Folder(tempfile::TempDir);
 
@@ -53,6 +64,48 @@ impl Folder {
         folder
     }
 
+    pub fn copy_of(fixtures: &str) -> Self {
+        let (folder, root) = (Self::new(), fixture(fixtures));
+        let mut pending = vec![root.clone()];
+        while let Some(path) = pending.pop() {
+            match path.read_dir() {
+                Ok(entries) => pending.extend(entries.map(|entry| entry.unwrap().path())),
+                Err(_) => {
+                    drop(folder.write(path.strip_prefix(&root).unwrap().to_str().unwrap(), fs::read(&path).unwrap()))
+                }
+            }
+        }
+        folder
+    }
+
+    #[track_caller]
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        assert!(self.read(name).contains(old), "no {old:?} in {name}");
+        self.write(name, self.read(name).replace(old, new));
+    }
+
+    /// With `datasemver` on the path, and a git and a DVC that know nothing of this machine's settings.
+    #[cfg(unix)]
+    pub fn bash(&self, script: &str) -> Command {
+        let mut command = Command::new("bash");
+        let programs = Path::new(env!("CARGO_BIN_EXE_datasemver")).parent().unwrap().display();
+        isolate(&mut command)
+            .args(["-ec", script])
+            .current_dir(&self.0)
+            .env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap()));
+        command.envs(["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME", "EMAIL"].map(|name| (name, "test")));
+        command
+            .envs(["DVC_NO_ANALYTICS", "CI", "GIT_CONFIG_NOSYSTEM"].map(|name| (name, "1")))
+            .env("GIT_CONFIG_GLOBAL", "/dev/null");
+        command
+    }
+
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn shell(&self, script: &str) -> String {
+        Run::of(&mut self.bash(script)).ok()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -74,11 +127,7 @@ impl Folder {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_datasemver"));
-        command.args(arguments.split_whitespace()).current_dir(&self.0).stdin(Stdio::null());
-        for name in ["DATASEMVER_ENGINE", "DATASEMVER_CSV_DELIMITER", "CLICOLOR_FORCE", "NO_COLOR"] {
-            command.env_remove(name);
-        }
-        command.env("SOURCE_DATE_EPOCH", "1767225600").env("COLUMNS", "80");
+        isolate(&mut command).args(arguments.split_whitespace()).current_dir(&self.0);
         command
     }
 

@@ -1,0 +1,223 @@
+use serde_json::{Value, json};
+
+use crate::support::{Folder, Run};
+use crate::writers::{every_format, sample};
+
+const CHECK: &str = "contract check orders.yml orders.csv --table customers=customers.csv --now 2026-12-20T12:10:00Z";
+const STANDARD: &str =
+    "apiVersion: v3.1.0\nkind: DataContract\nid: t\nversion: 1.0.0\nschema:\n- name: t\n  properties:\n";
+
+fn orders() -> Folder {
+    Folder::copy_of("formats/contract-1")
+}
+
+/// Each check that did not pass, as `column check passes bad_rows`.
+fn flagged(run: &Run) -> Vec<String> {
+    let report: Value = serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{run:?}"));
+    let checks = report["checks"].as_array().unwrap().iter().filter(|check| check["passes"] != true);
+    checks
+        .map(|check| {
+            ["column", "check", "passes", "bad_rows"].map(|key| check[key].to_string().replace('"', "")).join(" ")
+        })
+        .collect()
+}
+
+fn check(contract: &str, data: &str) -> Vec<String> {
+    let folder = Folder::new();
+    folder.write("c.yml", contract);
+    folder.write("d.csv", data);
+    flagged(&folder.run("contract check c.yml d.csv --json --now 2026-12-20"))
+}
+
+#[test]
+fn the_frozen_contract_opens_whole_and_passes() {
+    let report = orders().run(&format!("{CHECK} --strict --fail-on-unchecked --json")).json();
+    assert_eq!((&report["passes"], report["checks"].as_array().unwrap().len()), (&json!(true), 29));
+}
+
+#[test]
+fn each_fault_is_found_by_its_check_and_only_schema_faults_block() {
+    for (good, bad, code, expected) in [
+        ("1,2,1002", "1,1,1002", 1, &["order_id, line primary_key false 1"][..]),
+        ("1,2,1002", "1,,1002", 1, &["order_id, line primary_key false 1"]),
+        ("1002", "1001", 1, &["code unique false 1"]),
+        ("9.50", "9.505", 1, &["price type false 1"]),
+        ("9.50", "9 EUR", 1, &["price type false 1", "price invariant false 1"]),
+        ("pending", "", 1, &["status not_null false 1"]),
+        (":00Z", ":00", 1, &["created_at type false 3"]),
+        ("paid", "lost", 0, &["status accepted_values false 2"]),
+        ("1002", "12", 0, &["code invariant false 1"]),
+        ("9.50", "10.01", 0, &["price invariant false 1"]),
+        (",7,", ",9,", 0, &["customer_id references false 2"]),
+        ("T12:00", "T11:54", 0, &["created_at freshness false null"]),
+        ("T12:00", "T12:11", 0, &["created_at invariant false 1"]),
+    ] {
+        let folder = orders();
+        folder.edit("orders.csv", good, bad);
+        let run = folder.run(&format!("{CHECK} --json"));
+        assert_eq!((flagged(&run), run.code), (expected.iter().map(ToString::to_string).collect(), code), "{bad}");
+        assert_eq!(folder.run(&format!("{CHECK} --strict")).code, 1);
+    }
+}
+
+#[test]
+fn every_form_of_the_report_tells_the_same() {
+    let folder = orders();
+    folder.edit("orders.csv", "list_price", "price_list");
+    folder.edit("orders.csv", "pending", "<b>@x</b>\x1b");
+    folder.edit("orders.csv", "1,2,", "1,1,");
+    let forms = ["text", "markdown", "junit"].map(|format| folder.run(&format!("{CHECK} --format {format}")).out);
+    let failures =
+        forms.join("\n").lines().filter(|line| !line.ends_with("\"></testcase>")).collect::<Vec<_>>().join("\n");
+    insta::assert_snapshot!(failures);
+}
+
+#[test]
+fn keys_and_examples_hold_across_batches_and_engines() {
+    let folder = Folder::new();
+    let rows: String =
+        (1..=300_000).map(|id| format!("{},{}\n", if id == 250_000 { 17 } else { id }, id % 200_000 + 1)).collect();
+    folder.write("d.csv", format!("id,parent\n{rows}"));
+    folder.write(
+        "c.yml",
+        "table: t\ncolumns:\n- {name: id, primary_key: true}\n- {name: parent, references: t.id}\n- {name: x}",
+    );
+    folder.edit("d.csv", "\n299999,100000\n", "\n299999,250000\n");
+    for engine in ["polars", "duckdb"].into_iter().take(1 + usize::from(cfg!(feature = "duckdb"))) {
+        let run = folder.run(&format!("contract check c.yml d.csv --json --engine {engine}"));
+        assert_eq!(flagged(&run), ["id primary_key false 1", "parent references false 1", "x column false null"]);
+        assert!(run.out.replace([' ', '\n'], "").contains(r#"[{"row":299999,"value":"250000"}]"#), "{}", run.out);
+    }
+}
+
+#[test]
+fn text_is_checked_as_it_is_written() {
+    let contract = "columns:\n- {name: a, type: text, nullable: false, accepted_values: ['1.50', NA]}\n- {name: b}";
+    assert_eq!(check(contract, "a,b\n1.50,x\nNA,x\n1.5,x\n"), ["a accepted_values false 1"]);
+}
+
+#[test]
+fn a_profile_answers_what_it_can_and_says_what_it_cannot() {
+    let folder = orders();
+    folder.edit("orders.csv", "paid", "lost");
+    folder.edit("orders.csv", "2,1,,", "2,100,,");
+    folder.run("profile orders.csv").ok();
+    let check = CHECK.replace("orders.csv", "orders.profile.json");
+    insta::assert_snapshot!(flagged(&folder.run(&format!("{check} --json"))).join("\n"));
+    assert_eq!(folder.run(&format!("{check} --fail-on-unchecked")).code, 1);
+}
+
+#[test]
+fn a_draft_passes_on_its_source_in_every_format_and_form() {
+    let folder = Folder::new();
+    let odd = folder
+        .write("odd.csv", format!("\"a: {{b}}\",null,\"#\"\"\",e\n{}", "yes,1e400,NA,\n\"n,o\",2,US,\n".repeat(20)));
+    for source in every_format(&folder, &sample()).into_iter().chain([odd.display().to_string()]) {
+        for form in ["", "--odcs"] {
+            folder.write("c.yml", Run::of(folder.command(&format!("contract init {form}")).arg(&source)).ok());
+            let run = Run::of(folder.command("contract check --strict --json c.yml").arg(&source));
+            assert_eq!(flagged(&run), [""; 0], "{source} {}", folder.read("c.yml"));
+        }
+    }
+}
+
+#[test]
+fn the_standard_is_read_in_both_versions() {
+    let data = "n,s\n0,a\n5,b\n5,\n9,cc\n";
+    let newer =
+        "  - {name: n, logicalType: integer, logicalTypeOptions: {exclusiveMinimum: 0, maximum: 9, multipleOf: 5},
+      quality: [{metric: duplicateValues, mustBeBetween: [1, 3]}, {type: sql, query: SELECT 1, mustBe: 1}]}
+  - {name: label, physicalName: s, logicalType: string, logicalTypeOptions: {maxLength: 1},
+      quality: [{metric: nullValues, mustBeLessOrEqualTo: 25, unit: percent}]}
+  quality: [{metric: rowCount, mustBeGreaterThan: 4}]\nslaProperties: [{property: retention, value: 3, unit: y}]";
+    assert_eq!(
+        check(&format!("{STANDARD}{newer}"), data),
+        [
+            "n invariant false 1",
+            "n quality false 1",
+            "n other null null",
+            "n other null null",
+            "s invariant false 1",
+            "null quality false null",
+            "null other null null"
+        ]
+    );
+    let older = "  - {name: n, logicalType: integer, logicalTypeOptions: {maximum: 9, exclusiveMaximum: true}}
+  - {name: s, quality: [{rule: validValues, validValues: [a, b]}]}";
+    assert_eq!(
+        check(&format!("{}{older}", STANDARD.replace("3.1.0", "3.0.2")), data),
+        ["n invariant false 1", "s accepted_values false 1"]
+    );
+    let late = "  - {name: at, logicalType: timestamp}\nslaProperties: [{property: latency, value: 4, unit: d, element: t.at}]";
+    assert_eq!(check(&format!("{STANDARD}{late}"), "at\n2026-12-15 23:59:59\n"), ["at freshness false null"]);
+}
+
+#[test]
+fn a_change_is_classified_by_what_consumers_lose() {
+    let mut told = String::new();
+    for (old, new) in [
+        ("type: bigint", "type: int8"),
+        ("smallint", "integer"),
+        ("[pending, paid]", "[pending, paid, lost]"),
+        ("[pending, paid]", "[paid]"),
+        ("between 1 and 99", "between 1 and 50"),
+        ("between 1 and 99", "between 0 and 99"),
+        ("smallint, primary_key: true", "smallint, nullable: false"),
+        ("minutes: 15", "minutes: 90"),
+        (", references: customers.customer_id", ""),
+        ("name: status", "name: order_status"),
+        ("schema: shop", "schema: sales"),
+        ("14_days_notice", "none"),
+        ("version: 3", "version: 2"),
+    ] {
+        let folder = orders();
+        folder.write("new.yml", folder.read("orders.yml").replace(old, new));
+        let run = folder.run("contract diff orders.yml new.yml --json");
+        let report: Value = serde_json::from_str(&run.out).unwrap();
+        told += &format!("{old} => {new}: exit {}, {}\n", run.code, report["next_version"]);
+        told.extend(
+            report["diff"]["changes"].as_array().unwrap().iter().map(|change| format!("  {}\n", change["description"])),
+        );
+    }
+    insta::assert_snapshot!(told);
+}
+
+#[test]
+fn a_break_cannot_reuse_a_notice_or_shorten_its_own() {
+    let folder = orders();
+    folder.write("new.yml", folder.read("orders.yml").replace("version: 3", "version: 4").replace("14_days", "1_day"));
+    let gate = |now: &str| folder.run(&format!("contract diff orders.yml new.yml --now {now}"));
+    assert!(gate("2027-06-01").err.contains("was for an earlier version"));
+    folder.edit("new.yml", "2026-12-01", "2027-01-01");
+    assert_eq!([gate("2027-01-14T23:59:59Z").code, gate("2027-01-15").code], [1, 0]);
+}
+
+#[test]
+fn a_consumer_can_read_a_narrower_type_but_not_a_wider_one() {
+    let codes = ["line:bigint", "code:text", "order_id:integer", "line:text", "lines", "line:bgint"];
+    assert_eq!(codes.map(|need| orders().run(&format!("contract require orders.yml {need}")).code), [0, 0, 1, 1, 1, 2]);
+}
+
+#[test]
+fn a_mistake_is_told_with_its_line_and_the_nearest_name() {
+    let mistakes = [
+        ("accepted_values", "acepted_values"),
+        ("smallint", "smalint"),
+        ("<= list_price", "<= listprice"),
+        ("<= now", "'> 0); DROP TABLE orders'"),
+        ("column: created_at", "column: create_at"),
+        ("name: line", "name: code"),
+        ("nullable: false, references", "nullable: never, references"),
+        ("2026-12-01", "2026-02-30"),
+    ];
+    insta::assert_snapshot!(
+        mistakes
+            .map(|(good, bad)| {
+                let folder = orders();
+                folder.edit("orders.yml", good, bad);
+                folder.run(CHECK).refused("line")
+            })
+            .concat()
+    );
+    orders().run(&CHECK.replace("customers=", "custmers=")).refused("did you mean 'customers'");
+}
