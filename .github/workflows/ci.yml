@@ -11,15 +11,18 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
+    # Ubuntu has Chromium only as a snap.
+    container: rust:1.95-bookworm
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
+      - run: rustup component add clippy rustfmt
+      - uses: mamba-org/setup-micromamba@v2
       - uses: actions/cache@v4
         with:
           path: |
             ~/.cache/datasemver
-            ~/.cargo/registry
+            /usr/local/cargo/registry
           key: ci-${{ hashFiles('Cargo.lock') }}
       - run: .ci/run
 
