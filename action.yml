@@ -12,6 +12,9 @@ inputs:
   rules:
     description: A rules file, or default, strict or lenient.
     default: ""
+  config:
+    description: The datasemver.toml, if it is not at the top of the repository.
+    default: ""
   fail-on:
     description: Fail on patch, minor, major or any. By default no bump fails the step.
     default: ""
@@ -83,6 +86,7 @@ runs:
         BASE_REF: ${{ inputs.base-ref }}
         PATHS: ${{ inputs.paths }}
         RULES: ${{ inputs.rules }}
+        CONFIG: ${{ inputs.config }}
         FAIL_ON: ${{ inputs.fail-on }}
         ALLOW_DECLARED: ${{ inputs.allow-declared }}
         ENGINE: ${{ inputs.engine }}

@@ -196,7 +196,7 @@ pub(super) struct Judging {
     /// OLD's version [default: that in <OLD>.version, else 0.0.0]
     #[arg(short, long, value_name = "VERSION")]
     current_version: Option<String>,
-    /// Put the entry at the top of this changelog
+    /// Put the entry at the top of this changelog; for prod:dev, write a Markdown report
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Write the next version to <NEW>.version, unless the gate refuses

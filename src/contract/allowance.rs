@@ -26,6 +26,24 @@ impl Allowance {
         })
     }
 
+    /// `None` allows no row.
+    pub fn implies(strong: Option<&Self>, weak: Option<&Self>) -> bool {
+        let implies = |strong: &Bound, weak: &Bound| match (strong, weak) {
+            (Bound::Compared(operator, limit), Bound::Compared(weaker, other)) => {
+                operator.implies(*weaker, limit.total_cmp(other))
+            }
+            _ => strong == weak,
+        };
+        match (strong.filter(|strong| !strong.is_zero()), weak) {
+            (None, weak) => weak.is_none_or(|weak| weak.permits(0, 1)),
+            (Some(_), None) => false,
+            (Some(strong), Some(weak)) => {
+                strong.in_percent == weak.in_percent
+                    && weak.bounds.iter().all(|weak| strong.bounds.iter().any(|strong| implies(strong, weak)))
+            }
+        }
+    }
+
     pub fn is_zero(&self) -> bool {
         matches!(self.bounds[..], [Bound::Compared(Operator::Equal | Operator::AtMost, 0.0)])
     }

@@ -3,14 +3,14 @@
 use jiff::civil::Date;
 
 use super::checklist::{Check, Checklist};
-use super::{Clause, Contract, Field, Guarantee, renames};
+use super::{Allowance, Clause, Contract, Field, Guarantee, renames};
 use crate::diff::{Change, ChangeKind, Pairing};
 use crate::error::Result;
 use crate::profile::Profile;
 use crate::report::{Evidence, Report};
 use crate::rules::{Rules, Severity};
 use crate::text::{counted, printable, quoted};
-use crate::value::LogicalType;
+use crate::value::{Cell, LogicalType};
 
 pub(crate) struct ContractChange {
     pub report: Report,
@@ -78,6 +78,9 @@ fn column_changes(old: &Contract, new: &Contract, pairing: &Pairing<'_>) -> Vec<
     for pair in &pairing.pairs {
         let mut record = |kind, predicate: String| changes.push(Change::of_column(kind, pair.name(), predicate));
         match (&old.columns[pair.old_view.column].data_type, &new.columns[pair.new_view.column].data_type) {
+            (Some(from), Some(to)) if to.refines(from) => {
+                record(ChangeKind::GuaranteeAdded, format!("now promises the type {to}"))
+            }
             (Some(from), Some(to)) if !from.is_same(to) => {
                 record(ChangeKind::TypeChangedIncompatible, format!("changed type from {from} to {to}"));
             }
@@ -146,7 +149,7 @@ fn guarantee_changes(old: &Contract, new: &Contract, pairing: &Pairing<'_>) -> V
 
 fn table_changes(old: &Contract, new: &Contract) -> Vec<Change> {
     let mut changes = Vec::new();
-    let differ = |old: &Option<String>, new: &Option<String>| old.is_some() && new.is_some() && old != new;
+    let differ = |old: &Option<String>, new: &Option<String>| old.is_some() && old != new;
     if differ(&old.table, &new.table) || differ(&old.schema, &new.schema) {
         let [from, to] = [old, new].map(|contract| quoted(&contract.qualified_name().unwrap_or_default()));
         changes
@@ -166,15 +169,20 @@ impl Clause {
         use Guarantee::{Among, Fresh, Invariant, NotNull, PrimaryKey, Unique};
         let covers = |own: &Self, other: &Self| other.columns.iter().all(|name| own.columns.contains(name));
         let same_columns = covers(self, weaker) && covers(weaker, self);
-        self.allowance == weaker.allowance
+        let field = self.columns.first().and_then(|name| contract.field(name));
+        let is_same = |a: &String, b: &String| {
+            let value = |text| field?.data_type.as_ref()?.convert(Cell::Text(text));
+            a == b || value(a.as_bytes()).is_some_and(|a| Some(a) == value(b.as_bytes()))
+        };
+        // What only alerts cannot stand in for what blocks.
+        (self.allowance.is_none() || weaker.allowance.is_some())
+            && Allowance::implies(self.allowance.as_ref(), weaker.allowance.as_ref())
             && match (&self.guarantee, &weaker.guarantee) {
                 (PrimaryKey, NotNull) => covers(self, weaker),
                 (PrimaryKey | Unique, Unique) => covers(weaker, self),
                 _ if !same_columns => false,
-                (Among(few), Among(many)) => few.iter().all(|value| many.contains(value)),
-                (Invariant(strong), Invariant(weak)) => {
-                    strong.implies(weak, self.columns.first().and_then(|name| contract.field(name)?.family()))
-                }
+                (Among(few), Among(many)) => few.iter().all(|value| many.iter().any(|other| is_same(value, other))),
+                (Invariant(strong), Invariant(weak)) => strong.implies(weak, field.and_then(Field::family)),
                 (Fresh { seconds }, Fresh { seconds: allowed }) => seconds <= allowed,
                 (own, other) => own == other,
             }

@@ -14,6 +14,8 @@ pub(super) struct DataType {
     pub logical: LogicalType,
     /// It names a kind, such as "a number", and neither a width nor a zone.
     is_loose: bool,
+    /// What `logical` leaves out, such as the labels of an enum. No check tests it, but a change to it is a change of type.
+    detail: String,
 }
 
 /// How a column's type stands to a promised one.
@@ -23,7 +25,12 @@ pub(super) enum Fit {
     /// The source cannot state the type, so each value decides.
     ByValue,
     Differs,
+    /// Neither the source's types nor its values can tell.
+    Unknown,
 }
+
+/// Bounds how deep lists of lists are followed.
+const LONGEST_NAME: usize = 200;
 
 /// Each type by its name in a profile, and the names that SQL has for it. Drafts use the first.
 const NAMES: [(&str, &[&str]); 31] = [
@@ -40,7 +47,7 @@ const NAMES: [(&str, &[&str]); 31] = [
     ("uint64", &["bigint unsigned", "ubigint", "uint64"]),
     ("float32", &["real", "float4", "float32"]),
     ("float64", &["double precision", "double", "float", "float8", "float64"]),
-    ("decimal", &["numeric", "decimal", "number", "money"]),
+    ("decimal", &["numeric", "decimal", "number", "money", "hugeint"]),
     ("date", &["date"]),
     ("timestamp", &["timestamp", "datetime", "datetime2", "timestamp without time zone", "timestamp_ntz"]),
     ("timestamp[UTC]", &["timestamptz", "timestamp with time zone", "timestamp_tz", "timestamp_ltz", "datetimeoffset"]),
@@ -48,7 +55,7 @@ const NAMES: [(&str, &[&str]); 31] = [
         "string",
         &["text", "varchar", "string", "char", "character varying", "character", "nvarchar", "nchar", "varchar2"],
     ),
-    ("string", &["citext", "tinytext", "mediumtext", "longtext", "clob"]),
+    ("string", &["bpchar", "citext", "tinytext", "mediumtext", "longtext", "clob"]),
     ("uuid", &["uuid"]),
     ("json", &["json", "jsonb", "object", "struct", "map"]),
     ("list", &["array", "list"]),
@@ -65,12 +72,23 @@ const NAMES: [(&str, &[&str]); 31] = [
 
 impl DataType {
     pub fn parse(written: &str) -> Result<Self> {
-        let lower = written.to_lowercase();
+        let lower = written.trim().to_lowercase();
+        let in_brackets = |start| lower.strip_prefix(start)?.strip_suffix('>');
+        if let Some(element) = lower.strip_suffix("[]").or(in_brackets("array<")).or(in_brackets("list<")) {
+            let element = (lower.len() < LONGEST_NAME).then(|| Self::parse(element).ok()).flatten();
+            let logical =
+                LogicalType::Other(element.map_or("list".into(), |element| format!("list<{}>", element.logical)));
+            return Ok(Self {
+                written: written.into(),
+                detail: if logical.to_string() == "list" { lower } else { String::new() },
+                logical,
+                is_loose: false,
+            });
+        }
         let (before, rest) = lower.split_once('(').unwrap_or((&lower, ")"));
         let (arguments, after) = rest.split_once(')').unwrap_or(("?", ""));
         let name = before.split_whitespace().chain(after.split_whitespace()).collect::<Vec<_>>().join(" ");
-        let is_list = name.ends_with("[]") || name.starts_with("array<") || name.starts_with("list<");
-        let known = NAMES.iter().find(|(_, names)| names.contains(&if is_list { "list" } else { &name }));
+        let known = NAMES.iter().find(|(_, names)| names.contains(&&*name));
         let Some((logical, _)) = known else {
             let names: Vec<_> = NAMES.iter().flat_map(|(_, names)| names.iter().copied()).collect();
             return Err(
@@ -94,11 +112,16 @@ impl DataType {
             LogicalType::Int { bits: 8, .. } if arguments == "1" => LogicalType::Bool,
             logical => logical,
         };
-        Ok(Self { written: written.into(), logical, is_loose: false })
+        let detail = match (&logical, name.as_str()) {
+            (_, "money" | "struct" | "map") => format!("{name}{arguments}"),
+            (LogicalType::Other(_) | LogicalType::Timestamp { .. }, _) => arguments.split_whitespace().collect(),
+            _ => String::new(),
+        };
+        Ok(Self { written: written.into(), logical, is_loose: false, detail })
     }
 
     pub fn loose(written: &str, logical: LogicalType) -> Self {
-        Self { written: written.into(), logical, is_loose: true }
+        Self { written: written.into(), logical, is_loose: true, detail: String::new() }
     }
 
     /// What SQL calls a type of the data, if it has a name here.
@@ -118,7 +141,16 @@ impl DataType {
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
-        self.logical == other.logical && self.is_loose == other.is_loose
+        self.logical == other.logical && self.is_loose == other.is_loose && self.detail == other.detail
+    }
+
+    /// Whether this says more exactly what `loose` left open.
+    pub fn refines(&self, loose: &Self) -> bool {
+        loose.is_loose
+            && !self.is_loose
+            && (same_kind(&self.logical, &loose.logical)
+                || self.serves(loose)
+                || loose.logical == LogicalType::Numeric && self.family() == Family::Number)
     }
 
     /// Whether a consumer that expects `wanted` can read every value of this type.
@@ -137,6 +169,15 @@ impl DataType {
             (typing == Typing::Declared, matches!(typing, Typing::Inferred | Typing::Legacy));
         match (found, &self.logical) {
             (Null, _) => Fit::Holds,
+            (Other(found), Other(promised)) if other_kind(found) == "list" && promised.starts_with("list<") => {
+                match element_of(found).zip(element_of(promised)) {
+                    Some((found, logical)) => match (Self { logical, ..self.clone() }).fit(&found, typing, format) {
+                        Fit::ByValue => Fit::Unknown,
+                        fit => fit,
+                    },
+                    None => Fit::Unknown,
+                }
+            }
             (Other(found), Other(promised)) => {
                 holds_if(other_kind(found) == promised || (promised == "json" && other_kind(found) == "list"))
             }
@@ -150,7 +191,15 @@ impl DataType {
             }),
             (found, promised) if is_database => holds_if(same_kind(found, promised) && found.widens_to(promised)),
             (Timestamp { .. }, Date) if self.is_loose => Fit::Holds,
-            (Date, Timestamp { .. }) => holds_if(!is_declared),
+            (Date, Timestamp { .. }) if !is_declared => self.fit(&LogicalType::timestamp(None), typing, format),
+            (Date, Timestamp { .. }) => Fit::Differs,
+            (Bool, promised) if promised.family() == Family::Number => Fit::Differs,
+            (found, Other(kind))
+                if (is_inferred || matches!(found, String { .. }))
+                    && !matches!(other_kind(kind), "uuid" | "json" | "list" | "time") =>
+            {
+                Fit::Unknown
+            }
             (found, promised) if found == promised => Fit::Holds,
             (found, promised) if is_declared && promised.is_integer() && !found.is_integer() => {
                 if matches!(found, LogicalType::Decimal { scale: 0, .. }) { Fit::ByValue } else { Fit::Differs }
@@ -169,6 +218,8 @@ impl DataType {
     /// The cell as a value of this type's family: text that spells a number becomes one.
     pub fn convert<'a>(&self, cell: Cell<'a>) -> Option<Cell<'a>> {
         match (cell, self.family()) {
+            // As PostgreSQL writes them.
+            (Cell::Text(flag @ (b"t" | b"f")), Family::Bool) => Some(Cell::Int((flag == b"t").into())),
             (Cell::Text(text), Family::Bool) => parse_bool(trim(text)).map(|flag| Cell::Int(flag.into())),
             (Cell::Text(text), Family::Time) => instant(trim(text)).map(Cell::Time),
             (Cell::Text(text), Family::Number) => Some(match number::parse(trim(text))? {
@@ -207,7 +258,14 @@ impl DataType {
                 self.is_loose || nanos % i128::from(NANOS_PER_SECOND * SECONDS_PER_DAY) == 0
             }
             (LogicalType::String { limit: Some(limit) }, Cell::Text(text)) => characters(text) <= *limit as usize,
-            (LogicalType::Other(name), Cell::Text(text)) if name == "uuid" => is_uuid(text),
+            (LogicalType::Float { bits: 32 }, Cell::Float(value)) => !value.is_finite() || (value as f32).is_finite(),
+            (LogicalType::Other(name), Cell::Text(text)) => match other_kind(name) {
+                "uuid" => is_uuid(text),
+                "json" => serde_json::from_slice::<serde::de::IgnoredAny>(text).is_ok(),
+                "list" => matches!(trim(text), [b'[', .., b']'] | [b'{', .., b'}']),
+                "time" => std::str::from_utf8(trim(text)).is_ok_and(|text| text.parse::<jiff::civil::Time>().is_ok()),
+                _ => true,
+            },
             _ => true,
         }
     }
@@ -230,6 +288,10 @@ fn other_kind(name: &str) -> &str {
         _ if name.starts_with("list") => "list",
         _ => name,
     }
+}
+
+fn element_of(list: &str) -> Option<LogicalType> {
+    Some(list.strip_prefix("list<")?.strip_suffix('>')?.to_owned().into())
 }
 
 fn same_kind(a: &LogicalType, b: &LogicalType) -> bool {
@@ -260,10 +322,20 @@ mod tests {
             ("Character Varying (20)", "varchar(20)"),
             ("decimal(18, 4)", "numeric(18,4)"),
             ("int(11) unsigned", "uint32"),
-            ("text[]", "array"),
+            ("int[]", "array<integer>"),
         ] {
             assert!(of(a).is_same(&of(b)), "{a}");
         }
+    }
+
+    #[test]
+    fn what_a_type_holds_is_part_of_it() {
+        for (a, b) in
+            [("int[]", "text[]"), ("enum('a')", "enum('a','b')"), ("timestamp(6)", "timestamp(0)"), ("struct", "map")]
+        {
+            assert!(!of(a).is_same(&of(b)), "{a}");
+        }
+        assert!(of("int[]").serves(&of("array")) && !of("int[]").serves(&of("text[]")));
     }
 
     #[test]
@@ -278,6 +350,9 @@ mod tests {
             ("numeric(4,2)", "99.990", "100"),
             ("numeric(2,2)", "0", "0.001"),
             ("varchar(2)", "éé", "abc"),
+            ("time", "10:30", "banana"),
+            ("jsonb", "{}", "{bad"),
+            ("boolean", "t", "x"),
             ("date", "2025-01-31", "2025-01-31 00:00:01"),
             ("uuid", "00000000-0000-4000-8000-00000000000a", "a"),
         ] {

@@ -167,9 +167,9 @@ pub(super) fn split_sheet(path: &str) -> (&str, &str) {
     splits.find(|(file, _)| crate::source::split_name(file).1.is_some()).unwrap_or((path, ""))
 }
 
-/// Whether `path` is `folder` or below it. Either may be written with `./` or backslashes.
+/// Whether `path` is `folder` or below it. Either may be written with `./`.
 pub(super) fn is_within(path: &str, folder: &str) -> bool {
-    let parts = |path| str::split(path, ['/', '\\']).filter(|part| !matches!(*part, "" | "."));
+    let parts = |path| str::split(path, ['/', std::path::MAIN_SEPARATOR]).filter(|part| !matches!(*part, "" | "."));
     let mut own = parts(path);
     parts(folder).all(|part| own.next() == Some(part))
 }

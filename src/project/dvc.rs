@@ -6,14 +6,17 @@ use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
-use super::config::{is_within, split_sheet};
+use super::config::is_within;
 use super::history::{self, FileChange, Range, Store};
 use super::repository::Repository;
-use super::{Batch, Config, Data, Job, Skipped};
+use super::{Batch, Config, Data, Job};
 use crate::engine::Side;
 use crate::error::{Error, ErrorKind, Result};
 use crate::leftovers::Leftover;
 use crate::source::{Source, real_path};
+
+/// The files in which DVC records what it tracks, as git's patterns.
+const TRACKERS: [&str; 2] = ["*.dvc", "*dvc.lock"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -22,8 +25,6 @@ struct Listing {
     deleted: Vec<Entry<String>>,
     modified: Vec<Entry<String>>,
     renamed: Vec<Entry<Moved>>,
-    #[serde(rename = "not in cache")]
-    not_in_cache: Vec<Entry<String>>,
 }
 
 #[derive(Deserialize)]
@@ -48,7 +49,9 @@ pub(super) struct Stored {
 
 struct InDvc<'a> {
     repository: &'a Repository,
-    changes: Vec<FileChange>,
+    /// The same, but ending in a commit: it has the data that was never pulled into the workspace.
+    committed: &'a Repository,
+    folders: Vec<FileChange>,
 }
 
 pub(crate) fn find<'a>(config: &'a Config, range: &Range<'_>) -> Result<Batch<'a>> {
@@ -59,70 +62,84 @@ pub(crate) fn find<'a>(config: &'a Config, range: &Range<'_>) -> Result<Batch<'a
             .advise("run it in one, or name one with --repo")
     })?;
     let repository = Repository::open(top.into(), range)?;
-    let arguments = ["diff", "--json"].into_iter().chain(repository.commits.iter().flatten().map(String::as_str));
+    let committed = Repository::open(top.into(), &Range { to: range.to.or(Some("HEAD")), ..*range })?;
+    let mut changes = diff(top, committed.commits.iter().flatten())?;
+    if range.to.is_none() {
+        changes = with_workspace(changes, &repository)?;
+    }
+
+    // A folder is listed with its files, if DVC knows them. If not, it is compared whole.
+    let (folders, mut files): (Vec<_>, Vec<_>) =
+        changes.into_iter().partition(|change| change.iter().flatten().any(|path| path.ends_with('/')));
+    let trimmed = |change: FileChange| change.map(|path| Some(path?.trim_end_matches('/').to_owned()));
+    let folders: Vec<_> = folders.into_iter().map(trimmed).collect();
+    let has_files = |folder: &String| files.iter().flatten().flatten().any(|file| is_within(file, folder));
+    let opaque: Vec<_> = folders.iter().filter(|change| !change.iter().flatten().any(has_files)).cloned().collect();
+    let whole: Vec<_> = opaque.iter().flatten().flatten().cloned().collect();
+    files.extend(opaque);
+    let store = InDvc { repository: &repository, committed: &committed, folders };
+    history::collect(config, (&repository, &store), range, (&files, &whole))
+}
+
+/// Between two commits, or from one to the workspace.
+fn diff(top: &Path, commits: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<FileChange>> {
+    let arguments = ["diff".into(), "--json".into()]
+        .into_iter()
+        .chain(commits.into_iter().map(|commit| commit.as_ref().to_owned()));
     let listing: Listing = serde_json::from_str(&dvc(top, arguments)?).map_err(|error| {
         Error::new(ErrorKind::Unsupported, format_args!("the answer of `dvc diff` is not understood ({error})"))
             .advise("use DVC 3")
     })?;
-
-    let slashed = |path: String| Some(path.replace(std::path::MAIN_SEPARATOR, "/"));
-    let mut changes: Vec<FileChange> = Vec::new();
-    changes.extend(listing.added.into_iter().map(|entry| [None, slashed(entry.path)]));
-    changes.extend(listing.deleted.into_iter().map(|entry| [slashed(entry.path), None]));
-    changes.extend(listing.modified.into_iter().map(|entry| [slashed(entry.path.clone()), slashed(entry.path)]));
-    changes.extend(listing.renamed.into_iter().map(|entry| [slashed(entry.path.old), slashed(entry.path.new)]));
-    let absent = listing.not_in_cache.into_iter().map(|entry| slashed(entry.path));
-    let absent: Vec<_> = absent.filter(|path| !changes.iter().any(|change| change.contains(path))).collect();
-    changes.extend(absent.into_iter().map(|path| [path.clone(), path]));
-    // A folder is listed with its files, if DVC knows them. If not, it is compared whole.
-    let is_folder = |path: &String| path.ends_with('/');
-    let (folders, mut files): (Vec<_>, Vec<_>) =
-        changes.into_iter().partition(|change| change.iter().flatten().any(is_folder));
-    let trimmed = |change: FileChange| change.map(|path| Some(path?.trim_end_matches('/').to_owned()));
-    let folders: Vec<_> = folders.into_iter().map(trimmed).collect();
-    let is_opaque = |change: &&FileChange| {
-        !change.iter().flatten().any(|folder| files.iter().flatten().flatten().any(|file| is_within(file, folder)))
-    };
-    let opaque: Vec<_> = folders.iter().filter(is_opaque).cloned().collect();
-    let whole: Vec<_> = opaque.iter().flatten().flatten().cloned().collect();
-    files.extend(opaque);
-
-    let store = InDvc { repository: &repository, changes: folders };
-    let mut batch = history::collect(config, (&repository, &store), range, (files, &whole))?;
-    set_aside_unpulled(&mut batch, &repository)?;
-    Ok(batch)
+    let path = |path: &String| Some(path.replace(std::path::MAIN_SEPARATOR, "/"));
+    let added = listing.added.iter().map(|entry| [None, path(&entry.path)]);
+    let deleted = listing.deleted.iter().map(|entry| [path(&entry.path), None]);
+    let modified = listing.modified.iter().map(|entry| [path(&entry.path), path(&entry.path)]);
+    let renamed = listing.renamed.iter().map(|entry| [path(&entry.path.old), path(&entry.path.new)]);
+    Ok(added.chain(deleted).chain(modified).chain(renamed).collect())
 }
 
-/// `dvc diff` takes data that was never pulled for deleted. Its `.dvc` file tells whether it changed.
-fn set_aside_unpulled(batch: &mut Batch<'_>, repository: &Repository) -> Result<()> {
-    let [Some(base), None] = &repository.commits else { return Ok(()) };
-    let tracker = |path: &Path| {
-        let tracker = format!("{}.dvc", path.display());
-        (repository.top.join(&tracker).is_file() && !repository.top.join(path).exists()).then_some(tracker)
-    };
-    for job in std::mem::take(&mut batch.jobs) {
-        let Some(tracker) = Path::new(split_sheet(&job.path).0).ancestors().find_map(tracker) else {
-            batch.jobs.push(job);
-            continue;
+/// `dvc diff` takes data that was never pulled for deleted. For what is absent, the last commit is
+/// the better witness, unless the workspace no longer tracks it.
+fn with_workspace(committed: Vec<FileChange>, repository: &Repository) -> Result<Vec<FileChange>> {
+    let edits = repository
+        .git
+        .output(&[&["diff", "--name-only", "--relative", "-z", "HEAD", "--"][..], &TRACKERS].concat())?
+        .unwrap_or_default();
+    let is_unpulled = |path: &String| {
+        let Some(absent) = Path::new(path).ancestors().take_while(|path| !repository.top.join(path).exists()).last()
+        else {
+            return false;
         };
-        if repository.git.output(&["--literal-pathspecs", "diff", "--quiet", base, "--", &tracker])?.is_err() {
-            let error = Error::new(ErrorKind::NotFound, "it changed, but is not in the workspace")
-                .advise("run `dvc pull`, or compare commits with --to HEAD");
-            batch.skipped.push(Skipped::failure(&job.path, &error));
-        }
+        let own_tracker = |folder: &Path| format!("{}.dvc", folder.to_string_lossy().trim_end_matches('/'));
+        let is_part_of_pulled =
+            absent.ancestors().skip(1).any(|folder| repository.top.join(own_tracker(folder)).is_file());
+        let is_edited = |tracker: &str| tracker.strip_suffix(".dvc").is_none_or(|data| is_within(path, data));
+        !is_part_of_pulled && !edits.split_terminator('\0').any(is_edited)
+    };
+    let is_known_only_by_commit =
+        |change: &FileChange| change[1].as_ref().or(change[0].as_ref()).is_some_and(is_unpulled);
+    let mut changes = diff(&repository.top, &repository.commits[0])?;
+    changes.retain(|change| !is_known_only_by_commit(change));
+    changes.extend(committed.into_iter().filter(is_known_only_by_commit));
+    Ok(changes)
+}
+
+impl InDvc<'_> {
+    /// The workspace where it has the path.
+    fn witness(&self, side: Side, path: &str) -> &Repository {
+        if side == Side::New && self.repository.top.join(path).exists() { self.repository } else { self.committed }
     }
-    Ok(())
 }
 
 impl Store for InDvc<'_> {
     fn holds(&self, side: Side, path: &str) -> Result<bool> {
-        let listed = self.changes.iter().find(|change| change.iter().flatten().any(|folder| folder == path));
-        Ok(match (listed, self.repository.commit(side)) {
+        let listed = self.folders.iter().find(|change| change.iter().flatten().any(|folder| folder == path));
+        Ok(match (listed, self.witness(side, path).commit(side)) {
             (Some(change), _) => change[side as usize].as_deref() == Some(path),
-            (None, None) => self.repository.top.join(path).exists(),
+            (None, None) => true,
             (None, Some(commit)) => match dvc(&self.repository.top, ["list", "--rev", commit, "--", ".", path]) {
                 Err(error)
-                    if error.to_string().contains("No such file") || error.to_string().contains("does not exist") =>
+                    if ["No such file", "does not exist"].iter().any(|words| error.to_string().contains(words)) =>
                 {
                     false
                 }
@@ -131,22 +148,24 @@ impl Store for InDvc<'_> {
         })
     }
 
+    fn watches(&self, path: &str) -> Result<bool> {
+        Ok(self.holds(Side::New, path)? || self.holds(Side::Old, path)?)
+    }
+
     fn data(&self, job: &mut Job<'_>, side: Side, (path, sheet): (&str, &str)) -> Result<Data> {
-        let named = format!("{path}{sheet}");
-        let Some(commit) = self.repository.commit(side) else {
-            return Ok(Data::At(self.repository.source(side, &named)));
+        let (named, repository) = (format!("{path}{sheet}"), self.witness(side, path));
+        let Some(commit) = repository.commit(side) else { return Ok(Data::At(repository.source(side, &named))) };
+        let changed_since = |earlier: &str| {
+            let is_tracked_alike =
+                repository.git.output(&[&["diff", "--quiet", earlier, commit, "--"][..], &TRACKERS].concat())?.is_ok();
+            let touches = |other: &String| is_within(other, path) || is_within(path, other);
+            Ok(!is_tracked_alike && diff(&repository.top, [earlier, commit])?.iter().flatten().flatten().any(touches))
         };
-        let stored = || Stored {
-            top: self.repository.top.clone(),
-            commit: commit.into(),
-            path: path.into(),
-            sheet: sheet.into(),
-            label: self.repository.label(side, &named),
-        };
-        Ok(self
-            .repository
-            .stand_in(job, side, (path, sheet), &format!("{path}.dvc"))?
-            .unwrap_or_else(|| Data::InDvc(stored())))
+        let stand_in = if sheet.is_empty() { repository.stand_in(job, side, path, changed_since)? } else { None };
+        Ok(stand_in.unwrap_or_else(|| {
+            let (top, label) = (repository.top.clone(), repository.label(side, &named));
+            Data::InDvc(Stored { top, commit: commit.into(), path: path.into(), sheet: sheet.into(), label })
+        }))
     }
 }
 

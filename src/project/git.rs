@@ -1,11 +1,12 @@
 //! Finds the datasets that changed in git since a merge base.
 
 use super::history::{self, FileChange, Range, Store};
+use super::recognise::{is_data_file, profile_names};
 use super::repository::Repository;
-use super::{Batch, Config, Data, Job};
+use super::{Batch, Config, Data, Job, Skipped};
 use crate::engine::Side;
 use crate::error::{Error, ErrorKind, Result};
-use crate::source::{Git, real_path};
+use crate::source::{Git, ReadOptions, real_path};
 use crate::text::quoted;
 
 pub(crate) fn find<'a>(config: &'a Config, range: &Range<'_>) -> Result<Batch<'a>> {
@@ -20,7 +21,30 @@ pub(crate) fn find<'a>(config: &'a Config, range: &Range<'_>) -> Result<Batch<'a
         .advise(repository.git.remedy_if_shallow().unwrap_or("name the branch that this one started from"))
     })?;
     repository.commits[0] = Some(merge_base);
-    history::collect(config, (&repository, &InGit(&repository)), range, (changes(&repository)?, &[]))
+    let mut changes = changes(&repository)?;
+    // A version that is edited on its own is held against its dataset too.
+    let edited =
+        changes.iter().filter(|[old, new]| old == new).filter_map(|[old, _]| old.as_ref()?.strip_suffix(".version"));
+    let is_unlisted = |data: &&str| !changes.iter().flatten().flatten().any(|path| path == data);
+    let versioned: Vec<_> = edited
+        .filter(is_unlisted)
+        .filter(|data| repository.holds(Side::Old, data).unwrap_or(false))
+        .map(String::from)
+        .collect();
+    changes.extend(versioned.into_iter().map(|data| [Some(data.clone()), Some(data)]));
+
+    let mut batch = history::collect(config, (&repository, &InGit(&repository)), range, (&changes, &[]))?;
+    let in_dvc = changes.iter().filter_map(|[old, new]| new.as_ref().or(old.as_ref())?.strip_suffix(".dvc"));
+    batch.skipped.extend(in_dvc.filter(|data| is_data_file(data) || !data.contains('.')).map(|data| Skipped {
+        path: data.into(),
+        reason: "it changed in DVC; `datasemver dvc` compares it".into(),
+        error: false,
+    }));
+    let has_only = |side: usize| batch.jobs.iter().any(|job| job.data[1 - side].is_none());
+    if has_only(0) && has_only(1) {
+        batch.notes.push("git sees a rename only if it is staged and half of the file is the same; rename and rewrite in separate pull requests".into());
+    }
+    Ok(batch)
 }
 
 fn changes(repository: &Repository) -> Result<Vec<FileChange>> {
@@ -60,11 +84,27 @@ impl Store for InGit<'_> {
         self.0.holds(side, path)
     }
 
+    fn watches(&self, path: &str) -> Result<bool> {
+        let is_ignored =
+            || Ok::<_, Error>(self.0.git.output(&["check-ignore", "--quiet", "--", &format!("./{path}")])?.is_ok());
+        Ok(path.is_empty() || self.holds(Side::Old, path)? || (self.holds(Side::New, path)? && !is_ignored()?))
+    }
+
+    /// The data itself cannot be out of date, so a profile stands in only where that is not at hand.
     fn data(&self, job: &mut Job<'_>, side: Side, (path, sheet): (&str, &str)) -> Result<Data> {
-        // A key needs rows, and git has them at hand.
-        let needs_rows = job.dataset.is_some_and(|dataset| dataset.rows.are_wanted());
-        let stand_in =
-            if side == Side::Old && !needs_rows { self.0.stand_in(job, side, (path, sheet), path)? } else { None };
-        Ok(stand_in.unwrap_or_else(|| Data::At(self.0.source(side, &format!("{path}{sheet}")))))
+        let Self(repository) = self;
+        let source = repository.source(side, &format!("{path}{sheet}"));
+        let Some(commit) = repository.commit(side).filter(|_| sheet.is_empty()) else { return Ok(Data::At(source)) };
+        let has_profile = profile_names(path).iter().any(|profile| repository.holds(side, profile).unwrap_or(false));
+        if !has_profile || crate::source::open(&source, &ReadOptions::default()).is_ok() {
+            return Ok(Data::At(source));
+        }
+        let changed_since = |earlier: &str| {
+            Ok(repository
+                .git
+                .output(&["--literal-pathspecs", "diff", "--quiet", earlier, commit, "--", path])?
+                .is_err())
+        };
+        Ok(repository.stand_in(job, side, path, changed_since)?.unwrap_or(Data::At(source)))
     }
 }

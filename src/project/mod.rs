@@ -6,12 +6,14 @@ mod config;
 mod draft;
 mod dvc;
 mod git;
+mod grouping;
 mod history;
 mod outcome;
 mod recognise;
 mod render;
 mod repository;
 mod run;
+mod sheets;
 mod targets;
 
 use std::path::PathBuf;

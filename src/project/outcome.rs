@@ -25,6 +25,7 @@ pub(super) struct Entry {
     pub name: Option<String>,
     pub status: Status,
     pub renamed_from: Option<String>,
+    pub bump: Option<Severity>,
     pub current: Version,
     /// What the new side's sidecar says.
     pub declared: Option<Version>,
@@ -58,18 +59,10 @@ pub(super) enum Sidecar {
 }
 
 impl Entry {
-    pub fn bump(&self) -> Option<Severity> {
-        match self.status {
-            Status::Added => Some(Severity::Minor),
-            Status::Deleted => Some(Severity::Major),
-            _ => self.report.as_ref()?.bump(),
-        }
-    }
-
     pub fn next(&self) -> Version {
-        let deserved = self.current.bumped(self.bump()).unwrap_or(self.current);
+        let deserved = self.current.bumped(self.bump).unwrap_or(self.current);
         // A new dataset starts wherever its owner says.
-        self.declared.filter(|_| self.status == Status::Added).unwrap_or(deserved)
+        self.declared.filter(|declared| self.status == Status::Added && *declared > self.current).unwrap_or(deserved)
     }
 
     pub fn sidecar_state(&self) -> Sidecar {
@@ -83,8 +76,10 @@ impl Entry {
 
     fn trips(&self, gate: Gate) -> bool {
         match (gate.least(), &self.report) {
-            (Some(least), _) => self.bump() >= Some(least),
-            (None, Some(report)) => self.status == Status::Renamed || report.refusal(gate).is_some(),
+            (Some(least), _) => self.bump >= Some(least),
+            (None, Some(report)) => {
+                self.bump.is_some() || self.status == Status::Renamed || report.refusal(gate).is_some()
+            }
             (None, None) => true,
         }
     }
@@ -92,7 +87,7 @@ impl Entry {
 
 impl Outcome {
     pub(super) fn bump(&self) -> Option<Severity> {
-        self.entries.iter().filter_map(Entry::bump).max()
+        self.entries.iter().filter_map(|entry| entry.bump).max()
     }
 
     /// What makes the run incomplete, whatever a gate would say.
@@ -109,7 +104,7 @@ impl Outcome {
             (!paths.is_empty()).then(|| some_quoted(&paths))
         };
         let is_declared =
-            |entry: &Entry| allow_declared && entry.bump().is_some() && entry.sidecar_state() == Sidecar::Current;
+            |entry: &Entry| allow_declared && entry.bump.is_some() && entry.sidecar_state() == Sidecar::Current;
         let tripped = gate.and_then(|gate| {
             let tripped = paths(&|entry| entry.trips(gate) && !is_declared(entry))?;
             let way_out =
@@ -125,10 +120,12 @@ impl Outcome {
         let here = crate::source::real_path(".".as_ref()).unwrap_or_default();
         for entry in &mut self.entries {
             let is_due = entry.sidecar_state() != Sidecar::Current
-                && (entry.bump().is_some() || entry.current != Version::default());
+                && (entry.bump.is_some() || entry.current != Version::default());
             if let Some(path) = entry.sidecar.as_ref().filter(|_| is_due) {
                 atomic_file::write(path, format!("{}\n", entry.next()).as_bytes())?;
-                self.version_files.push(path.strip_prefix(&here).unwrap_or(path).to_string_lossy().replace('\\', "/"));
+                self.version_files.push(
+                    path.strip_prefix(&here).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+                );
                 entry.declared = Some(entry.next());
             } else if is_due {
                 entry.notes.push(

@@ -17,10 +17,12 @@ pub(super) fn is_data_file(path: &str) -> bool {
 /// The folder that a file is a part of, going by the names that Hive, Spark and Arrow give.
 pub(super) fn parted_folder(path: &str) -> Option<&str> {
     let mut starts = path.match_indices('/').map(|(slash, _)| (&path[..slash], &path[slash + 1..]));
-    let is_part = |rest: &str| {
-        rest.split_once('/')
-            .map_or(rest.starts_with("part-") || rest.starts_with("part."), |(folder, _)| folder.contains('='))
+    let is_numbered = |name: &str| {
+        ["part-", "part."]
+            .iter()
+            .any(|start| name.strip_prefix(start).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit())))
     };
+    let is_part = |rest: &str| rest.split_once('/').map_or(is_numbered(rest), |(folder, _)| folder.contains('='));
     starts.find(|(_, rest)| is_part(rest)).map(|(folder, _)| folder).filter(|_| is_data_file(path))
 }
 

@@ -37,7 +37,7 @@ impl Entry {
         } else {
             format!("{} → {}", self.current, self.next())
         };
-        [printable(&self.path).into_owned(), self.state(), self.bump().map_or("none", Severity::name).into(), step]
+        [printable(&self.path).into_owned(), self.state(), self.bump.map_or("none", Severity::name).into(), step]
     }
 
     /// All that is to be said of it beside its report.
@@ -53,7 +53,7 @@ impl Entry {
             Sidecar::Absent if self.status == Status::Renamed && self.current != Version::default() => {
                 Some(format!("its sidecar did not move with it; --write-version records {next}"))
             }
-            Sidecar::Current if self.bump() == Some(Severity::Major) => {
+            Sidecar::Current if self.bump == Some(Severity::Major) => {
                 Some(format!("its sidecar declares the break, as {declared}"))
             }
             _ => None,
@@ -93,7 +93,7 @@ impl Outcome {
     /// The gravest first.
     fn ranked(&self) -> Vec<&Entry> {
         let mut entries: Vec<_> = self.entries.iter().collect();
-        entries.sort_by_key(|entry| (std::cmp::Reverse(entry.bump()), entry.is_quiet()));
+        entries.sort_by_key(|entry| (std::cmp::Reverse(entry.bump), entry.is_quiet()));
         entries
     }
 
@@ -119,7 +119,7 @@ impl Outcome {
             let [path, state, bump, step] = entry.cells();
             page.line("");
             page.hanging(
-                &paint(style::of_severity(entry.bump()), format_args!("{bump:7}")),
+                &paint(style::of_severity(entry.bump), format_args!("{bump:7}")),
                 7,
                 &format!("{path}  {step}"),
                 BOLD,
@@ -130,7 +130,7 @@ impl Outcome {
                 DIM,
             );
             entry.report.iter().for_each(|report| page.digest(report));
-            let notes = entry.report.iter().flat_map(Report::notes).filter(|_| terminal.verbose);
+            let notes = entry.report.iter().flat_map(Report::notes);
             entry.remarks().iter().chain(notes).for_each(|remark| page.hanging("  - ", 4, remark, Style::new()));
         }
         for (title, lines) in self.lists() {
@@ -231,7 +231,7 @@ impl Outcome {
             next_version: entry.next(),
             declared_version: entry.declared,
             sidecar: entry.sidecar_state(),
-            bump: entry.bump(),
+            bump: entry.bump,
             identical: entry.report.as_ref().and_then(Report::identical),
             changes: entry.report.iter().flat_map(Report::classified).collect(),
             rows: entry.report.as_ref().and_then(Report::rows).map(RowDiff::summary),

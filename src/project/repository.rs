@@ -55,28 +55,25 @@ impl Repository {
         format!("{}:{path}", self.names[side as usize])
     }
 
-    /// The profile committed beside a dataset, unless `tracker` changed after it: then it tells of
-    /// other data, and the job notes that.
+    /// The profile committed beside a dataset, unless the data changed after the profile's last
+    /// commit: then it tells of other data, and the job notes that.
     pub fn stand_in(
         &self,
         job: &mut Job<'_>,
         side: Side,
-        (path, sheet): (&str, &str),
-        tracker: &str,
+        path: &str,
+        changed_since: impl Fn(&str) -> Result<bool>,
     ) -> Result<Option<Data>> {
-        let Some(commit) = self.commit(side).filter(|_| sheet.is_empty()) else { return Ok(None) };
+        let Some(commit) = self.commit(side) else { return Ok(None) };
         for profile in profile_names(path) {
             if self.holds(side, &profile)? {
-                let last = |paths: &[&str]| {
-                    self.git.output(&[&["--literal-pathspecs", "rev-list", "-1", commit, "--"], paths].concat())
-                };
-                if last(&[&profile])? == last(&[&profile, tracker])? {
+                let written = self.git.output(&["--literal-pathspecs", "rev-list", "-1", commit, "--", &profile])?;
+                if !changed_since(&written.unwrap_or_default())? {
                     return Ok(Some(Data::StandIn(self.source(side, &profile))));
                 }
-                job.notes.push(format!(
-                    "{} is older than its data and was not used; `datasemver profile` renews it",
-                    quoted(&profile)
-                ));
+                let name = quoted(&self.label(side, &profile));
+                job.notes
+                    .push(format!("{name} is older than its data and was not used; `datasemver profile` renews it"));
             }
         }
         Ok(None)
@@ -92,6 +89,6 @@ impl Repository {
                 other => whole.push(other),
             }
         }
-        Some(whole.strip_prefix(&self.top).ok()?.to_string_lossy().replace('\\', "/"))
+        Some(whole.strip_prefix(&self.top).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
     }
 }

@@ -1,11 +1,11 @@
 //! Compares each dataset of a batch. One that cannot be read does not stop the others.
 
 use super::outcome::{Entry, Outcome, Status};
-use super::{Batch, Data, Job, Skipped};
+use super::{Batch, Data, Job, Skipped, sheets};
 use crate::contract::{self, CheckOptions, Checklist, Contract};
 use crate::error::{Error, Result};
 use crate::leftovers::Leftover;
-use crate::{Options, Profile, Report, RowOptions, Rules, Source, Version, analyze};
+use crate::{Options, RowOptions, Rules, Severity, Source, Version, analyze};
 
 /// `options` are those of the command line, which win over a dataset's own. `rules` are unset if it gave none.
 pub(crate) fn run(batch: Batch<'_>, options: &Options, rules: Option<&Rules>) -> Outcome {
@@ -77,12 +77,29 @@ impl Job<'_> {
         let fetch = |side: usize| self.data[side].as_ref().map_or(Ok(None), Data::fetch);
         let new = fetch(1)?;
         let old = if new.is_some() { fetch(0)? } else { None };
-        let (status, report, size) = match (&old, &new) {
-            (_, None) => (Status::Deleted, None, None),
-            (None, Some((new, _))) => (Status::Added, None, Some(crate::profile(new, &options)?)),
+        let (mut report, mut added_rows) = (None, None);
+        let (status, bump) = match (&old, &new) {
+            (_, None) => (Status::Deleted, Some(Severity::Major)),
+            (None, Some((new, _))) => {
+                added_rows = Some(crate::profile(new, &options)?.row_count());
+                (Status::Added, Some(Severity::Minor))
+            }
             (Some((old, _)), Some((new, _))) => {
-                let report = analyze(old, new, &options)?;
-                (self.status(&report), Some(report), None)
+                let bump = match sheets::compare(old, new, &options)? {
+                    Some(sheets) => {
+                        report = sheets.report;
+                        notes.extend(sheets.notes);
+                        sheets.bump
+                    }
+                    None => report.insert(analyze(old, new, &options)?).bump(),
+                };
+                let is_same = bump.is_none() && report.iter().all(|report| report.findings().is_empty());
+                (
+                    self.renamed_from
+                        .as_ref()
+                        .map_or(if is_same { Status::Unchanged } else { Status::Modified }, |_| Status::Renamed),
+                    bump,
+                )
             }
         };
         Ok(Entry {
@@ -92,20 +109,13 @@ impl Job<'_> {
             renamed_from: self.renamed_from.clone(),
             current,
             declared,
-            added_rows: size.as_ref().map(Profile::row_count),
+            bump,
+            added_rows,
             contract: new.as_ref().map_or(Ok(None), |(new, _)| self.check_contract(new, &options, tables))?,
             report,
             sidecar: self.sidecar.clone(),
             notes,
         })
-    }
-
-    fn status(&self, report: &Report) -> Status {
-        match &self.renamed_from {
-            Some(_) => Status::Renamed,
-            None if report.findings().is_empty() => Status::Unchanged,
-            None => Status::Modified,
-        }
     }
 
     fn check_contract(

@@ -67,7 +67,7 @@ fn locate(config: &Config, dataset: &Dataset, target: &str) -> Result<Place> {
     let folder = std::path::Path::new(&address);
     if !folder.is_dir() {
         return Err(Error::new(ErrorKind::NotFound, format_args!("the target {} is no folder", quoted(target)))
-            .advise(format_args!("check {}", Source::new(folder))));
+            .advise("give it a folder that exists, or a database URL"));
     }
     let path = dataset.path.as_ref().ok_or_else(|| {
         Error::usage(format_args!(

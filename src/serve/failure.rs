@@ -22,7 +22,8 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::new(StatusCode::BAD_REQUEST, error.with_hint())
+        // Here the key is a field of the form, and no option.
+        Self::new(StatusCode::BAD_REQUEST, error.with_hint().replace("--key", "key"))
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) fn read(revision: &str, path: &str) -> Result<Object> {
         Error::new(ErrorKind::NotFound, format_args!("git knows no revision {}", quoted(revision)))
             .advise("check the name; in a shallow clone, fetch it first (`git fetch --unshallow`)")
     })?;
-    let from_top = || resolve(&format!("{tree}:{}", path.replace('\\', "/")));
+    let from_top = || resolve(&format!("{tree}:{}", path.replace(std::path::MAIN_SEPARATOR, "/")));
     let id = resolve(&format!("{tree}:./{relative}"))?.map_or_else(from_top, |id| Ok(Some(id)))?.ok_or_else(|| {
         Error::new(ErrorKind::NotFound, format_args!("{} is not in revision {}", quoted(path), quoted(revision)))
             .advise("check the path, and that the file was committed by then")
@@ -77,7 +77,8 @@ impl Git {
     /// Runs in the nearest folder of `path` that exists, which may be in another repository.
     fn near(path: &Path) -> (Self, String) {
         let folder = path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
-        let relative = path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace('\\', "/");
+        let relative =
+            path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         (Self::at(folder), relative)
     }
 

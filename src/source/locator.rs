@@ -73,6 +73,10 @@ impl Source {
         Some(path.with_file_name(sidecar_name(&path.file_name()?.to_string_lossy(), member.as_deref())))
     }
 
+    pub(crate) fn sheet(&self, name: &str) -> Self {
+        Self::new(format!("{}#'{name}'", self.address.display())).shown_as(format!("{self}#{name}"))
+    }
+
     /// A database's address, and the table that it names.
     fn split_table(&self) -> Option<(&str, &str)> {
         let text = self.address.to_str().filter(|text| scheme_of(text).is_some())?;

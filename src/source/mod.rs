@@ -28,7 +28,7 @@ pub(crate) use format::{PROFILE_SUFFIX, extensions, split_name};
 pub(crate) use git::{Git, no_repository};
 pub use locator::Source;
 pub(crate) use locator::real_path;
-pub(crate) use open::{Opened, expands_past, open, open_document, read_sidecar};
+pub(crate) use open::{Opened, expands_past, open, open_document, read_sidecar, sheet_names};
 pub use options::ReadOptions;
 pub(crate) use reader::{Footer, Halt, Layout, Scan};
 pub(crate) use sql::tls_provider;

@@ -184,3 +184,23 @@ pub(crate) fn expands_past(path: &Path, most: u64) -> Result<bool> {
         }
     }
 }
+
+/// The sheets of a workbook whose address names none. Nothing for any other source.
+pub(crate) fn sheet_names(source: &Source) -> Result<Vec<String>> {
+    let is_workbook = |path: &str| split_name(path).1 == Some(InputFormat::Workbook);
+    let read = || {
+        let blob = match source.locate()? {
+            Location::File { path, member: None } if is_workbook(&path.to_string_lossy()) => Blob::open(&path)?,
+            Location::Git { revision, path, member: None } if is_workbook(&path) => {
+                match git::read(&revision, &path)? {
+                    git::Object::File(blob) => blob,
+                    git::Object::Folder(_) => return Ok(Vec::new()),
+                }
+            }
+            _ => return Ok(Vec::new()),
+        };
+        InputFormat::settle(Some(InputFormat::Workbook), sniff(&blob, &ReadOptions::default())?)?;
+        workbook::sheet_names(&blob)
+    };
+    contain_panic(read).map_err(|error| error.of(source))
+}

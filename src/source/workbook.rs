@@ -21,12 +21,7 @@ type Book = Sheets<BufReader<BlobReader>>;
 
 pub(super) fn open(blob: &Blob, selector: Option<&str>, options: &ReadOptions) -> Result<Delimited> {
     let mut book = open_book(blob)?;
-    let sheets: Vec<String> = book
-        .sheets_metadata()
-        .iter()
-        .filter(|sheet| sheet.typ == SheetType::WorkSheet)
-        .map(|sheet| sheet.name.clone())
-        .collect();
+    let sheets = worksheets(&book);
     let visible = book
         .sheets_metadata()
         .iter()
@@ -73,6 +68,15 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
 }
 
 /// The kind is told from the content: spreadsheet programs open any of them under any extension.
+pub(super) fn sheet_names(blob: &Blob) -> Result<Vec<String>> {
+    Ok(worksheets(&open_book(blob)?))
+}
+
+fn worksheets(book: &Book) -> Vec<String> {
+    let sheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    sheets.map(|sheet| sheet.name.clone()).collect()
+}
+
 /// As the archive states it. The old binary format is not packed.
 pub(super) fn unpacked_size(blob: &Blob) -> Result<u64> {
     if blob.slice(0, 2)? != b"PK" {

@@ -44,7 +44,7 @@ fn each_fault_is_found_by_its_check_and_only_schema_faults_block() {
         ("9.50", "9.505", 1, &["price type false 1"]),
         ("9.50", "9 EUR", 1, &["price type false 1", "price invariant false 1"]),
         ("pending", "", 1, &["status not_null false 1"]),
-        (":00Z", ":00", 1, &["created_at type false 3"]),
+        (":00Z", ":00", 1, &["created_at type false null"]),
         ("paid", "lost", 0, &["status accepted_values false 2"]),
         ("1002", "12", 0, &["code invariant false 1"]),
         ("9.50", "10.01", 0, &["price invariant false 1"]),
@@ -111,7 +111,7 @@ fn a_profile_answers_what_it_can_and_says_what_it_cannot() {
 fn a_draft_passes_on_its_source_in_every_format_and_form() {
     let folder = Folder::new();
     let odd = folder
-        .write("odd.csv", format!("\"a: {{b}}\",null,\"#\"\"\",e\n{}", "yes,1e400,NA,\n\"n,o\",2,US,\n".repeat(20)));
+        .write("odd.csv", format!("\"a: {{b}}\",null,\"#\"\"\",e\n{}", "yes,1e400,NA,\n\"n,o \",2,US,\n".repeat(20)));
     for source in every_format(&folder, &sample()).into_iter().chain([odd.display().to_string()]) {
         for form in ["", "--odcs"] {
             folder.write("c.yml", Run::of(folder.command(&format!("contract init {form}")).arg(&source)).ok());
@@ -220,4 +220,42 @@ fn a_mistake_is_told_with_its_line_and_the_nearest_name() {
             .concat()
     );
     orders().run(&CHECK.replace("customers=", "custmers=")).refused("did you mean 'customers'");
+}
+
+#[test]
+fn no_type_passes_on_values_that_are_not_of_it() {
+    for (data_type, values, expected) in [
+        ("integer", "true\nfalse", "false null"),
+        ("timestamptz", "2026-01-01", "false null"),
+        ("timestamptz", "2026-01-01 10:00:00\n2026-01-01T10:00:00Z", "false null"),
+        ("date", "01/13/2026\n13/02/2026", "false null"),
+        ("'int[]'", "5", "false 1"),
+        ("inet", "banana", "null null"),
+    ] {
+        let found = check(&format!("columns: [{{name: x, type: {data_type}}}]"), &format!("x\n{values}\n"));
+        assert_eq!(found, [format!("x type {expected}")], "{values}");
+    }
+    for (second, expected) in [(r#""a""#, "x type false 1"), (r#"{"a": 1}"#, "x type false null")] {
+        let folder = Folder::new();
+        folder.write("c.yml", "columns: [{name: x, type: int}]");
+        folder.write("d.jsonl", format!("{{\"x\": 1}}\n{{\"x\": {second}}}\n"));
+        assert_eq!(flagged(&folder.run("contract check c.yml d.jsonl --json")), [expected]);
+    }
+}
+
+#[test]
+fn tightening_the_standard_is_no_break_and_loosening_it_is() {
+    for (loose, tight) in [
+        ("quality: [{metric: nullValues, mustBeLessThan: 10}]", "quality: [{metric: nullValues, mustBeLessThan: 5}]"),
+        ("quality: [{metric: nullValues, mustBe: 0}]", "required: true"),
+        ("logicalType: integer", "logicalType: integer, physicalType: int"),
+        ("properties: [{name: a}]", "required: true, properties: [{name: a}]"),
+    ] {
+        let folder = Folder::new();
+        folder.write("loose.yml", format!("{STANDARD}  - {{name: x, {loose}}}"));
+        folder.write("tight.yml", format!("{STANDARD}  - {{name: x, {tight}}}"));
+        let codes = ["loose.yml tight.yml", "tight.yml loose.yml"]
+            .map(|pair| folder.run(&format!("contract diff {pair}")).code);
+        assert_eq!(codes, [0, 1], "{tight}");
+    }
 }

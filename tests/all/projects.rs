@@ -171,7 +171,9 @@ fn lfs_content_is_resolved_named_as_missing_or_stood_in_for() {
     assert_eq!(lines(&folder.run("git --base profiled --json")), ["v1.csv modified major 1.0.0"]);
 
     folder.shell("git commit -qam 'data without its profile'; echo 9999,2025-05-01,FR,paid,100,,web >>v1.csv");
-    assert!(folder.run("git --base HEAD --fail-on major").ok().contains("older than its data"));
+    assert_eq!(lines(&folder.run("git --base HEAD --json")), ["v1.csv modified minor 0.1.0"]);
+    folder.shell("rm -r .git/lfs/objects");
+    assert_eq!(lines(&folder.run("git --base HEAD --json")), ["v1.csv true"]);
 }
 
 #[test]
@@ -200,7 +202,97 @@ fn dvc_fetches_old_data_only_where_no_profile_stands_in() {
     let run = folder.run("dvc --json --fail-on major");
     assert_eq!((lines(&run), run.code), (expected.map(String::from).into(), 1));
     assert_eq!(lines(&folder.run("dvc a.csv --to HEAD --json")), expected[..1]);
-    folder.shell("rm a.csv");
-    let run = folder.run("dvc a.csv");
-    assert!(run.code == 2 && run.err.contains("dvc pull"), "{run:?}");
+    folder.shell("rm -r a.csv there.csv tables");
+    assert_eq!(lines(&folder.run("dvc --json")), expected);
+    assert_eq!(lines(&folder.run("dvc --rev HEAD --json")), [""; 0]);
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs git and DVC"]
+fn a_profile_that_a_pipeline_has_outrun_is_not_trusted() {
+    let folder = Folder::new();
+    folder.shell(
+        r"git init -q; dvc init -q; build() { printf $1 >in.txt; dvc repro -q; }
+        dvc stage add -q -n copy -d in.txt -o out.csv cp in.txt out.csv
+        build 'a\n1\n'; datasemver profile out.csv; git add -A; git commit -qm narrow
+        build 'a,b\n1,2\n'; git commit -qam wide; build 'a\n1\n'; git commit -qam narrow",
+    );
+    assert_eq!(lines(&folder.run("dvc --json")), ["out.csv modified major 1.0.0"]);
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs git"]
+fn no_change_hides_from_the_gate_and_no_move_trips_it() {
+    let narrow = "cut -d, -f2- v1.csv";
+    for (before, change, options, expected) in [
+        ("", "git mv v1.csv p.csv; sed -i.old 1s/amount/x/ p.csv", "p.csv", &["p.csv renamed major 1.0.0"][..]),
+        (
+            "",
+            "echo \"ignore = ['v1.csv']\" >datasemver.toml; NARROW >x; mv x v1.csv",
+            "",
+            &["v1.csv modified major 1.0.0"],
+        ),
+        (
+            "NARROW >x.csv; datasemver profile x.csv; cp v1.csv x.csv",
+            "NARROW >x.csv",
+            "",
+            &["x.csv modified major 1.0.0"],
+        ),
+        (
+            "mkdir d; cp v1.csv d/part-names.csv; cp v2.csv d",
+            "NARROW >d/part-names.csv",
+            "",
+            &["d/part-names.csv modified major 1.0.0"],
+        ),
+        (
+            "mkdir d; cp v1.csv d; printf '[datasets.all]\\npath=\"d\"\\n[datasets.one]\\npath=\"d/v1.csv\"' >datasemver.toml",
+            "NARROW >d/v1.csv",
+            "-s one",
+            &["d/v1.csv modified major 1.0.0"],
+        ),
+        (
+            "mkdir d; cp v1.csv d; echo 3.0.0 >d.version",
+            "git mv d e; git mv d.version e.version",
+            "",
+            &["e renamed null 3.0.0"],
+        ),
+        ("mkdir d; cp v1.csv d; echo 3.0.0 >d.version", "rm -r d d.version", "", &["d deleted major 4.0.0"]),
+        ("echo 3.0.0 >v1.csv.version", "echo 1.0.0 >v1.csv.version", "", &["v1.csv unchanged null 3.0.0"]),
+        ("echo '{\"a\": 1}' >package.json", "rm package.json", "", &["package.json false"]),
+    ] {
+        let folder = Folder::with_orders();
+        folder.shell(
+            &format!("git init -q\n{before}\ngit add -A; git commit -qm base\n{change}").replace("NARROW", narrow),
+        );
+        assert_eq!(lines(&folder.run(&format!("git --base HEAD --json {options}"))), expected, "{change}");
+    }
+    let folder = Folder::with_orders();
+    folder.shell("git init -q; echo v2.csv >.gitignore; git add -A; git commit -qm base");
+    folder.run("git --base HEAD v2.csv").refused("ignored by git");
+}
+
+#[test]
+fn every_sheet_of_a_workbook_counts() {
+    let folder = Folder::new();
+    folder.write("datasemver.toml", "[datasets.book]\nsource = { old = 'old.xlsx', new = 'new.xlsx' }");
+    let save = |file: &str, sheets: &[(&str, &str)]| {
+        let mut book = rust_xlsxwriter::Workbook::new();
+        for (name, column) in sheets {
+            book.add_worksheet().set_name(*name).unwrap().write_column(0, 0, [*column, "value"]).unwrap();
+        }
+        book.add_worksheet().set_name("Empty").unwrap();
+        book.save(folder.path(file)).unwrap();
+    };
+    save("old.xlsx", &[("One", "a"), ("2", "b")]);
+    for (sheets, expected) in [
+        (&[("2", "b"), ("One", "a")][..], "book unchanged null 0.0.0"),
+        (&[("One", "a"), ("2", "c")], "book modified major 1.0.0"),
+        (&[("One", "a")], "book modified major 1.0.0"),
+        (&[("One", "a"), ("2", "b"), ("More", "c")], "book modified minor 0.1.0"),
+    ] {
+        save("new.xlsx", sheets);
+        assert_eq!(lines(&folder.run("diff old:new --json")), [expected]);
+    }
 }

@@ -6,7 +6,7 @@ use crate::contract::checklist::{Check, Example};
 use crate::contract::data_type::Fit;
 use crate::contract::{Clause, Contract, DataType, Field, Guarantee, renames};
 use crate::text::{counted, printable, quoted, some_quoted};
-use crate::value::{LogicalType, Typing};
+use crate::value::{Family, LogicalType, Typing};
 
 /// A column of the source.
 pub(super) struct Found<'a> {
@@ -40,9 +40,11 @@ impl<'a> Bindings<'a> {
         let fit = |field: &Field, column: &Found<'_>| {
             field.data_type.as_ref().map_or(Fit::Holds, |promised| promised.fit(column.logical, column.typing, format))
         };
+        let is_below =
+            |name: &str, field: &Field| name.strip_prefix(&field.name).is_some_and(|rest| rest.starts_with('.'));
         let is_inside = |name: &str, field: &Field| {
             field.data_type.as_ref().is_none_or(|of| matches!(&of.logical, LogicalType::Other(kind) if kind == "json"))
-                && name.strip_prefix(&field.name).is_some_and(|rest| rest.starts_with('.'))
+                && is_below(name, field)
         };
         let (mut bound, mut missing, mut checks, mut unenforced) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (place, field) in contract.columns.iter().enumerate() {
@@ -54,7 +56,15 @@ impl<'a> Bindings<'a> {
             let Some(&column) = places.get(&*field.name) else { continue };
             let logical = found[column].logical;
             let data_type = field.data_type.clone().unwrap_or_else(|| DataType::loose("", logical.clone()));
-            bound.push(Binding { field, column, data_type, found: logical.clone(), fit: fit(field, &found[column]) });
+            let is_object_too = matches!(format, "json" | "arrow")
+                && found.iter().any(|other| {
+                    is_below(other.name, field) && !is_inside(other.name, field) && contract.field(other.name).is_none()
+                });
+            let (found_type, fit) = match is_object_too {
+                true => (LogicalType::Other("partly an object".into()), Fit::Differs),
+                false => (logical.clone(), fit(field, &found[column])),
+            };
+            bound.push(Binding { field, column, data_type, found: found_type, fit });
             if matches!(format, "postgresql" | "mysql")
                 && found[column].required == Some(false)
                 && contract.requires_value(&field.name)
@@ -90,8 +100,9 @@ impl<'a> Bindings<'a> {
     /// The places in `bound` of a clause's columns, or the check that says why it cannot run.
     pub fn resolve(&self, clause: &Clause) -> Result<Vec<usize>, Box<Check>> {
         let place = |name: &str| {
-            self.place(name)
-                .ok_or_else(|| Box::new(Check::not_run(clause, format_args!("there is no column {}", quoted(name)))))
+            self.place(name).ok_or_else(|| {
+                Box::new(Check::not_run(clause, format_args!("{} is missing, or is an object", quoted(name))))
+            })
         };
         match &clause.guarantee {
             Guarantee::Unchecked { .. } => return Err(Check::not_run(clause, "datasemver cannot test this").into()),
@@ -109,12 +120,18 @@ impl Binding<'_> {
         let found = DataType::name_of(&self.found).unwrap_or_else(|| printable(&self.found.to_string()).into_owned());
         let (passes, message) = match (self.fit, misfits) {
             (Fit::Differs, _) => (Some(false), format!("is {found}, and the contract says {promised}")),
+            (Fit::Unknown, _) => (None, format!("is {found} here, which cannot show whether it is {promised}")),
+            // The reader found no one way to read them all.
+            (Fit::ByValue, Some(0)) if self.found.family() == Family::Text && promised.family() == Family::Time => (
+                Some(false),
+                "mixes ways to write a time, such as orders of day and month, or with and without a zone".into(),
+            ),
             (Fit::Holds, _) | (Fit::ByValue, Some(0)) => (Some(true), format!("is {promised}")),
             (Fit::ByValue, Some(1)) => (Some(false), format!("1 row holds no {promised}")),
             (Fit::ByValue, Some(count)) => (Some(false), format!("{} hold no {promised}", counted(count, "row"))),
             (Fit::ByValue, None) => (None, format!("is {found}; only its values can tell whether they fit {promised}")),
         };
         let check = Check::new("type", std::slice::from_ref(&self.field.name), passes, message);
-        Some(Check { bad_rows: misfits.or(check.bad_rows), examples, ..check })
+        Some(Check { bad_rows: misfits.filter(|count| *count > 0).or(check.bad_rows), examples, ..check })
     }
 }

@@ -173,9 +173,11 @@ impl<'a> Plan<'a> {
         let (columns, index, rows) = (self.read(batch)?, batch.index(), batch.rows());
         let (bound, now, mut buffer) = (&self.bindings.bound, self.options.now.as_nanosecond(), Vec::new());
         tally.batches.insert(index, rows as u64);
-        for (place, binding) in bound.iter().enumerate().filter(|(_, binding)| binding.fit != Fit::Holds) {
+        for (place, binding) in
+            bound.iter().enumerate().filter(|(_, binding)| matches!(binding.fit, Fit::ByValue | Fit::Differs))
+        {
             columns[place].for_each_valid(|row| {
-                if binding.fit == Fit::Differs || !binding.admits(columns[place].cell(row)) {
+                if !binding.admits(columns[place].cell(row)) {
                     tally.misfits[place].add((index, row), || self.spell(&columns, &[place], row));
                 }
             });

@@ -68,7 +68,11 @@ fn type_check(binding: &Binding<'_>, column: &ColumnProfile, options: &CheckOpti
     if binding.fit != Fit::ByValue {
         return binding.type_check(None, Vec::new());
     }
-    if let Some((count, examples)) = count_labels(column, options, |label| !binding.admits(label)) {
+    // Labels have lost their padding, which counts towards a length.
+    let by_label = count_labels(column, options, |label| !binding.admits(label));
+    if let Some((count, examples)) =
+        by_label.filter(|(count, _)| *count > 0 || binding.data_type.family() != Family::Text)
+    {
         return binding.type_check(Some(count), examples);
     }
     let is_whole = || Some(column.numbers.as_ref()?.grid.as_ref()?.whole);
@@ -109,6 +113,13 @@ fn answer(test: &Test<'_>, bindings: &Bindings<'_>, profile: &Profile, options: 
         || Some(column.values().saturating_sub(column.distinct.filter(|_| profile.engine != "duckdb-sketch")?));
     match &clause.guarantee {
         Guarantee::NotNull => counted(column.nulls?, Vec::new()),
+        // Text that was profiled as numbers or times has lost its spelling.
+        _ if binding.data_type.family() == Family::Text
+            && !matches!(column.logical.family(), Family::Text | Family::Null)
+            && !column.is_unique() =>
+        {
+            None
+        }
         Guarantee::Unique => counted(repeats()?, Vec::new()),
         Guarantee::PrimaryKey => counted(repeats()? + column.nulls?, Vec::new()),
         Guarantee::Fresh { seconds } => match extremes(column)? {

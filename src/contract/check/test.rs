@@ -6,7 +6,7 @@ use super::binding::{Binding, Bindings};
 use crate::contract::invariant::Row;
 use crate::contract::literal::write_identity;
 use crate::contract::{Clause, Guarantee};
-use crate::value::Cell;
+use crate::value::{Cell, trim};
 
 pub(super) struct Test<'a> {
     pub clause: &'a Clause,
@@ -23,7 +23,7 @@ impl<'a> Test<'a> {
         if let (Guarantee::Among(values) | Guarantee::Filled(values), [column]) = (&clause.guarantee, &columns[..]) {
             for value in values {
                 let mut identity = Vec::new();
-                write_identity(bindings.bound[*column].value(Cell::Text(value.as_bytes())), &mut identity);
+                write_identity(bindings.bound[*column].value(unpadded(Cell::Text(value.as_bytes()))), &mut identity);
                 listed.insert(identity);
             }
         }
@@ -41,7 +41,7 @@ impl<'a> Test<'a> {
     ) -> bool {
         let mut is_listed = || {
             buffer.clear();
-            write_identity(binding.value(cell), buffer);
+            write_identity(binding.value(unpadded(cell)), buffer);
             self.listed.contains(buffer)
         };
         match &self.clause.guarantee {
@@ -57,6 +57,11 @@ impl<'a> Test<'a> {
             _ => false,
         }
     }
+}
+
+/// Padding is no part of a label, here as in a profile.
+fn unpadded(cell: Cell<'_>) -> Cell<'_> {
+    if let Cell::Text(text) = cell { Cell::Text(trim(text)) } else { cell }
 }
 
 impl Binding<'_> {

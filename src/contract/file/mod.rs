@@ -98,7 +98,7 @@ fn placed(node: &Node) -> impl FnOnce(Error) -> Error {
 
 fn version(node: &Node) -> Result<Version> {
     let text = node.text()?;
-    Version::parse_short(text).ok_or_else(|| {
+    Version::parse_short(text.split(['-', '+']).next().unwrap_or(text)).ok_or_else(|| {
         node.error(format_args!("{} is not a version", quoted(text))).advise("write an integer such as 3, or 1.4.2")
     })
 }

@@ -151,8 +151,9 @@ impl<'a> Reader<'a> {
             skip("the items of an array", elements);
         }
         if let children @ [_, ..] = items(property, "properties")? {
-            for key in ["quality", "logicalTypeOptions", "unique", "relationships"] {
-                property.get(key).into_iter().for_each(|node| skip(&format!("{key} on an object"), node));
+            for key in ["required", "primaryKey", "unique", "quality", "logicalTypeOptions", "relationships"] {
+                let promise = property.get(key).filter(|node| node.flag().unwrap_or(true));
+                promise.into_iter().for_each(|node| skip(&format!("{key} on an object"), node));
             }
             self.contract.clauses.extend(clauses);
             return children.iter().try_for_each(|child| self.property(child, Some((&column, is_required))));
@@ -197,7 +198,8 @@ impl<'a> Reader<'a> {
         let agrees = |physical: &DataType| {
             logical.as_ref().is_none_or(|logical| {
                 logical.family() == physical.family()
-                    && (physical.logical != LogicalType::Numeric || !logical.logical.is_integer())
+                    && (!logical.logical.is_integer()
+                        || matches!(physical.logical, LogicalType::Int { .. } | LogicalType::Decimal { scale: 0, .. }))
             })
         };
         let physical = DataType::parse(stated.text()?).ok().filter(agrees);
@@ -242,12 +244,12 @@ impl<'a> Reader<'a> {
             Some("y" | "yr" | "year" | "years") => Some(365 * 86_400),
             _ => None,
         };
+        let is_lag = matches!(property.to_lowercase().as_str(), "latency" | "ly" | "freshness");
+        column.filter(|column| is_lag && !column.contains(',')).map(|column| self.column(column, term)).transpose()?;
         let field = column.map_or(self.contract.only_time_column(), |column| self.column(column, term).ok());
         let field = field.filter(|field| field.family().is_none_or(|family| family == Family::Time));
-        let clause = match (property.to_lowercase().as_str(), field, term.get("value"), unit) {
-            ("latency" | "ly" | "freshness", Some(field), Some(value), Some(unit)) => {
-                Clause::on(&field.name, lag(value, unit)?)
-            }
+        let clause = match (is_lag, field, term.get("value"), unit) {
+            (true, Some(field), Some(value), Some(unit)) => Clause::on(&field.name, lag(value, unit)?),
             _ => unchecked(None, format!("the service level {}", quoted(&property)), term),
         };
         self.contract.clauses.push(clause);

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::text::{quoted, suggestion};
 use crate::yaml::Node;
 
+const METRICS: [&str; 5] = ["nullValues", "missingValues", "invalidValues", "duplicateValues", "rowCount"];
 const OPERATORS: [(&str, Operator); 6] = [
     ("mustBe", Operator::Equal),
     ("mustNotBe", Operator::Unequal),
@@ -27,6 +28,11 @@ pub(super) fn read(
     refuse_misspelt_operator(rule)?;
     let kind = optional(rule.get("type"), string)?.unwrap_or("library".into());
     let metric = optional(rule.get("metric").or(rule.get("rule")), string)?;
+    if let Some(node) = rule.get("metric").filter(|node| !node.text().is_ok_and(|name| METRICS.contains(&name))) {
+        return Err(node
+            .error(format_args!("unknown metric {}", quoted(node.text()?)))
+            .advise(suggestion(node.text()?, &METRICS)));
+    }
     // 3.0 has the arguments beside the rule's name.
     let arguments = rule.get("arguments").unwrap_or(rule);
     let own = field.map(|field| field.name.as_str());

@@ -64,6 +64,17 @@ impl Operator {
         }
     }
 
+    /// Whether meeting this bound means meeting a `weaker` one. `bounds` is the order of the two.
+    pub fn implies(self, weaker: Self, bounds: Ordering) -> bool {
+        use Operator::{AtLeast, AtMost, Equal, Greater, Less};
+        match (self, weaker) {
+            (Equal, _) | (AtLeast, Greater | AtLeast) | (AtMost, Less | AtMost) => weaker.holds(bounds),
+            (Greater, Greater | AtLeast) => bounds.is_ge(),
+            (Less, Less | AtMost) => bounds.is_le(),
+            _ => self == weaker && bounds.is_eq(),
+        }
+    }
+
     fn mirrored(self) -> Self {
         match self {
             Self::Less => Self::Greater,
@@ -148,7 +159,6 @@ impl Invariant {
 
 impl Condition {
     fn implies(&self, weaker: &Self, family: Option<Family>) -> bool {
-        use Operator::{AtLeast, AtMost, Equal, Greater, Less};
         let (Self::Compared(term, operator, bound), Self::Compared(weak_term, weak_operator, weak_bound)) =
             (self, weaker)
         else {
@@ -162,12 +172,7 @@ impl Condition {
             _ => (bound == weak_bound).then_some(Ordering::Equal),
         };
         let Some(bounds) = bounds.filter(|_| term == weak_term) else { return false };
-        match (operator, weak_operator) {
-            (Equal, _) | (AtLeast, Greater | AtLeast) | (AtMost, Less | AtMost) => weak_operator.holds(bounds),
-            (Greater, Greater | AtLeast) => bounds.is_ge(),
-            (Less, Less | AtMost) => bounds.is_le(),
-            _ => operator == weak_operator && bounds.is_eq(),
-        }
+        operator.implies(*weak_operator, bounds)
     }
 }
 
