@@ -102,7 +102,11 @@ fn column_changes(old: &Contract, new: &Contract, pairing: &Pairing<'_>) -> Vec<
 }
 
 fn guarantee_changes(old: &Contract, new: &Contract, pairing: &Pairing<'_>) -> Vec<Change> {
-    let new_name = |name: &String| Some(pairing.pairs.iter().find(|pair| pair.old.name == *name)?.name().to_owned());
+    let new_name = |name: &String| match old.field(name) {
+        Some(_) => Some(pairing.pairs.iter().find(|pair| pair.old.name == *name)?.name().to_owned()),
+        // An object, whose properties are the columns.
+        None => Some(name.clone()),
+    };
     // What stood on a column that came or went is told with that column.
     let carried = |clause: &Clause| {
         Some(Clause { columns: clause.columns.iter().map(new_name).collect::<Option<_>>()?, ..clause.clone() })

@@ -318,7 +318,7 @@ mod tests {
     fn aliases_name_one_type() {
         for (a, b) in [
             ("INT8", "bigint"),
-            ("timestamp(3) with time zone", "timestamptz"),
+            ("timestamp(3) with time zone", "timestamptz(3)"),
             ("Character Varying (20)", "varchar(20)"),
             ("decimal(18, 4)", "numeric(18,4)"),
             ("int(11) unsigned", "uint32"),

@@ -29,6 +29,7 @@ pub(super) struct Binding<'a> {
 pub(super) struct Bindings<'a> {
     pub bound: Vec<Binding<'a>>,
     by_name: HashMap<&'a str, usize>,
+    missing: Vec<&'a str>,
     /// One for each column of the contract.
     pub checks: Vec<Check>,
     pub notes: Vec<String>,
@@ -90,7 +91,8 @@ impl<'a> Bindings<'a> {
             (!unenforced.is_empty()).then(|| format!("the table would accept nulls in {}", some_quoted(&unenforced))),
         ];
         let by_name = bound.iter().map(|binding: &Binding<'a>| binding.field.name.as_str()).zip(0..).collect();
-        Self { bound, by_name, checks, notes: notes.into_iter().flatten().collect() }
+        let missing = missing.into_iter().map(|(_, name)| name).collect();
+        Self { bound, by_name, missing, checks, notes: notes.into_iter().flatten().collect() }
     }
 
     pub fn place(&self, name: &str) -> Option<usize> {
@@ -101,7 +103,7 @@ impl<'a> Bindings<'a> {
     pub fn resolve(&self, clause: &Clause) -> Result<Vec<usize>, Box<Check>> {
         let place = |name: &str| {
             self.place(name).ok_or_else(|| {
-                Box::new(Check::not_run(clause, format_args!("{} is missing, or is an object", quoted(name))))
+                Box::new(Check::not_run(clause, format_args!("{} {}", quoted(name), if self.missing.contains(&name) { "is missing" } else { "is an object, whose fields are columns of their own" })))
             })
         };
         match &clause.guarantee {
