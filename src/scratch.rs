@@ -47,12 +47,20 @@ pub(crate) fn read_file_at(file: &File, buffer: &mut [u8], position: u64) -> io:
     return std::os::windows::fs::FileExt::seek_read(file, buffer, position);
 }
 
+/// A bare container has no `/tmp`. A folder that the user named is never replaced.
+pub(crate) fn fall_back_on_working_folder() {
+    if std::env::var_os("TMPDIR").is_none() && !std::env::temp_dir().is_dir() {
+        // It fails only if a folder was chosen already.
+        let _ = std::env::current_dir().map(|folder| tempfile::env::override_temp_dir(&folder));
+    }
+}
+
 pub(crate) fn temporary_file() -> io::Result<File> {
     tempfile::tempfile().map_err(no_temporary_place)
 }
 
 pub(crate) fn no_temporary_place(error: io::Error) -> io::Error {
-    let folder = std::env::temp_dir();
+    let folder = tempfile::env::temp_dir();
     io::Error::other(format!(
         "cannot write temporary files in {} ({}); TMPDIR (TMP on Windows) names another folder",
         folder.display(),

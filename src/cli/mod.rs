@@ -106,6 +106,7 @@ pub fn main() -> ExitCode {
         Err(error) => return report_usage(&error),
     };
     console::set_colour(cli.color);
+    crate::scratch::fall_back_on_working_folder();
     // The browser sees to signals itself, since it must restore the terminal first.
     if !matches!(cli.command, Some(Command::Tui(_))) {
         signals::clean_up_on_interruption();

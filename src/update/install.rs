@@ -138,6 +138,15 @@ fn explain(error: self_update::Error) -> Error {
             .advise("copy the executable to a folder of your own and update it there, or ask whoever installed it"),
         self_update::Error::ArchiveVerificationRejected { reason, .. } => Error::damaged(reason.unwrap_or_default())
             .advise("nothing was changed; try again, and tell the mirror's keeper if it lasts"),
+        self_update::Error::Io(error) => Error::new(
+            ErrorKind::Io,
+            format_args!("the update did not arrive whole, or could not be put in place ({error})"),
+        )
+        .advise("nothing was changed; check the free space, and try again"),
+        other @ self_update::Error::Internal { .. } => {
+            Error::damaged(format_args!("it could not be unpacked ({other})"))
+                .advise("nothing was changed; tell its publisher")
+        }
         other => unreachable_server(other),
     }
 }

@@ -103,7 +103,18 @@ impl<'a> Bindings<'a> {
     pub fn resolve(&self, clause: &Clause) -> Result<Vec<usize>, Box<Check>> {
         let place = |name: &str| {
             self.place(name).ok_or_else(|| {
-                Box::new(Check::not_run(clause, format_args!("{} {}", quoted(name), if self.missing.contains(&name) { "is missing" } else { "is an object, whose fields are columns of their own" })))
+                Box::new(Check::not_run(
+                    clause,
+                    format_args!(
+                        "{} {}",
+                        quoted(name),
+                        if self.missing.contains(&name) {
+                            "is missing"
+                        } else {
+                            "is an object, whose fields are columns of their own"
+                        }
+                    ),
+                ))
             })
         };
         match &clause.guarantee {
