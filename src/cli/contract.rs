@@ -171,7 +171,7 @@ fn check(arguments: &Check) -> Result<Option<String>> {
         most_examples: if arguments.output.verbose { 10 } else { 3 },
     };
     let (contract, source) = (Contract::load(&Source::new(&arguments.contract))?, Source::new(&arguments.source));
-    contract::refuse_unused_tables(&contract, &options)?;
+    contract::refuse_misspelt_tables(&contract, &options)?;
     let list =
         console::with_progress(&options.reading.read.progress, || contract::check(&contract, &source, &options))?;
     arguments.output.print(&list)?;

@@ -19,7 +19,7 @@ use std::fmt;
 
 use allowance::Allowance;
 pub(crate) use change::compare;
-pub(crate) use check::{CheckOptions, check, refuse_unused_tables};
+pub(crate) use check::{CheckOptions, check, refuse_misspelt_tables};
 pub(crate) use checklist::Checklist;
 use data_type::DataType;
 pub(crate) use draft::Draft;

@@ -220,6 +220,7 @@ fn a_mistake_is_told_with_its_line_and_the_nearest_name() {
             .concat()
     );
     orders().run(&CHECK.replace("customers=", "custmers=")).refused("did you mean 'customers'");
+    orders().run(&format!("{CHECK} --table spare=orders.csv")).ok();
 }
 
 #[test]

@@ -49,18 +49,20 @@ pub(crate) fn check(contract: &Contract, source: &Source, options: &CheckOptions
     Ok(Checklist { source: Some(source.to_string()), rows: Some(rows), strict: options.strict, notes, ..list })
 }
 
-/// A misspelt name would leave its reference unchecked.
-pub(crate) fn refuse_unused_tables(contract: &Contract, options: &CheckOptions) -> Result<()> {
+/// A misspelt name would leave its reference unchecked. A spare one does no harm.
+pub(crate) fn refuse_misspelt_tables(contract: &Contract, options: &CheckOptions) -> Result<()> {
     let referenced = contract.clauses.iter().filter_map(|clause| match &clause.guarantee {
         Guarantee::References { table, .. } => Some(table.as_str()),
         _ => None,
     });
     let referenced: Vec<_> = referenced.collect();
-    match options.tables.iter().find(|(name, _)| !referenced.iter().any(|table| is_table(name, table))) {
+    let unused = options.tables.iter().find(|(name, _)| !referenced.iter().any(|table| is_table(name, table)));
+    let is_given = |table: &&str| options.tables.iter().any(|(name, _)| is_table(name, table));
+    match unused.filter(|_| !referenced.iter().all(is_given)) {
         None => Ok(()),
         Some((name, _)) => Err(Error::usage(format_args!("no column references the table {}", quoted(name)))
             .of("--table")
-            .advise(if referenced.is_empty() { "leave it out".into() } else { suggestion(name, &referenced) })),
+            .advise(suggestion(name, &referenced))),
     }
 }
 
