@@ -75,9 +75,9 @@ pub(super) fn collect<'a>(
     };
     for paths in grouping.datasets(store)? {
         let Some(path) = paths[1].as_ref().or(paths[0].as_ref()) else { continue };
-        let mut views: Vec<_> =
-            listed.iter().filter(|listed| paths.iter().flatten().any(|path| *path == listed.path)).map(Some).collect();
-        views.retain(|view| view.is_some_and(|view| selected.iter().any(|dataset| dataset.name == view.dataset.name)));
+        let is_here = |listed: &&Listed<'_>| paths.iter().flatten().any(|path| *path == listed.path);
+        let is_selected = |listed: &&Listed<'_>| selected.iter().any(|dataset| dataset.name == listed.dataset.name);
+        let mut views: Vec<_> = listed.iter().filter(is_here).filter(is_selected).map(Some).collect();
         let may_have_been_selected = settings_changed && paths[1].is_none();
         if views.is_empty() && (range.selectors.is_empty() || may_have_been_selected) {
             views.push(None);

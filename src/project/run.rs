@@ -94,12 +94,12 @@ impl Job<'_> {
                     None => report.insert(analyze(old, new, &options)?).bump(),
                 };
                 let is_same = bump.is_none() && report.iter().all(|report| report.findings().is_empty());
-                (
-                    self.renamed_from
-                        .as_ref()
-                        .map_or(if is_same { Status::Unchanged } else { Status::Modified }, |_| Status::Renamed),
-                    bump,
-                )
+                let status = match self.renamed_from {
+                    Some(_) => Status::Renamed,
+                    None if is_same => Status::Unchanged,
+                    None => Status::Modified,
+                };
+                (status, bump)
             }
         };
         Ok(Entry {

@@ -43,8 +43,6 @@ impl Source {
     /// # Errors
     /// For standard input, which has no name, and for a malformed address.
     pub fn profile_path(&self) -> Result<PathBuf> {
-        let stem =
-            |path: &Path| split_name(&path.file_name().unwrap_or("dataset".as_ref()).to_string_lossy()).0.to_owned();
         let (beside, name) = match self.locate()? {
             Location::Stdin => {
                 return Err(
@@ -99,7 +97,6 @@ impl Source {
 
     /// The table's or sheet's name, or else the file's without its extension.
     pub(crate) fn dataset_name(&self) -> String {
-        let stem = |path: &Path| split_name(&path.file_name().unwrap_or_default().to_string_lossy()).0.to_owned();
         let name = match self.locate() {
             Ok(Location::File { path, member }) => member.or_else(|| Some(stem(&path))),
             Ok(Location::Git { path, member, .. }) => member.or_else(|| Some(stem(path.as_ref()))),
@@ -175,6 +172,11 @@ pub(crate) fn real_path(path: &Path) -> Result<PathBuf> {
         Some((drive, None)) => drive.into(),
         None => real,
     })
+}
+
+/// A file's name without its extension.
+fn stem(path: &Path) -> String {
+    split_name(&path.file_name().unwrap_or("dataset".as_ref()).to_string_lossy()).0.to_owned()
 }
 
 pub(super) fn sidecar_name(file: &str, member: Option<&str>) -> String {

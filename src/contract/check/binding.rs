@@ -16,6 +16,7 @@ pub(super) struct Found<'a> {
     pub required: Option<bool>,
 }
 
+#[derive(Clone)]
 pub(super) struct Binding<'a> {
     pub field: &'a Field,
     /// Its place in the source.

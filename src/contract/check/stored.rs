@@ -61,10 +61,7 @@ fn example(cell: Cell<'_>, column: &ColumnProfile) -> Example {
 }
 
 fn type_check(binding: &Binding<'_>, column: &ColumnProfile, options: &CheckOptions) -> Option<Check> {
-    let differs = |examples| {
-        Binding { fit: Fit::Differs, data_type: binding.data_type.clone(), found: binding.found.clone(), ..*binding }
-            .type_check(None, examples)
-    };
+    let differs = |examples| Binding { fit: Fit::Differs, ..binding.clone() }.type_check(None, examples);
     if binding.fit != Fit::ByValue {
         return binding.type_check(None, Vec::new());
     }

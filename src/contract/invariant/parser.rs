@@ -165,10 +165,9 @@ impl Parser<'_> {
     }
 
     fn family(&self, term: &Term) -> Option<Family> {
-        let of = |field: &Field| Some(field.data_type.as_ref()?.family());
         match term {
-            Term::Value => of(self.own),
-            Term::Column(name) => of(self.fields.iter().find(|field| field.name == *name)?),
+            Term::Value => self.own.family(),
+            Term::Column(name) => self.fields.iter().find(|field| field.name == *name)?.family(),
             Term::Length => Some(Family::Number),
             Term::Now => Some(Family::Time),
             Term::Literal(_) => None,
