@@ -14,6 +14,7 @@ mod formats;
 mod messy;
 mod projects;
 mod properties;
+mod public_api;
 mod rows;
 mod sources;
 mod support;
