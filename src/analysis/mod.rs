@@ -1,20 +1,23 @@
 //! The one call behind every front end: from two sources to a report.
 
 mod notes;
+mod sidecar;
 mod subject;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use sidecar::recorded_version;
 pub(crate) use subject::Subject;
 
-use crate::diff::{self, ChangeKind, Pairing, Scope};
-use crate::engine::{Engine, Side};
+use crate::detect;
+use crate::detect::Scope;
 use crate::error::{Error, Result};
-use crate::profile::Profile;
-use crate::report::{Evidence, Report, Version};
-use crate::rows::{Matcher, RowDiff, RowOptions};
-use crate::rules::Rules;
+use crate::execution::engine::Engine;
+use crate::execution::rows::{Matcher, RowDiff, RowOptions};
+use crate::model::{ChangeKind, Pairing, Profile, Side};
+use crate::report::{Evidence, Report};
 use crate::source::{ReadOptions, Source};
+use crate::verdict::{Rules, Version};
 
 /// How two versions are read, compared and judged. Start from the default and set fields.
 #[derive(Debug, Clone, Default)]
@@ -55,7 +58,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
     }
     let version = match options.current_version {
         Some(version) => version,
-        None => Version::recorded_for(old)?.unwrap_or_default(),
+        None => recorded_version(old)?.unwrap_or_default(),
     };
     let (mut old, mut new) = (Subject::open(old, options)?, Subject::open(new, options)?);
     let backend = options.engine.start(options.duckdb_memory_limit.as_deref())?;
@@ -65,7 +68,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
     };
     let read = |subject: &mut Subject, side| {
         let watcher = matcher.as_ref().and_then(|matcher| matcher.watcher(side));
-        subject.profile(options, &*backend, watcher.as_deref())
+        subject.profile_with(options, &*backend, watcher.as_deref())
     };
     let (mut old_profile, mut new_profile) = (read(&mut old, Side::Old)?, read(&mut new, Side::New)?);
     if old.adopt_date_order(&old_profile, &new_profile) {
@@ -83,11 +86,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
 /// # Errors
 /// If the source cannot be read.
 pub fn profile(source: impl Into<Source>, options: &Options) -> Result<Profile> {
-    Subject::open(&source.into(), options)?.profile(
-        options,
-        &*options.engine.start(options.duckdb_memory_limit.as_deref())?,
-        None,
-    )
+    Subject::open(&source.into(), options)?.profile(options)
 }
 
 /// Compares two profiles. The findings are those of [`analyze`] on their data, rows aside.
@@ -137,7 +136,7 @@ fn judge(
         rows_compared: rows.as_ref().is_some_and(RowDiff::covers_all_rows),
         matched: rows.iter().flat_map(RowDiff::matched).collect(),
     };
-    let mut found = diff::compare(old, new, pairing, &scope);
+    let mut found = detect::compare(old, new, pairing, &scope);
     drop(scope);
     if let Some(rows) = &rows {
         found.changes.retain(|change| {

@@ -1,9 +1,8 @@
 //! What was assumed, skipped or not checked.
 
 use super::Options;
-use crate::diff::{Pair, Pairing, is_named_like_an_id};
-use crate::profile::Profile;
-use crate::rows::RowDiff;
+use crate::execution::rows::RowDiff;
+use crate::model::{Pair, Pairing, Profile, is_named_like_an_id};
 use crate::text::{printable, quoted, some_quoted};
 
 pub(super) fn gather(

@@ -1,14 +1,16 @@
 //! One side of a comparison, opened: data, or a stored profile.
 
 use super::Options;
-use crate::engine::Backend;
 use crate::error::{Error, Result};
-use crate::profile::{ColumnProfile, Profile, RowWatcher, collect};
-use crate::source::{self, Opened, Source, Table};
-use crate::value::time::DateOrder;
+use crate::execution::engine::Backend;
+use crate::execution::profiler::{RowWatcher, collect};
+use crate::model::ReadNote;
+use crate::model::{ColumnProfile, Profile};
+use crate::source;
+use crate::source::{Dataset, Opened, Source};
 
 pub(crate) enum Subject {
-    Data { table: Box<Table>, note: Option<String> },
+    Data { table: Box<Dataset>, note: Option<ReadNote> },
     Stored(Box<Profile>),
 }
 
@@ -21,7 +23,7 @@ pub(super) fn has_no_rows(profile: &Profile) -> Error {
 impl Subject {
     pub fn open(source: &Source, options: &Options) -> Result<Self> {
         Ok(match source::open(source, &options.read)? {
-            Opened::Table(table) => Self::Data { table, note: None },
+            Opened::Dataset(table) => Self::Data { table, note: None },
             Opened::Profile(text) => {
                 let profile = Profile::from_json(&String::from_utf8_lossy(&text)).map_err(|error| error.of(source))?;
                 Self::Stored(Box::new(Profile { source: source.to_string(), ..profile }))
@@ -29,14 +31,20 @@ impl Subject {
         })
     }
 
-    pub fn table(&self) -> Result<&Table> {
+    pub fn table(&self) -> Result<&Dataset> {
         match self {
             Self::Data { table, .. } => Ok(table),
             Self::Stored(profile) => Err(has_no_rows(profile)),
         }
     }
 
-    pub fn profile(
+    /// Profiles it alone, with no rows to be aligned afterwards.
+    pub fn profile(&mut self, options: &Options) -> Result<Profile> {
+        let backend = options.engine.start(options.duckdb_memory_limit.as_deref())?;
+        self.profile_with(options, &*backend, None)
+    }
+
+    pub(super) fn profile_with(
         &mut self,
         options: &Options,
         backend: &dyn Backend,
@@ -51,7 +59,9 @@ impl Subject {
                     return Ok(Profile::from_footer(table.name(), table.format(), footer));
                 }
                 let mut profile = collect(table, options.engine, backend, watcher)?;
-                profile.detail.notes.extend(note.clone());
+                if let Some(note) = note {
+                    profile.detail.notes.add(note);
+                }
                 profile
             }
         };
@@ -62,10 +72,7 @@ impl Subject {
     /// is the better guess. Returns whether this side must be profiled again.
     pub fn adopt_date_order(&mut self, own: &Profile, other: &Profile) -> bool {
         let Self::Data { table, note } = self else { return false };
-        let order_of = |column: &ColumnProfile| match column.date_spelling.as_deref()? {
-            spelling if spelling.contains("Month") || spelling.starts_with("YYYY") => None,
-            spelling => Some(if spelling.starts_with("DD") { DateOrder::DayFirst } else { DateOrder::MonthFirst }),
-        };
+        let order_of = |column: &ColumnProfile| column.date_spelling?.order();
         let proven = own.columns.iter().filter(|column| column.date_order_assumed).find_map(|assumed| {
             let known =
                 other.columns.iter().find(|column| column.name == assumed.name && !column.date_order_assumed)?;
@@ -73,10 +80,7 @@ impl Subject {
         });
         let Some(order) = proven else { return false };
         table.reconsider(|options| options.date_order = Some(order));
-        let first = if order == DateOrder::DayFirst { "day" } else { "month" };
-        *note = Some(format!(
-            "assumed that its dates put the {first} first, as the other version's do; --date-order says otherwise"
-        ));
+        *note = Some(ReadNote::DateOrderOfOtherVersion(order));
         true
     }
 }

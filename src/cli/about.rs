@@ -10,7 +10,7 @@ use crate::update::{TARGET, own_version};
 pub(super) fn version(json: bool) -> Result<()> {
     let commit = option_env!("DATASEMVER_COMMIT").filter(|commit| !commit.is_empty());
     let engines = if cfg!(feature = "duckdb") { &["polars", "duckdb", "duckdb-sketch"][..] } else { &["polars"] };
-    let duckdb = crate::engine::duckdb_version()?;
+    let duckdb = crate::duckdb_library::version()?;
     let (version, sqlite) = (own_version(), rusqlite::version());
     if json {
         let facts = serde_json::json!({ "version": version, "target": TARGET, "commit": commit, "engines": engines, "duckdb": duckdb, "sqlite": sqlite });

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use crate::error::{Error, Result};
-use crate::report::Gate;
+use crate::verdict::Gate;
 use crate::{DateOrder, DecimalMark, InputFormat, Options, ReadOptions, RowOptions, Rules, Source, Tolerance};
 
 pub(super) const SOURCES: &str = "A source is a file (CSV, TSV, JSON, JSON Lines, Parquet, Feather, a workbook or a stored profile), \
@@ -244,5 +244,15 @@ impl Judging {
             rows: self.rows.options(self.verbose)?,
             ..self.reading.options()?
         })
+    }
+}
+
+impl clap::ValueEnum for Gate {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Patch, Self::Minor, Self::Major, Self::Any]
+    }
+
+    fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
+        Some(clap::builder::PossibleValue::new(self.least().map_or("any", crate::Severity::name)))
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::arguments::{Reading, SOURCES};
-use super::{Outcome, console, diff};
+use super::{Exit, console, diff};
 use crate::contract::{self, CheckOptions, Checklist, Contract, Draft};
 use crate::error::{Error, Result};
 use crate::text::{counted, printable, quoted};
@@ -142,7 +142,7 @@ impl Output {
     }
 }
 
-pub(super) fn run(command: &Command) -> Result<Outcome> {
+pub(super) fn run(command: &Command) -> Result<Exit> {
     let refusal = match command {
         Command::Check(arguments) => check(arguments)?,
         Command::Diff(arguments) => compare(arguments)?,
@@ -153,7 +153,7 @@ pub(super) fn run(command: &Command) -> Result<Outcome> {
         }
         Command::Init(arguments) => init(arguments).map(|()| None)?,
     };
-    Ok(refusal.map_or(Outcome::Done, Outcome::Refused))
+    Ok(refusal.map_or(Exit::Done, Exit::Refused))
 }
 
 fn check(arguments: &Check) -> Result<Option<String>> {

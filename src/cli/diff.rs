@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::arguments::{Comparison, SOURCES};
-use super::many::{self, Selection};
-use super::{Outcome, console};
+use super::many::Selection;
+use super::{Exit, console, many};
 use crate::error::{Error, Result};
-use crate::rows::ExportFormat;
+use crate::execution::rows::ExportFormat;
 use crate::text::{counted, printable};
 use crate::{Report, RowFilter, Source, analyze, atomic_file};
 
@@ -72,7 +72,7 @@ pub(super) fn print(format: Format, report: &Report, verbose: bool) -> Result<()
     }
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<Outcome> {
+pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     let (comparison, format) = (&arguments.pair.comparison, arguments.pair.formatting.format());
     if let Some(targets) = comparison.targets() {
         return many::targets(targets, &comparison.judging, &arguments.selection, format);
@@ -113,7 +113,7 @@ pub(super) fn refuse_to_overwrite(path: &Path, sources: &[Source]) -> Result<()>
 }
 
 /// Writes the files that were asked for, and applies the gate.
-pub(super) fn conclude(comparison: &Comparison, report: &Report, sidecar: Option<&Path>) -> Result<Outcome> {
+pub(super) fn conclude(comparison: &Comparison, report: &Report, sidecar: Option<&Path>) -> Result<Exit> {
     let shown = |path: &Path| printable(&path.to_string_lossy()).into_owned();
     let version = report.next_version();
     if let Some((path, rows)) = comparison.judging.rows_output().zip(report.rows()) {
@@ -127,12 +127,12 @@ pub(super) fn conclude(comparison: &Comparison, report: &Report, sidecar: Option
             (false, None) => format!("added nothing to {}: there is no bump", shown(path)),
         });
     }
-    if let Some(reason) = comparison.judging.fail_on.and_then(|gate| report.refusal(gate)) {
-        return Ok(Outcome::Refused(reason));
+    if let Some(reason) = comparison.judging.fail_on.and_then(|gate| gate.refusal(report.findings())) {
+        return Ok(Exit::Refused(reason));
     }
     if let Some(path) = sidecar {
         atomic_file::write(path, format!("{version}\n").as_bytes())?;
         console::tell(&format!("wrote {version} to {}", shown(path)));
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

@@ -5,7 +5,7 @@ use clap::Args;
 use super::console;
 use crate::error::Result;
 use crate::report::style::{BOLD, paint, wrap};
-use crate::rules::{Condition, Explanation, explain, reference};
+use crate::verdict::{Condition, Explanation, explain, reference};
 use crate::{ChangeKind, Rules};
 
 #[derive(Args)]

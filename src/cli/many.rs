@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::arguments::Judging;
 use super::diff::{Format, Formatting};
-use super::{Outcome, console};
+use super::{Exit, console};
 use crate::error::{Error, Result};
 use crate::project::{self, Batch, Config, FILE_NAME, Range};
 use crate::text::counted;
@@ -81,7 +81,7 @@ impl Selection {
 }
 
 impl Changes {
-    fn run(&self, from: &str, find: for<'a> fn(&'a Config, &Range<'_>) -> Result<Batch<'a>>) -> Result<Outcome> {
+    fn run(&self, from: &str, find: for<'a> fn(&'a Config, &Range<'_>) -> Result<Batch<'a>>) -> Result<Exit> {
         let config = Config::find(self.selection.config.as_deref(), &self.repo)?;
         let range = Range {
             folder: &self.repo,
@@ -94,20 +94,20 @@ impl Changes {
     }
 }
 
-pub(super) fn git(arguments: &Git) -> Result<Outcome> {
+pub(super) fn git(arguments: &Git) -> Result<Exit> {
     arguments.changes.run(&arguments.base, project::find_in_git)
 }
 
-pub(super) fn dvc(arguments: &Dvc) -> Result<Outcome> {
+pub(super) fn dvc(arguments: &Dvc) -> Result<Exit> {
     arguments.changes.run(&arguments.rev, project::find_in_dvc)
 }
 
-pub(super) fn targets(pair: &str, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Outcome> {
+pub(super) fn targets(pair: &str, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
     let config = Config::find(selection.config.as_deref(), Path::new("."))?;
     conclude(project::find_between_targets(&config, pair, &selection.select)?, judging, selection, format)
 }
 
-fn conclude(batch: Batch<'_>, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Outcome> {
+fn conclude(batch: Batch<'_>, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
     if judging.rows_output().is_some() {
         return Err(Error::usage("rows are written for one pair at a time")
             .of("--rows-output")
@@ -136,7 +136,7 @@ fn conclude(batch: Batch<'_>, judging: &Judging, selection: &Selection, format: 
     if let Some(path) = &judging.output {
         atomic_file::write(path, outcome.to_markdown().as_bytes())?;
     }
-    failure.map_or(Ok(refusal.map_or(Outcome::Done, Outcome::Refused)), Err)
+    failure.map_or(Ok(refusal.map_or(Exit::Done, Exit::Refused)), Err)
 }
 
 pub(super) fn init(Init { folder }: &Init) -> Result<()> {

@@ -85,7 +85,7 @@ enum Command {
 }
 
 /// How a command that could run has ended.
-enum Outcome {
+enum Exit {
     Done,
     /// By a gate, for this reason.
     Refused(String),
@@ -114,8 +114,8 @@ pub fn main() -> ExitCode {
     let outcome = catch_unwind(std::panic::AssertUnwindSafe(|| run(cli)));
     crate::leftovers::remove_all();
     match outcome {
-        Ok(Ok(Outcome::Done)) => return ExitCode::SUCCESS,
-        Ok(Ok(Outcome::Refused(reason))) => {
+        Ok(Ok(Exit::Done)) => return ExitCode::SUCCESS,
+        Ok(Ok(Exit::Refused(reason))) => {
             console::complain("refused", &reason, None);
             return ExitCode::FAILURE;
         }
@@ -129,7 +129,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(COULD_NOT_RUN)
 }
 
-fn run(cli: Cli) -> Result<Outcome> {
+fn run(cli: Cli) -> Result<Exit> {
     match cli.command {
         _ if cli.version => console::print(concat!(env!("CARGO_PKG_VERSION"), "\n"))?,
         Some(Command::Diff(arguments)) => return diff::run(&arguments),
@@ -149,7 +149,7 @@ fn run(cli: Cli) -> Result<Outcome> {
         Some(Command::Version { json }) => about::version(json)?,
         None => return Err(crate::Error::usage("no command was given").advise("datasemver --help lists them")),
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }
 
 /// clap quotes the argument that it refuses, which may be a URL with a password.

@@ -54,5 +54,5 @@ fn as_json(rules: &Rules) -> String {
         });
         (heading.to_owned(), listed.collect::<Value>())
     };
-    crate::profile::to_json(&["ignore", "major", "minor", "patch"].into_iter().map(section).collect::<Map<_, _>>())
+    crate::pretty_json::to_json(&["ignore", "major", "minor", "patch"].into_iter().map(section).collect::<Map<_, _>>())
 }

@@ -4,13 +4,12 @@ use jiff::civil::Date;
 
 use super::checklist::{Check, Checklist};
 use super::{Allowance, Clause, Contract, Field, Guarantee, renames};
-use crate::diff::{Change, ChangeKind, Pairing};
 use crate::error::Result;
-use crate::profile::Profile;
+use crate::model::value::{Cell, LogicalType};
+use crate::model::{Change, ChangeKind, Pairing, Profile};
 use crate::report::{Evidence, Report};
-use crate::rules::{Rules, Severity};
 use crate::text::{counted, printable, quoted};
-use crate::value::{Cell, LogicalType};
+use crate::verdict::{Rules, Severity};
 
 pub(crate) struct ContractChange {
     pub report: Report,
@@ -89,13 +88,7 @@ fn column_changes(old: &Contract, new: &Contract, pairing: &Pairing<'_>) -> Vec<
             _ => {}
         }
         if pair.is_renamed() {
-            let change = Change::of_column(
-                ChangeKind::ColumnRenamed,
-                &pair.old.name,
-                format_args!("was renamed to {}", quoted(pair.name())),
-            );
-            let change = Change { column: Some(pair.name().into()), ..change };
-            changes.push(change.with_detail("previous_name", pair.old.name.as_str()));
+            changes.push(Change::of_rename(&pair.old.name, pair.name(), ""));
         }
     }
     changes

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::{Clause, Contract};
-use crate::report::Version;
 use crate::text::counted;
+use crate::verdict::Version;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Checklist {

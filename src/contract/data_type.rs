@@ -4,9 +4,10 @@ use std::fmt;
 
 use super::literal::instant;
 use crate::error::{Error, Result};
+use crate::model::Format;
+use crate::model::value::time::{NANOS_PER_SECOND, SECONDS_PER_DAY};
+use crate::model::value::{Cell, Family, LogicalType, Typing, number, parse_bool, trim};
 use crate::text::{printable, quoted, suggestion};
-use crate::value::time::{NANOS_PER_SECOND, SECONDS_PER_DAY};
-use crate::value::{Cell, Family, LogicalType, Typing, number, parse_bool, trim};
 
 #[derive(Debug, Clone)]
 pub(super) struct DataType {
@@ -155,16 +156,16 @@ impl DataType {
 
     /// Whether a consumer that expects `wanted` can read every value of this type.
     pub fn serves(&self, wanted: &Self) -> bool {
-        let declared = wanted.fit(&self.logical, Typing::Declared, "postgresql") == Fit::Holds;
+        let declared = wanted.fit(&self.logical, Typing::Declared, Format::PostgreSql) == Fit::Holds;
         declared || (self.is_loose && same_kind(&self.logical, &wanted.logical))
     }
 
     /// A database's types are held to the letter. Those of a file are often a library's default,
     /// so there the values decide on width.
-    pub fn fit(&self, found: &LogicalType, typing: Typing, format: &str) -> Fit {
+    pub fn fit(&self, found: &LogicalType, typing: Typing, format: Format) -> Fit {
         use LogicalType::{Bool, Date, Null, Other, String, Timestamp};
         let holds_if = |holds| if holds { Fit::Holds } else { Fit::Differs };
-        let is_database = matches!(format, "postgresql" | "mysql" | "duckdb") && !self.is_loose;
+        let is_database = format.is_server() && !self.is_loose;
         let (is_declared, is_inferred) =
             (typing == Typing::Declared, matches!(typing, Typing::Inferred | Typing::Legacy));
         match (found, &self.logical) {
@@ -183,10 +184,12 @@ impl DataType {
             }
             (Other(found), String { .. }) => holds_if(self.is_loose || found == "enum"),
             // MariaDB's JSON is text, and MySQL's only type with a zone is named timestamp.
-            (String { .. }, Other(promised)) if is_database => holds_if(format == "mysql" && promised == "json"),
+            (String { .. }, Other(promised)) if is_database => holds_if(format == Format::MySql && promised == "json"),
             (Timestamp { zone: found }, Timestamp { zone: promised }) => holds_if(match (found, promised) {
-                (Some(_), None) => !is_database || format == "mysql",
-                (None, Some(_)) => self.is_loose || matches!(format, "workbook" | "sqlite") || typing == Typing::Legacy,
+                (Some(_), None) => !is_database || format == Format::MySql,
+                (None, Some(_)) => {
+                    self.is_loose || matches!(format, Format::Workbook | Format::Sqlite) || typing == Typing::Legacy
+                }
                 _ => true,
             }),
             (found, promised) if is_database => holds_if(same_kind(found, promised) && found.widens_to(promised)),
@@ -210,7 +213,7 @@ impl DataType {
             (String { .. }, Date | Timestamp { .. }) | (Date | Timestamp { .. }, String { .. }) if !is_declared => {
                 Fit::ByValue
             }
-            (LogicalType::Int { .. }, Bool) if format == "sqlite" => Fit::ByValue,
+            (LogicalType::Int { .. }, Bool) if format == Format::Sqlite => Fit::ByValue,
             _ => Fit::Differs,
         }
     }
@@ -363,6 +366,6 @@ mod tests {
     #[test]
     fn a_wider_column_breaks_the_promise_only_in_a_database() {
         let fit = |format| of("integer").fit(&LogicalType::INT64, Typing::Declared, format);
-        assert_eq!([fit("postgresql"), fit("parquet")], [Fit::Differs, Fit::ByValue]);
+        assert_eq!([fit(Format::PostgreSql), fit(Format::Arrow)], [Fit::Differs, Fit::ByValue]);
     }
 }

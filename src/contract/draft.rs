@@ -3,9 +3,8 @@
 use std::fmt::Write;
 
 use super::DataType;
-use crate::diff::{is_named_like_an_id, key_rank};
-use crate::profile::{ColumnProfile, Profile};
-use crate::value::{Family, LogicalType, Typing};
+use crate::model::value::{Family, LogicalType, Typing};
+use crate::model::{ColumnProfile, Profile, is_named_like_an_id, key_rank};
 
 /// Labels become accepted values only if they are few, short, and each seen this often on average.
 const MOST_LABELS: usize = 12;
@@ -31,7 +30,7 @@ impl<'a> Draft<'a> {
         let ranks =
             profile.columns.iter().enumerate().filter_map(|(place, column)| Some((key_rank(column, column)?, place)));
         let key = ranks.min().filter(|(rank, place)| *rank == 0 || *place == 0).map(|(_, place)| place);
-        let states_nulls = matches!(profile.detail.format.as_str(), "postgresql" | "mysql");
+        let states_nulls = profile.detail.format.is_server();
         let columns = profile.columns.iter().enumerate().map(|(place, column)| {
             let is_full = column.rows > 0 && column.nulls == Some(0);
             let is_measure = column.logical.family() == Family::Number && !is_named_like_an_id(&column.name);

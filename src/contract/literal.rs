@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use crate::value::number::{self, Number};
-use crate::value::time::{self, DateOrder, NANOS_PER_SECOND};
-use crate::value::{Cell, Family, parse_bool};
+use crate::model::value::number::Number;
+use crate::model::value::time::{DateOrder, NANOS_PER_SECOND};
+use crate::model::value::{Cell, Family, number, parse_bool, time};
 
 /// It has no type of its own: it is read as whatever it is compared with.
 #[derive(Debug, Clone, PartialEq)]

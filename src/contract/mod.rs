@@ -26,8 +26,8 @@ pub(crate) use draft::Draft;
 use invariant::Invariant;
 pub(crate) use require::require;
 
-use crate::report::Version;
 use crate::text::{counted, printable, some_quoted};
+use crate::verdict::Version;
 
 #[derive(Debug, Default)]
 pub(crate) struct Contract {

@@ -1,6 +1,6 @@
 //! Guesses which missing column became which unexpected one, from names and places alone.
 
-use crate::diff::{SIMILAR_NAME, name_similarity};
+use crate::model::{SIMILAR_NAME, name_similarity};
 
 /// A column's place among its siblings, and its name.
 pub(super) type Placed<'a> = (usize, &'a str);

@@ -6,11 +6,11 @@ use anstyle::Style;
 use serde::Serialize;
 
 use super::checklist::{Check, Checklist, Standing};
-use crate::profile::to_json;
-use crate::report::style::{self, BOLD, DIM, paint};
-use crate::report::{Terminal, escape_markdown, escape_markup};
-use crate::rules::Severity;
+use crate::pretty_json::to_json;
+use crate::report::style::{BOLD, DIM, paint};
+use crate::report::{Terminal, escape_markdown, escape_markup, style};
 use crate::text::{counted, grouped, printable, quoted};
+use crate::verdict::Severity;
 
 const STANDINGS: [(Standing, &str, &str); 4] = [
     (Standing::Failed, "Failed", "failed"),

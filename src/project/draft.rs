@@ -5,11 +5,12 @@ use std::fmt::Write;
 use std::path::Path;
 
 use super::recognise::{is_data_file, is_json_table, parted_folder};
-use crate::diff::key_rank;
+use crate::Options;
 use crate::error::{Error, Result};
+use crate::model::key_rank;
+use crate::profile;
 use crate::source::{InputFormat, Source, split_name};
 use crate::text::string_literal;
-use crate::{Options, profile};
 
 /// Larger files are not read just to guess a key.
 const MOST_BYTES_READ: u64 = 64 << 20;

@@ -7,12 +7,12 @@ use std::process::{Command, Stdio};
 use serde::Deserialize;
 
 use super::config::is_within;
-use super::history::{self, FileChange, Range, Store};
+use super::history::{FileChange, Range, Store};
 use super::repository::Repository;
-use super::{Batch, Config, Data, Job};
-use crate::engine::Side;
+use super::{Batch, Config, Data, Job, history};
 use crate::error::{Error, ErrorKind, Result};
 use crate::leftovers::Leftover;
+use crate::model::Side;
 use crate::source::{Source, real_path};
 
 /// The files in which DVC records what it tracks, as git's patterns.

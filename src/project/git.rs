@@ -1,11 +1,11 @@
 //! Finds the datasets that changed in git since a merge base.
 
-use super::history::{self, FileChange, Range, Store};
+use super::history::{FileChange, Range, Store};
 use super::recognise::{is_data_file, profile_names};
 use super::repository::Repository;
-use super::{Batch, Config, Data, Job, Skipped};
-use crate::engine::Side;
+use super::{Batch, Config, Data, Job, Skipped, history};
 use crate::error::{Error, ErrorKind, Result};
+use crate::model::Side;
 use crate::source::{Git, ReadOptions, real_path};
 use crate::text::quoted;
 

@@ -6,8 +6,8 @@ use super::config::is_within;
 use super::history::{FileChange, Store};
 use super::recognise::{is_data_file, parted_folder, profile_names};
 use super::repository::Repository;
-use crate::engine::Side;
 use crate::error::{Error, Result};
+use crate::model::Side;
 use crate::source::{PROFILE_SUFFIX, split_name};
 
 pub(super) struct Grouping<'a> {

@@ -7,8 +7,8 @@ use super::grouping::Grouping;
 use super::recognise::is_json_table;
 use super::repository::Repository;
 use super::{Batch, Config, Data, Dataset, FILE_NAME, Job, Skipped};
-use crate::engine::Side;
 use crate::error::{Error, ErrorKind, Result};
+use crate::model::Side;
 use crate::source::{InputFormat, split_name};
 
 /// What the user asked to have compared.

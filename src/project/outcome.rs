@@ -7,11 +7,11 @@ use serde::Serialize;
 use super::Skipped;
 use crate::contract::Checklist;
 use crate::error::{Error, Result};
-use crate::report::Gate;
 use crate::text::{counted, some_quoted};
+use crate::verdict::Gate;
 use crate::{Report, Severity, Version, atomic_file};
 
-pub(crate) struct Outcome {
+pub(crate) struct RunReport {
     pub(super) from: String,
     pub(super) to: String,
     pub(super) entries: Vec<Entry>,
@@ -78,14 +78,14 @@ impl Entry {
         match (gate.least(), &self.report) {
             (Some(least), _) => self.bump >= Some(least),
             (None, Some(report)) => {
-                self.bump.is_some() || self.status == Status::Renamed || report.refusal(gate).is_some()
+                self.bump.is_some() || self.status == Status::Renamed || gate.refusal(report.findings()).is_some()
             }
             (None, None) => true,
         }
     }
 }
 
-impl Outcome {
+impl RunReport {
     pub(super) fn bump(&self) -> Option<Severity> {
         self.entries.iter().filter_map(|entry| entry.bump).max()
     }

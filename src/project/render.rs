@@ -6,11 +6,11 @@ use anstyle::Style;
 use serde::Serialize;
 
 use super::Skipped;
-use super::outcome::{Entry, Outcome, Sidecar, Status};
-use crate::profile::to_json;
-use crate::report::style::{self, BOLD, DIM, ERROR, paint};
-use crate::report::{Classified, Terminal, escape_markdown, escape_markup, html, markdown};
-use crate::rows::{RowDiff, Summary};
+use super::outcome::{Entry, RunReport, Sidecar, Status};
+use crate::execution::rows::{RowDiff, Summary};
+use crate::pretty_json::to_json;
+use crate::report::style::{BOLD, DIM, ERROR, paint};
+use crate::report::{Classified, Terminal, escape_markdown, escape_markup, html, markdown, style};
 use crate::text::{counted, printable, quoted};
 use crate::{Report, Severity, Version};
 
@@ -69,7 +69,7 @@ impl Skipped {
     }
 }
 
-impl Outcome {
+impl RunReport {
     fn verdict(&self) -> String {
         let bump = self.bump().map_or("NO BUMP".into(), |bump| bump.name().to_uppercase());
         match (self.failure(), self.bump()) {

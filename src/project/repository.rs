@@ -4,8 +4,8 @@ use std::path::{Component, Path, PathBuf};
 
 use super::recognise::profile_names;
 use super::{Data, Job, Range};
-use crate::engine::Side;
 use crate::error::{Error, ErrorKind, Result};
+use crate::model::Side;
 use crate::source::{Git, Source};
 use crate::text::quoted;
 

@@ -1,14 +1,16 @@
 //! Compares each dataset of a batch. One that cannot be read does not stop the others.
 
-use super::outcome::{Entry, Outcome, Status};
+use super::outcome::{Entry, RunReport, Status};
 use super::{Batch, Data, Job, Skipped, sheets};
+use crate::analysis::recorded_version;
 use crate::contract::{self, CheckOptions, Checklist, Contract};
 use crate::error::{Error, Result};
 use crate::leftovers::Leftover;
-use crate::{Options, RowOptions, Rules, Severity, Source, Version, analyze};
+use crate::verdict::Presence;
+use crate::{Options, RowOptions, Rules, Source, analyze};
 
 /// `options` are those of the command line, which win over a dataset's own. `rules` are unset if it gave none.
-pub(crate) fn run(batch: Batch<'_>, options: &Options, rules: Option<&Rules>) -> Outcome {
+pub(crate) fn run(batch: Batch<'_>, options: &Options, rules: Option<&Rules>) -> RunReport {
     let Batch { from, to, jobs, mut skipped, tables, notes } = batch;
     let mut entries = Vec::new();
     for job in jobs {
@@ -17,7 +19,7 @@ pub(crate) fn run(batch: Batch<'_>, options: &Options, rules: Option<&Rules>) ->
             Err(error) => skipped.push(Skipped::failure(&job.path, &error)),
         }
     }
-    Outcome { from, to, entries, skipped, notes, version_files: Vec::new() }
+    RunReport { from, to, entries, skipped, notes, version_files: Vec::new() }
 }
 
 impl Skipped {
@@ -60,7 +62,7 @@ impl Job<'_> {
     }
 
     fn run(&self, options: &Options, tables: &[(String, Source)]) -> Result<Entry> {
-        let recorded = |side: usize| self.versioned[side].as_ref().map_or(Ok(None), Version::recorded_for);
+        let recorded = |side: usize| self.versioned[side].as_ref().map_or(Ok(None), recorded_version);
         let (current, declared) = (recorded(0)?.or(options.current_version).unwrap_or_default(), recorded(1)?);
         let (mut options, mut notes) =
             (Options { current_version: Some(current), ..options.clone() }, self.notes.clone());
@@ -79,10 +81,10 @@ impl Job<'_> {
         let old = if new.is_some() { fetch(0)? } else { None };
         let (mut report, mut added_rows) = (None, None);
         let (status, bump) = match (&old, &new) {
-            (_, None) => (Status::Deleted, Some(Severity::Major)),
+            (_, None) => (Status::Deleted, Some(Presence::Removed.bump())),
             (None, Some((new, _))) => {
                 added_rows = Some(crate::profile(new, &options)?.row_count());
-                (Status::Added, Some(Severity::Minor))
+                (Status::Added, Some(Presence::Added.bump()))
             }
             (Some((old, _)), Some((new, _))) => {
                 let bump = match sheets::compare(old, new, &options)? {

@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::source::sheet_names;
 use crate::text::quoted;
+use crate::verdict::Presence;
 use crate::{Options, Report, RowOptions, Severity, Source, analyze};
 
 pub(super) struct Sheets {
@@ -22,8 +23,8 @@ pub(super) fn compare(old: &Source, new: &Source, options: &Options) -> Result<O
     let mut sheets = Sheets { report: None, bump: None, notes: Vec::new() };
     for (place, name) in before.iter().chain(after.iter().filter(|name| !before.contains(name))).enumerate() {
         let (bump, told) = match (before.contains(name), after.contains(name)) {
-            (true, false) => (Some(Severity::Major), "was removed".into()),
-            (false, _) => (Some(Severity::Minor), "was added".into()),
+            (true, false) => (Some(Presence::Removed.bump()), "was removed".into()),
+            (false, _) => (Some(Presence::Added.bump()), "was added".into()),
             _ => match analyze(old.sheet(name), new.sheet(name), if place == 0 { options } else { &plain }) {
                 Ok(report) => {
                     let (bump, gravity) =

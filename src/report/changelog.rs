@@ -4,11 +4,12 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{fs, io};
 
+use super::Report;
 use super::markdown::escape;
 use super::story::{Standing, by_standing};
-use super::{Report, Version};
 use crate::atomic_file;
 use crate::error::{Error, Result};
+use crate::verdict::Version;
 
 impl Report {
     /// The entry for the next version, in Markdown. `None` if there is no bump.

@@ -3,10 +3,9 @@
 use indexmap::IndexMap;
 
 use super::columns::ColumnDiff;
-use crate::diff::{Cdf, categories, spell};
-use crate::profile::ColumnProfile;
+use crate::model::value::Family;
+use crate::model::{Cdf, ColumnProfile, categories, spell};
 use crate::text::printable;
-use crate::value::Family;
 
 /// The ends of the axis leave out this share, so that a few far values do not flatten the rest.
 const TAIL: f64 = 0.01;

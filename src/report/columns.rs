@@ -4,8 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::{Evidence, Report, Standing};
-use crate::diff::ChangeKind;
-use crate::profile::ColumnProfile;
+use crate::model::{ChangeKind, ColumnProfile};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
+use super::Report;
 use super::columns::{ColumnDiff, Status};
-use super::{Report, Version};
-use crate::diff::Change;
-use crate::profile::{ColumnProfile, StoredDataset, to_json};
-use crate::rows::{RowDiff, Summary};
-use crate::rules::{Finding, Severity};
-use crate::value::LogicalType;
+use crate::execution::rows::{RowDiff, Summary};
+use crate::model::value::LogicalType;
+use crate::model::{Change, ColumnProfile};
+use crate::pretty_json::to_json;
+use crate::profile_file::StoredDataset;
+use crate::verdict::{Finding, Severity, Version};
 
 #[derive(Serialize)]
 struct Document<'a> {

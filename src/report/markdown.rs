@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::columns::Status;
 use super::story::by_standing;
 use super::{Report, words};
-use crate::rows::Summary;
+use crate::execution::rows::Summary;
 use crate::text::{counted, printable};
 
 /// Makes text stay text: no markup, link, mention or reference to an issue comes of it.

@@ -3,34 +3,30 @@
 mod changelog;
 mod chart;
 mod columns;
-mod gate;
 pub(crate) mod html;
 mod json;
 pub(crate) mod markdown;
 mod markup;
 mod story;
 mod terminal;
-mod version;
 pub(crate) mod words;
 
 use std::fmt;
 use std::sync::Arc;
 
+use crate::verdict::Version;
 pub(crate) use chart::Chart;
 pub(crate) use columns::{ColumnDiff, Status};
-pub(crate) use gate::Gate;
 pub(crate) use json::Classified;
 pub(crate) use markdown::escape as escape_markdown;
 pub(crate) use markup::escape as escape_markup;
 pub(crate) use story::{Standing, Story};
 pub(crate) use terminal::{Terminal, style};
-pub use version::Version;
 
-use crate::diff::{Change, Pairing};
 use crate::error::{Error, Result};
-use crate::profile::Profile;
-use crate::rows::RowDiff;
-use crate::rules::{Finding, Rules, Severity};
+use crate::execution::rows::RowDiff;
+use crate::model::{Change, Pairing, Profile};
+use crate::verdict::{Finding, Rules, Severity};
 
 /// The facts that a report is made from.
 pub(crate) struct Evidence<'a> {

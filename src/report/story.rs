@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::Report;
-use crate::rules::{Finding, Severity};
+use crate::verdict::{Finding, Severity};
 
 /// The headings that findings stand under, in order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,8 +2,8 @@
 
 use super::Report;
 use super::columns::{ColumnDiff, Status};
-use crate::profile::ColumnProfile;
-use crate::rows::{Key, Mismatches, Summary, Value};
+use crate::execution::rows::{Key, Mismatches, Summary, Value};
+use crate::model::ColumnProfile;
 use crate::text::{brief, grouped, percent, printable, quoted, some_of, some_quoted};
 
 /// `old → new`, or the one value where they agree or only one exists.

@@ -50,7 +50,7 @@ pub(super) async fn profile(State(server): Shared, parts: Result<Multipart, Mult
 }
 
 pub(super) async fn history(State(server): Shared) -> Response {
-    json(crate::profile::to_json(&History::read(&server.settings.folder)))
+    json(crate::pretty_json::to_json(&History::read(&server.settings.folder)))
 }
 
 pub(super) async fn history_diff(

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::report::Version;
 use crate::source::{Source, split_name};
+use crate::verdict::Version;
 
 #[derive(Serialize)]
 pub(super) struct History {

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use percent_encoding::percent_decode_str;
 
-use super::blob::Blob;
+use super::ReadOptions;
 use super::format::{InputFormat, split_name};
-use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, Stated, Task, Tasks, Traits};
-use super::{ReadOptions, open::open_file};
+use super::open::open_file;
+use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, SourceInfo, Stated, Task, Tasks};
+use super::store::blob::Blob;
 use crate::error::{Error, ErrorKind, Result};
+use crate::model::value::{Span, Texts};
 use crate::text::{quoted, some_quoted};
-use crate::value::{Span, Texts};
 
 /// How Hive, Spark and Arrow name the partition of a null.
 const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
@@ -137,7 +138,7 @@ impl Reader for Folder {
         })))
     }
 
-    fn traits(&self) -> Traits {
+    fn traits(&self) -> SourceInfo {
         let mut traits = self.parts[0].reader.traits();
         traits.notes =
             self.parts.iter().flat_map(|part| part.reader.traits().notes).chain(self.notes.iter().cloned()).collect();

@@ -3,22 +3,23 @@
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
-use super::arrow::{Ipc, Parquet};
-use super::blob::Blob;
-use super::csv::Delimited;
-use super::folder::{self, Folder};
-use super::format::{InputFormat, split_name};
-use super::json::Json;
-use super::locator::{Location, sidecar_name};
+use super::address::locator::{Location, sidecar_name};
+use super::folder::Folder;
+use super::format::arrow::{Ipc, Parquet};
+use super::format::csv::Delimited;
+use super::format::json::Json;
+use super::format::text_input::{TextInput, damage};
+use super::format::{InputFormat, split_name, workbook};
 use super::reader::Reader;
-use super::text_input::{TextInput, damage};
-use super::{ReadOptions, Source, Table, git, limits, sql, workbook};
+use super::store::blob::Blob;
+use super::store::git;
+use super::{Dataset, ReadOptions, Source, database, folder, limits};
 use crate::error::{Error, ErrorKind, Result, contain_panic};
 
 const SNIFFED_BYTES: u64 = 512;
 
 pub(crate) enum Opened {
-    Table(Box<Table>),
+    Dataset(Box<Dataset>),
     /// The text of a stored profile.
     Profile(Vec<u8>),
 }
@@ -30,18 +31,18 @@ pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Opened> {
 }
 
 fn open_unnamed(source: &Source, name: &str, options: &ReadOptions) -> Result<Opened> {
-    let table = |reader: Box<dyn Reader>| Ok(Opened::Table(Box::new(Table::new(name.to_owned(), reader, options))));
+    let table = |reader: Box<dyn Reader>| Ok(Opened::Dataset(Box::new(Dataset::new(name.to_owned(), reader, options))));
     let (blob, file_name, member) = match source.locate()? {
-        Location::Server(url) => return table(Box::new(sql::read_server(&url, options)?)),
+        Location::Server(url) => return table(Box::new(database::read_server(&url, options)?)),
         Location::Sqlite { path, table: wanted } => {
-            return table(Box::new(sql::read_sqlite(&path, wanted.as_deref(), options)?));
+            return table(Box::new(database::read_sqlite(&path, wanted.as_deref(), options)?));
         }
         #[cfg(feature = "duckdb")]
         Location::DuckDb { path, table: wanted } => {
-            return table(Box::new(sql::read_duckdb(&path, wanted.as_deref(), options)?));
+            return table(Box::new(database::read_duckdb(&path, wanted.as_deref(), options)?));
         }
         #[cfg(not(feature = "duckdb"))]
-        Location::DuckDb { .. } => return Err(crate::engine::without_duckdb()),
+        Location::DuckDb { .. } => return Err(crate::duckdb_library::missing()),
         Location::File { path, .. } if path.is_dir() => {
             return table(Box::new(Folder::open(name, folder::list(&path)?, options)?));
         }

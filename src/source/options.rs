@@ -1,8 +1,8 @@
 use crate::error::{Error, Result};
+use crate::model::value::number::DecimalMark;
+use crate::model::value::time::DateOrder;
 use crate::progress::Progress;
 use crate::text::quoted;
-use crate::value::number::DecimalMark;
-use crate::value::time::DateOrder;
 
 use super::InputFormat;
 

@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, contain_panic};
+use crate::model::value::number::DecimalMark;
+use crate::model::value::{Column, LogicalType, Texts};
+use crate::model::{Footer, Format, Layout};
 use crate::progress::{Progress, lock};
 use crate::text::{counted, grouped};
-use crate::value::number::DecimalMark;
-use crate::value::{Column, LogicalType, Texts};
 
 /// Why a pass over the data stopped.
 #[derive(Debug)]
@@ -173,7 +173,7 @@ pub(super) trait Reader: Send + Sync {
     /// columns; and every pass cuts the same batches.
     fn tasks(&self) -> Result<Tasks<'_>>;
 
-    fn traits(&self) -> Traits;
+    fn traits(&self) -> SourceInfo;
 
     /// Drops whichever of its own guesses made it return [`Halt::WrongGuess`]. False if none did.
     fn revise(&mut self) -> Result<bool> {
@@ -188,37 +188,15 @@ pub(super) trait Reader: Send + Sync {
 
 /// Facts about a source as a whole.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Traits {
+pub(super) struct SourceInfo {
     /// Sources of one format can express the same types.
-    pub format: &'static str,
+    pub format: Format,
     pub layout: Option<Layout>,
     /// Whether the way that dates are written is the source's own, and not ours.
     pub spells_dates: bool,
     /// Set where the format leaves no doubt.
     pub decimal_mark: Option<DecimalMark>,
     pub notes: Vec<String>,
-}
-
-/// How a text file is laid out. None of it is data.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Layout {
-    pub delimiter: Option<char>,
-    pub encoding: String,
-    pub decimal_mark: Option<DecimalMark>,
-    pub grouped_digits: Option<bool>,
-}
-
-pub(crate) struct Footer {
-    pub rows: u64,
-    pub columns: Vec<FooterColumn>,
-}
-
-pub(crate) struct FooterColumn {
-    pub name: String,
-    pub logical: LogicalType,
-    pub required: bool,
-    pub nulls: Option<u64>,
-    pub range: Option<(f64, f64)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,7 +9,7 @@ mod signature;
 pub(crate) use install::{Offer, home};
 pub(crate) use signature::{Key, Signed};
 
-use crate::report::Version;
+use crate::verdict::Version;
 
 pub(crate) const TARGET: &str = env!("DATASEMVER_TARGET");
 

@@ -7,8 +7,8 @@ use std::path::Path;
 use minisign_verify::{PublicKey, Signature};
 
 use crate::error::{Error, Result};
-use crate::report::Version;
 use crate::text::quoted;
+use crate::verdict::Version;
 use crate::yaml::read_text;
 
 /// Empty until a maintainer makes the release key.

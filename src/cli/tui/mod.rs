@@ -9,7 +9,7 @@ use clap::Args;
 use datasemver_tui::{Ending, Look};
 use host::Session;
 
-use super::{Outcome, console, diff};
+use super::{Exit, console, diff};
 use crate::error::{Error, ErrorKind, Result};
 
 #[derive(Args)]
@@ -25,7 +25,7 @@ pub(super) struct Arguments {
     diff: diff::Pair,
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<Outcome> {
+pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     let needs_terminal = |cause: &str| {
         Error::usage(format_args!("the browser needs a terminal{cause}"))
             .advise("`datasemver diff` prints the same report")
@@ -47,7 +47,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Outcome> {
     let mut reports = session.finish()?.ok_or_else(cancelled)?;
     let Ending::Quit { judgement } = ending else {
         // An interrupted gate has not passed.
-        return if comparison.judging.fail_on.is_some() { Err(cancelled()) } else { Ok(Outcome::Done) };
+        return if comparison.judging.fail_on.is_some() { Err(cancelled()) } else { Ok(Exit::Done) };
     };
     let report = reports.swap_remove(judgement);
     if !arguments.diff.print_if_asked(&report)? {

@@ -3,12 +3,12 @@
 use datasemver_tui::{self as tui, Filter, Kind};
 use hashbrown::HashMap;
 
-use crate::diff::{ChangeKind, is_named_like_an_id, key_rank, spell};
-use crate::profile::ColumnProfile;
+use crate::model::DateSpelling;
+use crate::model::value::Family;
+use crate::model::{ChangeKind, ColumnProfile, is_named_like_an_id, key_rank, spell};
 use crate::report::{ColumnDiff, Standing, Status, Story, words};
-use crate::rules::{Rule, explain};
 use crate::text::{brief, grouped, percent};
-use crate::value::Family;
+use crate::verdict::{Rule, explain};
 use crate::{Options, Report, Severity, Source};
 
 /// `reports` are one comparison under each set of rules.
@@ -178,7 +178,7 @@ fn figures(column: &ColumnDiff) -> Vec<[String; 3]> {
     type Figure = fn(&ColumnProfile) -> Option<String>;
     const FIGURES: [(&str, Figure); 10] = [
         ("type", |column| Some(column.logical.to_string())),
-        ("spelling", |column| column.date_spelling.clone().filter(|spelling| spelling != "YYYY-MM-DD")),
+        ("spelling", |column| column.date_spelling.filter(|spelling| *spelling != DateSpelling::ISO).map(String::from)),
         ("nulls", |column| {
             column.nulls.map(|nulls| {
                 if nulls == 0 { "0".into() } else { format!("{} ({})", grouped(nulls), percent(column.null_ratio())) }

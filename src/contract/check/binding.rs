@@ -5,8 +5,9 @@ use hashbrown::HashMap;
 use crate::contract::checklist::{Check, Example};
 use crate::contract::data_type::Fit;
 use crate::contract::{Clause, Contract, DataType, Field, Guarantee, renames};
+use crate::model::Format;
+use crate::model::value::{Family, LogicalType, Typing};
 use crate::text::{counted, printable, quoted, some_quoted};
-use crate::value::{Family, LogicalType, Typing};
 
 /// A column of the source.
 pub(super) struct Found<'a> {
@@ -37,7 +38,7 @@ pub(super) struct Bindings<'a> {
 }
 
 impl<'a> Bindings<'a> {
-    pub fn new(contract: &'a Contract, found: &[Found<'_>], format: &str) -> Self {
+    pub fn new(contract: &'a Contract, found: &[Found<'_>], format: Format) -> Self {
         let places: HashMap<&str, usize> = found.iter().map(|column| column.name).zip(0..).collect();
         let fit = |field: &Field, column: &Found<'_>| {
             field.data_type.as_ref().map_or(Fit::Holds, |promised| promised.fit(column.logical, column.typing, format))
@@ -58,7 +59,7 @@ impl<'a> Bindings<'a> {
             let Some(&column) = places.get(&*field.name) else { continue };
             let logical = found[column].logical;
             let data_type = field.data_type.clone().unwrap_or_else(|| DataType::loose("", logical.clone()));
-            let is_object_too = matches!(format, "json" | "arrow")
+            let is_object_too = matches!(format, Format::Json | Format::Arrow)
                 && found.iter().any(|other| {
                     is_below(other.name, field) && !is_inside(other.name, field) && contract.field(other.name).is_none()
                 });
@@ -67,10 +68,7 @@ impl<'a> Bindings<'a> {
                 false => (logical.clone(), fit(field, &found[column])),
             };
             bound.push(Binding { field, column, data_type, found: found_type, fit });
-            if matches!(format, "postgresql" | "mysql")
-                && found[column].required == Some(false)
-                && contract.requires_value(&field.name)
-            {
+            if format.is_server() && found[column].required == Some(false) && contract.requires_value(&field.name) {
                 unenforced.push(&field.name);
             }
         }

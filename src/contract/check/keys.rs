@@ -7,11 +7,11 @@ use super::{CheckOptions, is_table};
 use crate::analysis::Subject;
 use crate::contract::literal::write_identity;
 use crate::contract::{Contract, DataType};
-use crate::engine::Sorter;
 use crate::error::{Error, Result};
+use crate::execution::engine::Sorter;
+use crate::model::value::{Cell, Family};
 use crate::source::Source;
 use crate::text::{quoted, suggestion};
-use crate::value::{Cell, Family};
 
 /// Set on the hashes of the checked table, so that each sorts right after its match in the other.
 const IS_OWN: u128 = 1;

@@ -11,10 +11,10 @@ use super::checklist::{Check, Checklist};
 use super::{Clause, Contract, Guarantee, duration};
 use crate::analysis::{Options, Subject};
 use crate::error::{Error, Result};
+use crate::model::value::time::NANOS_PER_SECOND;
+use crate::model::value::{LogicalType, time};
 use crate::source::Source;
 use crate::text::{quoted, suggestion};
-use crate::value::LogicalType;
-use crate::value::time::{self, NANOS_PER_SECOND};
 
 pub(crate) struct CheckOptions {
     pub reading: Options,
@@ -27,7 +27,7 @@ pub(crate) struct CheckOptions {
 }
 
 /// What a source showed.
-struct Outcome {
+struct Checked {
     checks: Vec<Check>,
     rows: u64,
     notes: Vec<String>,
@@ -37,11 +37,11 @@ pub(crate) fn check(contract: &Contract, source: &Source, options: &CheckOptions
     let source = contract.qualified_name().and_then(|name| source.or_table(&name)).unwrap_or_else(|| source.clone());
     let mut subject = Subject::open(&source, &options.reading)?;
     let backend = options.reading.engine.start(options.reading.duckdb_memory_limit.as_deref())?;
-    let Outcome { mut checks, rows, notes } = match &mut subject {
+    let Checked { mut checks, rows, notes } = match &mut subject {
         Subject::Data { table, .. } if !options.reading.schema_only => {
             rows::check(contract, (&source, table), &*backend, options)?
         }
-        _ => stored::check(contract, &subject.profile(&options.reading, &*backend, None)?, options),
+        _ => stored::check(contract, &subject.profile(&options.reading)?, options),
     };
     let place = |check: &Check| contract.columns.iter().position(|field| Some(&field.name) == check.column.as_ref());
     checks.sort_by_cached_key(|check| place(check).unwrap_or(usize::MAX));

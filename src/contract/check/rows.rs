@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 
 use super::binding::{Bindings, Found};
-use super::keys::{self, Suspects};
+use super::keys::Suspects;
 use super::offenders::Offenders;
 use super::test::Test;
-use super::{CheckOptions, Outcome, freshness};
+use super::{CheckOptions, Checked, freshness, keys};
 use crate::contract::checklist::Check;
 use crate::contract::data_type::Fit;
 use crate::contract::{Contract, Guarantee};
-use crate::engine::{Backend, Sorter};
 use crate::error::Result;
-use crate::source::{Batch, Scan, Source, Table, Variant};
+use crate::execution::engine::{Backend, Sorter};
+use crate::model::value::{Cell, Column, Family};
+use crate::source::{Batch, Dataset, Scan, Source, Variant};
 use crate::text::printable;
-use crate::value::{Cell, Column, Family};
 
-struct Plan<'a> {
+struct RowChecks<'a> {
     bindings: Bindings<'a>,
     /// How each bound column is read.
     variants: Vec<Variant>,
@@ -37,13 +37,13 @@ struct Tally {
 
 pub(super) fn check(
     contract: &Contract,
-    (source, table): (&Source, &mut Table),
+    (source, table): (&Source, &mut Dataset),
     backend: &dyn Backend,
     options: &CheckOptions,
-) -> Result<Outcome> {
+) -> Result<Checked> {
     let (mut plan, sorters, mut tally) = table.settle(|table| {
         table.progress().begin("Checking", table.name());
-        let plan = Plan::new(contract, table, options);
+        let plan = RowChecks::new(contract, table, options);
         let sorters: Vec<_> = plan.tests.iter().map(|test| test.is_on_keys().then(|| backend.hashes())).collect();
         let tallies = table.scan(|| plan.tally(), |tally, batch| plan.add(tally, batch, &sorters))?;
         let tally = tallies.into_iter().fold(plan.tally(), Tally::merge);
@@ -92,7 +92,11 @@ pub(super) fn check(
         });
     }
     checks.extend(plan.not_run);
-    Ok(Outcome { checks, rows, notes: plan.bindings.notes.into_iter().chain(table.notes()).collect() })
+    Ok(Checked {
+        checks,
+        rows,
+        notes: plan.bindings.notes.into_iter().chain(table.notes().iter().map(ToString::to_string)).collect(),
+    })
 }
 
 impl Test<'_> {
@@ -101,8 +105,8 @@ impl Test<'_> {
     }
 }
 
-impl<'a> Plan<'a> {
-    fn new(contract: &'a Contract, table: &Table, options: &'a CheckOptions) -> Self {
+impl<'a> RowChecks<'a> {
+    fn new(contract: &'a Contract, table: &Dataset, options: &'a CheckOptions) -> Self {
         let found = table.columns().iter().map(|column| Found {
             name: &column.name,
             logical: &column.primary.logical,

@@ -2,22 +2,22 @@
 
 use super::binding::{Binding, Bindings, Found};
 use super::test::Test;
-use super::{CheckOptions, Outcome, freshness};
+use super::{CheckOptions, Checked, freshness};
 use crate::contract::checklist::{Check, Example};
 use crate::contract::data_type::Fit;
 use crate::contract::{Contract, Guarantee};
-use crate::profile::{ColumnProfile, Profile};
-use crate::value::time::NANOS_PER_SECOND;
-use crate::value::{Cell, Family, LogicalType};
+use crate::model::value::time::NANOS_PER_SECOND;
+use crate::model::value::{Cell, Family, LogicalType};
+use crate::model::{ColumnProfile, Profile};
 
-pub(super) fn check(contract: &Contract, profile: &Profile, options: &CheckOptions) -> Outcome {
+pub(super) fn check(contract: &Contract, profile: &Profile, options: &CheckOptions) -> Checked {
     let found = profile.columns.iter().map(|column| Found {
         name: &column.name,
         logical: &column.logical,
         typing: column.typing,
         required: column.required,
     });
-    let mut bindings = Bindings::new(contract, &found.collect::<Vec<_>>(), &profile.detail.format);
+    let mut bindings = Bindings::new(contract, &found.collect::<Vec<_>>(), profile.detail.format);
     let mut checks = std::mem::take(&mut bindings.checks);
     for binding in &bindings.bound {
         checks.extend(type_check(binding, &profile.columns[binding.column], options));
@@ -29,7 +29,7 @@ pub(super) fn check(contract: &Contract, profile: &Profile, options: &CheckOptio
             Err(check) => *check,
         });
     }
-    Outcome { checks, rows: profile.rows, notes: bindings.notes }
+    Checked { checks, rows: profile.rows, notes: bindings.notes }
 }
 
 /// The rows whose label offends, and some of those labels, if the profile has them all.

@@ -6,7 +6,7 @@ use super::binding::{Binding, Bindings};
 use crate::contract::invariant::Row;
 use crate::contract::literal::write_identity;
 use crate::contract::{Clause, Guarantee};
-use crate::value::{Cell, trim};
+use crate::model::value::{Cell, trim};
 
 pub(super) struct Test<'a> {
     pub clause: &'a Clause,

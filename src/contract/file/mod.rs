@@ -6,11 +6,12 @@ mod odcs_quality;
 
 use super::{Clause, Contract, Field, Guarantee};
 use crate::error::{Error, ErrorKind, Result};
-use crate::report::Version;
+use crate::model::value::Family;
 use crate::source::{Source, open_document};
 use crate::text::{quoted, suggestion};
-use crate::value::Family;
-use crate::yaml::{self, Node};
+use crate::verdict::Version;
+use crate::yaml;
+use crate::yaml::Node;
 
 impl Contract {
     /// `file#name` picks one table of a standard contract that has several.
@@ -73,7 +74,7 @@ impl Field {
         let value = |node: &Node| {
             let text = node.text()?;
             match &self.data_type {
-                Some(of) if of.convert(crate::value::Cell::Text(text.as_bytes())).is_none() => Err(node
+                Some(of) if of.convert(crate::model::value::Cell::Text(text.as_bytes())).is_none() => Err(node
                     .error(format_args!("{} is not of the type {of}", quoted(text)))
                     .advise("correct the value or the type")),
                 _ => Ok(text.to_owned()),

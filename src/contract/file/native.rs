@@ -3,8 +3,8 @@
 use super::{date, lag, notice_days, optional, placed, string, version};
 use crate::contract::{Clause, Contract, DataType, Field, Guarantee, Invariant};
 use crate::error::Result;
+use crate::model::value::Family;
 use crate::text::quoted;
-use crate::value::Family;
 use crate::yaml::Node;
 
 const TABLE_FIELDS: [&str; 9] = [

@@ -6,8 +6,8 @@ use crate::contract::invariant::{Condition, Operator, Pattern, Term};
 use crate::contract::literal::Literal;
 use crate::contract::{Clause, Contract, DataType, Field, Guarantee, Invariant};
 use crate::error::Result;
+use crate::model::value::{Family, LogicalType};
 use crate::text::{quoted, some_quoted, suggestion};
-use crate::value::{Family, LogicalType};
 use crate::yaml::Node;
 
 /// The keys that each level may have, separated by spaces. Most only describe.

@@ -8,8 +8,8 @@ use std::fmt;
 use super::data_type::characters;
 use super::literal::{Literal, family_of, order};
 use crate::error::{Error, Result};
+use crate::model::value::{Cell, Family};
 use crate::text::quoted;
-use crate::value::{Cell, Family};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Invariant {

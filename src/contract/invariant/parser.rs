@@ -7,8 +7,8 @@ use super::{Condition, Invariant, Operator, Pattern, Term};
 use crate::contract::Field;
 use crate::contract::literal::Literal;
 use crate::error::{Error, Result};
+use crate::model::value::Family;
 use crate::text::{nearest, quoted};
-use crate::value::Family;
 
 const FORMS: &str = "write >= 0, between 1 and 5, <= other_column, length <= 20 or matches '^[A-Z]+$', joined by and";
 

@@ -8,9 +8,9 @@ use std::fmt::Write;
 use super::columns::{ColumnDiff, Status};
 use super::story::by_standing;
 use super::{Chart, Report, escape_markup as escape, words};
-use crate::rows::Summary;
-use crate::rules::Severity;
+use crate::execution::rows::Summary;
 use crate::text::counted;
+use crate::verdict::Severity;
 
 pub(crate) const STYLE: &str = include_str!("report.css");
 /// Further changed columns are listed without a chart.

@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Page;
 use super::style::{BOLD, DIM, NEW, OLD, fit, paint};
-use crate::diff::spell;
+use crate::model::spell;
 use crate::report::Report;
 use crate::report::chart::Chart;
 use crate::report::columns::ColumnDiff;

@@ -4,8 +4,8 @@ use anstyle::Style;
 
 use super::Page;
 use super::style::BOLD;
+use crate::execution::rows::Summary;
 use crate::report::words;
-use crate::rows::Summary;
 use crate::text::counted;
 
 impl Page {

@@ -5,11 +5,11 @@ use polars_arrow::bitmap::{Bitmap, MutableBitmap};
 use super::plan::{OnWord, Reading};
 use super::{NOT_AVAILABLE, NullWords, Variant};
 use crate::error::Error;
+use crate::model::value::number::{DecimalMark, Number};
+use crate::model::value::time::NANOS_PER_SECOND;
+use crate::model::value::{Column, Texts, Typing, Values, number, parse_bool, time, trim};
 use crate::source::reader::{Halt, Raw, Scan};
 use crate::text::quoted;
-use crate::value::number::{self, DecimalMark, Number};
-use crate::value::time::{self, NANOS_PER_SECOND};
-use crate::value::{Column, Texts, Typing, Values, parse_bool, trim};
 
 pub(in crate::source) fn decode(raw: Raw, variant: &Variant, words: NullWords<'_>) -> Scan<Column> {
     let texts = match raw {

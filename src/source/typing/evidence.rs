@@ -6,12 +6,12 @@ use indexmap::IndexMap;
 
 use super::{NOT_AVAILABLE, NullWords};
 use crate::error::{Error, Result};
+use crate::model::value::number::{DecimalMark, Number};
+use crate::model::value::time::{DateOrder, NANOS_PER_SECOND, Pattern, Written};
+use crate::model::value::{Family, Texts, number, parse_bool, time, trim};
 use crate::source::limits;
 use crate::source::reader::{Field, Raw, RawBatch, Stated};
 use crate::text::quoted;
-use crate::value::number::{self, DecimalMark, Number};
-use crate::value::time::{self, DateOrder, NANOS_PER_SECOND, Pattern, Written};
-use crate::value::{Family, Texts, parse_bool, trim};
 
 /// A reading is given up, in a batch, once its misfits outnumber its fits by this.
 const PATIENCE: u64 = 16;
@@ -21,15 +21,6 @@ const LONGEST_STRAY: usize = 256;
 
 /// A batch, and a row or column within it.
 type Position = (usize, usize);
-
-/// A cell that keeps a column from the type that most of its cells have.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Stray {
-    pub family: Family,
-    /// Counted from 1, without the header.
-    pub row: u64,
-    pub text: String,
-}
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Trial {

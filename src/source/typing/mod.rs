@@ -9,39 +9,14 @@ mod evidence;
 mod plan;
 
 pub(super) use decode::decode;
-pub(crate) use evidence::Stray;
 pub(super) use evidence::{Evidence, Survey};
 pub(crate) use plan::{ColumnPlan, Variant};
-pub(super) use plan::{Plan, plan};
+pub(super) use plan::{TypePlan, plan};
+
+use crate::model::value::is_null_word;
 
 /// The one null word that is also a common code: Namibia, North America.
 const NOT_AVAILABLE: &[u8] = b"NA";
-
-/// Whether untyped text means null by this word, unless the user names others.
-#[inline]
-pub(crate) fn is_null_word(text: &[u8]) -> bool {
-    matches!(
-        text,
-        b"NA"
-            | b"N/A"
-            | b"n/a"
-            | b"NULL"
-            | b"null"
-            | b"NaN"
-            | b"nan"
-            | b"\\N"
-            | b"<NA>"
-            | b"#N/A"
-            | b"#NULL!"
-            | b"#DIV/0!"
-            | b"#VALUE!"
-            | b"#REF!"
-            | b"#NAME?"
-            | b"#NUM!"
-            | b"#SPILL!"
-            | b"#CALC!"
-    )
-}
 
 /// The words that mean null in untyped text: the usual ones, or the user's.
 #[derive(Debug, Clone, Copy)]

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use hashbrown::HashSet;
 
 use super::evidence::{Cells, Dates, NumberTrial};
-use super::{Evidence, NullWords, Stray, Survey};
+use super::{Evidence, NullWords, Survey};
+use crate::model::value::number::DecimalMark;
+use crate::model::value::time::{DateOrder, Pattern, Spelling};
+use crate::model::value::{Family, LogicalType, Typing};
+use crate::model::{Layout, Stray};
 use crate::source::ReadOptions;
-use crate::source::reader::{Layout, Stated, Tags, Traits};
+use crate::source::reader::{SourceInfo, Stated, Tags};
 use crate::text::some_quoted;
-use crate::value::number::DecimalMark;
-use crate::value::time::{DateOrder, Pattern, Spelling};
-use crate::value::{Family, LogicalType, Typing};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Reading {
@@ -102,7 +103,7 @@ pub(crate) struct ColumnPlan {
 }
 
 #[derive(Debug, Default)]
-pub(in crate::source) struct Plan {
+pub(in crate::source) struct TypePlan {
     pub columns: Vec<ColumnPlan>,
     /// No columns for as long as they hold no value: spare separators, objects that are null.
     pub vacant: Vec<ColumnPlan>,
@@ -113,7 +114,12 @@ pub(in crate::source) struct Plan {
 }
 
 /// `complete` says that the survey saw every row.
-pub(in crate::source) fn plan(mut survey: Survey, complete: bool, traits: &Traits, options: &ReadOptions) -> Plan {
+pub(in crate::source) fn plan(
+    mut survey: Survey,
+    complete: bool,
+    traits: &SourceInfo,
+    options: &ReadOptions,
+) -> TypePlan {
     survey.columns.sort_by(|_, a, _, b| a.first_seen.cmp(&b.first_seen));
     let commas_in_doubt =
         options.decimal_mark.is_none() && traits.layout.as_ref().is_some_and(|layout| layout.delimiter == Some(','));
@@ -131,7 +137,7 @@ pub(in crate::source) fn plan(mut survey: Survey, complete: bool, traits: &Trait
         Planner { traits, options, complete, mark, doubts_points, order, noted: BTreeMap::new(), unsettled };
     let parents: HashSet<&str> =
         survey.columns.keys().flat_map(|name| name.match_indices('.').map(|(dot, _)| &name[..dot])).collect();
-    let mut plan = Plan::default();
+    let mut plan = TypePlan::default();
     for (name, evidence) in &survey.columns {
         let column = planner.column(evidence, &survey);
         let is_parent = matches!(evidence.field.stated, Stated::Tags(_)) && parents.contains(name.as_str());
@@ -207,7 +213,7 @@ fn with_notation(layout: Layout, survey: &Survey) -> Layout {
 }
 
 struct Planner<'a> {
-    traits: &'a Traits,
+    traits: &'a SourceInfo,
     options: &'a ReadOptions,
     complete: bool,
     /// The decimal mark for columns that allow both.

@@ -1,0 +1,98 @@
+//! A private DuckDB that sorts.
+
+use std::sync::{Arc, Mutex};
+
+use duckdb::Connection;
+use duckdb::arrow::array::{ArrayRef, AsArray, RecordBatch, UInt64Array};
+use duckdb::arrow::datatypes::UInt64Type;
+
+use super::staged::Staged;
+use crate::duckdb_library::{failure, sealed};
+use crate::error::{Error, ErrorKind, Result};
+use crate::leftovers::Leftover;
+use crate::progress::lock;
+use crate::text::quoted;
+
+const USUAL_LIMIT: &str = "1GB";
+
+pub(super) struct Database {
+    connection: Mutex<Connection>,
+    /// After the connection, so that its files are closed when the folder is removed.
+    _spill_folder: Leftover,
+}
+
+/// The bytes that `512MB` or `2 GiB` stands for.
+fn parse_size(text: &str) -> Option<u64> {
+    let lower = text.trim().to_ascii_lowercase();
+    let (number, unit) = lower.split_at(lower.find(|c: char| c.is_ascii_alphabetic())?);
+    let power = ["k", "m", "g", "t"].iter().position(|prefix| unit.starts_with(prefix))? as i32 + 1;
+    let base: f64 = match &unit[1..] {
+        "" | "b" => 1000.0,
+        "ib" => 1024.0,
+        _ => return None,
+    };
+    Some(number.trim().parse::<f64>().ok()? * base.powi(power))
+        .filter(|bytes| (1.0..1e18).contains(bytes))
+        .map(|bytes| bytes as u64)
+}
+
+impl Database {
+    pub fn start(memory_limit: Option<&str>) -> Result<Self> {
+        /// What one sorting thread needs.
+        const BYTES_PER_THREAD: u64 = 100_000_000;
+        let limit = memory_limit.unwrap_or(USUAL_LIMIT);
+        let bytes = parse_size(limit).ok_or_else(|| {
+            Error::usage(format_args!("{} is not an amount of memory", quoted(limit)))
+                .of("DATASEMVER_DUCKDB_MEMORY_LIMIT")
+                .advise("write 512MB or 2GB")
+        })?;
+        let spill_folder = Leftover::private_folder()?;
+        let threads = (bytes / BYTES_PER_THREAD).clamp(1, rayon::current_num_threads() as u64);
+        let open = || {
+            let config = sealed()?.max_memory(&format!("{bytes}B"))?.threads(threads as i64)?;
+            Connection::open_in_memory_with_flags(config.with("temp_directory", spill_folder.path().to_string_lossy())?)
+        };
+        Ok(Self { connection: Mutex::new(open().map_err(failure)?), _spill_folder: spill_folder })
+    }
+
+    /// Visits the rows in rising order.
+    pub fn sort<const N: usize>(&self, staged: &Staged<'_, N>, mut visit: impl FnMut([u64; N])) -> Result<()> {
+        if staged.len() == 0 {
+            return Ok(());
+        }
+        let (connection, names) = (lock(&self.connection), std::array::from_fn::<_, N, _>(|index| format!("n{index}")));
+        let columns = names.each_ref().map(|name| format!("{name} UBIGINT NOT NULL")).join(", ");
+        connection.execute_batch(&format!("CREATE OR REPLACE TABLE unsorted ({columns})")).map_err(failure)?;
+        let mut appender = connection.appender("unsorted").map_err(failure)?;
+        staged.replay(|rows| {
+            let column =
+                |index: usize| Arc::new(UInt64Array::from_iter_values(rows.iter().map(|row| row[index]))) as ArrayRef;
+            let batch = RecordBatch::try_from_iter(names.iter().zip((0..N).map(column)))
+                .map_err(|error| Error::new(ErrorKind::Database, error))?;
+            appender.append_record_batch(batch).map_err(failure)
+        })?;
+        appender.flush().map_err(failure)?;
+        drop(appender);
+
+        let mut statement =
+            connection.prepare(&format!("SELECT * FROM unsorted ORDER BY {}", names.join(", "))).map_err(failure)?;
+        for batch in statement.stream_arrow([]).map_err(failure)? {
+            let batch = batch.map_err(failure)?;
+            let columns: [&[u64]; N] =
+                std::array::from_fn(|index| &batch.column(index).as_primitive::<UInt64Type>().values()[..]);
+            (0..batch.num_rows()).for_each(|row| visit(columns.map(|column| column[row])));
+        }
+        connection.execute_batch("DROP TABLE unsorted").map_err(failure)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_size;
+
+    #[test]
+    fn sizes_have_units() {
+        assert_eq!(["512MB", "1.5 GiB", "2g"].map(parse_size), [512_000_000, 3 << 29, 2_000_000_000].map(Some));
+        assert_eq!(["lots", "512", "-1GB", "1MB'; --"].map(parse_size), [None; 4]);
+    }
+}

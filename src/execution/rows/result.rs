@@ -1,0 +1,131 @@
+//! The outcome of a row comparison, and paging through it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::merge::Merged;
+use super::plan::RecordLayout;
+use super::record::Cells;
+use super::store::Entry;
+use super::{Summary, export};
+use crate::error::Result;
+use crate::model::Side;
+use crate::progress::Progress;
+
+/// How a row differs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RowKind {
+    /// In both versions, with other values: `unequal` in the JSON report.
+    Changed,
+    /// In the old version only: `left_only`.
+    Removed,
+    /// In the new version only: `right_only`.
+    Added,
+}
+
+impl RowKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Changed => "changed",
+            Self::Removed => "removed",
+            Self::Added => "added",
+        }
+    }
+}
+
+/// Which of the differing rows are wanted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RowFilter {
+    /// Every one.
+    All,
+    /// Those of one kind.
+    Kind(RowKind),
+    /// The changed rows that differ in the column at this place in [`RowDiff::columns`].
+    Column(usize),
+}
+
+/// One row that differs. Its values are text as the data has it, and may hold control characters.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DifferingRow {
+    /// How it differs.
+    pub kind: RowKind,
+    /// A value or null for each of [`RowDiff::columns`]. Empty for an added row.
+    pub old: Vec<Option<String>>,
+    /// The same in the new version. Empty for a removed row.
+    pub new: Vec<Option<String>>,
+    /// The places of the columns that differ.
+    pub changed: Vec<usize>,
+}
+
+/// Every row that differs, in the order of the keys. Many rows are kept in a temporary file, which
+/// goes with the last clone.
+#[derive(Debug, Clone)]
+pub struct RowDiff(pub(super) Arc<Compared>);
+
+#[derive(Debug)]
+pub(super) struct Compared {
+    pub plan: RecordLayout,
+    pub merged: Merged,
+    pub summary: Summary,
+    pub window_note: Option<String>,
+}
+
+impl RowDiff {
+    pub(super) fn new(plan: RecordLayout, merged: Merged, summary: Summary, window_note: Option<String>) -> Self {
+        Self(Arc::new(Compared { plan, merged, summary, window_note }))
+    }
+
+    pub(crate) fn summary(&self) -> &Summary {
+        &self.0.summary
+    }
+
+    /// The columns of the key. Empty if whole rows were matched.
+    pub fn key(&self) -> &[String] {
+        &self.0.summary.key
+    }
+
+    /// The key's columns, then the other compared ones, then those that were excluded, removed or added.
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.plan.fields.iter().map(|field| field.name.as_str())
+    }
+
+    /// How many rows are the same in both versions.
+    pub fn equal(&self) -> u64 {
+        self.0.summary.equal
+    }
+
+    /// How many differing rows pass the filter.
+    pub fn count(&self, filter: RowFilter) -> u64 {
+        self.0.merged.store.count(filter)
+    }
+
+    /// Up to `limit` of the rows that pass the filter, after the first `skip`. The time that it
+    /// takes does not grow with `skip`.
+    pub fn page(&self, filter: RowFilter, skip: u64, limit: usize) -> Result<Vec<DifferingRow>> {
+        let mut rows = Vec::new();
+        self.0.merged.store.visit(filter, skip..skip.saturating_add(limit as u64), |entry| {
+            rows.push(self.spell(entry));
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+
+    /// Writes the rows that pass the filter to a `.csv`, `.jsonl` or `.parquet` file.
+    pub fn export(&self, filter: RowFilter, path: impl AsRef<Path>) -> Result<()> {
+        self.export_watched(filter, path.as_ref(), &Progress::default())
+    }
+
+    pub(crate) fn export_watched(&self, filter: RowFilter, path: &Path, progress: &Progress) -> Result<()> {
+        export::write(&self.0, filter, path, progress)
+    }
+
+    fn spell(&self, entry: &Entry<'_>) -> DifferingRow {
+        let [old, new] = Side::BOTH.map(|side| {
+            let cells = Cells(entry.records[side as usize]).zip(&self.0.plan.fields);
+            cells.map(|(cell, field)| cell.spell(field.logical(side)).map(String::from)).collect()
+        });
+        DifferingRow { kind: entry.kind, old, new, changed: entry.changed().collect() }
+    }
+}

@@ -1,0 +1,147 @@
+//! The differing rows in the order of their keys, with marks to page through them by any filter.
+
+use std::io::{self, BufReader};
+use std::ops::Range;
+
+use super::runs::{read_framed, write_framed};
+use super::{RowFilter, RowKind};
+use crate::error::Result;
+use crate::scratch::{Scratch, ScratchWriter};
+
+const KINDS: [RowKind; 3] = [RowKind::Changed, RowKind::Removed, RowKind::Added];
+
+/// One differing row.
+pub(super) struct Entry<'a> {
+    pub kind: RowKind,
+    changed: &'a [[u8; 4]],
+    /// By side. Empty on the side that lacks the row.
+    pub records: [&'a [u8]; 2],
+}
+
+impl Entry<'_> {
+    pub fn changed(&self) -> impl Iterator<Item = usize> {
+        self.changed.iter().map(|index| u32::from_le_bytes(*index) as usize)
+    }
+
+    /// The record that has the key.
+    pub fn present(&self) -> (crate::model::Side, &[u8]) {
+        let side = if self.kind == RowKind::Removed { crate::model::Side::Old } else { crate::model::Side::New };
+        (side, self.records[side as usize])
+    }
+
+    fn passes(&self, filter: RowFilter) -> bool {
+        match filter {
+            RowFilter::All => true,
+            RowFilter::Kind(kind) => self.kind == kind,
+            RowFilter::Column(column) => self.changed().any(|index| index == column),
+        }
+    }
+}
+
+/// The rows that pass one filter. Each of them lies within one spacing after a mark.
+#[derive(Debug, Clone, Default)]
+struct Index {
+    count: u64,
+    marks: Vec<Mark>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Mark {
+    ordinal: u64,
+    position: u64,
+}
+
+fn index_of(filter: RowFilter) -> usize {
+    match filter {
+        RowFilter::All => 0,
+        RowFilter::Kind(kind) => 1 + kind as usize,
+        RowFilter::Column(column) => column.saturating_add(1 + KINDS.len()),
+    }
+}
+
+pub(super) struct StoreWriter {
+    written: ScratchWriter,
+    indexes: Vec<Index>,
+    /// It grows with the width, so that the marks stay a small share of the rows.
+    spacing: u64,
+    head: Vec<u8>,
+}
+
+impl StoreWriter {
+    pub fn new(columns: usize) -> Self {
+        let spacing = if cfg!(test) { 100 } else { (columns as u64).max(64) << 10 };
+        Self {
+            written: ScratchWriter::default(),
+            indexes: vec![Index::default(); index_of(RowFilter::Column(columns))],
+            spacing,
+            head: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, kind: RowKind, changed: &[u32], records: [&[u8]; 2]) -> io::Result<()> {
+        let position = self.written.len();
+        let by_column = changed.iter().map(|column| RowFilter::Column(*column as usize));
+        for filter in [RowFilter::All, RowFilter::Kind(kind)].into_iter().chain(by_column) {
+            let index = &mut self.indexes[index_of(filter)];
+            if index.marks.last().is_none_or(|mark| position - mark.position >= self.spacing) {
+                index.marks.push(Mark { ordinal: index.count, position });
+            }
+            index.count += 1;
+        }
+        self.head.clear();
+        self.head.push(kind as u8);
+        self.head.extend(changed.iter().flat_map(|column| column.to_le_bytes()));
+        [&self.head[..], records[0], records[1]].into_iter().try_for_each(|part| write_framed(&mut self.written, part))
+    }
+
+    pub fn finish(self) -> io::Result<Store> {
+        Ok(Store { scratch: self.written.finish()?, indexes: self.indexes })
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Store {
+    scratch: Scratch,
+    indexes: Vec<Index>,
+}
+
+impl Store {
+    pub fn count(&self, filter: RowFilter) -> u64 {
+        self.indexes.get(index_of(filter)).map_or(0, |index| index.count)
+    }
+
+    /// Visits those of the rows that pass `filter` whose places among them are in `range`.
+    pub fn visit(
+        &self,
+        filter: RowFilter,
+        range: Range<u64>,
+        mut visit: impl FnMut(&Entry<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let Some(index) = self.indexes.get(index_of(filter)).filter(|_| !range.is_empty()) else { return Ok(()) };
+        let first = index.marks.partition_point(|mark| mark.ordinal <= range.start).saturating_sub(1);
+        let mut parts: [Vec<u8>; 3] = Default::default();
+        for (place, mark) in index.marks.iter().enumerate().skip(first).take_while(|(_, mark)| mark.ordinal < range.end)
+        {
+            let end = index.marks.get(place + 1).map_or(index.count, |next| next.ordinal).min(range.end);
+            let mut reader = BufReader::with_capacity(1 << 14, self.scratch.reader_from(mark.position));
+            let mut ordinal = mark.ordinal;
+            while ordinal < end {
+                for part in &mut parts {
+                    read_framed(&mut reader, part)?
+                        .then_some(())
+                        .ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))?;
+                }
+                let [head, old, new] = &parts;
+                let entry =
+                    Entry { kind: KINDS[usize::from(head[0])], changed: head[1..].as_chunks().0, records: [old, new] };
+                if entry.passes(filter) {
+                    if ordinal >= range.start {
+                        visit(&entry)?;
+                    }
+                    ordinal += 1;
+                }
+            }
+        }
+        Ok(())
+    }
+}

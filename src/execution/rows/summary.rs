@@ -1,0 +1,166 @@
+//! The counts and examples of a row comparison, as the JSON report has them.
+
+use indexmap::IndexMap;
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use super::merge::Merged;
+use super::plan::RecordLayout;
+use super::record::{Cells, Encoded};
+use super::store::Entry;
+use super::{RowFilter, RowKind, RowOptions};
+use crate::error::Result;
+use crate::model::Side;
+use crate::model::value::{Cell, LogicalType};
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Summary {
+    pub key: Vec<String>,
+    pub old: u64,
+    pub new: u64,
+    pub equal: u64,
+    pub unequal: u64,
+    pub left_only: u64,
+    pub right_only: u64,
+    pub duplicate_keys: Repeats,
+    pub left_only_examples: Vec<Key>,
+    pub right_only_examples: Vec<Key>,
+    pub columns: Vec<Mismatches>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Repeats {
+    pub old: u64,
+    pub new: u64,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Mismatches {
+    pub name: String,
+    pub mismatches: u64,
+    /// Of the rows in both versions.
+    pub match_pct: f64,
+    /// In seconds for times.
+    pub max_difference: Option<f64>,
+    pub to_null: u64,
+    pub from_null: u64,
+    pub examples: Vec<Example>,
+    #[serde(skip)]
+    pub is_time: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Example {
+    pub key: Key,
+    pub old: Value,
+    pub new: Value,
+}
+
+pub(crate) type Key = IndexMap<String, Value>;
+
+#[derive(Debug, Clone)]
+pub(crate) enum Value {
+    Null,
+    /// A number with all its digits, or a boolean.
+    Literal(String),
+    Time(String),
+    Text(String),
+}
+
+impl Value {
+    pub(super) fn new(cell: Encoded<'_>, logical: &LogicalType) -> Self {
+        let Some(text) = cell.spell(logical).map(String::from) else { return Self::Null };
+        match cell.cell() {
+            Cell::Time(_) => Self::Time(text),
+            Cell::Text(_) => Self::Text(text),
+            Cell::Float(value) if !value.is_finite() => Self::Text(text),
+            _ => Self::Literal(text),
+        }
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Null => serializer.serialize_none(),
+            Self::Literal(text) => {
+                serde_json::from_str::<&RawValue>(text).map_err(serde::ser::Error::custom)?.serialize(serializer)
+            }
+            Self::Time(text) | Self::Text(text) => serializer.serialize_str(text),
+        }
+    }
+}
+
+impl Summary {
+    pub(super) fn new(
+        plan: &RecordLayout,
+        merged: &Merged,
+        [old, new]: [u64; 2],
+        repeats: [u64; 2],
+        options: &RowOptions,
+    ) -> Result<Self> {
+        let [unequal, left_only, right_only] =
+            [RowKind::Changed, RowKind::Removed, RowKind::Added].map(|kind| merged.store.count(RowFilter::Kind(kind)));
+        let matched = old.saturating_sub(left_only);
+        let mut columns = Vec::new();
+        for (index, (field, tally)) in plan.fields.iter().zip(&merged.columns).enumerate() {
+            let mismatches = merged.store.count(RowFilter::Column(index));
+            if mismatches == 0 {
+                continue;
+            }
+            let examples = first(merged, RowFilter::Column(index), options.max_column_examples, |entry| {
+                let [old, new] = Side::BOTH.map(|side| {
+                    Cells(entry.records[side as usize])
+                        .nth(index)
+                        .map_or(Value::Null, |cell| Value::new(cell, field.logical(side)))
+                });
+                Example { key: key(plan, entry), old, new }
+            })?;
+            columns.push(Mismatches {
+                name: field.name.clone(),
+                mismatches,
+                // Rounded down, so that 100 means that all match.
+                match_pct: (u128::from(matched.saturating_sub(mismatches)) * 1_000_000 / u128::from(matched.max(1)))
+                    as f64
+                    / 1e4,
+                max_difference: tally.max_difference,
+                to_null: tally.to_null,
+                from_null: tally.from_null,
+                examples,
+                is_time: field.logical(Side::New).family() == crate::model::value::Family::Time,
+            });
+        }
+        let keys = |kind| first(merged, RowFilter::Kind(kind), options.max_row_only_examples, |entry| key(plan, entry));
+        Ok(Self {
+            key: plan.key().iter().filter(|_| plan.is_keyed).map(|field| field.name.clone()).collect(),
+            old,
+            new,
+            equal: matched.saturating_sub(unequal),
+            unequal,
+            left_only,
+            right_only,
+            duplicate_keys: Repeats { old: repeats[0], new: repeats[1] },
+            left_only_examples: keys(RowKind::Removed)?,
+            right_only_examples: keys(RowKind::Added)?,
+            columns,
+        })
+    }
+}
+
+fn first<T>(merged: &Merged, filter: RowFilter, count: usize, make: impl Fn(&Entry<'_>) -> T) -> Result<Vec<T>> {
+    let mut made = Vec::new();
+    merged.store.visit(filter, 0..count as u64, |entry| {
+        made.push(make(entry));
+        Ok(())
+    })?;
+    Ok(made)
+}
+
+pub(super) fn key(plan: &RecordLayout, entry: &Entry<'_>) -> Key {
+    let (side, record) = entry.present();
+    plan.key()
+        .iter()
+        .zip(Cells(record))
+        .map(|(field, cell)| (field.name.clone(), Value::new(cell, field.logical(side))))
+        .collect()
+}

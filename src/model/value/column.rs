@@ -1,0 +1,230 @@
+//! One column of one batch, held in polars buffers.
+
+use std::borrow::Cow;
+
+use bigdecimal::BigDecimal;
+use polars_arrow::array::BinaryViewArray;
+use polars_arrow::bitmap::Bitmap;
+use polars_buffer::Buffer;
+
+use super::number::Number;
+use super::{LogicalType, number, time};
+
+/// Where one cell lies in a block of text.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// Blocks are bounded by the record limit, far below 4 GiB.
+    #[inline]
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    #[inline]
+    pub fn of(self, bytes: &[u8]) -> &[u8] {
+        &bytes[self.start as usize..self.end as usize]
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// Cells of UTF-8 text. A missing cell reads as empty, since empty is null in every format.
+#[derive(Debug, Clone)]
+pub(crate) enum Texts {
+    /// Every `stride`th span of a tokenised block, so that no cell is copied.
+    Spans {
+        bytes: Buffer<u8>,
+        spans: Buffer<Span>,
+        stride: usize,
+    },
+    Views(BinaryViewArray),
+}
+
+impl Texts {
+    /// Builds `rows` cells, each valid one from what `write` appends.
+    pub fn build(rows: usize, validity: Option<&Bitmap>, mut write: impl FnMut(usize, &mut Vec<u8>)) -> Self {
+        let mut cell = Vec::new();
+        let mut views = polars_arrow::array::MutableBinaryViewArray::<[u8]>::with_capacity(rows);
+        for row in 0..rows {
+            if validity.is_some_and(|bits| !bits.get_bit(row)) {
+                views.push_null();
+                continue;
+            }
+            cell.clear();
+            write(row, &mut cell);
+            views.push_value(&cell);
+        }
+        Self::Views(views.freeze())
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Spans { spans, stride, .. } => spans.len().div_ceil(*stride),
+            Self::Views(views) => views.len(),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> &[u8] {
+        match self {
+            Self::Spans { bytes, spans, stride } => spans[row * stride].of(bytes),
+            Self::Views(views) => views.get(row).unwrap_or_default(),
+        }
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.len()).map(|row| self.get(row))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Values {
+    Null,
+    /// Integers, and booleans as 0 and 1.
+    Int(Buffer<i64>),
+    /// `exact` holds, by rising row, the digits of the numbers that a double only approximates.
+    Float {
+        values: Buffer<f64>,
+        exact: Vec<(usize, Box<str>)>,
+    },
+    Time {
+        ticks: Buffer<i64>,
+        nanos_per_tick: i64,
+    },
+    Text(Texts),
+}
+
+impl Values {
+    pub fn from_numbers(numbers: impl Iterator<Item = Number>) -> Self {
+        let mut exact = Vec::new();
+        let values = numbers.enumerate().map(|(row, number)| {
+            let (value, digits) = number.into_float();
+            exact.extend(digits.map(|digits| (row, digits)));
+            value
+        });
+        Self::Float { values: values.collect(), exact }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Column {
+    pub rows: usize,
+    pub values: Values,
+    /// Unset for each null; absent when there is none.
+    pub validity: Option<Bitmap>,
+    /// Nulls that the source holds as something: `N/A`, a NaN, a string of spaces.
+    pub spelled_nulls: usize,
+}
+
+impl Column {
+    pub fn new(rows: usize, values: Values, validity: Option<Bitmap>) -> Self {
+        let validity = validity.filter(|bits| bits.unset_bits() > 0);
+        Self { rows, values, validity, spelled_nulls: 0 }
+    }
+
+    pub fn null(rows: usize) -> Self {
+        Self::new(rows, Values::Null, Some(Bitmap::new_zeroed(rows)))
+    }
+
+    pub fn nulls(&self) -> usize {
+        self.validity.as_ref().map_or(0, Bitmap::unset_bits)
+    }
+
+    /// Calls `visit` with each row that is not null, in order.
+    #[inline]
+    pub fn for_each_valid(&self, visit: impl FnMut(usize)) {
+        match &self.validity {
+            None => (0..self.rows).for_each(visit),
+            Some(bits) => bits.true_idx_iter().for_each(visit),
+        }
+    }
+
+    #[inline]
+    pub fn cell(&self, row: usize) -> Cell<'_> {
+        if self.validity.as_ref().is_some_and(|bits| !bits.get_bit(row)) {
+            return Cell::Null;
+        }
+        match &self.values {
+            Values::Null => Cell::Null,
+            Values::Int(values) => Cell::Int(values[row]),
+            Values::Float { values, exact } => match exact.binary_search_by_key(&row, |entry| entry.0) {
+                Ok(found) => Cell::exact(values[row], &exact[found].1),
+                Err(_) => Cell::float(values[row]),
+            },
+            Values::Time { ticks, nanos_per_tick } => Cell::Time(i128::from(ticks[row]) * i128::from(*nanos_per_tick)),
+            Values::Text(texts) => Cell::Text(texts.get(row)),
+        }
+    }
+}
+
+/// One value in canonical form: equal values are equal cells, whatever type carried them.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Cell<'a> {
+    Null,
+    Int(i64),
+    /// Never a whole number that fits `Int`.
+    Float(f64),
+    /// The nearest double, and the digits.
+    Exact(f64, &'a str),
+    /// Nanoseconds since 1970.
+    Time(i128),
+    Text(&'a [u8]),
+}
+
+impl<'a> Cell<'a> {
+    #[inline]
+    pub fn float(value: f64) -> Self {
+        number::as_integer(value).map_or(Self::Float(value), Self::Int)
+    }
+
+    pub fn exact(nearest: f64, digits: &'a str) -> Self {
+        digits.parse().map_or(Self::Exact(nearest, digits), Self::Int)
+    }
+
+    pub fn number(number: &'a Number) -> Self {
+        match number {
+            Number::Int(value) => Self::Int(*value),
+            Number::Float(value) => Self::float(*value),
+            Number::Exact(nearest, digits) => Self::exact(*nearest, digits),
+        }
+    }
+
+    /// The nearest double, if it is a number.
+    pub fn nearest(self) -> Option<f64> {
+        match self {
+            Self::Int(value) => Some(value as f64),
+            Self::Float(value) | Self::Exact(value, _) => Some(value),
+            Self::Null | Self::Time(_) | Self::Text(_) => None,
+        }
+    }
+
+    /// A number with all its digits, or a time in seconds.
+    pub fn to_decimal(self) -> Option<BigDecimal> {
+        match self {
+            Self::Time(nanos) => Some(BigDecimal::new(nanos.into(), 9)),
+            _ => self.spell(&LogicalType::Numeric)?.parse().ok(),
+        }
+    }
+
+    /// The value as text, spelled as a column of this type would be in a clean CSV.
+    pub fn spell(self, logical: &LogicalType) -> Option<Cow<'a, str>> {
+        Some(match self {
+            Self::Null => return None,
+            Self::Int(value) if *logical == LogicalType::Bool => {
+                Cow::Borrowed(if value == 0 { "false" } else { "true" })
+            }
+            Self::Int(value) => Cow::Owned(value.to_string()),
+            Self::Float(value) => Cow::Owned(zmij::Buffer::new().format(value).to_owned()),
+            Self::Exact(_, digits) => Cow::Borrowed(digits),
+            Self::Time(nanos) => Cow::Owned(time::spell(nanos, logical)),
+            Self::Text(text) => String::from_utf8_lossy(text),
+        })
+    }
+}

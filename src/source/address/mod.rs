@@ -1,0 +1,4 @@
+//! Where a dataset is.
+
+pub(super) mod locator;
+pub(super) mod url;

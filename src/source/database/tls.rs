@@ -1,0 +1,109 @@
+//! PostgreSQL's `sslmode` as a rustls configuration.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
+use rustls::crypto::{WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::server::ParsedCertificate;
+use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+
+use crate::error::{Error, Result};
+use crate::source::address::url::{DatabaseUrl, TlsMode};
+
+#[expect(
+    deprecated,
+    reason = "the other provider needs a larger toolchain, and the MySQL driver panics when both are built in"
+)]
+pub(crate) fn provider() -> rustls::crypto::CryptoProvider {
+    ring::default_provider()
+}
+
+pub(super) fn client_config(url: &DatabaseUrl) -> Result<ClientConfig> {
+    let provider = Arc::new(provider());
+    let roots = match (url.tls >= TlsMode::VerifyCa, &url.authority_file) {
+        (false, _) => RootCertStore::empty(),
+        (true, Some(path)) => authorities(path)?,
+        (true, None) => {
+            let mut roots = RootCertStore::empty();
+            roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+            roots
+        }
+    };
+    let verifier = Verifier { mode: url.tls, roots, algorithms: provider.signature_verification_algorithms };
+    let builder = ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .map_err(|error| url.failure(&error))?;
+    Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth())
+}
+
+pub(super) fn authorities(path: &Path) -> Result<RootCertStore> {
+    let text = std::fs::read(path).map_err(|error| Error::from(error).of(path.display()))?;
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&text).flatten());
+    if roots.is_empty() {
+        return Err(Error::damaged("it holds no certificate")
+            .of(path.display())
+            .advise("sslrootcert names a file in PEM format"));
+    }
+    Ok(roots)
+}
+
+/// Checks as much as the mode asks for. Below `verify-ca` that is only the handshake, as in libpq.
+#[derive(Debug)]
+struct Verifier {
+    mode: TlsMode,
+    roots: RootCertStore,
+    algorithms: WebPkiSupportedAlgorithms,
+}
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        certificate: &CertificateDer<'_>,
+        intermediates: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+        _ocsp_response: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        if self.mode >= TlsMode::VerifyCa {
+            let certificate = ParsedCertificate::try_from(certificate)?;
+            verify_server_cert_signed_by_trust_anchor(
+                &certificate,
+                &self.roots,
+                intermediates,
+                now,
+                self.algorithms.all,
+            )?;
+            if self.mode == TlsMode::VerifyFull {
+                verify_server_name(&certificate, name)?;
+            }
+        }
+        Ok(ServerCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signed: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        verify_tls12_signature(message, certificate, signed, &self.algorithms)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signed: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        verify_tls13_signature(message, certificate, signed, &self.algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.algorithms.supported_schemes()
+    }
+}

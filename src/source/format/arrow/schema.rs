@@ -1,0 +1,146 @@
+//! From an Arrow schema to flat columns with logical types.
+
+use std::sync::Arc;
+
+use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field as ArrowField, TimeUnit};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::Format;
+use crate::model::value::LogicalType;
+use crate::model::value::time::{NANOS_PER_SECOND, SECONDS_PER_DAY};
+use crate::source::limits;
+use crate::source::reader::{Field, SourceInfo, Stated, keep_names_apart};
+use crate::text::{quoted, some_quoted};
+
+/// A column: a top-level field, and the way down through its structs.
+pub(super) struct Leaf {
+    pub root: usize,
+    pub path: Vec<usize>,
+}
+
+pub(super) struct Flattened {
+    pub fields: Arc<[Field]>,
+    pub leaves: Vec<Leaf>,
+    pub traits: SourceInfo,
+}
+
+pub(super) fn flatten(schema: &ArrowSchema) -> Result<Flattened> {
+    let (mut columns, mut notes) = (Vec::new(), Vec::new());
+    for (root, field) in schema.iter_values().enumerate() {
+        // pandas stores the row labels of a filtered table so, and hides them when it reads.
+        if field.name.starts_with("__index_level_") {
+            notes.push(format!("left out {}, the row labels that pandas stores", quoted(&field.name)));
+        } else {
+            descend(field, field.name.to_string(), true, Leaf { root, path: Vec::new() }, &mut columns)?;
+        }
+    }
+    limits::check_columns(columns.len())?;
+    let (mut fields, leaves): (Vec<_>, _) = columns.into_iter().unzip();
+    let repeated = keep_names_apart(&mut fields);
+    if !repeated.is_empty() {
+        notes.push(format!("the schema repeats {}; the later columns end in .1, .2 and so on", some_quoted(&repeated)));
+    }
+    Ok(Flattened {
+        fields: fields.into(),
+        leaves,
+        traits: SourceInfo { format: Format::Arrow, notes, ..SourceInfo::default() },
+    })
+}
+
+fn descend(
+    field: &ArrowField,
+    name: String,
+    required: bool,
+    leaf: Leaf,
+    columns: &mut Vec<(Field, Leaf)>,
+) -> Result<()> {
+    let required = required && !field.is_nullable;
+    if let ArrowDataType::Struct(children) = field.dtype.to_storage() {
+        return children.iter().enumerate().try_for_each(|(index, child)| {
+            let path = [&leaf.path[..], &[index]].concat();
+            descend(child, format!("{name}.{}", child.name), required, Leaf { root: leaf.root, path }, columns)
+        });
+    }
+    let logical = logical_type(&field.dtype).map_err(|error| error.at(format_args!("column {}", quoted(&name))))?;
+    let stated = Stated::Type { logical, nanos_per_tick: nanos_per_tick(&field.dtype) };
+    columns.push((Field { required: Some(required), ..Field::new(name, stated) }, leaf));
+    Ok(())
+}
+
+/// The length of one step of a temporal type. Any other type has the longest, so that it gives way.
+pub(super) fn nanos_per_tick(dtype: &ArrowDataType) -> i64 {
+    use ArrowDataType::{Date64, Dictionary, Duration, Time32, Time64, Timestamp};
+    match dtype.to_storage() {
+        Timestamp(unit, _) | Time32(unit) | Time64(unit) | Duration(unit) => match unit {
+            TimeUnit::Second => NANOS_PER_SECOND,
+            TimeUnit::Millisecond => 1_000_000,
+            TimeUnit::Microsecond => 1000,
+            TimeUnit::Nanosecond => 1,
+        },
+        Date64 => 1_000_000,
+        Dictionary(_, values, _) => nanos_per_tick(values),
+        _ => SECONDS_PER_DAY * NANOS_PER_SECOND,
+    }
+}
+
+pub(super) fn logical_type(dtype: &ArrowDataType) -> Result<LogicalType> {
+    use ArrowDataType as Arrow;
+    let int = |bits, signed| LogicalType::Int { bits, signed };
+    let other = |name: &str| LogicalType::Other(name.into());
+    Ok(match dtype.to_storage() {
+        Arrow::Null => LogicalType::Null,
+        Arrow::Boolean => LogicalType::Bool,
+        Arrow::Int8 => int(8, true),
+        Arrow::Int16 => int(16, true),
+        Arrow::Int32 => int(32, true),
+        Arrow::Int64 => int(64, true),
+        Arrow::Int128 => int(128, true),
+        Arrow::UInt8 => int(8, false),
+        Arrow::UInt16 => int(16, false),
+        Arrow::UInt32 => int(32, false),
+        Arrow::UInt64 => int(64, false),
+        Arrow::Float16 => LogicalType::Float { bits: 16 },
+        Arrow::Float32 => LogicalType::Float { bits: 32 },
+        Arrow::Float64 => LogicalType::FLOAT64,
+        Arrow::Decimal(precision, scale)
+        | Arrow::Decimal32(precision, scale)
+        | Arrow::Decimal64(precision, scale)
+        | Arrow::Decimal256(precision, scale)
+            if *precision <= 76 && *scale <= 76 =>
+        {
+            LogicalType::Decimal { precision: *precision as u16, scale: *scale as i16 }
+        }
+        Arrow::Date32 | Arrow::Date64 => LogicalType::Date,
+        Arrow::Timestamp(_, zone) => LogicalType::timestamp(zone.as_deref().filter(|zone| !zone.is_empty())),
+        Arrow::Time32(_) | Arrow::Time64(_) => other("time"),
+        Arrow::Duration(_) => other("duration"),
+        Arrow::Utf8 | Arrow::LargeUtf8 | Arrow::Utf8View => LogicalType::STRING,
+        Arrow::FixedSizeBinary(16) if is_uuid(dtype) => other("uuid"),
+        Arrow::Binary | Arrow::LargeBinary | Arrow::BinaryView | Arrow::FixedSizeBinary(_) => other("binary"),
+        Arrow::Dictionary(_, values, _) => logical_type(values)?,
+        Arrow::Map(entries, _) => logical_type(&entries.dtype).map(|_| other("map"))?,
+        Arrow::List(item) | Arrow::LargeList(item) | Arrow::FixedSizeList(item, _) => {
+            let item_type = logical_type(&item.dtype)?;
+            if is_map_entry(&item.dtype) { other("map") } else { LogicalType::Other(format!("list<{item_type}>")) }
+        }
+        Arrow::Struct(children) => {
+            children.iter().try_for_each(|child| logical_type(&child.dtype).map(drop)).map(|()| other("struct"))?
+        }
+        unknown => {
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                format_args!("the Arrow type {unknown:?} is not supported"),
+            )
+            .advise("cast the column to text"));
+        }
+    })
+}
+
+pub(super) fn is_uuid(dtype: &ArrowDataType) -> bool {
+    matches!(dtype, ArrowDataType::Extension(extension) if extension.name == "arrow.uuid")
+}
+
+/// polars reads a Parquet map as a list of these.
+pub(super) fn is_map_entry(dtype: &ArrowDataType) -> bool {
+    matches!(dtype, ArrowDataType::Struct(children) if matches!(&children[..], [key, value] if key.name == "key" && value.name == "value" && !key.is_nullable))
+}

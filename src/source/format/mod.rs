@@ -1,0 +1,13 @@
+//! Formats turn bytes into batches of raw columns.
+
+pub(super) mod arrow;
+pub(super) mod chunks;
+pub(super) mod csv;
+mod input_format;
+pub(super) mod json;
+pub(super) mod spool;
+pub(super) mod text_input;
+pub(super) mod workbook;
+
+pub use input_format::InputFormat;
+pub(crate) use input_format::{PROFILE_SUFFIX, extensions, split_name};

@@ -1,0 +1,4 @@
+//! Stores give bytes.
+
+pub(super) mod blob;
+pub(super) mod git;

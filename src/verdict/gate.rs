@@ -1,0 +1,51 @@
+//! The bump at which a change is refused.
+
+use std::fmt;
+
+use super::{Finding, Severity};
+use crate::text::counted;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Gate {
+    Patch,
+    Minor,
+    Major,
+    /// Any finding that is not ignored, even one that no rule covers.
+    Any,
+}
+
+impl Gate {
+    /// The least bump that is refused. `None` where any finding is enough.
+    pub fn least(self) -> Option<Severity> {
+        match self {
+            Self::Patch => Some(Severity::Patch),
+            Self::Minor => Some(Severity::Minor),
+            Self::Major => Some(Severity::Major),
+            Self::Any => None,
+        }
+    }
+
+    /// Why these findings do not pass, if they do not.
+    pub fn refusal(self, findings: &[Finding]) -> Option<String> {
+        let cause = if let Some(least) = self.least() {
+            let bump = findings.iter().filter_map(Finding::severity).max()?;
+            if bump < least {
+                return None;
+            }
+            format!("the change is {bump}")
+        } else {
+            let count = findings.iter().filter(|finding| !finding.is_ignored()).count();
+            if count == 0 {
+                return None;
+            }
+            counted(count as u64, "finding")
+        };
+        Some(format!("{cause}, and --fail-on is {self}"))
+    }
+}
+
+impl fmt::Display for Gate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.least().map_or("any", Severity::name))
+    }
+}

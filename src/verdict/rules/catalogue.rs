@@ -1,0 +1,299 @@
+//! Every rule name, and what each finding means.
+
+use std::fmt::Write;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::{Change, ChangeKind};
+use crate::text::{nearest, quoted};
+use crate::verdict::Rules;
+
+/// What a rule's name stands for: a kind of finding, and perhaps a figure that must pass a threshold.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Condition {
+    pub name: &'static str,
+    pub kind: ChangeKind,
+    pub metric: Option<&'static str>,
+    /// What the figure is.
+    pub unit: &'static str,
+}
+
+const fn threshold(name: &'static str, kind: ChangeKind, metric: &'static str, unit: &'static str) -> Condition {
+    Condition { name, kind, metric: Some(metric), unit }
+}
+
+const THRESHOLDS: [Condition; 11] = {
+    use ChangeKind as Kind;
+    [
+        threshold(
+            "row_count_decrease_greater_than",
+            Kind::RowCountDecreased,
+            "decrease_pct",
+            "the percentage of rows lost",
+        ),
+        threshold(
+            "row_count_increase_greater_than",
+            Kind::RowCountIncreased,
+            "increase_pct",
+            "the percentage of rows gained",
+        ),
+        threshold(
+            "null_ratio_increase_greater_than",
+            Kind::NullsIntroduced,
+            "delta_pct",
+            "the rise in the share of nulls, in points",
+        ),
+        threshold(
+            "null_ratio_decrease_greater_than",
+            Kind::NullsFixed,
+            "delta_pct",
+            "the fall in the share of nulls, in points",
+        ),
+        threshold(
+            "mean_shift_greater_than",
+            Kind::DistributionShift,
+            "mean_shift_pct",
+            "the move of the mean, as a percentage of the old one",
+        ),
+        threshold(
+            "ks_statistic_greater_than",
+            Kind::DistributionShift,
+            "ks_statistic",
+            "the Kolmogorov–Smirnov distance, from 0 to 1",
+        ),
+        threshold("psi_greater_than", Kind::CategoryBalanceShift, "psi", "the population stability index"),
+        threshold(
+            "cardinality_change_greater_than",
+            Kind::CardinalityChanged,
+            "change_pct",
+            "the change in the count of distinct values, as a percentage",
+        ),
+        threshold(
+            "rows_modified_greater_than",
+            Kind::RowsModified,
+            "modified_pct",
+            "the percentage of matched rows that were modified",
+        ),
+        threshold(
+            "rows_replaced_greater_than",
+            Kind::RowsReplaced,
+            "replaced_pct",
+            "rows added and removed, as a percentage of the new rows",
+        ),
+        threshold(
+            "rows_removed_greater_than",
+            Kind::RowsReplaced,
+            "removed_pct",
+            "the percentage of old rows whose key is gone",
+        ),
+    ]
+};
+
+impl Condition {
+    fn all() -> impl Iterator<Item = Self> {
+        ChangeKind::ALL
+            .iter()
+            .map(|kind| Self { name: kind.id(), kind: *kind, metric: None, unit: "" })
+            .chain(THRESHOLDS)
+    }
+
+    pub fn named(name: &str) -> Result<Self> {
+        Self::all().find(|condition| condition.name == name).ok_or_else(|| {
+            let error = Error::new(ErrorKind::Rules, format_args!("unknown rule {}", quoted(name)));
+            match nearest(name, Self::all().map(|condition| condition.name)) {
+                Some(known) => error.advise(format_args!("did you mean '{known}'?")),
+                None => error.advise("datasemver explain lists them all"),
+            }
+        })
+    }
+}
+
+pub(crate) struct Explanation {
+    pub kind: ChangeKind,
+    pub meaning: &'static str,
+    pub consequence: &'static str,
+}
+
+impl Explanation {
+    pub fn thresholds(&self) -> impl Iterator<Item = Condition> {
+        THRESHOLDS.into_iter().filter(|condition| condition.kind == self.kind)
+    }
+
+    /// Its severity under the bundled rules of this name, thresholds included.
+    pub fn severity_under(&self, rules: &Rules) -> String {
+        let base = rules.classify(Change::of_dataset(self.kind, String::new())).severity();
+        let mut text = base.map_or("unclassified".into(), |severity| severity.to_string());
+        let mut raising = rules.list.iter().filter(|rule| rule.condition.kind == self.kind && rule.severity > base);
+        if let Some(rule) = raising.next() {
+            let _ = write!(
+                text,
+                "; {} if `{}: {}`",
+                rule.heading(),
+                rule.condition.name,
+                rule.threshold.unwrap_or_default()
+            );
+        }
+        text
+    }
+
+    /// A rules file that sets it aside.
+    pub fn example(&self) -> String {
+        use ChangeKind as Kind;
+        let of_dataset = [
+            Kind::RowCountIncreased,
+            Kind::RowCountDecreased,
+            Kind::ColumnsReordered,
+            Kind::LayoutChanged,
+            Kind::RowsModified,
+            Kind::RowsReplaced,
+            Kind::RowsCleaned,
+        ];
+        let scope = if of_dataset.contains(&self.kind) { "" } else { ": {columns: [my_column]}" };
+        format!("extends: default\nignore:\n  - {}{scope}", self.kind)
+    }
+}
+
+pub(crate) fn explain(kind: ChangeKind) -> Explanation {
+    use ChangeKind as Kind;
+    let (meaning, consequence) = match kind {
+        Kind::ColumnRemoved => {
+            ("A column is gone, and no new column holds its values.", "Every query and script that names it fails.")
+        }
+        Kind::ColumnAdded => (
+            "There is a new column.",
+            "Readers that select by name are safe. Those that load into a fixed table need the column too.",
+        ),
+        Kind::ColumnRenamed => (
+            "A column has another name: its values show it, or a similar name over similar values does.",
+            "To a consumer it is a removal: whatever uses the old name fails.",
+        ),
+        Kind::ColumnsSwapped => (
+            "Two or more columns hold each other's values.",
+            "Nothing fails, and every result that uses them is wrong.",
+        ),
+        Kind::ColumnsReordered => (
+            "The columns of both versions stand in another order.",
+            "Readers that go by position get the wrong column.",
+        ),
+        Kind::TypeChangedIncompatible => (
+            "A column's type is of another family, a declared type was narrowed, or a time zone was dropped or changed.",
+            "Loads fail, or values are cast, cut or moved by hours without a word.",
+        ),
+        Kind::TypeChangedCompatible => (
+            "A type was widened, such as int32 to int64 or date to timestamp, or a column of inferred floats now holds only whole numbers.",
+            "Every old value still fits. Strictly typed readers may need the new type.",
+        ),
+        Kind::NullabilityRelaxed => (
+            "A column that was declared required may now be null.",
+            "Code that never checked for nulls may meet one in a later version.",
+        ),
+        Kind::FormatChanged => (
+            "Most values of a text column have another shape than before, its values were cut short or all made one, or the dates of a text file are spelled another way.",
+            "Parsers, patterns and joins on the column stop matching.",
+        ),
+        Kind::RowCountIncreased => ("There are more rows.", "Totals grow. A sudden jump can be a load that ran twice."),
+        Kind::RowCountDecreased => (
+            "There are fewer rows.",
+            "Totals shrink and references dangle. A large loss is often an export that stopped early.",
+        ),
+        Kind::NullsIntroduced => (
+            "A column's share of nulls rose by a point or more, or its first null came.",
+            "Averages, joins and filters leave those rows out.",
+        ),
+        Kind::NullsFixed => (
+            "A column's share of nulls fell by a point or more, or its last null went.",
+            "Results become more complete. Check that the gaps were not filled with a placeholder.",
+        ),
+        Kind::NewCategoryAdded => (
+            "A column of up to 200 labels, or of a few integer codes, has a value that it did not have.",
+            "Lookups, CASE expressions and encoders do not know it.",
+        ),
+        Kind::CategoryRemoved => ("A label or code no longer occurs.", "Filters on it come back empty."),
+        Kind::CategoryBalanceShift => (
+            "The shares of a column's labels moved: a population stability index (psi) of 0.1 or more, and beyond chance.",
+            "Models and reports that were fitted to the old mix are off.",
+        ),
+        Kind::DistributionShift => (
+            "A number or time column is distributed differently: a Kolmogorov–Smirnov distance of 0.1 or more, and beyond chance. Identifiers are not tested.",
+            "Thresholds, models and comparisons with earlier figures no longer hold.",
+        ),
+        Kind::ValuesRescaled => (
+            "A column holds the same values times one factor, or timestamps moved by one time-zone offset while other columns stayed.",
+            "The unit changed and the name did not, so every figure derived from it is wrong.",
+        ),
+        Kind::OutliersIntroduced => (
+            "1% or more of a column's values lie far outside its old range, or outside it on one placeholder such as -1 or -999, beyond chance.",
+            "Sums and means are thrown off, while most rows look right.",
+        ),
+        Kind::PeriodExtended => (
+            "A time column keeps its history and runs on: rows were appended.",
+            "Nothing old has moved. Reports over all time now cover more.",
+        ),
+        Kind::MinorStatChange => (
+            "A column's mean moved by more than 1%, with no shift of its distribution.",
+            "Published figures change a little.",
+        ),
+        Kind::CardinalityChanged => (
+            "The share of a column's values that are distinct moved by 10 points or more.",
+            "Groupings get finer or coarser, and joins match more or fewer rows.",
+        ),
+        Kind::UniquenessLost => {
+            ("An identifier that was unique now repeats.", "Joins on it multiply rows, and totals count them twice.")
+        }
+        Kind::ValuesChanged => (
+            "Without a row comparison: a column's values differ, or which values share a row, and no other finding says so.",
+            "The data is not what it was, so it needs a version of its own. --key shows the rows.",
+        ),
+        Kind::RowsModified => (
+            "Rows with the same key hold other values.",
+            "History was rewritten: copies and cached results are out of date.",
+        ),
+        Kind::RowsReplaced => (
+            "Rows came or went: their keys, or without a key their whole content, are in one version only.",
+            "References to the removed rows dangle, even if the row count is the same.",
+        ),
+        Kind::RowsCleaned => (
+            "Rows with the same key differ only in gaps that were filled or padding that was removed.",
+            "No value that was there has changed.",
+        ),
+        Kind::LayoutChanged => (
+            "A text file has another delimiter, encoding or notation of numbers.",
+            "The data is the same, but readers with fixed settings misread it.",
+        ),
+        Kind::RequiredColumnAdded => (
+            "A contract has a new column that may not be null. Only `contract diff` finds this.",
+            "Whatever writes the table without that column now fails.",
+        ),
+        Kind::GuaranteeWithdrawn => (
+            "A contract promises less: a check is gone or looser, or the table moved. Only `contract diff` finds this.",
+            "Consumers may now meet values that they were told would never come.",
+        ),
+        Kind::GuaranteeAdded => (
+            "A contract promises more: a check is new or tighter. Only `contract diff` finds this.",
+            "Consumers can rely on more, and lose nothing.",
+        ),
+    };
+    Explanation { kind, meaning, consequence }
+}
+
+/// The tables of `docs/rules.md`.
+pub(crate) fn reference() -> Result<String> {
+    let bundled = Rules::BUNDLED.iter().map(|name| Rules::bundled(name)).collect::<Result<Vec<_>>>()?;
+    let mut text =
+        String::from("| Finding | Meaning | default | strict | lenient |\n| --- | --- | --- | --- | --- |\n");
+    for explanation in ChangeKind::ALL.iter().map(|kind| explain(*kind)) {
+        let severities: Vec<_> = bundled.iter().map(|rules| explanation.severity_under(rules)).collect();
+        let _ = writeln!(text, "| `{}` | {} | {} |", explanation.kind, explanation.meaning, severities.join(" | "));
+    }
+    text.push_str("\n| Threshold rule | On the finding | Compares |\n| --- | --- | --- |\n");
+    for condition in THRESHOLDS {
+        let _ = writeln!(
+            text,
+            "| `{}` | `{}` | `{}`: {} |",
+            condition.name,
+            condition.kind,
+            condition.metric.unwrap_or_default(),
+            condition.unit
+        );
+    }
+    Ok(text)
+}
