@@ -11,6 +11,7 @@ mod docs;
 mod engines;
 mod findings;
 mod formats;
+mod layers;
 mod messy;
 mod projects;
 mod properties;
