@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::execution::engine::Engine;
 use crate::execution::rows::{Matcher, RowDiff, RowOptions};
 use crate::model::{ChangeKind, Pairing, Profile, Side};
-use crate::report::{Evidence, Report};
+use crate::report::{Comparison, Report};
 use crate::source::{ReadOptions, Source};
 use crate::verdict::{Rules, Version};
 
@@ -149,7 +149,7 @@ fn judge(
     }
     found.changes.extend(row_changes);
     let notes = notes::gather([old, new], pairing, rows.as_ref(), found.identical, options);
-    let evidence =
-        Evidence { profiles: [old, new], pairing, changes: found.changes, identical: found.identical, rows, notes };
-    Report::new(evidence, version, options.rules.clone())
+    let comparison =
+        Comparison { profiles: [old, new], pairing, changes: found.changes, identical: found.identical, rows, notes };
+    Report::new(comparison, version, options.rules.clone())
 }

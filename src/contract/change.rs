@@ -7,7 +7,7 @@ use super::{Allowance, Clause, Contract, Field, Guarantee, renames};
 use crate::error::Result;
 use crate::model::value::{Cell, LogicalType};
 use crate::model::{Change, ChangeKind, Pairing, Profile};
-use crate::report::{Evidence, Report};
+use crate::report::{Comparison, Report};
 use crate::text::{counted, printable, quoted};
 use crate::verdict::{Rules, Severity};
 
@@ -39,9 +39,9 @@ pub(crate) fn compare(old: &Contract, new: &Contract, today: Date) -> Result<Con
     if old.owner != new.owner {
         notes.push(format!("the owner is now {}", new.owner.as_deref().map_or("unnamed".into(), quoted)));
     }
-    let evidence =
-        Evidence { profiles: profiles.each_ref(), pairing: &pairing, changes, identical: None, rows: None, notes };
-    Ok(ContractChange { report: Report::new(evidence, old.version, rules)?, refusal: verdict.err() })
+    let comparison =
+        Comparison { profiles: profiles.each_ref(), pairing: &pairing, changes, identical: None, rows: None, notes };
+    Ok(ContractChange { report: Report::new(comparison, old.version, rules)?, refusal: verdict.err() })
 }
 
 impl ContractChange {

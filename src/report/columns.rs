@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::{Evidence, Report, Standing};
+use super::{Comparison, Report, Standing};
 use crate::model::{ChangeKind, ColumnProfile};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -64,8 +64,8 @@ impl Report {
 }
 
 /// In the new version's order, with the removed columns last.
-pub(super) fn list(evidence: &Evidence<'_>) -> Vec<ColumnDiff> {
-    let Evidence { pairing, changes, rows, .. } = evidence;
+pub(super) fn list(comparison: &Comparison<'_>) -> Vec<ColumnDiff> {
+    let Comparison { pairing, changes, rows, .. } = comparison;
     let on_values = changes.iter().filter(|change| change.kind != ChangeKind::ColumnRenamed);
     let named = on_values.flat_map(|change| change.column.iter().chain(&change.also_about));
     let modified: HashSet<&String> =

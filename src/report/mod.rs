@@ -29,7 +29,7 @@ use crate::model::{Change, Pairing, Profile};
 use crate::verdict::{Finding, Rules, Severity};
 
 /// The facts that a report is made from.
-pub(crate) struct Evidence<'a> {
+pub(crate) struct Comparison<'a> {
     pub profiles: [&'a Profile; 2],
     pub pairing: &'a Pairing<'a>,
     pub changes: Vec<Change>,
@@ -55,19 +55,19 @@ pub struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(evidence: Evidence<'_>, current_version: Version, rules: Rules) -> Result<Self> {
+    pub(crate) fn new(comparison: Comparison<'_>, current_version: Version, rules: Rules) -> Result<Self> {
         if Severity::FALLING.iter().any(|bump| current_version.bumped(Some(*bump)).is_none()) {
             return Err(Error::usage(format_args!("the version {current_version} is too great to raise"))
                 .advise("give another with --current-version"));
         }
         Ok(Self {
-            profiles: Arc::new(evidence.profiles.map(Profile::clone)),
-            columns: columns::list(&evidence).into(),
-            findings: evidence.changes.into_iter().map(|change| rules.classify(change)).collect(),
+            profiles: Arc::new(comparison.profiles.map(Profile::clone)),
+            columns: columns::list(&comparison).into(),
+            findings: comparison.changes.into_iter().map(|change| rules.classify(change)).collect(),
             rules,
-            identical: evidence.identical,
-            rows: evidence.rows,
-            notes: evidence.notes,
+            identical: comparison.identical,
+            rows: comparison.rows,
+            notes: comparison.notes,
             current_version,
             date: crate::text::today(),
         })
