@@ -30,7 +30,7 @@ pub(crate) use numbers::{Grid, Numbers, QUANTILE_LEVELS};
 pub(crate) use pairing::{Pair, Pairing, SIMILAR_NAME, name_similarity, plain_name};
 pub use profile::Profile;
 pub(crate) use profile::{ColumnProfile, Counts, Detail, Fingerprint, MOST_CATEGORIES, TextStats, is_null_lookalike};
-pub(crate) use read_note::{Notes, ReadNote};
+pub(crate) use read_note::{Assumption, Notes, ReadNote, Remark};
 pub(crate) use side::Side;
 pub(crate) use stray::Stray;
 pub(crate) use view::View;

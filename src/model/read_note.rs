@@ -5,23 +5,138 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::value::time::DateOrder;
-use crate::text::some_quoted;
+use crate::text::{counted, grouped, quoted, some_quoted};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum ReadNote {
+    /// The text is not UTF-8, and nothing states its encoding.
+    GuessedEncoding(&'static str),
+    /// The first line was Excel's `sep=;`.
+    SeparatorLine,
+    SpaceAfterSeparator,
+    TitleLines {
+        count: u64,
+        header_line: u64,
+    },
+    HeaderLooksLikeData,
+    /// The names that a header has more than once.
+    RepeatedInHeader(Vec<String>),
+    /// The names that an Arrow or Parquet schema has more than once.
+    RepeatedInSchema(Vec<String>),
+    /// The column in which pandas stored its index, which was left out.
+    PandasIndex(String),
+    /// The member of the outer JSON object that holds the rows.
+    RowsUnderMember(String),
+    /// The JSON is a single object with no array of rows in it.
+    SingleObject,
+    /// No sheet was named, so this one was taken.
+    FirstVisibleSheet {
+        name: String,
+        sheets: u64,
+    },
+    /// How many cells hold an error such as `#DIV/0!`.
+    ErrorCells(u64),
+    /// How many formulas have no stored result.
+    UncalculatedFormulas(u64),
+    /// How many of MySQL's dates have a zero for the year, month or day.
+    IncompleteDates(u64),
+    /// PostgreSQL's `infinity` and `-infinity` were met.
+    InfiniteTimes,
+    /// The files of a folder that are not data.
+    SkippedFiles(Vec<String>),
+    /// Rows of one kind were skipped or mended.
+    Rows {
+        remark: Remark,
+        count: u64,
+        first_line: u64,
+    },
+    /// Something was assumed in giving these columns their types.
+    Columns {
+        assumption: Assumption,
+        columns: Vec<String>,
+    },
     /// Null words or blanks were read as null in these columns.
     NullWords(Vec<String>),
     /// The engine estimated some statistics.
     Estimated,
     /// The dates fit either order, so that of the other version was taken.
     DateOrderOfOtherVersion(DateOrder),
-    /// Read back from a stored profile, which keeps only the words.
-    Stored(String),
+}
+
+/// Why a row was skipped or mended. The notes come in this order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Remark {
+    BlankRow,
+    ShortRow,
+    RepeatedHeader,
+    TotalRow,
+    FooterLine,
+}
+
+/// What was assumed in giving a column its type. The notes come in this order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Assumption {
+    /// `NA` is a code such as Namibia's, and no null.
+    NotAvailableIsCode,
+    DecimalCommas,
+    TwoDigitYears,
+    ThousandsSeparators,
+    NullInPartsThatLackIt,
+    DayFirst,
+    MonthFirst,
+    /// The values fit either decimal mark.
+    DecimalMark,
+    WidestTypeOfParts,
 }
 
 impl fmt::Display for ReadNote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::GuessedEncoding(name) => {
+                write!(f, "the text is not UTF-8 and was read as {name}; --encoding names another")
+            }
+            Self::SeparatorLine => f.write_str("skipped the sep= line"),
+            Self::SpaceAfterSeparator => f.write_str("dropped the space after each separator"),
+            Self::TitleLines { count, header_line } => {
+                let titles = counted(*count, "title line");
+                write!(f, "skipped {titles} above the header on line {header_line}; --header-row names another")
+            }
+            Self::HeaderLooksLikeData => f.write_str(
+                "the first row was taken as the header, though it looks like data; if there is none, use --header-row 0",
+            ),
+            Self::RepeatedInHeader(names) => {
+                write!(f, "the header repeats {}; the later columns end in .1, .2 and so on", some_quoted(names))
+            }
+            Self::RepeatedInSchema(names) => {
+                write!(f, "the schema repeats {}; the later columns end in .1, .2 and so on", some_quoted(names))
+            }
+            Self::PandasIndex(name) => write!(f, "left out {}, the row labels that pandas stores", quoted(name)),
+            Self::RowsUnderMember(name) => {
+                write!(f, "the rows are those under {}; the rest of the outer object was not compared", quoted(name))
+            }
+            Self::SingleObject => f.write_str("the file holds one object, which was read as one row"),
+            Self::FirstVisibleSheet { name, sheets } => write!(
+                f,
+                "read {}, the first visible of {}; #NAME after the file chooses another",
+                quoted(name),
+                counted(*sheets, "sheet")
+            ),
+            Self::ErrorCells(count) => write!(f, "read {} as null", counted(*count, "error cell")),
+            Self::UncalculatedFormulas(count) => write!(
+                f,
+                "read {} with no stored result as null; saving the file from a spreadsheet program stores the results",
+                counted(*count, "formula")
+            ),
+            Self::IncompleteDates(count) => {
+                write!(f, "read {} such as 0000-00-00 as null", counted(*count, "incomplete date"))
+            }
+            Self::InfiniteTimes => f.write_str("read the times -infinity and infinity as 0001-01-01 and 9999-12-31"),
+            Self::SkippedFiles(paths) => write!(f, "skipped files that are not data: {}", some_quoted(paths)),
+            Self::Rows { remark, count, first_line } => {
+                let which = if *count > 1 { "the first on line" } else { "line" };
+                write!(f, "{} ({which} {})", remark.describe(*count), grouped(*first_line))
+            }
+            Self::Columns { assumption, columns } => f.write_str(&assumption.describe(&some_quoted(columns))),
             Self::NullWords(columns) => write!(
                 f,
                 "read null words or blanks as null in {}; --null-values chooses the words",
@@ -37,7 +152,42 @@ impl fmt::Display for ReadNote {
                     "assumed that its dates put the {first} first, as the other version's do; --date-order says otherwise"
                 )
             }
-            Self::Stored(words) => f.write_str(words),
+        }
+    }
+}
+
+impl Remark {
+    fn describe(self, count: u64) -> String {
+        match self {
+            Self::BlankRow => format!("skipped {}", counted(count, "blank row")),
+            Self::ShortRow => format!("padded {} with nulls", counted(count, "short row")),
+            Self::RepeatedHeader => format!("skipped {} of the header", counted(count, "repeat")),
+            Self::TotalRow => format!("skipped {} below the data", counted(count, "total row")),
+            Self::FooterLine => format!("skipped {} of text below the data", counted(count, "line")),
+        }
+    }
+}
+
+impl Assumption {
+    fn describe(self, columns: &str) -> String {
+        match self {
+            Self::NotAvailableIsCode => {
+                format!("read NA as a value in {columns}, among other short codes; --null-values NA makes it null")
+            }
+            Self::DecimalCommas => format!("read decimal commas in {columns}"),
+            Self::TwoDigitYears => format!("read the two-digit years in {columns} as 1969 to 2068"),
+            Self::ThousandsSeparators => format!("read thousands separators in {columns}"),
+            Self::NullInPartsThatLackIt => format!("some parts lack {columns}; their rows are null there"),
+            Self::DayFirst => {
+                format!("the dates in {columns} were assumed to put the day first; --date-order mdy says otherwise")
+            }
+            Self::MonthFirst => {
+                format!("the dates in {columns} were assumed to put the month first; --date-order dmy says otherwise")
+            }
+            Self::DecimalMark => format!(
+                "the decimal mark in {columns} cannot be told from the values and was assumed; --decimal-mark settles it"
+            ),
+            Self::WidestTypeOfParts => format!("the parts differ in the type of {columns}; the widest was taken"),
         }
     }
 }

@@ -49,7 +49,7 @@ impl Dataset {
     }
 
     pub fn format(&self) -> Format {
-        self.reader.traits().format
+        self.reader.info().format
     }
 
     pub fn footer(&self) -> Result<Option<Footer>> {
@@ -71,10 +71,10 @@ impl Dataset {
 
     /// What was assumed or skipped. Complete after a pass.
     pub fn notes(&self) -> Vec<ReadNote> {
-        let mut notes = self.reader.traits().notes;
+        let mut notes = self.reader.info().notes;
         notes.extend(lock(&self.remarks).notes());
         notes.extend(self.plan.iter().flat_map(|plan| plan.notes.iter().cloned()));
-        notes.into_iter().map(ReadNote::Stored).collect()
+        notes
     }
 
     /// Has the next pass plan anew, with changed options.
@@ -134,7 +134,7 @@ impl Dataset {
     }
 
     fn adopt(&mut self, survey: Survey, complete: bool) {
-        let plan = typing::plan(survey, complete, &self.reader.traits(), &self.options);
+        let plan = typing::plan(survey, complete, &self.reader.info(), &self.options);
         self.by_name = plan.columns.iter().chain(&plan.vacant).map(|column| column.name.clone()).zip(0..).collect();
         (self.plan, self.surveyed) = (Some(plan), complete);
     }

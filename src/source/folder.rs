@@ -12,8 +12,9 @@ use super::open::open_file;
 use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, SourceInfo, Stated, Task, Tasks};
 use super::store::blob::Blob;
 use crate::error::{Error, ErrorKind, Result};
+use crate::model::ReadNote;
 use crate::model::value::{Span, Texts};
-use crate::text::{quoted, some_quoted};
+use crate::text::quoted;
 
 /// How Hive, Spark and Arrow name the partition of a null.
 const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
@@ -72,7 +73,7 @@ struct Part {
 
 pub(super) struct Folder {
     parts: Vec<Part>,
-    notes: Vec<String>,
+    notes: Vec<ReadNote>,
 }
 
 impl Folder {
@@ -94,7 +95,7 @@ impl Folder {
                 continue;
             };
             let reader = open_file(blob, format, None, options).map_err(|error| error.of(&name))?;
-            if let Some(first) = parts.first().filter(|first| first.reader.traits().format != reader.traits().format) {
+            if let Some(first) = parts.first().filter(|first| first.reader.info().format != reader.info().format) {
                 return Err(Error::usage(format_args!(
                     "its parts are of different formats: {} and {}",
                     quoted(&first.name),
@@ -108,8 +109,7 @@ impl Folder {
             return Err(Error::new(ErrorKind::NotFound, "the folder is empty of data files")
                 .advise("parts need an extension such as .parquet or .csv, or --input-format"));
         }
-        let notes =
-            (!skipped.is_empty()).then(|| format!("skipped files that are not data: {}", some_quoted(&skipped)));
+        let notes = (!skipped.is_empty()).then_some(ReadNote::SkippedFiles(skipped));
         Ok(Self { parts, notes: notes.into_iter().collect() })
     }
 }
@@ -138,13 +138,13 @@ impl Reader for Folder {
         })))
     }
 
-    fn traits(&self) -> SourceInfo {
-        let mut traits = self.parts[0].reader.traits();
-        traits.notes =
-            self.parts.iter().flat_map(|part| part.reader.traits().notes).chain(self.notes.iter().cloned()).collect();
-        traits.notes.sort();
-        traits.notes.dedup();
-        traits
+    fn info(&self) -> SourceInfo {
+        let mut info = self.parts[0].reader.info();
+        info.notes =
+            self.parts.iter().flat_map(|part| part.reader.info().notes).chain(self.notes.iter().cloned()).collect();
+        info.notes.sort_by_cached_key(ReadNote::to_string);
+        info.notes.dedup_by_key(|note| note.to_string());
+        info
     }
 
     fn revise(&mut self) -> Result<bool> {

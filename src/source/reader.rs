@@ -7,11 +7,12 @@ use std::sync::{Arc, Mutex};
 use rayon::prelude::*;
 
 use crate::error::{Error, Result, contain_panic};
+use crate::model::ReadNote;
+pub(super) use crate::model::Remark;
 use crate::model::value::number::DecimalMark;
 use crate::model::value::{Column, LogicalType, Texts};
 use crate::model::{Footer, Format, Layout};
 use crate::progress::{Progress, lock};
-use crate::text::{counted, grouped};
 
 /// Why a pass over the data stopped.
 #[derive(Debug)]
@@ -173,7 +174,7 @@ pub(super) trait Reader: Send + Sync {
     /// columns; and every pass cuts the same batches.
     fn tasks(&self) -> Result<Tasks<'_>>;
 
-    fn traits(&self) -> SourceInfo;
+    fn info(&self) -> SourceInfo;
 
     /// Drops whichever of its own guesses made it return [`Halt::WrongGuess`]. False if none did.
     fn revise(&mut self) -> Result<bool> {
@@ -196,16 +197,7 @@ pub(super) struct SourceInfo {
     pub spells_dates: bool,
     /// Set where the format leaves no doubt.
     pub decimal_mark: Option<DecimalMark>,
-    pub notes: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Remark {
-    BlankRow,
-    ShortRow,
-    RepeatedHeader,
-    TotalRow,
-    FooterLine,
+    pub notes: Vec<ReadNote>,
 }
 
 /// Rows that were skipped or mended: how many of each kind, and the first one's line.
@@ -225,17 +217,8 @@ impl Remarks {
         }
     }
 
-    pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|(remark, &(count, line))| {
-            let what = match remark {
-                Remark::BlankRow => format!("skipped {}", counted(count, "blank row")),
-                Remark::ShortRow => format!("padded {} with nulls", counted(count, "short row")),
-                Remark::RepeatedHeader => format!("skipped {} of the header", counted(count, "repeat")),
-                Remark::TotalRow => format!("skipped {} below the data", counted(count, "total row")),
-                Remark::FooterLine => format!("skipped {} of text below the data", counted(count, "line")),
-            };
-            format!("{what} ({}line {})", if count > 1 { "the first on " } else { "" }, grouped(line))
-        })
+    pub fn notes(&self) -> impl Iterator<Item = ReadNote> {
+        self.0.iter().map(|(&remark, &(count, first_line))| ReadNote::Rows { remark, count, first_line })
     }
 }
 

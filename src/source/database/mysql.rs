@@ -6,6 +6,7 @@ use mysql::{Conn, DriverError, OptsBuilder, SslOpts, Value};
 use super::{connect_in_time, declared_field, identifier, no_such_table, tls};
 use crate::error::Result;
 use crate::model::Format;
+use crate::model::ReadNote;
 use crate::model::value::{LogicalType, time};
 use crate::source::ReadOptions;
 use crate::source::address::url::{DatabaseUrl, TlsMode};
@@ -13,7 +14,6 @@ use crate::source::format::csv::Delimited;
 use crate::source::format::json;
 use crate::source::format::spool::{Spool, binary_as_text};
 use crate::source::reader::SourceInfo;
-use crate::text::counted;
 
 const SESSION: [&str; 3] = ["SET NAMES utf8mb4", "SET time_zone = '+00:00'", "START TRANSACTION READ ONLY"];
 
@@ -51,8 +51,7 @@ pub(super) fn read(url: &DatabaseUrl, options: &ReadOptions) -> Result<Delimited
         }
         spool.end_row()?;
     }
-    let notes =
-        (zero_dates > 0).then(|| format!("read {} such as 0000-00-00 as null", counted(zero_dates, "incomplete date")));
+    let notes = (zero_dates > 0).then_some(ReadNote::IncompleteDates(zero_dates));
     Ok(Delimited::of_query(
         spool.finish()?,
         fields,

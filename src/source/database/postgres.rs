@@ -8,6 +8,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use super::{connect_in_time, declared_field, identifier, no_such_table, tls};
 use crate::error::Result;
 use crate::model::Format;
+use crate::model::ReadNote;
 use crate::model::value::LogicalType;
 use crate::source::ReadOptions;
 use crate::source::address::url::{DatabaseUrl, TlsMode};
@@ -103,7 +104,7 @@ pub(super) fn read(url: &DatabaseUrl, options: &ReadOptions) -> Result<Delimited
         }
         spool.end_row()?;
     }
-    let notes = saw_infinity.then(|| "read the times -infinity and infinity as 0001-01-01 and 9999-12-31".to_owned());
+    let notes = saw_infinity.then_some(ReadNote::InfiniteTimes);
     Ok(Delimited::of_query(
         spool.finish()?,
         fields,

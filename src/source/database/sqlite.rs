@@ -57,8 +57,8 @@ pub(in crate::source) fn read(path: &Path, wanted: Option<&str>, options: &ReadO
         required: Some(required.contains(&name)),
         ..Field::new(name, Stated::Tags(tags))
     };
-    let traits = SourceInfo { format: Format::Sqlite, decimal_mark: Some(DecimalMark::Point), ..SourceInfo::default() };
-    Ok(Delimited::of_query(spool.finish()?, columns.into_iter().map(field).collect(), traits, options))
+    let info = SourceInfo { format: Format::Sqlite, decimal_mark: Some(DecimalMark::Point), ..SourceInfo::default() };
+    Ok(Delimited::of_query(spool.finish()?, columns.into_iter().map(field).collect(), info, options))
 }
 
 fn write(value: ValueRef<'_>, is_flag: bool, spool: &mut Spool<'_>) -> Tags {

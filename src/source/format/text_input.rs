@@ -9,6 +9,7 @@ use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_12
 
 use super::chunks::Chunk;
 use crate::error::{Error, Result};
+use crate::model::ReadNote;
 use crate::source::reader::{Halt, Scan};
 use crate::source::store::blob::Blob;
 use crate::text::quoted;
@@ -194,10 +195,8 @@ impl TextInput {
         self.encoding.name().into()
     }
 
-    pub fn note(&self) -> Option<String> {
-        self.guessed.then(|| {
-            format!("the text is not UTF-8 and was read as {}; --encoding names another", self.encoding.name())
-        })
+    pub fn note(&self) -> Option<ReadNote> {
+        self.guessed.then(|| ReadNote::GuessedEncoding(self.encoding.name()))
     }
 }
 

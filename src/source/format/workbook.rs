@@ -8,12 +8,13 @@ use super::csv::Delimited;
 use super::spool::Spool;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Format;
+use crate::model::ReadNote;
 use crate::model::value::number::DecimalMark;
 use crate::model::value::{Cell, LogicalType, number, time, trim};
 use crate::source::reader::SourceInfo;
 use crate::source::store::blob::{Blob, BlobReader};
 use crate::source::{ReadOptions, limits};
-use crate::text::{counted, grouped, quoted, some_of};
+use crate::text::{grouped, quoted, some_of};
 
 /// The days up to the year 10000. Any other number is no date, whatever its cell's format says.
 const CALENDAR: std::ops::Range<f64> = 0.0..2_958_466.0;
@@ -45,22 +46,17 @@ pub(in crate::source) fn open(blob: &Blob, selector: Option<&str>, options: &Rea
 
     let mut notes = Vec::new();
     if selector.is_none() && sheets.len() > 1 {
-        notes.push(format!(
-            "read {}, the first visible of {}; #NAME after the file chooses another",
-            quoted(name),
-            counted(sheets.len() as u64, "sheet")
-        ));
+        notes.push(ReadNote::FirstVisibleSheet { name: name.to_owned(), sheets: sheets.len() as u64 });
     }
     if grid.errors > 0 {
-        notes.push(format!("read {} as null", counted(grid.errors, "error cell")));
+        notes.push(ReadNote::ErrorCells(grid.errors));
     }
     if grid.uncalculated > 0 {
-        let formulas = counted(grid.uncalculated, "formula");
-        notes.push(format!("read {formulas} with no stored result as null; saving the file from a spreadsheet program stores the results"));
+        notes.push(ReadNote::UncalculatedFormulas(grid.uncalculated));
     }
-    let traits =
+    let info =
         SourceInfo { format: Format::Workbook, decimal_mark: Some(DecimalMark::Point), notes, ..SourceInfo::default() };
-    Delimited::of_sheet(grid.spool.finish()?, grid.width as usize, traits, options)
+    Delimited::of_sheet(grid.spool.finish()?, grid.width as usize, info, options)
         .map_err(|error| error.at(format_args!("sheet {}", quoted(name))))
 }
 

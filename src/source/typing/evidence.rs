@@ -136,12 +136,12 @@ pub(super) struct Dates {
     pub pattern: Pattern,
     pub count: u64,
     pub first: (Position, String),
-    pub traits: DateTraits,
+    pub clues: DateClues,
 }
 
 /// Each is true if it is of any cell.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct DateTraits {
+pub(super) struct DateClues {
     pub not_day_first: bool,
     pub not_month_first: bool,
     pub order_matters: bool,
@@ -153,7 +153,7 @@ pub(super) struct DateTraits {
     pub beyond_nanos_range: bool,
 }
 
-impl DateTraits {
+impl DateClues {
     fn of(written: &Written) -> Option<Self> {
         let (day_first, month_first) = (written.seconds(DateOrder::DayFirst), written.seconds(DateOrder::MonthFirst));
         let seconds = day_first.or(month_first)?;
@@ -227,15 +227,15 @@ impl Cells {
             }
         }
         if self.times.is_open() {
-            let date = time::parse(cell).and_then(|written| Some((written.pattern, DateTraits::of(&written)?)));
+            let date = time::parse(cell).and_then(|written| Some((written.pattern, DateClues::of(&written)?)));
             self.times.record(date.is_some(), position, cell);
-            if let Some((pattern, traits)) = date {
+            if let Some((pattern, clues)) = date {
                 match self.dates.iter_mut().find(|dates| dates.pattern == pattern) {
                     Some(dates) => {
                         dates.count += 1;
-                        dates.traits.merge(traits);
+                        dates.clues.merge(clues);
                     }
-                    None => self.dates.push(Dates { pattern, count: 1, first: example(position, cell), traits }),
+                    None => self.dates.push(Dates { pattern, count: 1, first: example(position, cell), clues }),
                 }
             }
         }
@@ -254,7 +254,7 @@ impl Cells {
             match self.dates.iter_mut().find(|known| known.pattern == dates.pattern) {
                 Some(known) => {
                     known.count += dates.count;
-                    known.traits.merge(dates.traits);
+                    known.clues.merge(dates.clues);
                     known.first = known.first.clone().min(dates.first);
                 }
                 None => self.dates.push(dates),

@@ -9,10 +9,10 @@ use super::{Evidence, NullWords, Survey};
 use crate::model::value::number::DecimalMark;
 use crate::model::value::time::{DateOrder, Pattern, Spelling};
 use crate::model::value::{Family, LogicalType, Typing};
+use crate::model::{Assumption, ReadNote};
 use crate::model::{Layout, Stray};
 use crate::source::ReadOptions;
 use crate::source::reader::{SourceInfo, Stated, Tags};
-use crate::text::some_quoted;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Reading {
@@ -107,7 +107,7 @@ pub(in crate::source) struct TypePlan {
     pub columns: Vec<ColumnPlan>,
     /// No columns for as long as they hold no value: spare separators, objects that are null.
     pub vacant: Vec<ColumnPlan>,
-    pub notes: Vec<String>,
+    pub notes: Vec<ReadNote>,
     pub layout: Option<Layout>,
     /// More rows could change the plan without contradicting it.
     pub unsettled: bool,
@@ -117,12 +117,12 @@ pub(in crate::source) struct TypePlan {
 pub(in crate::source) fn plan(
     mut survey: Survey,
     complete: bool,
-    traits: &SourceInfo,
+    info: &SourceInfo,
     options: &ReadOptions,
 ) -> TypePlan {
     survey.columns.sort_by(|_, a, _, b| a.first_seen.cmp(&b.first_seen));
     let commas_in_doubt =
-        options.decimal_mark.is_none() && traits.layout.as_ref().is_some_and(|layout| layout.delimiter == Some(','));
+        options.decimal_mark.is_none() && info.layout.as_ref().is_some_and(|layout| layout.delimiter == Some(','));
     let unsettled = commas_in_doubt && refuse_stray_commas(&mut survey);
     let proven = |mark| survey.columns.values().any(|column| only_mark(&column.cells) == Some(mark));
     let file_mark = match (proven(DecimalMark::Point), proven(DecimalMark::Comma)) {
@@ -130,11 +130,11 @@ pub(in crate::source) fn plan(
         (false, true) => Some(DecimalMark::Comma),
         _ => None,
     };
-    let mark = traits.decimal_mark.or(options.decimal_mark).or(file_mark);
+    let mark = info.decimal_mark.or(options.decimal_mark).or(file_mark);
     let doubts_points = commas_in_doubt && mark == Some(DecimalMark::Comma);
     let order = proven_order(&survey);
     let mut planner =
-        Planner { traits, options, complete, mark, doubts_points, order, noted: BTreeMap::new(), unsettled };
+        Planner { info, options, complete, mark, doubts_points, order, noted: BTreeMap::new(), unsettled };
     let parents: HashSet<&str> =
         survey.columns.keys().flat_map(|name| name.match_indices('.').map(|(dot, _)| &name[..dot])).collect();
     let mut plan = TypePlan::default();
@@ -148,8 +148,9 @@ pub(in crate::source) fn plan(
             plan.columns.push(column)
         }
     }
-    plan.layout = traits.layout.clone().map(|layout| with_notation(layout, &survey));
-    plan.notes = planner.noted.into_iter().map(|(note, names)| note.replace("{}", &some_quoted(&names))).collect();
+    plan.layout = info.layout.clone().map(|layout| with_notation(layout, &survey));
+    plan.notes =
+        planner.noted.into_iter().map(|(assumption, columns)| ReadNote::Columns { assumption, columns }).collect();
     plan.unsettled = planner.unsettled && !complete;
     plan
 }
@@ -183,8 +184,8 @@ fn refuse_stray_commas(survey: &mut Survey) -> bool {
 fn proven_order(survey: &Survey) -> Option<DateOrder> {
     let dates =
         survey.columns.values().filter(|column| column.cells.times.passed()).flat_map(|column| &column.cells.dates);
-    let traits = dates.filter(|dates| matches!(dates.pattern, Pattern::YearLast { .. })).map(|dates| dates.traits);
-    match (traits.clone().any(|traits| traits.not_month_first), traits.clone().any(|traits| traits.not_day_first)) {
+    let clues = dates.filter(|dates| matches!(dates.pattern, Pattern::YearLast { .. })).map(|dates| dates.clues);
+    match (clues.clone().any(|clues| clues.not_month_first), clues.clone().any(|clues| clues.not_day_first)) {
         (true, false) => Some(DateOrder::DayFirst),
         (false, true) => Some(DateOrder::MonthFirst),
         _ => None,
@@ -213,7 +214,7 @@ fn with_notation(layout: Layout, survey: &Survey) -> Layout {
 }
 
 struct Planner<'a> {
-    traits: &'a SourceInfo,
+    info: &'a SourceInfo,
     options: &'a ReadOptions,
     complete: bool,
     /// The decimal mark for columns that allow both.
@@ -222,13 +223,13 @@ struct Planner<'a> {
     doubts_points: bool,
     /// That of the columns whose dates settle it, if they agree.
     order: Option<DateOrder>,
-    /// Each note, with `{}` where its columns go.
-    noted: BTreeMap<&'static str, Vec<String>>,
+    /// The columns of which each thing was assumed.
+    noted: BTreeMap<Assumption, Vec<String>>,
     unsettled: bool,
 }
 
 /// A reading, and the notes to make if it is the one reported.
-type Choice = (Variant, Vec<&'static str>);
+type Choice = (Variant, Vec<Assumption>);
 
 impl Planner<'_> {
     fn column(&mut self, evidence: &Evidence, survey: &Survey) -> ColumnPlan {
@@ -270,8 +271,8 @@ impl Planner<'_> {
         }
         if survey.has_parts {
             let is_json = matches!(evidence.field.stated, Stated::Tags(_));
-            notes.extend((!everywhere && !is_json).then_some("some parts lack {}; their rows are null there"));
-            notes.extend(evidence.widened.then_some("the parts differ in the type of {}; the widest was taken"));
+            notes.extend((!everywhere && !is_json).then_some(Assumption::NullInPartsThatLackIt));
+            notes.extend(evidence.widened.then_some(Assumption::WidestTypeOfParts));
         }
         notes.into_iter().for_each(|note| self.noted.entry(note).or_default().push(name.clone()));
         ColumnPlan {
@@ -302,7 +303,7 @@ impl Planner<'_> {
     }
 
     fn numbers(&mut self, cells: &Cells) -> Choice {
-        let semicolons = self.traits.layout.as_ref().is_some_and(|layout| layout.delimiter == Some(';'));
+        let semicolons = self.info.layout.as_ref().is_some_and(|layout| layout.delimiter == Some(';'));
         let mut notes = Vec::new();
         let doubted = self.doubts_points && cells.point.has_point;
         let mark = only_mark(cells).or(self.mark.filter(|_| !doubted)).unwrap_or_else(|| {
@@ -310,17 +311,15 @@ impl Planner<'_> {
             let mark = if semicolons && cells.comma.has_point { DecimalMark::Comma } else { DecimalMark::Point };
             if doubted || cells.comma.has_point || (semicolons && cells.point.has_point) {
                 self.unsettled = true;
-                notes.push(
-                    "the decimal mark in {} cannot be told from the values and was assumed; --decimal-mark settles it",
-                );
+                notes.push(Assumption::DecimalMark);
             }
             mark
         });
         let NumberTrial { has_point, has_groups, beyond_i64, beyond_double, .. } =
             *if mark == DecimalMark::Point { &cells.point } else { &cells.comma };
         let decimal_comma = mark == DecimalMark::Comma && has_point;
-        notes.extend(decimal_comma.then_some("read decimal commas in {}"));
-        notes.extend(has_groups.then_some("read thousands separators in {}"));
+        notes.extend(decimal_comma.then_some(Assumption::DecimalCommas));
+        notes.extend(has_groups.then_some(Assumption::ThousandsSeparators));
         let marked = (decimal_comma || has_groups).then_some(mark);
         let (logical, reading) = match (has_point, beyond_i64) {
             (true, _) => (LogicalType::FLOAT64, Reading::Float { marked, exact: beyond_double }),
@@ -332,42 +331,40 @@ impl Planner<'_> {
         (Variant::new(logical, Typing::Inferred, reading, OnWord::Null), notes)
     }
 
-    fn dates(&mut self, &Dates { pattern, traits, .. }: &Dates) -> Option<Choice> {
-        let unrepresentable = traits.finer_than_100_nanos && traits.beyond_nanos_range;
-        if (traits.not_day_first && traits.not_month_first) || (traits.zoned && traits.naive) || unrepresentable {
+    fn dates(&mut self, &Dates { pattern, clues, .. }: &Dates) -> Option<Choice> {
+        let unrepresentable = clues.finer_than_100_nanos && clues.beyond_nanos_range;
+        if (clues.not_day_first && clues.not_month_first) || (clues.zoned && clues.naive) || unrepresentable {
             return None;
         }
         let mut notes = Vec::new();
-        let is_open = matches!(pattern, Pattern::YearLast { .. }) && !traits.not_day_first && !traits.not_month_first;
+        let is_open = matches!(pattern, Pattern::YearLast { .. }) && !clues.not_day_first && !clues.not_month_first;
         let order_assumed = is_open && self.options.date_order.is_none();
         let order = match (is_open, self.options.date_order.or(self.order)) {
-            (false, _) if traits.not_month_first => DateOrder::DayFirst,
+            (false, _) if clues.not_month_first => DateOrder::DayFirst,
             (true, Some(order)) => order,
             // Only the United States puts the month first, with slashes; and monthly data falls on the first.
             (true, None)
-                if !matches!(pattern, Pattern::YearLast { separator: b'/', .. }) || !traits.first_is_not_one =>
+                if !matches!(pattern, Pattern::YearLast { separator: b'/', .. }) || !clues.first_is_not_one =>
             {
                 DateOrder::DayFirst
             }
             _ => DateOrder::MonthFirst,
         };
         self.unsettled |= order_assumed;
-        notes.extend((order_assumed && traits.order_matters).then_some(match order {
-            DateOrder::DayFirst => "the dates in {} were assumed to put the day first; --date-order mdy says otherwise",
-            DateOrder::MonthFirst => {
-                "the dates in {} were assumed to put the month first; --date-order dmy says otherwise"
-            }
+        notes.extend((order_assumed && clues.order_matters).then_some(match order {
+            DateOrder::DayFirst => Assumption::DayFirst,
+            DateOrder::MonthFirst => Assumption::MonthFirst,
         }));
-        notes.extend(pattern.has_short_year().then_some("read the two-digit years in {} as 1969 to 2068"));
-        let (spelling, clock) = (Spelling { pattern, order }, traits.zoned || traits.naive);
-        let nanos_per_tick = match (traits.finer_than_100_nanos, traits.finer_than_micros) {
+        notes.extend(pattern.has_short_year().then_some(Assumption::TwoDigitYears));
+        let (spelling, clock) = (Spelling { pattern, order }, clues.zoned || clues.naive);
+        let nanos_per_tick = match (clues.finer_than_100_nanos, clues.finer_than_micros) {
             (true, _) => 1,
             (false, true) => 100,
             (false, false) => 1000,
         };
-        let logical = if clock { LogicalType::timestamp(traits.zoned.then_some("UTC")) } else { LogicalType::Date };
-        let reading = Reading::Time { spelling, nanos_per_tick, clock, zoned: traits.zoned };
-        let spelling = self.traits.spells_dates.then_some(spelling);
+        let logical = if clock { LogicalType::timestamp(clues.zoned.then_some("UTC")) } else { LogicalType::Date };
+        let reading = Reading::Time { spelling, nanos_per_tick, clock, zoned: clues.zoned };
+        let spelling = self.info.spells_dates.then_some(spelling);
         Some((
             Variant { spelling, order_assumed, ..Variant::new(logical, Typing::Inferred, reading, OnWord::Null) },
             notes,
@@ -383,7 +380,7 @@ impl Planner<'_> {
                 variant.on_not_available = OnWord::Reconsider;
             } else if cells.not_available > 0 && cells.codes * 2 > cells.values {
                 variant.on_not_available = OnWord::Keep;
-                notes.push("read NA as a value in {}, among other short codes; --null-values NA makes it null");
+                notes.push(Assumption::NotAvailableIsCode);
             }
         }
         (variant, notes)

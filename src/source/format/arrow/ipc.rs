@@ -73,8 +73,8 @@ impl Reader for Ipc {
         Ok(Box::new(tasks.chain(only)))
     }
 
-    fn traits(&self) -> SourceInfo {
-        self.columns.traits.clone()
+    fn info(&self) -> SourceInfo {
+        self.columns.info.clone()
     }
 }
 

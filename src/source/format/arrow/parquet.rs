@@ -181,8 +181,8 @@ impl Reader for Parquet {
         })))
     }
 
-    fn traits(&self) -> SourceInfo {
-        self.columns.traits.clone()
+    fn info(&self) -> SourceInfo {
+        self.columns.info.clone()
     }
 
     fn footer(&self) -> Option<Footer> {

@@ -6,11 +6,12 @@ use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field as ArrowField, T
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Format;
+use crate::model::ReadNote;
 use crate::model::value::LogicalType;
 use crate::model::value::time::{NANOS_PER_SECOND, SECONDS_PER_DAY};
 use crate::source::limits;
 use crate::source::reader::{Field, SourceInfo, Stated, keep_names_apart};
-use crate::text::{quoted, some_quoted};
+use crate::text::quoted;
 
 /// A column: a top-level field, and the way down through its structs.
 pub(super) struct Leaf {
@@ -21,7 +22,7 @@ pub(super) struct Leaf {
 pub(super) struct Flattened {
     pub fields: Arc<[Field]>,
     pub leaves: Vec<Leaf>,
-    pub traits: SourceInfo,
+    pub info: SourceInfo,
 }
 
 pub(super) fn flatten(schema: &ArrowSchema) -> Result<Flattened> {
@@ -29,7 +30,7 @@ pub(super) fn flatten(schema: &ArrowSchema) -> Result<Flattened> {
     for (root, field) in schema.iter_values().enumerate() {
         // pandas stores the row labels of a filtered table so, and hides them when it reads.
         if field.name.starts_with("__index_level_") {
-            notes.push(format!("left out {}, the row labels that pandas stores", quoted(&field.name)));
+            notes.push(ReadNote::PandasIndex(field.name.to_string()));
         } else {
             descend(field, field.name.to_string(), true, Leaf { root, path: Vec::new() }, &mut columns)?;
         }
@@ -38,12 +39,12 @@ pub(super) fn flatten(schema: &ArrowSchema) -> Result<Flattened> {
     let (mut fields, leaves): (Vec<_>, _) = columns.into_iter().unzip();
     let repeated = keep_names_apart(&mut fields);
     if !repeated.is_empty() {
-        notes.push(format!("the schema repeats {}; the later columns end in .1, .2 and so on", some_quoted(&repeated)));
+        notes.push(ReadNote::RepeatedInSchema(repeated));
     }
     Ok(Flattened {
         fields: fields.into(),
         leaves,
-        traits: SourceInfo { format: Format::Arrow, notes, ..SourceInfo::default() },
+        info: SourceInfo { format: Format::Arrow, notes, ..SourceInfo::default() },
     })
 }
 

@@ -29,7 +29,7 @@ pub(in crate::source) struct Delimited {
     preamble: Preamble,
     fields: Arc<[Field]>,
     author: Author,
-    traits: SourceInfo,
+    info: SourceInfo,
     chunk_bytes: usize,
     follows_quotes: bool,
     cut_inside_a_field: AtomicBool,
@@ -48,32 +48,32 @@ impl Delimited {
             header_row: options.header_row,
             sheet_width: None,
         };
-        let traits = SourceInfo { format: Format::Csv, spells_dates: true, ..SourceInfo::default() };
-        Self::with_header(input, hints, Author::Anyone, traits, options)
+        let info = SourceInfo { format: Format::Csv, spells_dates: true, ..SourceInfo::default() };
+        Self::with_header(input, hints, Author::Anyone, info, options)
     }
 
-    pub fn of_sheet(rows: Blob, width: usize, traits: SourceInfo, options: &ReadOptions) -> Result<Self> {
+    pub fn of_sheet(rows: Blob, width: usize, info: SourceInfo, options: &ReadOptions) -> Result<Self> {
         let hints = Hints {
             forced_delimiter: Some(b','),
             usual_delimiter: b',',
             header_row: options.header_row,
             sheet_width: Some(width),
         };
-        Self::with_header(TextInput::trusted(rows), hints, Author::Sheet, traits, options)
+        Self::with_header(TextInput::trusted(rows), hints, Author::Sheet, info, options)
     }
 
-    pub fn of_query(rows: Blob, fields: Vec<Field>, traits: SourceInfo, options: &ReadOptions) -> Self {
+    pub fn of_query(rows: Blob, fields: Vec<Field>, info: SourceInfo, options: &ReadOptions) -> Self {
         let dialect = Dialect { delimiter: b',', spaced: false };
         let preamble =
             Preamble { dialect, fields, header: Vec::new(), body_offset: 0, body_line: 1, notes: Vec::new() };
-        Self::new(TextInput::trusted(rows), preamble, Author::Query, traits, options)
+        Self::new(TextInput::trusted(rows), preamble, Author::Query, info, options)
     }
 
     fn with_header(
         mut input: TextInput,
         hints: Hints,
         author: Author,
-        traits: SourceInfo,
+        info: SourceInfo,
         options: &ReadOptions,
     ) -> Result<Self> {
         let mut length = 64 << 10;
@@ -84,21 +84,21 @@ impl Delimited {
                     return Err(Error::damaged("this is binary data, not text")
                         .advise("check that it is the right file, with the right extension"));
                 }
-                return Ok(Self::new(input, preamble, author, traits, options));
+                return Ok(Self::new(input, preamble, author, info, options));
             }
             limits::check_record(length).map_err(|error| error.at("the first rows"))?;
             length = (length * 4).min(limits::RECORD_BYTES + 1);
         }
     }
 
-    fn new(input: TextInput, preamble: Preamble, author: Author, traits: SourceInfo, options: &ReadOptions) -> Self {
+    fn new(input: TextInput, preamble: Preamble, author: Author, info: SourceInfo, options: &ReadOptions) -> Self {
         let usual = (preamble.fields.len() * CHUNK_BYTES_PER_COLUMN).clamp(USUAL_BYTES, LONGEST_CHUNK);
         Self {
             input,
             fields: preamble.fields.as_slice().into(),
             preamble,
             author,
-            traits,
+            info,
             chunk_bytes: options.batch_bytes.unwrap_or(usual),
             follows_quotes: false,
             cut_inside_a_field: AtomicBool::new(false),
@@ -131,15 +131,15 @@ impl Reader for Delimited {
         })))
     }
 
-    fn traits(&self) -> SourceInfo {
-        let mut traits = self.traits.clone();
-        traits.notes.extend(self.input.note().into_iter().chain(self.preamble.notes.iter().cloned()));
-        traits.layout = (self.author == Author::Anyone).then(|| Layout {
+    fn info(&self) -> SourceInfo {
+        let mut info = self.info.clone();
+        info.notes.extend(self.input.note().into_iter().chain(self.preamble.notes.iter().cloned()));
+        info.layout = (self.author == Author::Anyone).then(|| Layout {
             delimiter: (self.fields.len() > 1).then_some(self.preamble.dialect.delimiter.into()),
             encoding: self.input.encoding_name(),
             ..Layout::default()
         });
-        traits
+        info
     }
 
     fn revise(&mut self) -> Result<bool> {

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use super::tokenizer::{Dialect, Tokenizer};
 use crate::error::{Error, Result};
+use crate::model::ReadNote;
 use crate::model::value::{number, time, trim};
 use crate::source::format::chunks::count_lines;
 use crate::source::limits;
 use crate::source::reader::{Field, Stated, keep_names_apart};
-use crate::text::{counted, quoted, some_quoted};
+use crate::text::quoted;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const SAMPLE_RECORDS: usize = 200;
@@ -31,7 +32,7 @@ pub(super) struct Preamble {
     pub header: Vec<Vec<u8>>,
     pub body_offset: usize,
     pub body_line: u64,
-    pub notes: Vec<String>,
+    pub notes: Vec<ReadNote>,
 }
 
 struct Record {
@@ -94,8 +95,12 @@ pub(super) fn read(head: &[u8], whole: bool, hints: Hints) -> Result<Option<Prea
     }
 
     let mut notes = Vec::new();
-    notes.extend(announced.map(|_| "skipped the sep= line".to_owned()));
-    notes.extend(dialect.spaced.then(|| "dropped the space after each separator".to_owned()));
+    if announced.is_some() {
+        notes.push(ReadNote::SeparatorLine);
+    }
+    if dialect.spaced {
+        notes.push(ReadNote::SpaceAfterSeparator);
+    }
     let Some(first) = records.iter().position(|record| record.fill() > 0) else {
         return Err(no_header(head, skipped, dialect));
     };
@@ -107,17 +112,11 @@ pub(super) fn read(head: &[u8], whole: bool, hints: Hints) -> Result<Option<Prea
     let record = &records[header.unwrap_or(first)];
     let titles = records[..header.unwrap_or(0)].iter().filter(|record| record.fill() > 0).count();
     if titles > 0 && hints.header_row.is_none() {
-        let line = 1 + count_lines(&head[..skipped + record.start]);
-        notes.push(format!(
-            "skipped {} above the header on line {line}; --header-row names another",
-            counted(titles as u64, "title line")
-        ));
+        let header_line = 1 + count_lines(&head[..skipped + record.start]);
+        notes.push(ReadNote::TitleLines { count: titles as u64, header_line });
     }
     if hints.header_row.is_none() && !record.could_be_header() {
-        notes.push(
-            "the first row was taken as the header, though it looks like data; if there is none, use --header-row 0"
-                .into(),
-        );
+        notes.push(ReadNote::HeaderLooksLikeData);
     }
 
     let width = record.cells.len().max(hints.sheet_width.unwrap_or(0));
@@ -127,7 +126,7 @@ pub(super) fn read(head: &[u8], whole: bool, hints: Hints) -> Result<Option<Prea
         (0..width).map(|index| field(index, header.map(|_| names.get(index).map_or(&[][..], Vec::as_slice)))).collect();
     let repeated = keep_names_apart(&mut fields);
     if !repeated.is_empty() {
-        notes.push(format!("the header repeats {}; the later columns end in .1, .2 and so on", some_quoted(&repeated)));
+        notes.push(ReadNote::RepeatedInHeader(repeated));
     }
     let body_offset = skipped + if header.is_some() { record.end } else { record.start };
     Ok(Some(Preamble {

@@ -51,7 +51,7 @@ impl Reader for Json {
         })))
     }
 
-    fn traits(&self) -> SourceInfo {
+    fn info(&self) -> SourceInfo {
         SourceInfo {
             format: Format::Json,
             layout: Some(Layout { encoding: self.input.encoding_name(), ..Layout::default() }),

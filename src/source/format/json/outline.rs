@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::model::ReadNote;
 use crate::source::format::text_input::{TextInput, damage};
 use crate::text::{quoted, some_quoted, suggestion};
 
@@ -16,7 +17,7 @@ pub(super) struct Body {
     pub first_line: u64,
     /// The body follows a `[` and includes its `]`.
     pub in_array: bool,
-    pub note: Option<String>,
+    pub note: Option<ReadNote>,
 }
 
 impl Body {
@@ -141,16 +142,8 @@ fn search_object(text: BufReader<impl Read>, start: u64, mut line: u64, wanted: 
                     .advise(suggestion(wanted, &names))
             })
         }
-        (None, [(name, _, body)]) => Ok(Body {
-            note: Some(format!(
-                "the rows are those under {}; the rest of the outer object was not compared",
-                quoted(name)
-            )),
-            ..body.clone()
-        }),
-        (None, []) if has_scalars => {
-            Ok(Body { note: Some("the file holds one object, which was read as one row".into()), ..Body::LINES })
-        }
+        (None, [(name, _, body)]) => Ok(Body { note: Some(ReadNote::RowsUnderMember(name.clone())), ..body.clone() }),
+        (None, []) if has_scalars => Ok(Body { note: Some(ReadNote::SingleObject), ..Body::LINES }),
         (None, []) => Err(Error::new(ErrorKind::Unsupported, "the outer object holds no array of objects")
             .advise("write one object for each row, as pandas does with orient=\"records\"")),
         (None, _) => Err(Error::usage(format_args!("several members hold rows: {}", some_quoted(&names)))
