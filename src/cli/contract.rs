@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::arguments::{Reading, SOURCES};
-use super::{Exit, console, diff};
+use super::{Exit, console};
 use crate::contract::{self, CheckOptions, Checklist, Contract, Draft};
 use crate::error::{Error, Result};
 use crate::text::{counted, printable, quoted};
@@ -183,9 +183,9 @@ fn compare(Diff { old, new, clock, output }: &Diff) -> Result<Option<String>> {
     let (old, new) = (Contract::load(&old.into())?, Contract::load(&new.into())?);
     let change = contract::compare(&old, &new, jiff::tz::TimeZone::UTC.to_datetime(clock.now()?).date())?;
     match output.format() {
-        Format::Text => diff::print(diff::Format::Text, &change.report, output.verbose),
-        Format::Json => diff::print(diff::Format::Json, &change.report, output.verbose),
-        Format::Markdown => diff::print(diff::Format::Markdown, &change.report, output.verbose),
+        Format::Text => console::print(&change.report.to_text(console::terminal(output.verbose))),
+        Format::Json => console::print_document(&change.report.to_json()),
+        Format::Markdown => console::print_document(&change.report.to_markdown()),
         Format::Junit => output.print(&change.checklist(&new)),
     }?;
     Ok(change.refusal)

@@ -65,7 +65,7 @@ impl Pair {
 
 pub(super) fn print(format: Format, report: &Report, verbose: bool) -> Result<()> {
     match format {
-        Format::Text => console::print(&console::terminal(verbose).render(report)),
+        Format::Text => console::print(&report.to_text(console::terminal(verbose))),
         Format::Json => console::print_document(&report.to_json()),
         Format::Markdown => console::print_document(&report.to_markdown()),
         Format::Html => console::print_document(&report.to_html()),

@@ -1,4 +1,4 @@
-//! A checklist as text, JSON, Markdown and JUnit.
+//! A checklist as text, JSON, Markdown and JUnit. All that came from the data is escaped for its medium.
 
 use std::fmt::Write;
 
@@ -7,87 +7,133 @@ use serde::Serialize;
 
 use super::checklist::{Check, Checklist, Standing};
 use crate::pretty_json::to_json;
-use crate::report::style::{BOLD, DIM, paint};
-use crate::report::{Terminal, escape_markdown, escape_markup, style};
+use crate::report::style::{self, BOLD, DIM};
+use crate::report::{Terminal, escape_markdown, escape_markup, markdown};
 use crate::text::{counted, grouped, printable, quoted};
-use crate::verdict::Severity;
 
-const STANDINGS: [(Standing, &str, &str); 4] = [
-    (Standing::Failed, "Failed", "failed"),
-    (Standing::Alert, "Alerts", "alerted"),
-    (Standing::NotChecked, "Not checked", "not checked"),
-    (Standing::Passed, "Passed", "passed"),
-];
+/// The order in which checks are shown.
+const STANDINGS: [Standing; 4] = [Standing::Failed, Standing::Alert, Standing::NotChecked, Standing::Passed];
 
-fn colour(standing: Standing) -> Style {
-    match standing {
-        Standing::Failed => style::of_severity(Some(Severity::Major)),
-        Standing::Alert => style::of_severity(Some(Severity::Minor)),
-        Standing::NotChecked => BOLD,
-        Standing::Passed => style::of_severity(None),
+impl Standing {
+    fn heading(self) -> &'static str {
+        match self {
+            Self::Failed => "Failed",
+            Self::Alert => "Alerts",
+            Self::NotChecked => "Not checked",
+            Self::Passed => "Passed",
+        }
+    }
+
+    /// Completes "3 checks …".
+    fn participle(self) -> &'static str {
+        match self {
+            Self::Failed => "failed",
+            Self::Alert => "alerted",
+            Self::NotChecked => "not checked",
+            Self::Passed => "passed",
+        }
+    }
+
+    fn colour(self) -> Style {
+        match self {
+            Self::Failed => style::ERROR,
+            Self::Alert => style::WARNING,
+            Self::NotChecked => BOLD,
+            Self::Passed => style::SUCCESS,
+        }
     }
 }
 
 impl Check {
     fn name(&self) -> String {
-        self.column.as_ref().map_or(self.check.into(), |column| format!("{} ({})", printable(column), self.check))
+        match &self.column {
+            Some(column) => format!("{} ({})", printable(column), self.check),
+            None => self.check.to_string(),
+        }
     }
 
     fn examples(&self) -> Option<String> {
-        let examples = self.examples.iter().map(|example| {
+        if self.examples.is_empty() {
+            return None;
+        }
+        let mut examples = Vec::new();
+        for example in &self.examples {
             let value = example.value.as_deref().map_or("null".into(), quoted);
-            example.row.map_or(value.clone(), |row| format!("{value} in row {}", grouped(row)))
-        });
-        (!self.examples.is_empty()).then(|| format!("such as {}", examples.collect::<Vec<_>>().join(", ")))
+            match example.row {
+                Some(row) => examples.push(format!("{value} in row {}", grouped(row))),
+                None => examples.push(value),
+            }
+        }
+        Some(format!("such as {}", examples.join(", ")))
     }
 
-    fn story(&self) -> String {
-        self.examples().map_or(self.message.clone(), |examples| format!("{}; {examples}", self.message))
+    fn message_with_examples(&self) -> String {
+        match self.examples() {
+            Some(examples) => format!("{}; {examples}", self.message),
+            None => self.message.clone(),
+        }
     }
 }
 
 impl Checklist {
     fn verdict(&self) -> (&'static str, Standing) {
-        match self.with(Standing::Alert).next() {
-            _ if !self.passes() => ("FAIL", Standing::Failed),
-            Some(_) => ("ALERT", Standing::Alert),
-            None => ("PASS", Standing::Passed),
+        if !self.passes() {
+            ("FAIL", Standing::Failed)
+        } else if self.with(Standing::Alert).next().is_some() {
+            ("ALERT", Standing::Alert)
+        } else {
+            ("PASS", Standing::Passed)
         }
     }
 
     fn subject(&self) -> String {
-        let source = self.source.as_ref().map(|source| format!(" against {}", printable(source)));
-        let rows = self.rows.map(|rows| format!(", {}", counted(rows, "row")));
-        format!("{}{}{}", self.title, source.unwrap_or_default(), rows.unwrap_or_default())
+        let mut subject = self.title.clone();
+        if let Some(source) = &self.source {
+            let _ = write!(subject, " against {}", printable(source));
+        }
+        if let Some(rows) = self.rows {
+            let _ = write!(subject, ", {}", counted(rows, "row"));
+        }
+        subject
     }
 
     fn tally(&self) -> String {
-        let counts = STANDINGS.iter().map(|(standing, _, word)| (self.with(*standing).count(), word));
-        counts
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, word)| format!("{count} {word}"))
-            .collect::<Vec<_>>()
-            .join(", ")
+        let mut counts = Vec::new();
+        for (standing, checks) in self.groups() {
+            counts.push(format!("{} {}", checks.len(), standing.participle()));
+        }
+        counts.join(", ")
     }
 
-    /// The checks that are worth a line, under their headings.
-    fn groups(&self, all: bool) -> impl Iterator<Item = (Standing, &str, Vec<&Check>)> {
-        let groups = STANDINGS
-            .into_iter()
-            .map(|(standing, title, _)| (standing, title, self.with(standing).collect::<Vec<_>>()));
-        groups.filter(move |(standing, _, checks)| !checks.is_empty() && (all || *standing != Standing::Passed))
+    /// The checks by standing. No group is empty.
+    fn groups(&self) -> Vec<(Standing, Vec<&Check>)> {
+        let mut groups = Vec::new();
+        for standing in STANDINGS {
+            let checks: Vec<_> = self.with(standing).collect();
+            if !checks.is_empty() {
+                groups.push((standing, checks));
+            }
+        }
+        groups
+    }
+
+    fn groups_that_did_not_pass(&self) -> Vec<(Standing, Vec<&Check>)> {
+        self.groups().into_iter().filter(|(standing, _)| *standing != Standing::Passed).collect()
     }
 
     pub fn to_text(&self, terminal: Terminal) -> String {
-        let (mut page, (verdict, standing)) = (terminal.page(), self.verdict());
-        page.hanging(&format!("{}  ", paint(colour(standing), verdict)), verdict.len() + 2, &self.subject(), BOLD);
+        let (verdict, standing) = self.verdict();
+        let mut page = terminal.page();
+        page.banner(verdict, standing.colour(), &self.subject());
         page.paragraph(0, &self.tally(), DIM);
-        for (standing, title, checks) in self.groups(terminal.verbose) {
-            page.heading(title, colour(standing));
+        let groups = if terminal.verbose { self.groups() } else { self.groups_that_did_not_pass() };
+        for (standing, checks) in groups {
+            page.heading(standing.heading(), standing.colour());
             for check in checks {
-                let line = format!("{}: {}", check.name(), check.message);
-                page.hanging(&format!("  {} ", paint(colour(standing), "•")), 4, &line, Style::new());
-                check.examples().iter().for_each(|examples| page.paragraph(4, examples, DIM));
+                page.bullet(standing.colour(), &format!("{}: {}", check.name(), check.message));
+                if let Some(examples) = check.examples() {
+                    page.paragraph(4, &examples, DIM);
+                }
             }
         }
         page.notes(&self.notes);
@@ -111,26 +157,29 @@ impl Checklist {
 
     /// What is not in order, a sentence each.
     pub fn problems(&self) -> Vec<String> {
-        let groups =
-            self.groups(false).flat_map(|(_, title, checks)| checks.into_iter().map(move |check| (title, check)));
-        groups
-            .map(|(title, check)| {
-                format!("contract, {}: {}: {}", title.trim_end_matches('s').to_lowercase(), check.name(), check.story())
-            })
-            .collect()
+        let mut problems = Vec::new();
+        for (standing, checks) in self.groups_that_did_not_pass() {
+            let label = if standing == Standing::Alert { "alert" } else { standing.participle() };
+            for check in checks {
+                problems.push(format!("contract, {label}: {}: {}", check.name(), check.message_with_examples()));
+            }
+        }
+        problems
     }
 
     pub fn to_markdown(&self) -> String {
-        let mut page = format!("## {}: {}\n\n{}.\n", self.verdict().0, escape_markdown(&self.subject()), self.tally());
-        for (_, title, checks) in self.groups(false) {
-            let _ = write!(page, "\n### {title}\n\n");
-            page.extend(checks.iter().map(|check| {
-                format!("- **{}**: {}\n", escape_markdown(&check.name()), escape_markdown(&check.story()))
-            }));
+        let (verdict, _) = self.verdict();
+        let mut page = format!("## {verdict}: {}\n\n{}.\n", escape_markdown(&self.subject()), self.tally());
+        for (standing, checks) in self.groups_that_did_not_pass() {
+            markdown::heading(&mut page, 3, standing.heading());
+            for check in checks {
+                let message = escape_markdown(&check.message_with_examples());
+                let _ = writeln!(page, "- **{}**: {message}", escape_markdown(&check.name()));
+            }
         }
         if !self.notes.is_empty() {
-            page.push_str("\n### Notes\n\n");
-            page.extend(self.notes.iter().map(|note| format!("- {}\n", escape_markdown(note))));
+            markdown::heading(&mut page, 3, "Notes");
+            markdown::bullets(&mut page, &self.notes);
         }
         page
     }
@@ -148,11 +197,11 @@ impl Checklist {
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  <testsuite name=\"{suite}\" {counts}>\n"
         );
         for check in &self.checks {
-            let story = escape_markup(&check.story());
+            let message = escape_markup(&check.message_with_examples());
             let body = match self.standing(check) {
-                Standing::Failed => format!(r#"<failure type="{}" message="{story}"/>"#, check.check),
-                Standing::Alert => format!("<system-out>alert: {story}</system-out>"),
-                Standing::NotChecked => format!(r#"<skipped message="{story}"/>"#),
+                Standing::Failed => format!(r#"<failure type="{}" message="{message}"/>"#, check.check),
+                Standing::Alert => format!("<system-out>alert: {message}</system-out>"),
+                Standing::NotChecked => format!(r#"<skipped message="{message}"/>"#),
                 Standing::Passed => String::new(),
             };
             let _ = writeln!(

@@ -17,7 +17,6 @@ pub(crate) enum Format {
     Sqlite,
     PostgreSql,
     MySql,
-    Contract,
     /// Not recorded: the profile was written by DataSemver 0.8.2.
     #[default]
     #[serde(rename = "")]

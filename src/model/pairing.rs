@@ -120,14 +120,6 @@ impl<'a> Pairing<'a> {
         pairing
     }
 
-    /// Without evidence from values. `renamed` holds the places of the other pairs.
-    pub fn by_name(old: &'a Profile, new: &'a Profile, renamed: &[(usize, usize)]) -> Self {
-        let mut pairing = Self::of_equal_names(old, new);
-        pairing.accept(renamed.iter().map(|&(from, to)| Pair::new((from, &old.columns[from]), (to, &new.columns[to]))));
-        pairing.pairs.sort_by_key(|pair| pair.new_view.column);
-        pairing
-    }
-
     pub fn new(old: &'a Profile, new: &'a Profile) -> Self {
         let mut pairing = Self::of_equal_names(old, new);
         pairing.pair_by(|column| Some(plain_name(&column.name)).filter(|name| !name.is_empty()));

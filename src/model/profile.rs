@@ -219,27 +219,6 @@ impl Profile {
         }
     }
 
-    /// Each column is a name, a type and whether it is required.
-    pub(crate) fn of_contract(source: &str, columns: impl Iterator<Item = (String, LogicalType, bool)>) -> Self {
-        let columns = columns.map(|(name, logical, required)| ColumnProfile {
-            required: Some(required),
-            ..ColumnProfile::bare(name, logical, Typing::Declared, 0)
-        });
-        let detail = Detail { format: Format::Contract, schema_only: true, ..Detail::default() };
-        Self {
-            source: source.into(),
-            engine: "contract".into(),
-            rows: 0,
-            columns: columns.collect(),
-            detail,
-            is_stored: false,
-        }
-    }
-
-    pub(crate) fn is_contract(&self) -> bool {
-        self.detail.format == Format::Contract
-    }
-
     /// Keeps what a Parquet footer would state.
     pub(crate) fn into_schema(self) -> Self {
         Self {

@@ -129,7 +129,7 @@ impl RunReport {
                 &entry.report.as_ref().map_or(state.clone(), |report| format!("{state}; {}", report.size())),
                 DIM,
             );
-            entry.report.iter().for_each(|report| page.digest(report));
+            entry.report.iter().for_each(|report| report.write_digest(&mut page));
             let notes = entry.report.iter().flat_map(Report::notes);
             entry.remarks().iter().chain(notes).for_each(|remark| page.hanging("  - ", 4, remark, Style::new()));
         }
@@ -179,7 +179,11 @@ impl RunReport {
             let _ = write!(body, "<section><h2>{title}</h2>{}</section>", html::list(&lines));
         }
         let entries = self.ranked();
-        body.push_str(&html::table("Datasets", &COLUMNS, entries.iter().map(|entry| entry.cells().into())));
+        body.push_str(&html::table(
+            "Datasets",
+            COLUMNS,
+            &entries.iter().map(|entry| entry.cells()).collect::<Vec<_>>(),
+        ));
         for entry in entries.into_iter().filter(|entry| !entry.is_quiet()) {
             let [path, _, bump, _] = entry.cells().map(|cell| escape_markup(&cell));
             let report = entry.report.as_ref().map(Report::html_details).unwrap_or_default();

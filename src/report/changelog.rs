@@ -1,73 +1,125 @@
 //! The changelog entry, and its place in the file.
+//!
+//! The file is the user's. It is handled as bytes, so that its encoding, byte-order mark and line
+//! ends stay as they are, and no version is entered twice.
 
 use std::fmt::Write;
 use std::path::Path;
 use std::{fs, io};
 
-use super::Report;
+use super::assessment::Assessment;
 use super::markdown::escape;
 use super::story::{Standing, by_standing};
 use crate::atomic_file;
 use crate::error::{Error, Result};
 use crate::verdict::Version;
 
-impl Report {
-    /// The entry for the next version, in Markdown. `None` if there is no bump.
-    pub fn changelog_entry(&self) -> Option<String> {
-        self.bump()?;
-        let mut entry = format!("## [{}] - {}\n", self.next_version(), self.date);
-        for (standing, stories) in by_standing(&self.stories()).filter(|(standing, _)| *standing <= Standing::Patch) {
-            let _ = write!(entry, "\n### {}\n", standing.title());
-            entry.extend(stories.iter().map(|story| format!("- {}\n", escape(story.finding.change.description()))));
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// `None` if there is no bump.
+pub(super) fn entry(assessment: &Assessment) -> Option<String> {
+    assessment.bump()?;
+    let mut entry = format!("## [{}] - {}\n", assessment.next_version(), assessment.date);
+    for (standing, stories) in by_standing(&assessment.stories()) {
+        if matches!(standing, Standing::Unclassified | Standing::Ignored) {
+            continue;
         }
-        Some(entry)
+        let _ = write!(entry, "\n### {}\n", standing.title());
+        for story in stories {
+            let _ = writeln!(entry, "- {}", escape(story.description()));
+        }
+    }
+    Some(entry)
+}
+
+/// Returns whether the entry was added: not if the file has one for this version.
+pub(super) fn add_to_file(path: &Path, entry: &str, version: Version) -> Result<bool> {
+    let existing = match fs::read(path) {
+        Ok(bytes) => bytes,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        Err(error) => return Err(Error::from(error).of(path.display())),
+    };
+    // A zero byte means UTF-16 or no text at all, and our bytes would spoil either.
+    if existing.contains(&0) {
+        return Err(Error::usage("this is not a changelog in UTF-8")
+            .of(path.display())
+            .advise("save it as UTF-8, or name another file"));
+    }
+    let Some(updated) = insert(&existing, entry, version) else { return Ok(false) };
+    atomic_file::write(path, &updated)?;
+    Ok(true)
+}
+
+/// What the headings of a changelog say, leaving out those in blocks of code.
+#[derive(Default)]
+struct Outline {
+    has_title: bool,
+    /// The offset of the first entry that is not "Unreleased".
+    first_release: Option<usize>,
+    versions: Vec<Version>,
+}
+
+impl Outline {
+    fn of(body: &[u8]) -> Self {
+        let mut outline = Self::default();
+        let mut offset = 0;
+        let mut in_code = false;
+        for line in body.split_inclusive(|byte| *byte == b'\n') {
+            if line.starts_with(b"```") {
+                in_code = !in_code;
+            }
+            if !in_code {
+                outline.read_line(line, offset);
+            }
+            offset += line.len();
+        }
+        outline
     }
 
-    /// Puts the entry above the others in a changelog, which is made if need be. Returns whether it
-    /// did: not if there is no bump, or the file has an entry for this version already.
-    pub fn write_changelog(&self, path: impl AsRef<Path>) -> Result<bool> {
-        let path = path.as_ref();
-        let Some(entry) = self.changelog_entry() else { return Ok(false) };
-        let existing = match fs::read(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-            read => read.map_err(|error| Error::from(error).of(path.display()))?,
-        };
-        if existing.contains(&0) {
-            return Err(Error::usage("this is not a changelog in UTF-8")
-                .of(path.display())
-                .advise("save it as UTF-8, or name another file"));
+    fn read_line(&mut self, line: &[u8], offset: usize) {
+        if self.first_release.is_none() && (line.starts_with(b"# ") || line.starts_with(b"===")) {
+            self.has_title = true;
         }
-        insert(&existing, &entry, self.next_version())
-            .map_or(Ok(false), |updated| atomic_file::write(path, &updated).map(|()| true))
+        let Some(heading) = line.strip_prefix(b"## ") else { return };
+        let heading = String::from_utf8_lossy(heading);
+        let name = heading.trim().trim_start_matches('[').split([']', ' ']).next().unwrap_or_default();
+        if let Ok(version) = name.parse() {
+            self.versions.push(version);
+        }
+        if self.first_release.is_none() && !name.eq_ignore_ascii_case("unreleased") {
+            self.first_release = Some(offset);
+        }
     }
 }
 
-/// Works on bytes, so that what the file holds stays as it is, whatever its encoding.
+/// The file with the entry above its releases. `None` if it has one for this version.
 fn insert(existing: &[u8], entry: &str, version: Version) -> Option<Vec<u8>> {
-    let body = existing.strip_prefix("\u{feff}".as_bytes()).unwrap_or(existing);
-    let (mut position, mut place, mut has_title, mut in_code) = (0, None, false, false);
-    for line in body.split_inclusive(|byte| *byte == b'\n') {
-        in_code ^= line.starts_with(b"```");
-        has_title |= !in_code && place.is_none() && (line.starts_with(b"# ") || line.starts_with(b"==="));
-        if let Some(heading) = line.strip_prefix(b"## ").filter(|_| !in_code).map(String::from_utf8_lossy) {
-            let name = heading.trim().trim_start_matches('[').split([']', ' ']).next().unwrap_or_default();
-            if name.parse().ok() == Some(version) {
-                return None;
-            }
-            place = place.or((!name.eq_ignore_ascii_case("unreleased")).then_some(position));
-        }
-        position += line.len();
+    let (mark, body) = match existing.strip_prefix(BYTE_ORDER_MARK) {
+        Some(body) => (BYTE_ORDER_MARK, body),
+        None => (&[][..], existing),
+    };
+    let outline = Outline::of(body);
+    if outline.versions.contains(&version) {
+        return None;
     }
-    let (above, below) =
-        body.split_at(place.unwrap_or(if has_title || body.starts_with(b"## ") { body.len() } else { 0 }));
-    let above = above.trim_ascii_end();
+    let place = match outline.first_release {
+        Some(offset) => offset,
+        None if outline.has_title || body.starts_with(b"## ") => body.len(),
+        None => 0,
+    };
+    let (above, below) = body.split_at(place);
     let line_end = if body.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };
-    let (entry, gap) = (entry.trim_end().replace('\n', line_end), line_end.repeat(2));
-    let title = if has_title { "" } else { "# Changelog" };
-    let parts: Vec<&[u8]> =
-        [title.as_bytes(), above, entry.as_bytes(), below].into_iter().filter(|part| !part.is_empty()).collect();
-    let end = if below.is_empty() { line_end } else { "" };
-    Some([&existing[..existing.len() - body.len()], &parts.join(gap.as_bytes()), end.as_bytes()].concat())
+    let title = if outline.has_title { "" } else { "# Changelog" };
+    let entry = entry.trim_end().replace('\n', line_end);
+
+    let mut parts = vec![title.as_bytes(), above.trim_ascii_end(), entry.as_bytes(), below];
+    parts.retain(|part| !part.is_empty());
+    let mut updated = mark.to_vec();
+    updated.extend(parts.join(line_end.repeat(2).as_bytes()));
+    if below.is_empty() {
+        updated.extend(line_end.as_bytes());
+    }
+    Some(updated)
 }
 
 #[cfg(test)]

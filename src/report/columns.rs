@@ -1,11 +1,12 @@
-//! Each column of either version, old beside new.
+//! Each column of either version, old beside new, and what became of it.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 use serde::Serialize;
 
-use super::{Comparison, Report, Standing};
-use crate::model::{ChangeKind, ColumnProfile};
+use crate::model::value::LogicalType;
+use crate::model::{Change, ChangeKind, ColumnProfile};
 
+/// The JSON report lists its columns in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Status {
@@ -30,67 +31,88 @@ impl Status {
 
 #[derive(Debug, Clone)]
 pub(crate) struct ColumnDiff {
+    /// The new name, or the old one of a removed column.
     pub name: String,
+    pub renamed_from: Option<String>,
     /// Unchanged means that nothing was found, not that the values are the same.
     pub status: Status,
+    /// The type in each version that has the column.
+    pub logical: [Option<LogicalType>; 2],
+    /// The profile in each version that has the column, if there is data behind it.
     pub old: Option<ColumnProfile>,
     pub new: Option<ColumnProfile>,
 }
 
 impl ColumnDiff {
+    /// A column of which only names and types are known.
+    pub(super) fn declared(status: Status, old_name: &str, name: &str, logical: [Option<&LogicalType>; 2]) -> Self {
+        let renamed_from = if old_name == name { None } else { Some(old_name.to_owned()) };
+        Self {
+            name: name.to_owned(),
+            renamed_from,
+            status,
+            logical: logical.map(Option::<&_>::cloned),
+            old: None,
+            new: None,
+        }
+    }
+
+    pub(super) fn paired(status: Status, old: &ColumnProfile, new: &ColumnProfile) -> Self {
+        let declared = Self::declared(status, &old.name, &new.name, [Some(&old.logical), Some(&new.logical)]);
+        Self { old: Some(old.clone()), new: Some(new.clone()), ..declared }
+    }
+
+    pub(super) fn added(new: &ColumnProfile) -> Self {
+        let declared = Self::declared(Status::Added, &new.name, &new.name, [None, Some(&new.logical)]);
+        Self { new: Some(new.clone()), ..declared }
+    }
+
+    pub(super) fn removed(old: &ColumnProfile) -> Self {
+        let declared = Self::declared(Status::Removed, &old.name, &old.name, [Some(&old.logical), None]);
+        Self { old: Some(old.clone()), ..declared }
+    }
+
     pub fn sides(&self) -> [Option<&ColumnProfile>; 2] {
         [self.old.as_ref(), self.new.as_ref()]
     }
 
-    pub fn renamed_from(&self) -> Option<&str> {
-        self.old.as_ref().map(|old| old.name.as_str()).filter(|name| *name != self.name)
+    /// Whether its values became another kind of thing, such as text from numbers. No one chart holds both.
+    pub(super) fn changed_family(&self) -> bool {
+        match &self.logical {
+            [Some(old), Some(new)] => old.family() != new.family(),
+            _ => false,
+        }
     }
 }
 
-impl Report {
-    /// Those with the gravest findings first.
-    pub(super) fn changed_columns(&self) -> Vec<&ColumnDiff> {
-        let mut changed: Vec<_> = self.columns.iter().filter(|column| column.status != Status::Unchanged).collect();
-        let mut gravest = HashMap::new();
-        for finding in self.findings() {
-            for column in finding.change.column.iter().chain(&finding.change.also_about) {
-                let standing = gravest.entry(column).or_insert(Standing::Ignored);
-                *standing = Standing::of(finding).min(*standing);
+/// The names of the columns in which something other than the name changed.
+pub(super) struct ModifiedColumns<'a> {
+    names: HashSet<&'a str>,
+}
+
+impl<'a> ModifiedColumns<'a> {
+    pub fn named_by(changes: impl IntoIterator<Item = &'a Change>) -> Self {
+        let mut names = HashSet::new();
+        for change in changes {
+            if change.kind != ChangeKind::ColumnRenamed {
+                names.extend(change.column.iter().chain(&change.also_about).map(String::as_str));
             }
         }
-        changed.sort_by_key(|column| gravest.get(&column.name).copied().unwrap_or(Standing::Ignored));
-        changed
+        Self { names }
     }
-}
 
-/// In the new version's order, with the removed columns last.
-pub(super) fn list(comparison: &Comparison<'_>) -> Vec<ColumnDiff> {
-    let Comparison { pairing, changes, rows, .. } = comparison;
-    let on_values = changes.iter().filter(|change| change.kind != ChangeKind::ColumnRenamed);
-    let named = on_values.flat_map(|change| change.column.iter().chain(&change.also_about));
-    let modified: HashSet<&String> =
-        named.chain(rows.iter().flat_map(|rows| &rows.summary().columns).map(|column| &column.name)).collect();
-    let column = |status, named: &ColumnProfile, old: Option<&ColumnProfile>, new: Option<&ColumnProfile>| ColumnDiff {
-        name: named.name.clone(),
-        status,
-        old: old.cloned(),
-        new: new.cloned(),
-    };
-    let paired = pairing.pairs.iter().map(|pair| {
-        let status = match (pair.is_renamed(), modified.contains(&pair.new.name)) {
-            (true, _) => Status::Renamed,
-            (false, true) => Status::Modified,
-            (false, false) => Status::Unchanged,
-        };
-        (pair.new_view.column, column(status, pair.new, Some(pair.old), Some(pair.new)))
-    });
-    let mut present: Vec<_> = paired
-        .chain(pairing.added.iter().map(|(index, new)| (*index, column(Status::Added, new, None, Some(new)))))
-        .collect();
-    present.sort_by_key(|(index, _)| *index);
-    present
-        .into_iter()
-        .map(|(_, column)| column)
-        .chain(pairing.removed.iter().map(|(_, old)| column(Status::Removed, old, Some(old), None)))
-        .collect()
+    pub fn insert(&mut self, name: &'a str) {
+        self.names.insert(name);
+    }
+
+    /// The status of a column that both versions have.
+    pub fn status_of_pair(&self, old_name: &str, new_name: &str) -> Status {
+        if old_name != new_name {
+            Status::Renamed
+        } else if self.names.contains(new_name) {
+            Status::Modified
+        } else {
+            Status::Unchanged
+        }
+    }
 }

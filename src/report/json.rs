@@ -1,18 +1,40 @@
 //! The JSON report. Its keys are promised, and most are those of DataSemver 0.8.2.
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::Report;
 use super::columns::{ColumnDiff, Status};
-use crate::execution::rows::{RowDiff, Summary};
+use super::contents::Contents;
+use crate::execution::rows::Summary;
 use crate::model::value::LogicalType;
-use crate::model::{Change, ColumnProfile};
+use crate::model::{Change, ColumnProfile, Side};
 use crate::pretty_json::to_json;
-use crate::profile_file::StoredDataset;
 use crate::verdict::{Finding, Severity, Version};
 
+/// `datasets` describe the old and the new version.
+pub(super) fn render<D: Serialize>(contents: &Contents<'_>, datasets: [D; 2]) -> String {
+    let assessment = contents.assessment;
+    let [old, new] = datasets;
+    let [old_source, new_source] = contents.sources;
+    let mut columns: Vec<_> = contents.columns.iter().map(Column::new).collect();
+    columns.sort_by_key(|column| (column.status, column.name));
+    to_json(&Document {
+        generated_at: &assessment.date,
+        old_source,
+        new_source,
+        current_version: assessment.current_version,
+        next_version: assessment.next_version(),
+        bump: assessment.bump(),
+        identical: assessment.identical,
+        notes: &assessment.notes,
+        diff: Diff { old, new, changes: assessment.findings.iter().map(Finding::change).collect(), columns },
+        classified: assessment.findings.iter().map(Classified::new).collect(),
+        rows: contents.rows,
+    })
+}
+
 #[derive(Serialize)]
-struct Document<'a> {
+struct Document<'a, D> {
     generated_at: &'a str,
     old_source: &'a str,
     new_source: &'a str,
@@ -21,15 +43,15 @@ struct Document<'a> {
     bump: Option<Severity>,
     identical: Option<bool>,
     notes: &'a [String],
-    diff: Diff<'a>,
+    diff: Diff<'a, D>,
     classified: Vec<Classified<'a>>,
     rows: Option<&'a Summary>,
 }
 
 #[derive(Serialize)]
-struct Diff<'a> {
-    old: StoredDataset,
-    new: StoredDataset,
+struct Diff<'a, D> {
+    old: D,
+    new: D,
     changes: Vec<&'a Change>,
     columns: Vec<Column<'a>>,
 }
@@ -39,6 +61,12 @@ pub(crate) struct Classified<'a> {
     change: &'a Change,
     severity: Option<Severity>,
     rule: Option<&'a str>,
+}
+
+impl<'a> Classified<'a> {
+    pub(super) fn new(finding: &'a Finding) -> Self {
+        Self { change: finding.change(), severity: finding.severity(), rule: finding.rule() }
+    }
 }
 
 #[derive(Serialize)]
@@ -58,60 +86,83 @@ struct Column<'a> {
 
 impl<'a> Column<'a> {
     fn new(column: &'a ColumnDiff) -> Self {
-        let sides = column.sides();
-        let [dtype_old, dtype_new] = sides.map(|side| Some(side?.logical.dtype()));
-        let [null_ratio_old, null_ratio_new] = sides.map(|side| side.map(ColumnProfile::null_ratio));
-        let [cardinality_old, cardinality_new] =
-            sides.map(|side| side.map(|side| side.distinct.unwrap_or(side.values())));
-        let [logical_type_old, logical_type_new] = sides.map(|side| Some(&side?.logical));
-        let (name, status, renamed_from) = (&column.name, column.status, column.renamed_from());
+        let old = Figures::of(column, Side::Old);
+        let new = Figures::of(column, Side::New);
         Self {
-            name,
-            status,
-            renamed_from,
-            dtype_old,
-            dtype_new,
-            null_ratio_old,
-            null_ratio_new,
-            cardinality_old,
-            cardinality_new,
-            logical_type_old,
-            logical_type_new,
+            name: &column.name,
+            status: column.status,
+            renamed_from: column.renamed_from.as_deref(),
+            dtype_old: old.map(|old| old.logical.dtype()),
+            dtype_new: new.map(|new| new.logical.dtype()),
+            null_ratio_old: old.map(|old| old.null_ratio),
+            null_ratio_new: new.map(|new| new.null_ratio),
+            cardinality_old: old.map(|old| old.cardinality),
+            cardinality_new: new.map(|new| new.cardinality),
+            logical_type_old: old.map(|old| old.logical),
+            logical_type_new: new.map(|new| new.logical),
         }
     }
 }
 
-impl Report {
-    pub(crate) fn classified(&self) -> impl Iterator<Item = Classified<'_>> {
-        self.findings.iter().map(|finding| Classified {
-            change: &finding.change,
-            severity: finding.severity(),
-            rule: finding.rule(),
+/// One version of a column. The format has null only for an absent column, so what was not measured is 0.
+#[derive(Clone, Copy)]
+struct Figures<'a> {
+    logical: &'a LogicalType,
+    null_ratio: f64,
+    cardinality: u64,
+}
+
+impl<'a> Figures<'a> {
+    fn of(column: &'a ColumnDiff, side: Side) -> Option<Self> {
+        let profile = column.sides()[side as usize];
+        Some(Self {
+            logical: column.logical[side as usize].as_ref()?,
+            null_ratio: profile.map_or(0.0, ColumnProfile::null_ratio),
+            cardinality: profile.map_or(0, |profile| profile.distinct.unwrap_or(profile.values())),
         })
     }
+}
 
-    /// What `datasemver diff --json` prints.
-    pub fn to_json(&self) -> String {
-        let [old, new] = &*self.profiles;
-        let mut columns: Vec<_> = self.columns.iter().map(Column::new).collect();
-        columns.sort_by_key(|column| (column.status, column.name));
-        to_json(&Document {
-            generated_at: &self.date,
-            old_source: old.source(),
-            new_source: new.source(),
-            current_version: self.current_version,
-            next_version: self.next_version(),
-            bump: self.bump(),
-            identical: self.identical,
-            notes: &self.notes,
-            diff: Diff {
-                old: StoredDataset::new(old, false),
-                new: StoredDataset::new(new, false),
-                changes: self.findings.iter().map(Finding::change).collect(),
-                columns,
-            },
-            classified: self.classified().collect(),
-            rows: self.rows().map(RowDiff::summary),
-        })
+/// A schema without data, under the keys that a profiled dataset has, so that one program reads both.
+#[derive(Serialize)]
+pub(super) struct DeclaredDataset<'a> {
+    source: &'a str,
+    row_count: u64,
+    columns: IndexMap<&'a str, DeclaredColumn<'a>>,
+}
+
+#[derive(Serialize)]
+struct DeclaredColumn<'a> {
+    name: &'a str,
+    dtype: &'static str,
+    logical_type: &'a LogicalType,
+    #[serde(flatten)]
+    statistics: NoStatistics,
+}
+
+/// Counts are written as 0, and the rest as null.
+#[derive(Default, Serialize)]
+struct NoStatistics {
+    row_count: u64,
+    null_ratio: f64,
+    cardinality: u64,
+    mean: (),
+    std: (),
+    minimum: (),
+    maximum: (),
+    mode: (),
+    categories: (),
+    quantiles: (),
+    category_counts: (),
+}
+
+impl<'a> DeclaredDataset<'a> {
+    pub fn new(source: &'a str) -> Self {
+        Self { source, row_count: 0, columns: IndexMap::new() }
+    }
+
+    pub fn add_column(&mut self, name: &'a str, logical_type: &'a LogicalType) {
+        let statistics = NoStatistics::default();
+        self.columns.insert(name, DeclaredColumn { name, dtype: logical_type.dtype(), logical_type, statistics });
     }
 }

@@ -1,10 +1,10 @@
-//! The report as Markdown, for a pull request or a job summary.
+//! The report as Markdown, for a pull request or a job summary. All that comes from the data is escaped.
 
 use std::fmt::Write;
 
-use super::columns::Status;
+use super::contents::Contents;
 use super::story::by_standing;
-use super::{Report, words};
+use super::words;
 use crate::execution::rows::Summary;
 use crate::text::{counted, printable};
 
@@ -35,8 +35,9 @@ pub(crate) fn escape(text: &str) -> String {
     safe
 }
 
-pub(crate) fn table_row(page: &mut String, cells: &[&str]) {
-    let _ = writeln!(page, "| {} |", cells.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | "));
+pub(crate) fn table_row(page: &mut String, cells: &[impl AsRef<str>]) {
+    let cells: Vec<_> = cells.iter().map(|cell| escape(cell.as_ref())).collect();
+    let _ = writeln!(page, "| {} |", cells.join(" | "));
 }
 
 pub(crate) fn table_head(page: &mut String, titles: &[&str]) {
@@ -44,74 +45,76 @@ pub(crate) fn table_head(page: &mut String, titles: &[&str]) {
     table_row(page, &vec!["---"; titles.len()]);
 }
 
-impl Report {
-    /// What `datasemver diff --format markdown` prints.
-    pub fn to_markdown(&self) -> String {
-        let (verdict, step) = self.verdict();
-        format!(
-            "## {verdict}: {step}\n\nCompared {}: {}.\n{}",
-            escape(&self.sources()),
-            self.size(),
-            self.markdown_details(3)
-        )
-    }
-
-    /// All that follows the verdict, under headings of that level.
-    pub(crate) fn markdown_details(&self, level: usize) -> String {
-        let (mut page, heading) = (String::new(), "#".repeat(level));
-        for (standing, stories) in by_standing(&self.stories()) {
-            let _ = write!(page, "\n{heading} {}\n\n", standing.title());
-            for story in stories {
-                let rule = story.finding.rule().unwrap_or(story.finding.change.kind.id());
-                let _ = writeln!(page, "- {} (`{rule}`)", escape(story.finding.change.description()));
-            }
-        }
-        self.write_columns(&mut page, &heading);
-        if let Some(rows) = self.rows() {
-            write_rows(&mut page, &heading, rows.summary());
-        }
-        if !self.notes.is_empty() {
-            let _ = write!(page, "\n{heading} Notes\n\n");
-            page.extend(self.notes.iter().map(|note| format!("- {}\n", escape(note))));
-        }
-        page
-    }
-
-    fn write_columns(&self, page: &mut String, heading: &str) {
-        let changed: Vec<_> = self.columns.iter().filter(|column| column.status != Status::Unchanged).collect();
-        if changed.is_empty() {
-            return;
-        }
-        let _ = write!(page, "\n{heading} Columns\n\n");
-        table_head(page, &["Column", "Status", "Type", "Nulls", "Distinct"]);
-        for column in &changed {
-            table_row(
-                page,
-                &[
-                    &column.name,
-                    &column.state(),
-                    &column.types(),
-                    &column.nulls().unwrap_or_default(),
-                    &column.distinct().unwrap_or_default(),
-                ],
-            );
-        }
-        if let rest @ 1.. = self.columns.len() - changed.len() {
-            let _ = writeln!(page, "\nNothing was found in {}.", counted(rest as u64, "other column"));
-        }
+pub(crate) fn bullets(page: &mut String, lines: &[String]) {
+    for line in lines {
+        let _ = writeln!(page, "- {}", escape(line));
     }
 }
 
-fn write_rows(page: &mut String, heading: &str, summary: &Summary) {
-    let _ = write!(page, "\n{heading} {}\n\n{}.\n", escape(&words::row_heading(summary)), words::row_counts(summary));
+pub(super) fn render(contents: &Contents<'_>) -> String {
+    let assessment = contents.assessment;
+    let mut page = format!("## {}: {}\n\n", assessment.headline(), assessment.version_step());
+    let _ = writeln!(page, "Compared {}: {}.", escape(&contents.source_step()), contents.size());
+    page + &details(contents, 3)
+}
+
+/// All that follows the verdict, under headings of that level.
+pub(super) fn details(contents: &Contents<'_>, level: usize) -> String {
+    let assessment = contents.assessment;
+    let mut page = String::new();
+    for (standing, stories) in by_standing(&assessment.stories()) {
+        heading(&mut page, level, standing.title());
+        for story in stories {
+            let rule = story.finding.rule().unwrap_or(story.finding.change().kind.id());
+            let _ = writeln!(page, "- {} (`{rule}`)", escape(story.description()));
+        }
+    }
+    write_columns(&mut page, level, contents);
+    if let Some(summary) = contents.rows {
+        write_rows(&mut page, level, summary);
+    }
+    if !assessment.notes.is_empty() {
+        heading(&mut page, level, "Notes");
+        bullets(&mut page, &assessment.notes);
+    }
+    page
+}
+
+pub(crate) fn heading(page: &mut String, level: usize, title: &str) {
+    let _ = write!(page, "\n{} {}\n\n", "#".repeat(level), escape(title));
+}
+
+fn write_columns(page: &mut String, level: usize, contents: &Contents<'_>) {
+    let changed = contents.changed_columns();
+    if changed.is_empty() {
+        return;
+    }
+    heading(page, level, "Columns");
+    table_head(page, &["Column", "Status", "Type", "Nulls", "Distinct"]);
+    for column in changed {
+        let nulls = column.nulls().unwrap_or_default();
+        let distinct = column.distinct().unwrap_or_default();
+        table_row(page, &[&column.name, &column.state(), &column.types(), &nulls, &distinct]);
+    }
+    let unchanged = contents.unchanged_columns().len();
+    if unchanged > 0 {
+        let _ = writeln!(page, "\nNothing was found in {}.", counted(unchanged as u64, "other column"));
+    }
+}
+
+fn write_rows(page: &mut String, level: usize, summary: &Summary) {
+    heading(page, level, &words::row_heading(summary));
+    let _ = writeln!(page, "{}.", words::row_counts(summary));
     if !summary.columns.is_empty() {
         page.push('\n');
         table_head(page, &["Column", "Rows", "Examples"]);
     }
     for column in &summary.columns {
-        table_row(page, &[&column.name, &words::mismatches(column), &words::examples(column)]);
+        table_row(page, &[&column.name, &words::mismatches(column), &words::examples(column).join("; ")]);
     }
-    page.extend(words::unmatched(summary).iter().map(|line| format!("\n{}\n", escape(line))));
+    for line in words::unmatched(summary) {
+        let _ = writeln!(page, "\n{}", escape(&line));
+    }
 }
 
 #[cfg(test)]

@@ -1,8 +1,9 @@
-//! One cause reads as one finding, with what follows from it folded in.
+//! Groups findings as reports show them: a cause once, with its effects folded in.
+//!
+//! Folding never hides what decides the bump: an effect that the rules rate above its cause stands alone.
 
 use hashbrown::HashMap;
 
-use super::Report;
 use crate::verdict::{Finding, Severity};
 
 /// The headings that findings stand under, in order.
@@ -45,52 +46,59 @@ impl Standing {
     }
 }
 
+/// One line of a report: a finding, and those that follow from it.
 pub(crate) struct Story<'a> {
     pub standing: Standing,
     pub finding: &'a Finding,
     pub effects: Vec<&'a Finding>,
 }
 
-impl Story<'_> {
+impl<'a> Story<'a> {
+    fn new(finding: &'a Finding) -> Self {
+        Self { standing: Standing::of(finding), finding, effects: Vec::new() }
+    }
+
+    pub(super) fn description(&self) -> &str {
+        self.finding.change().description()
+    }
+
     /// The rule that it met, and the findings that follow from it.
     pub fn rule(&self) -> String {
-        let rule = self.finding.rule.as_ref().map_or(self.finding.change.kind.to_string(), ToString::to_string);
-        let effects: Vec<_> = self.effects.iter().map(|effect| effect.change.kind.id()).collect();
-        if effects.is_empty() { rule } else { format!("{rule}, which explains {}", effects.join(", ")) }
+        let rule = match &self.finding.rule {
+            Some(rule) => rule.to_string(),
+            None => self.finding.change().kind.to_string(),
+        };
+        if self.effects.is_empty() {
+            return rule;
+        }
+        let effects: Vec<_> = self.effects.iter().map(|effect| effect.change().kind.id()).collect();
+        format!("{rule}, which explains {}", effects.join(", "))
     }
 }
 
-impl Report {
-    /// By standing. An effect that the rules rate above its cause stands alone, since it decides the bump.
-    pub(crate) fn stories(&self) -> Vec<Story<'_>> {
-        let alone = |finding| Story { standing: Standing::of(finding), finding, effects: Vec::new() };
-        let (causes, effects): (Vec<_>, Vec<_>) =
-            self.findings.iter().partition(|finding| finding.change.explained_by.is_none());
-        let mut stories: Vec<Story<'_>> = causes.into_iter().map(alone).collect();
-        let mut places = HashMap::new();
-        for (place, change) in stories.iter().map(|story| &story.finding.change).enumerate() {
-            places.extend(
-                change
-                    .column
-                    .iter()
-                    .chain(&change.also_about)
-                    .map(|column| ((Some(change.kind), Some(column.as_str())), place)),
-            );
+/// Every finding is in exactly one story. The gravest come first.
+pub(super) fn fold(findings: &[Finding]) -> Vec<Story<'_>> {
+    let mut stories = Vec::new();
+    let mut place_of_cause = HashMap::new();
+    for cause in findings.iter().filter(|finding| finding.change().explained_by.is_none()) {
+        let change = cause.change();
+        for column in change.column.iter().chain(&change.also_about) {
+            place_of_cause.insert((change.kind, Some(column.as_str())), stories.len());
         }
-        for effect in effects {
-            match places
-                .get(&(effect.change.explained_by, effect.change.column()))
-                .filter(|place| stories[**place].standing <= Standing::of(effect))
-            {
-                Some(place) => stories[*place].effects.push(effect),
-                None => stories.push(alone(effect)),
-            }
-        }
-        stories.sort_by_key(|story| story.standing);
-        stories
+        stories.push(Story::new(cause));
     }
+    for effect in findings {
+        let Some(cause_kind) = effect.change().explained_by else { continue };
+        match place_of_cause.get(&(cause_kind, effect.change().column())) {
+            Some(&place) if stories[place].standing <= Standing::of(effect) => stories[place].effects.push(effect),
+            _ => stories.push(Story::new(effect)),
+        }
+    }
+    stories.sort_by_key(|story| story.standing);
+    stories
 }
 
+/// Splits the result of [`fold`] under its headings. No group is empty.
 pub(super) fn by_standing<'s, 'a>(stories: &'s [Story<'a>]) -> impl Iterator<Item = (Standing, &'s [Story<'a>])> {
     stories.chunk_by(|a, b| a.standing == b.standing).map(|group| (group[0].standing, group))
 }

@@ -3,11 +3,13 @@
 
 use std::fmt::Write;
 
-use crate::report::{Chart, escape_markup as escape};
+use crate::report::chart::{Chart, greatest_share};
+use crate::report::markup::escape;
 use crate::text::percent;
 
 pub(super) const BINS: usize = 40;
 const MOST_BARS: usize = 8;
+const LONGEST_LABEL: usize = 60;
 const SIDES: [&str; 2] = ["old", "new"];
 
 pub(super) fn draw(chart: &Chart, column: &str) -> String {
@@ -18,7 +20,7 @@ pub(super) fn draw(chart: &Chart, column: &str) -> String {
 }
 
 fn histogram([least, most]: &[String; 2], shares: &[Option<Vec<f64>>; 2], column: &str) -> String {
-    let tallest = shares.iter().flatten().flatten().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let tallest = greatest_share(shares.iter().flatten().flatten());
     let mut paths = String::new();
     for (side, shares) in SIDES.iter().zip(shares) {
         let Some(shares) = shares else { continue };
@@ -27,7 +29,9 @@ fn histogram([least, most]: &[String; 2], shares: &[Option<Vec<f64>>; 2], column
             shares.iter().map(|share| format!("V{:.1}h{step:.2}", 100.0 - 96.0 * share / tallest)).collect();
         let _ = write!(paths, r#"<path class="{side}" d="M0 100{outline}V100"/>"#);
     }
-    let (least, most, column) = (escape(least), escape(most), escape(column));
+    let least = escape(least);
+    let most = escape(most);
+    let column = escape(column);
     format!(
         r#"<svg class="histogram" viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="The distribution of {column}, from {least} to {most}">{paths}</svg><div class="axis"><span>{least}</span><span>{most}</span></div>"#
     )
@@ -35,22 +39,27 @@ fn histogram([least, most]: &[String; 2], shares: &[Option<Vec<f64>>; 2], column
 
 fn bars(labels: &[(String, [Option<f64>; 2])]) -> String {
     let shown = &labels[..labels.len().min(MOST_BARS)];
-    let longest = shown.iter().flat_map(|(_, shares)| shares).flatten().copied().fold(f64::MIN_POSITIVE, f64::max);
-    let mut rows = String::new();
+    let longest = greatest_share(shown.iter().flat_map(|(_, shares)| shares).flatten());
+    let mut html = String::from(r#"<div class="bars">"#);
     for (label, shares) in shown {
-        let bar = |(side, share): (&&str, &Option<f64>)| {
-            Some(format!(r#"<rect class="{side}" y="1" height="8" width="{:.1}"/>"#, 99.0 * (*share)? / longest))
-        };
-        let bars: String = SIDES.iter().zip(shares).filter_map(bar).collect();
-        let figures = shares.iter().flatten().map(|share| percent(*share)).collect::<Vec<_>>().join(" → ");
-        let label = escape(&label.chars().take(60).collect::<String>());
+        let mut bars = String::new();
+        let mut figures = Vec::new();
+        for (side, share) in SIDES.iter().zip(shares) {
+            let Some(share) = *share else { continue };
+            let _ = write!(bars, r#"<rect class="{side}" y="1" height="8" width="{:.1}"/>"#, 99.0 * share / longest);
+            figures.push(percent(share));
+        }
+        let label = escape(&label.chars().take(LONGEST_LABEL).collect::<String>());
+        let figures = figures.join(" → ");
         let _ = write!(
-            rows,
+            html,
             r#"<span>{label}</span><svg viewBox="0 0 100 10" preserveAspectRatio="none" aria-hidden="true">{bars}</svg><span>{figures}</span>"#
         );
     }
-    let rest = Some(labels.len() - shown.len())
-        .filter(|rest| *rest > 0)
-        .map(|rest| format!("<p>and {rest} more, which moved less</p>"));
-    format!(r#"<div class="bars">{rows}</div>{}"#, rest.unwrap_or_default())
+    html.push_str("</div>");
+    let hidden = labels.len() - shown.len();
+    if hidden > 0 {
+        let _ = write!(html, "<p>and {hidden} more, which moved less</p>");
+    }
+    html
 }

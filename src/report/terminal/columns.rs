@@ -1,95 +1,113 @@
-//! The changed columns, each with a small picture of before and after.
+//! The changed columns, each with a small picture of before and after. What does not fit the width is left out.
 
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::Page;
+use super::page::Page;
 use super::style::{BOLD, DIM, NEW, OLD, fit, paint};
-use crate::model::spell;
-use crate::report::Report;
-use crate::report::chart::Chart;
+use crate::model::{ColumnProfile, spell};
+use crate::report::chart::{Chart, greatest_share};
 use crate::report::columns::ColumnDiff;
-use crate::text::{counted, percent, printable};
+use crate::report::contents::Contents;
+use crate::text::{counted, percent};
 
 const LEVELS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-const MOST_BARS: usize = 4;
 const SIDES: [(&str, Style); 2] = [("old", OLD), ("new", NEW)];
+/// The cells before a histogram, which hold the name of its side.
+const MARGIN: usize = 8;
+const MOST_BINS: usize = 32;
+const MOST_BARS: usize = 4;
+const LONGEST_BAR: usize = 10;
 
-impl Page {
-    pub(super) fn columns(&mut self, report: &Report) {
-        let changed = report.changed_columns();
-        if changed.is_empty() {
-            return;
-        }
-        self.heading("Columns", BOLD);
-        for column in changed.iter().take(self.most_alike) {
-            self.column(column);
-        }
-        if let rest @ 1.. = changed.len().saturating_sub(self.most_alike) {
-            self.more(&counted(rest as u64, "more changed column"));
-        }
-        if let rest @ 1.. = report.columns.len() - changed.len() {
-            self.paragraph(2, &format!("{} unchanged", counted(rest as u64, "column")), DIM);
-        }
+pub(super) fn write(page: &mut Page, contents: &Contents<'_>) {
+    let changed = contents.ranked_columns();
+    if changed.is_empty() {
+        return;
     }
+    page.heading("Columns", BOLD);
+    for column in changed.iter().take(page.most_alike) {
+        page.labelled(&column.name, &column.facts());
+        write_chart(page, column);
+    }
+    let left_out = page.left_out(changed.len());
+    if left_out > 0 {
+        page.more(&counted(left_out, "more changed column"));
+    }
+    let unchanged = contents.unchanged_columns().len() as u64;
+    if unchanged > 0 {
+        page.paragraph(2, &format!("{} unchanged", counted(unchanged, "column")), DIM);
+    }
+}
 
-    fn column(&mut self, column: &ColumnDiff) {
-        self.labelled(&column.name, &column.facts());
-        let nothing_to_show = column.old.as_ref().zip(column.new.as_ref()).is_none_or(|(old, new)| {
-            old.fingerprint == new.fingerprint || old.logical.family() != new.logical.family()
-        });
-        match Chart::of(column, (self.width - 8).min(32)).filter(|_| !nothing_to_show) {
-            Some(Chart::Histogram { axis, shares }) => self.histogram(column, &axis, &shares),
-            Some(Chart::Bars(bars)) => self.bars(&bars),
-            None => {}
-        }
+/// Only where there are two distributions, and they may differ.
+fn write_chart(page: &mut Page, column: &ColumnDiff) {
+    let [Some(old), Some(new)] = column.sides() else { return };
+    if old.fingerprint == new.fingerprint || column.changed_family() {
+        return;
     }
+    match Chart::of(column, (page.width - MARGIN).min(MOST_BINS)) {
+        Some(Chart::Histogram { axis, shares }) => write_histogram(page, [old, new], &axis, &shares),
+        Some(Chart::Bars(bars)) => write_bars(page, &bars),
+        None => {}
+    }
+}
 
-    pub(super) fn labelled(&mut self, name: &str, facts: &str) {
-        let name = printable(name);
-        let name = fit(&name, name.width().min(self.width / 2));
-        self.hanging(&format!("  {}  ", paint(BOLD, &name)), name.width() + 4, facts, DIM);
+fn write_histogram(page: &mut Page, profiles: [&ColumnProfile; 2], axis: &[String; 2], shares: &[Option<Vec<f64>>; 2]) {
+    let mut bins = 0;
+    for (side, (label, style)) in SIDES.into_iter().enumerate() {
+        let Some(shares) = &shares[side] else { continue };
+        bins = shares.len();
+        let mut line = format!("    {} {}", paint(DIM, label), paint(style, sparkline(shares)));
+        if let Some((least, most)) = profiles[side].range {
+            let range = format!("  {} to {}", spell(profiles[side], least), spell(profiles[side], most));
+            if MARGIN + bins + range.width() <= page.width {
+                line.push_str(&range);
+            }
+        }
+        page.line(&line);
     }
+    let [low, high] = axis;
+    let gap = bins.saturating_sub(low.width() + high.width()).max(2);
+    if MARGIN + low.width() + gap + high.width() <= page.width {
+        let ends = format!("{low}{}{high}", " ".repeat(gap));
+        page.line(&format!("{}{}", " ".repeat(MARGIN), paint(DIM, ends)));
+    }
+}
 
-    fn histogram(&mut self, column: &ColumnDiff, [low, high]: &[String; 2], shares: &[Option<Vec<f64>>; 2]) {
-        let mut bins = 0;
-        for (((label, style), shares), side) in SIDES.iter().zip(shares).zip(column.sides()) {
-            let (Some(shares), Some(side)) = (shares, side) else { continue };
-            let tallest = shares.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-            let bars: String =
-                shares.iter().map(|share| LEVELS[((share / tallest * 8.0 - 1e-6).ceil() as usize).min(8)]).collect();
-            bins = shares.len();
-            let range = side.range.map(|(least, most)| format!("{} to {}", spell(side, least), spell(side, most)));
-            let range = range.filter(|range| 10 + bins + range.width() <= self.width).unwrap_or_default();
-            self.line(&format!("    {} {}  {range}", paint(DIM, label), paint(*style, bars)));
-        }
-        let gap = bins.saturating_sub(low.width() + high.width()).max(2);
-        if 8 + low.width() + gap + high.width() <= self.width {
-            self.line(&format!("        {}", paint(DIM, format_args!("{low}{}{high}", " ".repeat(gap)))));
-        }
+fn sparkline(shares: &[f64]) -> String {
+    let tallest = greatest_share(shares);
+    let top = LEVELS.len() - 1;
+    let mut line = String::new();
+    for share in shares {
+        // Rounded up, so that only an empty bin looks empty, but not for a mere rounding error.
+        let level = (share / tallest * top as f64 - 1e-6).ceil() as usize;
+        line.push(LEVELS[level.min(top)]);
     }
+    line
+}
 
-    fn bars(&mut self, bars: &[(String, [Option<f64>; 2])]) {
-        const BAR: usize = 10;
-        let shown = &bars[..bars.len().min(MOST_BARS)];
-        let label_width = shown.iter().map(|(label, _)| label.width()).max().unwrap_or(0).min(self.width / 4);
-        let longest =
-            shown.iter().flat_map(|(_, shares)| shares.iter().flatten()).copied().fold(f64::MIN_POSITIVE, f64::max);
-        let figures: Vec<_> =
-            shown.iter().map(|(_, shares)| shares.map(|share| share.map_or("-".into(), percent))).collect();
-        let figure_width = figures.iter().flatten().map(String::len).max().unwrap_or(0);
-        let has_room = 4 + label_width + 2 * (BAR + figure_width + 3) + 2 <= self.width;
-        for ((label, shares), figures) in shown.iter().zip(&figures) {
-            let [old, new] = [0, 1].map(|side| {
-                let length = (shares[side].unwrap_or(0.0) / longest * BAR as f64).ceil() as usize;
-                let bar = if has_room {
-                    format!(" {}{}", paint(SIDES[side].1, "■".repeat(length)), " ".repeat(BAR.saturating_sub(length)))
-                } else {
-                    String::new()
-                };
-                format!("{:>figure_width$}{bar}", figures[side])
-            });
-            self.line(&format!("    {}  {old} → {new}", fit(label, label_width)));
+fn write_bars(page: &mut Page, bars: &[(String, [Option<f64>; 2])]) {
+    let shown = &bars[..bars.len().min(MOST_BARS)];
+    let all_shares: Vec<_> = shown.iter().flat_map(|(_, shares)| *shares).collect();
+    let longest = greatest_share(all_shares.iter().flatten());
+    let label_width = shown.iter().map(|(label, _)| label.width()).max().unwrap_or(0).min(page.width / 4);
+    let figure_width = all_shares.iter().map(|share| figure(*share).len()).max().unwrap_or(0);
+    let has_room_for_bars = 4 + label_width + 2 * (LONGEST_BAR + figure_width + 3) + 2 <= page.width;
+
+    let cell = |share: Option<f64>, style: Style| {
+        let figure = format!("{:>figure_width$}", figure(share));
+        if !has_room_for_bars {
+            return figure;
         }
+        let length = (share.unwrap_or(0.0) / longest * LONGEST_BAR as f64).ceil() as usize;
+        let padding = " ".repeat(LONGEST_BAR.saturating_sub(length));
+        format!("{figure} {}{padding}", paint(style, "■".repeat(length)))
+    };
+    for (label, [old, new]) in shown {
+        page.line(&format!("    {}  {} → {}", fit(label, label_width), cell(*old, OLD), cell(*new, NEW)));
     }
+}
+
+fn figure(share: Option<f64>) -> String {
+    share.map_or("-".into(), percent)
 }

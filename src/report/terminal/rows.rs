@@ -1,40 +1,36 @@
-//! The counts and examples of a row comparison.
+//! The counts and examples of a row comparison, the columns that differ most first.
+
+use std::cmp::Reverse;
 
 use anstyle::Style;
 
-use super::Page;
+use super::page::Page;
 use super::style::BOLD;
-use crate::execution::rows::Summary;
+use crate::execution::rows::{Key, Summary};
 use crate::report::words;
 use crate::text::counted;
 
-impl Page {
-    pub(super) fn rows(&mut self, summary: &Summary) {
-        self.heading(&words::row_heading(summary), BOLD);
-        self.paragraph(2, &words::row_counts(summary), Style::new());
-        let mut columns: Vec<_> = summary.columns.iter().collect();
-        columns.sort_by_key(|column| std::cmp::Reverse(column.mismatches));
-        for column in columns.iter().take(self.most_alike) {
-            self.labelled(&column.name, &words::mismatches(column));
-            for example in &column.examples {
-                self.hanging(
-                    "    ",
-                    6,
-                    &format!("{}: {}", words::key(&example.key), words::change(&example.old, &example.new)),
-                    Style::new(),
-                );
-            }
+pub(super) fn write(page: &mut Page, summary: &Summary) {
+    page.heading(&words::row_heading(summary), BOLD);
+    page.paragraph(2, &words::row_counts(summary), Style::new());
+    let mut columns: Vec<_> = summary.columns.iter().collect();
+    columns.sort_by_key(|column| Reverse(column.mismatches));
+    for column in columns.iter().take(page.most_alike) {
+        page.labelled(&column.name, &words::mismatches(column));
+        for example in words::examples(column) {
+            page.hanging("    ", 6, &example, Style::new());
         }
-        if let rest @ 1.. = columns.len().saturating_sub(self.most_alike) {
-            self.more(&counted(rest as u64, "more column"));
-        }
-        for (lead, examples, total) in [
-            ("  Removed: ", &summary.left_only_examples, summary.left_only),
-            ("  Added:   ", &summary.right_only_examples, summary.right_only),
-        ] {
-            if !examples.is_empty() {
-                self.hanging(lead, lead.len(), &words::keys(examples, total), Style::new());
-            }
-        }
+    }
+    let left_out = page.left_out(columns.len());
+    if left_out > 0 {
+        page.more(&counted(left_out, "more column"));
+    }
+    write_keys(page, "  Removed: ", &summary.left_only_examples, summary.left_only);
+    write_keys(page, "  Added:   ", &summary.right_only_examples, summary.right_only);
+}
+
+fn write_keys(page: &mut Page, lead: &str, examples: &[Key], total: u64) {
+    if !examples.is_empty() {
+        page.hanging(lead, lead.len(), &words::keys(examples, total), Style::new());
     }
 }

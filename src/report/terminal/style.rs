@@ -10,6 +10,8 @@ pub const DIM: Style = Style::new().dimmed();
 pub const OLD: Style = AnsiColor::Magenta.on_default();
 pub const NEW: Style = AnsiColor::Cyan.on_default();
 pub const ERROR: Style = AnsiColor::Red.on_default().bold();
+pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub const SUCCESS: Style = AnsiColor::Green.on_default().bold();
 
 pub fn of_severity(severity: Option<Severity>) -> Style {
     let colour = match severity {
@@ -39,14 +41,19 @@ pub fn wrap(text: &str, width: usize) -> Vec<String> {
 
 /// Exactly `width` cells: padded, or cut with an ellipsis.
 pub fn fit(text: &str, width: usize) -> String {
-    let mut fitted = text.to_owned();
-    if text.width() > width {
+    let mut fitted = String::new();
+    if text.width() <= width {
+        fitted.push_str(text);
+    } else {
         let mut used = 0;
-        let fitting = text.chars().take_while(|c| {
+        for c in text.chars() {
             used += c.width().unwrap_or(0);
-            used < width
-        });
-        fitted = fitting.chain(['…']).collect();
+            if used >= width {
+                break;
+            }
+            fitted.push(c);
+        }
+        fitted.push('…');
     }
     let padding = width.saturating_sub(fitted.width());
     fitted + &" ".repeat(padding)

@@ -1,0 +1,68 @@
+//! The part of a report that does not depend on what was compared: the findings, and the version
+//! that they lead to. The next version always exists, since one that cannot be raised is refused here.
+
+use super::story::{self, Story};
+use crate::error::{Error, Result};
+use crate::verdict::{Finding, Severity, Version};
+
+#[derive(Debug, Clone)]
+pub(super) struct Assessment {
+    pub findings: Vec<Finding>,
+    /// `None` where content could not be compared.
+    pub identical: Option<bool>,
+    pub notes: Vec<String>,
+    pub current_version: Version,
+    /// The day of the comparison, as `2026-12-20`.
+    pub date: String,
+}
+
+impl Assessment {
+    pub fn new(
+        findings: Vec<Finding>,
+        identical: Option<bool>,
+        notes: Vec<String>,
+        current_version: Version,
+    ) -> Result<Self> {
+        // Every bump must fit, not only this one: other rules may be applied later.
+        if Severity::FALLING.iter().any(|bump| current_version.bumped(Some(*bump)).is_none()) {
+            return Err(Error::usage(format_args!("the version {current_version} is too great to raise"))
+                .advise("give another with --current-version"));
+        }
+        Ok(Self { findings, identical, notes, current_version, date: crate::text::today() })
+    }
+
+    pub fn bump(&self) -> Option<Severity> {
+        self.findings.iter().filter_map(Finding::severity).max()
+    }
+
+    pub fn next_version(&self) -> Version {
+        self.current_version.bumped(self.bump()).unwrap_or(self.current_version)
+    }
+
+    pub fn stories(&self) -> Vec<Story<'_>> {
+        story::fold(&self.findings)
+    }
+
+    /// `MAJOR`, or `NO BUMP`.
+    pub fn headline(&self) -> String {
+        match self.bump() {
+            Some(bump) => bump.name().to_uppercase(),
+            None => "NO BUMP".into(),
+        }
+    }
+
+    /// `1.4.2 → 2.0.0`, or why the version stays.
+    pub fn version_step(&self) -> String {
+        if self.bump().is_some() {
+            return format!("{} → {}", self.current_version, self.next_version());
+        }
+        let reason = if self.identical == Some(true) {
+            "the data is identical"
+        } else if self.findings.is_empty() {
+            "no change was found"
+        } else {
+            "no rule counts what was found"
+        };
+        format!("stays {}: {reason}", self.current_version)
+    }
+}

@@ -1,0 +1,220 @@
+//! The report on two versions of a dataset, which is what the library returns.
+//!
+//! It owns all that it shows, so it can be rendered or judged by other rules without reading again.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::assessment::Assessment;
+use super::columns::{ColumnDiff, ModifiedColumns};
+use super::contents::Contents;
+use super::json::{self, Classified};
+use super::story::Story;
+use super::terminal::{self, Page, Terminal};
+use super::{changelog, html, markdown};
+use crate::error::Result;
+use crate::execution::rows::RowDiff;
+use crate::model::{Change, Pairing, Profile};
+use crate::profile_file::StoredDataset;
+use crate::verdict::{Finding, Rules, Severity, Version};
+
+/// The facts that a report is made from.
+pub(crate) struct Comparison<'a> {
+    pub profiles: [&'a Profile; 2],
+    pub pairing: &'a Pairing<'a>,
+    pub changes: Vec<Change>,
+    pub identical: Option<bool>,
+    pub rows: Option<RowDiff>,
+    pub notes: Vec<String>,
+}
+
+impl Comparison<'_> {
+    /// In the new version's order, with the removed columns last.
+    fn columns(&self) -> Vec<ColumnDiff> {
+        let mut modified = ModifiedColumns::named_by(&self.changes);
+        if let Some(rows) = &self.rows {
+            for column in &rows.summary().columns {
+                modified.insert(&column.name);
+            }
+        }
+        let mut placed = Vec::new();
+        for pair in &self.pairing.pairs {
+            let status = modified.status_of_pair(&pair.old.name, &pair.new.name);
+            placed.push((pair.new_view.column, ColumnDiff::paired(status, pair.old, pair.new)));
+        }
+        for (place, column) in &self.pairing.added {
+            placed.push((*place, ColumnDiff::added(column)));
+        }
+        placed.sort_by_key(|(place, _)| *place);
+
+        let mut columns: Vec<_> = placed.into_iter().map(|(_, column)| column).collect();
+        for (_, column) in &self.pairing.removed {
+            columns.push(ColumnDiff::removed(column));
+        }
+        columns
+    }
+}
+
+/// What changed between two versions, and the bump that it deserves.
+///
+/// It displays as the terminal report, 80 columns wide and without colour.
+#[derive(Debug, Clone)]
+pub struct Report {
+    pub(crate) profiles: Arc<[Profile; 2]>,
+    pub(crate) columns: Arc<[ColumnDiff]>,
+    pub(crate) rules: Rules,
+    assessment: Assessment,
+    rows: Option<RowDiff>,
+}
+
+impl Report {
+    pub(crate) fn new(comparison: Comparison<'_>, current_version: Version, rules: Rules) -> Result<Self> {
+        let columns = comparison.columns();
+        let findings = comparison.changes.into_iter().map(|change| rules.classify(change)).collect();
+        Ok(Self {
+            assessment: Assessment::new(findings, comparison.identical, comparison.notes, current_version)?,
+            profiles: Arc::new(comparison.profiles.map(Profile::clone)),
+            columns: columns.into(),
+            rules,
+            rows: comparison.rows,
+        })
+    }
+
+    /// The same facts under other rules. Nothing is read again.
+    #[must_use]
+    pub fn reclassify(&self, rules: &Rules) -> Self {
+        let findings = self.findings().iter().map(|finding| rules.classify(finding.change().clone())).collect();
+        let mut report = self.clone();
+        report.assessment.findings = findings;
+        report.rules = rules.clone();
+        report
+    }
+
+    /// The strongest severity among the findings. `None` if the version stays.
+    pub fn bump(&self) -> Option<Severity> {
+        self.assessment.bump()
+    }
+
+    /// The old version's number.
+    pub fn current_version(&self) -> Version {
+        self.assessment.current_version
+    }
+
+    /// The number that the new version deserves.
+    pub fn next_version(&self) -> Version {
+        self.assessment.next_version()
+    }
+
+    /// Every finding, the ignored and the unclassified too.
+    pub fn findings(&self) -> &[Finding] {
+        &self.assessment.findings
+    }
+
+    /// Whether both hold the same data, row order aside. `None` where content could not be compared.
+    pub fn identical(&self) -> Option<bool> {
+        self.assessment.identical
+    }
+
+    /// What was assumed, skipped or not checked.
+    pub fn notes(&self) -> &[String] {
+        &self.assessment.notes
+    }
+
+    /// The differing rows, if rows were compared.
+    pub fn rows(&self) -> Option<&RowDiff> {
+        self.rows.as_ref()
+    }
+
+    /// What `datasemver diff --json` prints.
+    pub fn to_json(&self) -> String {
+        let datasets = self.profiles.each_ref().map(|profile| StoredDataset::new(profile, false));
+        json::render(&self.contents(), datasets)
+    }
+
+    /// What `datasemver diff --format markdown` prints.
+    pub fn to_markdown(&self) -> String {
+        markdown::render(&self.contents())
+    }
+
+    /// What `datasemver diff --format html` prints: one page that loads nothing.
+    pub fn to_html(&self) -> String {
+        html::render(&self.contents())
+    }
+
+    /// The entry for the next version, in Markdown. `None` if there is no bump.
+    pub fn changelog_entry(&self) -> Option<String> {
+        changelog::entry(&self.assessment)
+    }
+
+    /// Puts the entry above the others in a changelog, which is made if need be. Returns whether it
+    /// did: not if there is no bump, or the file has an entry for this version already.
+    pub fn write_changelog(&self, path: impl AsRef<Path>) -> Result<bool> {
+        match self.changelog_entry() {
+            Some(entry) => changelog::add_to_file(path.as_ref(), &entry, self.next_version()),
+            None => Ok(false),
+        }
+    }
+}
+
+/// The parts that front ends lay out in their own way.
+impl Report {
+    fn contents(&self) -> Contents<'_> {
+        let profiles = self.profiles.each_ref();
+        Contents {
+            assessment: &self.assessment,
+            sources: profiles.map(Profile::source),
+            row_counts: Some(profiles.map(Profile::row_count)),
+            column_counts: profiles.map(|profile| profile.columns.len() as u64),
+            columns: &self.columns,
+            rows: self.rows().map(RowDiff::summary),
+        }
+    }
+
+    /// The verdict in a word or two, and the version step that goes with it.
+    pub(crate) fn verdict(&self) -> (String, String) {
+        (self.assessment.headline(), self.assessment.version_step())
+    }
+
+    pub(crate) fn size(&self) -> String {
+        self.contents().size()
+    }
+
+    pub(crate) fn stories(&self) -> Vec<Story<'_>> {
+        self.assessment.stories()
+    }
+
+    pub(crate) fn classified(&self) -> impl Iterator<Item = Classified<'_>> {
+        self.findings().iter().map(Classified::new)
+    }
+
+    pub(crate) fn to_text(&self, terminal: Terminal) -> String {
+        terminal::render(&self.contents(), terminal)
+    }
+
+    /// The findings and row counts, without headings.
+    pub(crate) fn write_digest(&self, page: &mut Page) {
+        terminal::write_digest(page, &self.contents());
+    }
+
+    /// All that follows the verdict, under headings of that level.
+    pub(crate) fn markdown_details(&self, level: usize) -> String {
+        markdown::details(&self.contents(), level)
+    }
+
+    pub(crate) fn html_body(&self) -> String {
+        html::body(&self.contents())
+    }
+
+    /// All that follows the verdict.
+    pub(crate) fn html_details(&self) -> String {
+        html::details(&self.contents())
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = self.to_text(Terminal { width: 80, verbose: false });
+        anstream::adapter::strip_str(&text).fmt(f)
+    }
+}

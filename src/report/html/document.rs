@@ -1,0 +1,113 @@
+//! Lays a report out as HTML: the verdict, then a section for each part that has something to say.
+
+use std::fmt::Write;
+
+use super::chart;
+use super::elements::{banner, list, page, section, table};
+use crate::execution::rows::Summary;
+use crate::report::assessment::Assessment;
+use crate::report::chart::Chart;
+use crate::report::columns::ColumnDiff;
+use crate::report::contents::Contents;
+use crate::report::markup::escape;
+use crate::report::story::by_standing;
+use crate::report::{changelog, words};
+use crate::text::counted;
+
+/// Further changed columns are listed without a chart.
+const MOST_CHARTS: usize = 200;
+const LEGEND: &str = r#"<p class="legend"><span class="old">old</span> <span class="new">new</span></p>"#;
+
+pub(in crate::report) fn render(contents: &Contents<'_>) -> String {
+    let title = format!("{}: {}", contents.assessment.headline(), contents.source_step());
+    page(&title, &body(contents))
+}
+
+pub(in crate::report) fn body(contents: &Contents<'_>) -> String {
+    let assessment = contents.assessment;
+    banner(assessment.bump(), &assessment.headline(), &assessment.version_step()) + &details(contents)
+}
+
+/// All that follows the verdict.
+pub(in crate::report) fn details(contents: &Contents<'_>) -> String {
+    let assessment = contents.assessment;
+    let sources = escape(&contents.source_step());
+    let mut html = format!(r#"<p class="facts">{sources}<br>{}, on {}</p>"#, contents.size(), assessment.date);
+    html += &section("Findings", &findings(assessment));
+    html += &section("Columns", &(changed_columns(contents) + &unchanged_columns(contents)));
+    if let Some(summary) = contents.rows {
+        html += &section(&words::row_heading(summary), &rows(summary));
+    }
+    html += &section("Notes", &list(&assessment.notes));
+    if let Some(entry) = changelog::entry(assessment) {
+        // Line by line, since escaping would spell out the line ends.
+        let lines: Vec<_> = entry.lines().map(escape).collect();
+        html += &section("Changelog entry", &format!("<pre>{}</pre>", lines.join("\n")));
+    }
+    html
+}
+
+fn findings(assessment: &Assessment) -> String {
+    let mut html = String::new();
+    for (standing, stories) in by_standing(&assessment.stories()) {
+        let title = standing.title();
+        let class = title.to_lowercase();
+        let _ = write!(html, r#"<h3 class="{class}">{title}</h3><ul class="findings {class}">"#);
+        for story in stories {
+            let description = escape(story.description());
+            let _ = writeln!(html, "<li><span>{description}</span> <code>{}</code></li>", escape(&story.rule()));
+        }
+        html.push_str("</ul>");
+    }
+    html
+}
+
+fn changed_columns(contents: &Contents<'_>) -> String {
+    let mut cards = String::new();
+    let mut legend = "";
+    for (place, column) in contents.ranked_columns().into_iter().enumerate() {
+        let chart = if place < MOST_CHARTS { column_chart(column) } else { None };
+        if chart.is_some() {
+            legend = LEGEND;
+        }
+        let name = escape(&column.name);
+        let facts = escape(&column.facts());
+        let _ = writeln!(cards, "<article><h3>{name}</h3><p>{facts}</p>{}</article>", chart.unwrap_or_default());
+    }
+    if cards.is_empty() {
+        return cards;
+    }
+    format!(r#"{legend}<div class="cards">{cards}</div>"#)
+}
+
+fn column_chart(column: &ColumnDiff) -> Option<String> {
+    if column.changed_family() {
+        return None;
+    }
+    Some(chart::draw(&Chart::of(column, chart::BINS)?, &column.name))
+}
+
+fn unchanged_columns(contents: &Contents<'_>) -> String {
+    let mut rows = Vec::new();
+    for column in contents.unchanged_columns() {
+        let nulls = column.nulls().unwrap_or_default();
+        let distinct = column.distinct().unwrap_or_default();
+        rows.push([column.name.clone(), column.types(), nulls, distinct]);
+    }
+    if rows.is_empty() {
+        return String::new();
+    }
+    let count = counted(rows.len() as u64, "column");
+    let table = table("Unchanged columns", ["Column", "Type", "Nulls", "Distinct"], &rows);
+    format!("<details><summary>Nothing was found in {count}</summary>{table}</details>")
+}
+
+fn rows(summary: &Summary) -> String {
+    let mut differing = Vec::new();
+    for column in &summary.columns {
+        differing.push([column.name.clone(), words::mismatches(column), words::examples(column).join("; ")]);
+    }
+    let mut html = format!("<p>{}</p>", words::row_counts(summary));
+    html += &table("Changed rows", ["Column", "Rows", "Examples"], &differing);
+    html + &list(&words::unmatched(summary))
+}
