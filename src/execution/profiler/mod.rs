@@ -1,9 +1,24 @@
-//! Folds a dataset's batches into a profile.
+//! Folds a dataset's batches into a profile. Every engine shares this code, so each statistic has
+//! one definition.
+//!
+//! [`collect`] reads the dataset once, on every core:
+//!
+//! 1. Each thread adds its batches to its own `accumulator`. Values that are too many for a thread's
+//!    tables overflow into the engine's sorters, which the threads share (`column`, `tally`).
+//! 2. `summarise` merges what the threads hold of a column, and takes its statistics from the values
+//!    in rising order (`numbers`, `text`).
+//! 3. If no thread kept the text of a common value, `labels` reads that column a second time.
+//!
+//! A profile does not depend on the order of rows, the size of batches or the number of threads.
 
+mod accumulator;
 mod collect;
+mod column;
 mod labels;
 mod numbers;
 mod shape;
+mod summarise;
 mod tally;
+mod text;
 
 pub(crate) use collect::{RowWatcher, collect};

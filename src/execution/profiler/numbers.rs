@@ -8,7 +8,9 @@ use crate::model::{Grid, Numbers, QUANTILE_LEVELS};
 
 /// The finest grid that keeps a column's profile under 8 KB.
 const GRID_STEPS: u64 = 160;
+/// Flipping this bit makes signed integers sort as unsigned ones.
 const SIGN: u64 = 1 << 63;
+/// The mean and the variance are taken over this many distinct values at a time.
 const MOMENT_BLOCK: usize = 1024;
 
 /// How values map to integers of the same order, which is what engines sort.
@@ -20,8 +22,9 @@ pub(super) enum Scale {
 }
 
 impl Scale {
+    /// The value that a sort key stands for. Times are in seconds.
     #[inline]
-    pub fn value(self, key: u64) -> f64 {
+    fn value(self, key: u64) -> f64 {
         let integer = (key ^ SIGN) as i64;
         match self {
             Self::Integers => integer as f64,
@@ -32,8 +35,8 @@ impl Scale {
     }
 }
 
-/// Replaces `keys` with those of the column's values, and returns how many of them are infinite.
-pub(super) fn keys_of(column: &Column, keys: &mut Vec<u64>) -> u64 {
+/// Replaces `keys` with the sort keys of the column's values. Returns how many are infinite.
+pub(super) fn fill_sort_keys(column: &Column, keys: &mut Vec<u64>) -> u64 {
     fn gather<T: Copy>(column: &Column, values: &[T], keys: &mut Vec<u64>, key: impl Fn(T) -> u64) {
         match column.validity {
             None => keys.extend(values.iter().copied().map(key)),
@@ -55,147 +58,230 @@ pub(super) fn keys_of(column: &Column, keys: &mut Vec<u64>) -> u64 {
     0
 }
 
-/// Takes distinct values in rising order, with their counts.
-pub(super) struct Summary {
+/// Takes a column's distinct values in rising order, with their counts, and keeps only a summary.
+pub(super) struct NumberSummary {
     scale: Scale,
     finite: u64,
-    pub distinct: u64,
+    infinite: u64,
+    distinct: u64,
     /// The finite values not yet summarised, with their counts.
-    pending: Vec<(f64, u64)>,
-    passed: u64,
-    mean: f64,
-    squares: f64,
-    /// The ranks whose values are wanted, last first.
-    wanted: Vec<u64>,
+    block: Vec<(f64, u64)>,
+    /// Of the values in earlier blocks.
+    moments: Moments,
+    /// The ranks whose values are still wanted, last first.
+    wanted_ranks: Vec<u64>,
+    /// The values at the wanted ranks that have been passed.
     ranked: Grid,
     /// Every value, for as long as they are few.
-    every: Option<Grid>,
-    whole: bool,
-    infinite: u64,
+    all_values: Option<Grid>,
+    /// Whether every number is an integer, or every time a midnight.
+    is_whole: bool,
 }
 
-impl Summary {
+impl NumberSummary {
+    /// For a column of `values` cells that are not null, of which `infinite` are infinite.
     pub fn new(scale: Scale, values: u64, infinite: u64) -> Self {
         let finite = values - infinite;
-        let mut wanted: Vec<u64> =
-            grid_ranks(finite).chain(QUANTILE_LEVELS.iter().flat_map(|level| neighbours(*level, finite).0)).collect();
-        wanted.sort_unstable_by(|a, b| b.cmp(a));
-        let (ranked, every) = (Grid::default(), Some(Grid::default()));
+        let mut wanted_ranks = grid_ranks(finite);
+        for level in QUANTILE_LEVELS {
+            let position = QuantilePosition::new(level, finite);
+            wanted_ranks.extend([position.lower_rank, position.upper_rank]);
+        }
+        wanted_ranks.sort_unstable_by(|a, b| b.cmp(a));
         Self {
             scale,
             finite,
-            distinct: 0,
-            pending: Vec::new(),
-            passed: 0,
-            mean: 0.0,
-            squares: 0.0,
-            wanted,
-            ranked,
-            every,
-            whole: true,
             infinite,
+            distinct: 0,
+            block: Vec::new(),
+            moments: Moments::default(),
+            wanted_ranks,
+            ranked: Grid::default(),
+            all_values: Some(Grid::default()),
+            is_whole: true,
         }
     }
 
+    pub fn distinct(&self) -> u64 {
+        self.distinct
+    }
+
+    /// Takes the next sort keys, each with its count.
     pub fn add(&mut self, runs: &[(u64, u64)]) {
         self.distinct += runs.len() as u64;
         for &(key, count) in runs {
             let value = self.scale.value(key);
-            match self.pending.last_mut() {
+            match self.block.last_mut() {
                 // Long integers can share a double.
-                Some(last) if last.0 == value => last.1 += count,
+                Some((last, last_count)) if *last == value => *last_count += count,
                 _ if value.is_infinite() => {}
                 _ => {
-                    if self.pending.len() == MOMENT_BLOCK {
+                    if self.block.len() == MOMENT_BLOCK {
                         self.flush();
                     }
-                    self.pending.push((value, count));
+                    self.block.push((value, count));
                 }
             }
         }
     }
 
     fn flush(&mut self) {
-        let Some(&(origin, _)) = self.pending.first() else { return };
-        let count: u64 = self.pending.iter().map(|run| run.1).sum();
-        let mean = origin + weighted_sum(&self.pending, |value| value - origin) / count as f64;
-        let squares = weighted_sum(&self.pending, |value| (value - mean) * (value - mean));
-        let (share, step) = (count as f64 / (self.passed + count) as f64, mean - self.mean);
-        self.squares += squares + step * (step * (self.passed as f64 * share));
-        self.mean += step * share;
-
-        let unit = if matches!(self.scale, Scale::Ticks { .. }) { SECONDS_PER_DAY as f64 } else { 1.0 };
-        self.whole = self.whole
-            && (self.scale == Scale::Integers || self.pending.iter().all(|run| (run.0 / unit).fract() == 0.0));
-        self.every = self.every.take().filter(|every| every.values.len() + self.pending.len() <= GRID_STEPS as usize);
-        if self.every.is_some() || self.wanted.last().is_some_and(|rank| *rank < self.passed + count) {
-            let mut below = self.passed;
-            for &(value, ties) in &self.pending {
-                if std::iter::from_fn(|| self.wanted.pop_if(|rank| *rank < below + ties)).count() > 0 {
-                    self.ranked.push(value, below, ties);
-                }
-                self.every.iter_mut().for_each(|every| every.push(value, below, ties));
-                below += ties;
-            }
+        let Some(moments) = Moments::of(&self.block) else { return };
+        self.is_whole = self.is_whole && self.block_is_whole();
+        if self.all_values.as_ref().is_some_and(|grid| grid.values.len() + self.block.len() > GRID_STEPS as usize) {
+            self.all_values = None;
         }
-        self.passed += count;
-        self.pending.clear();
+        let end_rank = self.moments.count + moments.count;
+        let holds_wanted_rank = self.wanted_ranks.last().is_some_and(|rank| *rank < end_rank);
+        if holds_wanted_rank || self.all_values.is_some() {
+            self.record_values();
+        }
+        self.moments.merge(&moments);
+        self.block.clear();
+    }
+
+    fn block_is_whole(&self) -> bool {
+        let unit = match self.scale {
+            Scale::Integers => return true,
+            Scale::Floats => 1.0,
+            Scale::Ticks { .. } => SECONDS_PER_DAY as f64,
+        };
+        self.block.iter().all(|(value, _)| (value / unit).fract() == 0.0)
+    }
+
+    /// Copies from the block the values that the grids need.
+    fn record_values(&mut self) {
+        let mut below = self.moments.count;
+        for &(value, ties) in &self.block {
+            let mut is_wanted = false;
+            while self.wanted_ranks.pop_if(|rank| *rank < below + ties).is_some() {
+                is_wanted = true;
+            }
+            if is_wanted {
+                self.ranked.push(value, below, ties);
+            }
+            if let Some(all_values) = &mut self.all_values {
+                all_values.push(value, below, ties);
+            }
+            below += ties;
+        }
     }
 
     /// `None` if no value is finite.
     pub fn finish(mut self) -> Option<Numbers> {
         self.flush();
-        let quantile = |level: &f64| {
-            let ([low, high], share) = neighbours(*level, self.finite);
-            let (low, high) = (self.ranked.at_rank(low)?, self.ranked.at_rank(high)?);
-            Some(
-                Some(low + (high - low) * share)
-                    .filter(|value| value.is_finite())
-                    .unwrap_or(low * (1.0 - share) + high * share),
-            )
+        let quantiles = QUANTILE_LEVELS.iter().map(|level| self.quantile(*level)).collect::<Option<_>>()?;
+        let grid = match self.all_values.take() {
+            Some(all_values) => all_values,
+            None => self.sampled_grid(),
         };
-        let quantiles = QUANTILE_LEVELS.iter().map(quantile).collect::<Option<_>>()?;
-        let grid = self.every.unwrap_or_else(|| {
-            let (ranks, mut grid) = (grid_ranks(self.finite).collect::<Vec<_>>(), Grid::default());
-            let points = self.ranked.values.iter().zip(self.ranked.below.iter().zip(&self.ranked.ties));
-            for (value, (below, ties)) in
-                points.filter(|(_, (below, ties))| ranks.iter().any(|rank| (**below..*below + *ties).contains(rank)))
-            {
-                grid.push(*value, *below, *ties);
-            }
-            grid
-        });
-        let finite = |value: f64| value.is_finite().then_some(value);
+        let variance = self.moments.squared_deviations / self.finite as f64;
         Some(Numbers {
-            mean: finite(self.mean),
-            std: finite((self.squares / self.finite as f64).sqrt()),
+            mean: if_finite(self.moments.mean),
+            std: if_finite(variance.sqrt()),
             quantiles,
-            grid: Some(Grid { whole: self.whole, infinite: self.infinite, ..grid }),
+            grid: Some(Grid { whole: self.is_whole, infinite: self.infinite, ..grid }),
         })
+    }
+
+    /// Interpolates linearly between the two nearest values.
+    fn quantile(&self, level: f64) -> Option<f64> {
+        let QuantilePosition { lower_rank, upper_rank, fraction } = QuantilePosition::new(level, self.finite);
+        let low = self.ranked.at_rank(lower_rank)?;
+        let high = self.ranked.at_rank(upper_rank)?;
+        let value = low + (high - low) * fraction;
+        if value.is_finite() {
+            return Some(value);
+        }
+        // The gap between two huge values overflowed.
+        Some(low * (1.0 - fraction) + high * fraction)
+    }
+
+    /// The values at the grid's ranks, without those that were kept only for a quantile.
+    fn sampled_grid(&self) -> Grid {
+        let ranks = grid_ranks(self.finite);
+        let mut grid = Grid::default();
+        for (index, &value) in self.ranked.values.iter().enumerate() {
+            let below = self.ranked.below[index];
+            let ties = self.ranked.ties[index];
+            if ranks.iter().any(|rank| (below..below + ties).contains(rank)) {
+                grid.push(value, below, ties);
+            }
+        }
+        grid
     }
 }
 
-/// In four lanes, which the processor adds side by side.
+fn if_finite(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value)
+}
+
+/// What the mean and the variance are made of.
+#[derive(Default)]
+struct Moments {
+    count: u64,
+    mean: f64,
+    /// The sum of the squared distances from the mean.
+    squared_deviations: f64,
+}
+
+impl Moments {
+    /// Of values with their counts. `None` if there are none.
+    fn of(runs: &[(f64, u64)]) -> Option<Self> {
+        // Distances from the first value are small, so their sum loses little precision.
+        let &(origin, _) = runs.first()?;
+        let count: u64 = runs.iter().map(|(_, count)| count).sum();
+        let mean = origin + weighted_sum(runs, |value| value - origin) / count as f64;
+        let squared_deviations = weighted_sum(runs, |value| (value - mean) * (value - mean));
+        Some(Self { count, mean, squared_deviations })
+    }
+
+    /// The pairwise update of Chan, Golub and LeVeque.
+    fn merge(&mut self, other: &Self) {
+        let share = other.count as f64 / (self.count + other.count) as f64;
+        let step = other.mean - self.mean;
+        self.squared_deviations += other.squared_deviations + step * (step * (self.count as f64 * share));
+        self.mean += step * share;
+        self.count += other.count;
+    }
+}
+
+/// Sums in four lanes, which the processor adds side by side.
 fn weighted_sum(runs: &[(f64, u64)], term: impl Fn(f64) -> f64) -> f64 {
     let mut lanes = [0.0; 4];
     for four in runs.chunks(4) {
-        lanes.iter_mut().zip(four).for_each(|(lane, (value, count))| *lane += term(*value) * *count as i64 as f64);
+        for (lane, &(value, count)) in lanes.iter_mut().zip(four) {
+            // A signed integer becomes a double in one instruction, and an unsigned one does not.
+            *lane += term(value) * count as i64 as f64;
+        }
     }
     lanes.iter().sum()
 }
 
 /// The two ranks around a quantile, and how far between them it lies.
-fn neighbours(level: f64, count: u64) -> ([u64; 2], f64) {
-    let last = count.saturating_sub(1);
-    let position = level * last as f64;
-    ([position as u64, last.min(position as u64 + 1)], position.fract())
+struct QuantilePosition {
+    lower_rank: u64,
+    upper_rank: u64,
+    fraction: f64,
+}
+
+impl QuantilePosition {
+    fn new(level: f64, count: u64) -> Self {
+        let last = count.saturating_sub(1);
+        let position = level * last as f64;
+        let lower_rank = position as u64;
+        Self { lower_rank, upper_rank: last.min(lower_rank + 1), fraction: position.fract() }
+    }
 }
 
 /// Even steps and the 1% that outliers are judged at, the same from both ends, so that a change of
-/// sign maps the grid onto itself.
-fn grid_ranks(count: u64) -> impl Iterator<Item = u64> {
+/// sign maps the grid onto itself. They come in no order.
+fn grid_ranks(count: u64) -> Vec<u64> {
     let last = count.saturating_sub(1);
-    let lower =
-        (0..=GRID_STEPS / 2).map(move |step| (u128::from(last) * u128::from(step) / u128::from(GRID_STEPS)) as u64);
-    lower.chain([last / 100]).flat_map(move |rank| [rank, last - rank])
+    let mut ranks = vec![last / 100, last - last / 100];
+    for step in 0..=GRID_STEPS / 2 {
+        let rank = (u128::from(last) * u128::from(step) / u128::from(GRID_STEPS)) as u64;
+        ranks.extend([rank, last - rank]);
+    }
+    ranks
 }

@@ -1,4 +1,6 @@
 //! Counts values in a small table while they are few, and hands them to the engine once they are many.
+//!
+//! Most columns have few distinct values, and so never reach the engine at all.
 
 use std::hash::Hash;
 
@@ -7,11 +9,16 @@ use hashbrown::HashMap;
 use crate::error::Result;
 use crate::execution::engine::{Sorter, Visitor};
 
-/// How many distinct values one thread's table for one column may hold.
+/// How many values are counted between two checks of whether the table is full.
+const VALUES_PER_CHECK: usize = 256;
+
+/// How many distinct values one thread's table for one column may hold. The more columns, the
+/// fewer, so that a thread holds about a million in all.
 pub(super) fn capacity(columns: usize) -> usize {
     ((1 << 20) / columns.max(1)).clamp(256, 1 << 17)
 }
 
+/// How often each value came, until the table filled up.
 pub(super) struct Tally<T> {
     counts: HashMap<T, u64>,
     capacity: usize,
@@ -25,8 +32,10 @@ impl<T: Copy + Hash + Ord> Tally<T> {
     pub fn add(&mut self, values: &[T], overflow: &dyn Sorter<T>) -> Result<()> {
         let mut rest = values;
         while !rest.is_empty() && self.counts.len() < self.capacity {
-            let (piece, later) = rest.split_at(rest.len().min(256));
-            piece.iter().for_each(|value| *self.counts.entry(*value).or_default() += 1);
+            let (piece, later) = rest.split_at(rest.len().min(VALUES_PER_CHECK));
+            for value in piece {
+                *self.counts.entry(*value).or_default() += 1;
+            }
             rest = later;
         }
         if rest.is_empty() { Ok(()) } else { overflow.push(rest) }
@@ -40,30 +49,47 @@ impl<T: Copy + Hash + Ord> Tally<T> {
 /// Visits the values that were counted and those that overflowed as one rising sequence, so that
 /// nothing downstream can tell which way a value went.
 pub(super) fn drain<T: Copy + Ord + Send>(
-    mut counted: Vec<(T, u64)>,
+    counted: Vec<(T, u64)>,
     overflow: Box<dyn Sorter<T> + '_>,
     visit: Visitor<'_, T>,
 ) -> Result<()> {
-    counted.sort_unstable();
-    counted.dedup_by(|later, kept| {
-        later.0 == kept.0 && {
-            kept.1 += later.1;
-            true
-        }
-    });
-    let (mut counted, mut merged) = (counted.into_iter().peekable(), Vec::new());
+    let mut counted = into_runs(counted).into_iter().peekable();
+    let mut merged = Vec::new();
     overflow.drain(&mut |runs| {
-        let interleaves = runs.last().zip(counted.peek()).is_some_and(|(last, next)| next.0 <= last.0);
+        let interleaves = match (counted.peek(), runs.last()) {
+            (Some((next_counted, _)), Some((last_overflowed, _))) => next_counted <= last_overflowed,
+            _ => false,
+        };
         if !interleaves {
-            return visit(runs);
+            visit(runs);
+            return;
         }
         merged.clear();
-        for &(value, count) in runs {
-            merged.extend(std::iter::from_fn(|| counted.next_if(|run| run.0 < value)));
-            merged.push((value, count + counted.next_if(|run| run.0 == value).map_or(0, |run| run.1)));
+        for &(value, mut count) in runs {
+            while let Some(earlier) = counted.next_if(|(other, _)| *other < value) {
+                merged.push(earlier);
+            }
+            if let Some((_, more)) = counted.next_if(|(other, _)| *other == value) {
+                count += more;
+            }
+            merged.push((value, count));
         }
         visit(&merged);
     })?;
-    visit(&counted.collect::<Vec<_>>());
+    let rest: Vec<_> = counted.collect();
+    visit(&rest);
     Ok(())
+}
+
+/// Sorts values with their counts, and adds up the counts of a value that is listed more than once.
+fn into_runs<T: Copy + Ord>(mut counted: Vec<(T, u64)>) -> Vec<(T, u64)> {
+    counted.sort_unstable();
+    counted.dedup_by(|(value, count), (kept_value, kept_count)| {
+        let is_repeat = value == kept_value;
+        if is_repeat {
+            *kept_count += *count;
+        }
+        is_repeat
+    });
+    counted
 }

@@ -1,0 +1,171 @@
+//! What one thread gathers from the batches that it reads.
+//!
+//! Everything here is a count or a wrapping sum, so accumulators merge to the same result whichever
+//! thread read which batch.
+
+use super::column::ColumnState;
+use super::numbers::fill_sort_keys;
+use super::tally::{self, Tally};
+use super::text::TextAccumulator;
+use crate::error::Result;
+use crate::model::value::hash::{Hasher, add_to_rows, mix};
+use crate::model::value::{Column, Values};
+use crate::source::{Batch, Scan};
+
+/// One thread's part of a dataset.
+pub(super) struct Accumulator {
+    /// One for each [`ColumnState`], in the same order.
+    pub columns: Vec<ColumnAccumulator>,
+    pub totals: RowTotals,
+    /// The hash of each row of the latest batch.
+    row_hashes: Vec<u64>,
+    /// What each of those hashes changes by if the untyped views replace the stated ones.
+    untyped_deltas: Vec<u64>,
+    /// Holds a column's cell hashes and then its sort keys. One buffer for both stays in the cache.
+    scratch: Vec<u64>,
+}
+
+impl Accumulator {
+    pub fn new(column_count: usize) -> Self {
+        let capacity = tally::capacity(column_count);
+        Self {
+            columns: (0..column_count).map(|_| ColumnAccumulator::new(capacity)).collect(),
+            totals: RowTotals::default(),
+            row_hashes: Vec::new(),
+            untyped_deltas: Vec::new(),
+            scratch: Vec::new(),
+        }
+    }
+
+    /// The hash of each row of the batch that was added last.
+    pub fn row_hashes(&self) -> &[u64] {
+        &self.row_hashes
+    }
+
+    pub fn add(&mut self, batch: &mut Batch<'_>, states: &[ColumnState<'_>]) -> Scan<()> {
+        let rows = batch.rows();
+        self.row_hashes.clear();
+        self.untyped_deltas.clear();
+        for (state, accumulator) in states.iter().zip(&mut self.columns) {
+            let column = batch.read(state.view)?;
+
+            let cell_hashes = &mut self.scratch;
+            accumulator.add_hashes(&column, state, cell_hashes)?;
+            if !state.view.untyped {
+                self.row_hashes.resize(rows, 0);
+                add_to_rows(&mut self.row_hashes, cell_hashes, state.hash_weight);
+            }
+            if state.has_two_views {
+                // A row's hash is a weighted sum, so the negated weight takes the stated view out of it.
+                let weight = if state.view.untyped { state.hash_weight } else { state.hash_weight.wrapping_neg() };
+                self.untyped_deltas.resize(rows, 0);
+                add_to_rows(&mut self.untyped_deltas, cell_hashes, weight);
+            }
+
+            accumulator.add_values(&column, state, &mut self.scratch)?;
+        }
+
+        let untyped_hashes =
+            self.row_hashes.iter().zip(&self.untyped_deltas).map(|(hash, delta)| hash.wrapping_add(*delta));
+        self.totals.merge(&RowTotals {
+            rows: rows as u64,
+            fingerprint: wrapping_sum(self.row_hashes.iter().copied().map(mix)),
+            untyped_fingerprint: wrapping_sum(untyped_hashes.map(mix)),
+        });
+        Ok(())
+    }
+}
+
+/// The totals over whole rows.
+#[derive(Default)]
+pub(super) struct RowTotals {
+    pub rows: u64,
+    /// The sum of the rows' hashes. Each is mixed first, or cells could move between rows unnoticed.
+    pub fingerprint: u64,
+    /// The same, with each column that has an untyped view read that way.
+    pub untyped_fingerprint: u64,
+}
+
+impl RowTotals {
+    pub fn merge(&mut self, other: &Self) {
+        self.rows += other.rows;
+        self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
+        self.untyped_fingerprint = self.untyped_fingerprint.wrapping_add(other.untyped_fingerprint);
+    }
+}
+
+/// One thread's part of one view of a column.
+pub(super) struct ColumnAccumulator {
+    pub totals: ColumnTotals,
+    /// The sort keys of numbers and times.
+    pub numbers: Tally<u64>,
+    /// The hashes of numbers that doubles cannot tell apart.
+    pub exact: Tally<u128>,
+    pub text: TextAccumulator,
+}
+
+impl ColumnAccumulator {
+    fn new(capacity: usize) -> Self {
+        Self {
+            totals: ColumnTotals::default(),
+            numbers: Tally::new(capacity),
+            exact: Tally::new(capacity),
+            text: TextAccumulator::new(capacity),
+        }
+    }
+
+    /// Adds all that is counted by hash, and leaves the hash of each cell in `cell_hashes`.
+    fn add_hashes(&mut self, column: &Column, state: &ColumnState<'_>, cell_hashes: &mut Vec<u64>) -> Result<()> {
+        match &column.values {
+            Values::Text(texts) => self.text.add(column, texts, cell_hashes, &*state.hashes)?,
+            _ => Hasher::FIRST.column(column, cell_hashes),
+        }
+        let fingerprint = wrapping_sum(cell_hashes.iter().copied());
+        self.totals.fingerprint = self.totals.fingerprint.wrapping_add(fingerprint);
+        if state.is_exact {
+            self.exact.add(&wide_hashes(column, cell_hashes), &*state.hashes)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the nulls, and the numbers or times. `keys` is only a buffer.
+    fn add_values(&mut self, column: &Column, state: &ColumnState<'_>, keys: &mut Vec<u64>) -> Result<()> {
+        self.totals.nulls += column.nulls() as u64;
+        self.totals.spelled_nulls += column.spelled_nulls as u64;
+        self.totals.infinite += fill_sort_keys(column, keys);
+        self.numbers.add(keys, &*state.numbers)
+    }
+}
+
+/// The totals over the cells of a column.
+#[derive(Default)]
+pub(super) struct ColumnTotals {
+    pub nulls: u64,
+    /// The nulls that were written as a word, such as `NA`.
+    pub spelled_nulls: u64,
+    pub infinite: u64,
+    /// The sum of the cells' hashes.
+    pub fingerprint: u64,
+}
+
+impl ColumnTotals {
+    pub fn merge(&mut self, other: &Self) {
+        self.nulls += other.nulls;
+        self.spelled_nulls += other.spelled_nulls;
+        self.infinite += other.infinite;
+        self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
+    }
+}
+
+fn wrapping_sum(hashes: impl Iterator<Item = u64>) -> u64 {
+    hashes.fold(0, u64::wrapping_add)
+}
+
+/// A 128-bit hash of each value. Among many values, some 64-bit hashes would collide.
+fn wide_hashes(column: &Column, high_halves: &[u64]) -> Vec<u128> {
+    let mut low_halves = Vec::new();
+    Hasher::SECOND.column(column, &mut low_halves);
+    let mut hashes = Vec::with_capacity(column.rows);
+    column.for_each_valid(|row| hashes.push(u128::from(high_halves[row]) << 64 | u128::from(low_halves[row])));
+    hashes
+}
