@@ -36,6 +36,7 @@ mod project;
 mod report;
 mod scratch;
 mod serve;
+mod settings;
 mod source;
 #[cfg(test)]
 mod testing;

@@ -1,16 +1,11 @@
 //! YAML documents as trees that know their lines, so that every error can name one.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
 use hashbrown::HashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::{quoted, suggestion};
 
-const MOST_BYTES: u64 = 16 << 20;
 const DEEPEST: usize = 32;
 /// Aliases can repeat one another, so a short file could stand for billions of values.
 const MOST_WEIGHT: usize = 4_000_000;
@@ -29,24 +24,6 @@ pub(crate) enum Value {
     Scalar(String),
     List(Vec<Node>),
     Map(Vec<(Node, Node)>),
-}
-
-/// The text of a settings file.
-pub(crate) fn read_text(path: &Path) -> Result<String> {
-    read_all(File::open(path)?)
-}
-
-/// UTF-8, or what a byte-order mark says, or else what Windows writes.
-pub(crate) fn read_all(file: impl Read) -> Result<String> {
-    let mut bytes = Vec::new();
-    file.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MOST_BYTES {
-        return Err(Error::limit("a settings file is at most 16 MiB").advise("check that it is not the data"));
-    }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Ok(encoding_rs::WINDOWS_1252.decode(&bytes).0.into_owned()),
-    }
 }
 
 /// Every error from the document and its nodes is of `kind`.

@@ -59,7 +59,7 @@ impl Config {
 
     fn load(file: &Path) -> Result<Self> {
         let root = file.parent().unwrap_or(Path::new(""));
-        let config = yaml::read_text(file).and_then(|text| Self::read(&parse(&text)?, root));
+        let config = crate::settings::read_text(file).and_then(|text| Self::read(&parse(&text)?, root));
         Ok(Self { file: Some(file.into()), ..config.map_err(|error| error.of(file.display()))? })
     }
 

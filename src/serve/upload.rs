@@ -57,7 +57,7 @@ impl Form {
                 }
             }
             if file.is_none() {
-                form.texts.insert(name, crate::yaml::read_all(&*text)?);
+                form.texts.insert(name, crate::settings::read_all(&*text)?);
             }
         }
         Ok(form)

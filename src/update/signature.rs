@@ -7,9 +7,9 @@ use std::path::Path;
 use minisign_verify::{PublicKey, Signature};
 
 use crate::error::{Error, Result};
+use crate::settings::read_text;
 use crate::text::quoted;
 use crate::verdict::Version;
-use crate::yaml::read_text;
 
 /// Empty until a maintainer makes the release key.
 const BUILT_IN_KEY: &str = include_str!("../../release/minisign.pub");

@@ -18,7 +18,7 @@ impl Contract {
     pub(crate) fn load(source: &Source) -> Result<Self> {
         let read = || {
             let (file, table) = open_document(source)?;
-            Self::parse(&yaml::read_all(file)?, table.as_deref())
+            Self::parse(&crate::settings::read_all(file)?, table.as_deref())
         };
         read().map(|contract| Self { source: source.to_string(), ..contract }).map_err(|error| error.of(source))
     }

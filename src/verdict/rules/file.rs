@@ -15,7 +15,7 @@ pub(super) fn load(path: &Path, layer: usize) -> Result<Rules> {
     if !path.is_file() && Rules::BUNDLED.contains(&&*name) {
         return bundled(&name, layer);
     }
-    let text = yaml::read_text(path).map_err(|error| match error.kind() {
+    let text = crate::settings::read_text(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => error.advise("name a rules file, or one of default, strict and lenient").of(&name),
         _ => error.of(&name),
     })?;
