@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::text_input::{Stream, damage};
+use super::stream::{Stream, damage};
 use crate::error::Result;
 use crate::source::limits;
 

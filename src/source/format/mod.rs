@@ -3,9 +3,11 @@
 pub(super) mod arrow;
 pub(super) mod chunks;
 pub(super) mod csv;
+mod encoding;
 mod input_format;
 pub(super) mod json;
 pub(super) mod spool;
+pub(super) mod stream;
 pub(super) mod text_input;
 pub(super) mod workbook;
 

@@ -112,7 +112,7 @@ impl Reader for Delimited {
             let likely = if self.follows_quotes { None } else { likely_record_end(bytes) };
             likely.or_else(|| certain_record_end(bytes, self.preamble.dialect))
         };
-        let body = self.input.stream()?.within(self.preamble.body_offset as u64, u64::MAX)?;
+        let body = self.input.stream()?.skip(self.preamble.body_offset as u64)?;
         Ok(Box::new(Chunks::new(body, self.preamble.body_line, self.chunk_bytes, cut).map(move |chunk| {
             let chunk = chunk?;
             Ok(Task::new(chunk.done, move |_| {

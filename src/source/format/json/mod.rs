@@ -41,7 +41,7 @@ impl Reader for Json {
     fn tasks(&self) -> Result<Tasks<'_>> {
         let Body { start, length, first_line, in_array, .. } = self.body;
         let cut = if in_array { outline::cut_array } else { outline::cut_lines };
-        let body = self.input.stream()?.within(start, length)?;
+        let body = self.input.stream()?.skip(start)?.limit(length);
         Ok(Box::new(Chunks::new(body, first_line, self.chunk_bytes, cut).map(move |chunk| {
             let chunk = chunk?;
             Ok(Task::new(chunk.done, move |_| {

@@ -4,7 +4,8 @@ use std::io::{BufRead, BufReader, Read};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::ReadNote;
-use crate::source::format::text_input::{TextInput, damage};
+use crate::source::format::stream::damage;
+use crate::source::format::text_input::TextInput;
 use crate::text::{quoted, some_quoted, suggestion};
 
 const LONGEST_NAME: usize = 256;
