@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
-use crate::error::{Error, Result, contain_panic};
+use crate::error::{Error, Result};
 use crate::model::ReadNote;
 pub(super) use crate::model::Remark;
 use crate::model::value::number::DecimalMark;
@@ -236,14 +236,14 @@ pub(super) fn fold_batches<S: Send>(
         let mut state = None;
         while !stopped.load(Ordering::Relaxed) {
             let mut queue = lock(&queue);
-            let next = contain_panic(|| Ok(queue.next())).map_err(|halt: Halt| (usize::MAX, halt))?;
+            let next = queue.next();
             drop(queue);
             let Some((index, task)) = next else { break };
-            let outcome = contain_panic(|| {
+            let outcome = (|| {
                 let task = task?;
                 progress.advance(task.done)?;
                 fold(state.get_or_insert_with(&start), index, &mut *(task.load)(None)?)
-            });
+            })();
             if let Err(halt) = outcome {
                 stopped.store(true, Ordering::Relaxed);
                 return Err((index, halt));

@@ -3,6 +3,7 @@
 //! Rows are written as CSV as they arrive, so later passes see one snapshot, run on every core,
 //! and share the typing of text with every other source.
 
+use std::borrow::Cow;
 use std::io::Write;
 
 use crate::error::Result;
@@ -35,7 +36,9 @@ impl<'a> Spool<'a> {
             self.row.push(b'"');
             for piece in text.split_inclusive(|byte| *byte == b'"') {
                 self.row.extend_from_slice(piece);
-                self.row.extend(piece.ends_with(b"\"").then_some(b'"'));
+                if piece.ends_with(b"\"") {
+                    self.row.push(b'"');
+                }
             }
             self.row.push(b'"');
         } else {
@@ -70,11 +73,15 @@ impl<'a> Spool<'a> {
 }
 
 /// Binary values are compared as text: themselves where they are UTF-8, else in hexadecimal.
-pub(in crate::source) fn binary_as_text(bytes: &[u8]) -> std::borrow::Cow<'_, [u8]> {
-    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+pub(in crate::source) fn binary_as_text(bytes: &[u8]) -> Cow<'_, [u8]> {
     if simdutf8::basic::from_utf8(bytes).is_ok() && !bytes.contains(&0) {
         return bytes.into();
     }
-    let digits = bytes.iter().flat_map(|byte| [DIGITS[usize::from(byte >> 4)], DIGITS[usize::from(byte & 15)]]);
+    let digits = bytes.iter().copied().flat_map(hex_digits);
     b"\\x".iter().copied().chain(digits).collect()
+}
+
+pub(super) fn hex_digits(byte: u8) -> [u8; 2] {
+    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+    [DIGITS[usize::from(byte >> 4)], DIGITS[usize::from(byte & 15)]]
 }

@@ -1,4 +1,4 @@
-//! From a polars array to a column of canonical values.
+//! From a polars array to a column of canonical values, so that equal data is equal whichever Arrow type held it.
 
 use polars_arrow::array::{
     Array, BinaryArray, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey, FixedSizeBinaryArray,
@@ -7,21 +7,19 @@ use polars_arrow::array::{
 use polars_arrow::bitmap::Bitmap;
 use polars_arrow::compute::utils::combine_validities_and;
 use polars_arrow::datatypes::{ArrowDataType, IntegerType};
+use polars_arrow::offset::Offset;
 use polars_arrow::types::{NativeType, i256};
 use polars_buffer::Buffer;
 use polars_utils::float16::pf16;
 
+use super::decoder::{downcast, undecodable};
+use super::nested;
 use super::schema::{is_uuid, nanos_per_tick};
-use super::{nested, undecodable};
 use crate::error::Result;
 use crate::model::value::number::Number;
 use crate::model::value::{Column, Texts, Values, number, time};
-use crate::source::format::spool::binary_as_text;
+use crate::source::format::spool::{binary_as_text, hex_digits};
 use crate::source::reader::Raw;
-
-pub(super) fn downcast<T: 'static>(array: &dyn Array) -> Result<&T> {
-    array.as_any().downcast_ref().ok_or_else(|| undecodable("the values do not match their declared type"))
-}
 
 /// The column that lies along `path` within nested structs. It is null wherever one of them is.
 pub(super) fn leaf(root: &dyn Array, path: &[usize]) -> Result<Raw> {
@@ -31,10 +29,14 @@ pub(super) fn leaf(root: &dyn Array, path: &[usize]) -> Result<Raw> {
     if child.dtype() == &ArrowDataType::Null {
         return convert(&**child);
     }
-    leaf(&*child.with_validity(combine_validities_and(root.validity(), child.validity())), rest)
+    if child.len() != root.len() {
+        return Err(undecodable("the fields of a struct differ in length"));
+    }
+    let validity = combine_validities_and(root.validity(), child.validity());
+    leaf(&*child.with_validity(validity), rest)
 }
 
-pub(super) fn convert(array: &dyn Array) -> Result<Raw> {
+fn convert(array: &dyn Array) -> Result<Raw> {
     use ArrowDataType as Arrow;
     let unit = nanos_per_tick(array.dtype());
     let values = match array.dtype().to_storage() {
@@ -47,8 +49,9 @@ pub(super) fn convert(array: &dyn Array) -> Result<Raw> {
         Arrow::UInt16 => Values::Int(widened::<u16>(array)?),
         Arrow::UInt32 => Values::Int(widened::<u32>(array)?),
         Arrow::Int64 => Values::Int(native(array)?.clone()),
-        Arrow::UInt64 => numbers(array, |value: u64| {
-            i64::try_from(value).map_or_else(|_| Number::from_decimal(value.into(), 0), Number::Int)
+        Arrow::UInt64 => numbers(array, |value: u64| match i64::try_from(value) {
+            Ok(signed) => Number::Int(signed),
+            Err(_) => Number::from_decimal(value.into(), 0),
         })?,
         Arrow::Int128 => numbers(array, |value| Number::from_decimal(value, 0))?,
         Arrow::Decimal(_, scale) => numbers(array, |value| Number::from_decimal(value, *scale))?,
@@ -79,43 +82,51 @@ pub(super) fn convert(array: &dyn Array) -> Result<Raw> {
     Ok(Raw::Typed(Column::new(array.len(), values, array.validity().cloned())))
 }
 
-fn texts(array: &dyn Array, unit: i64) -> Result<Texts> {
+/// Every type that is compared as text.
+fn texts(array: &dyn Array, nanos_per_tick: i64) -> Result<Texts> {
     use ArrowDataType as Arrow;
-    fn copied<'a>(array: &dyn Array, get: impl Fn(usize) -> &'a [u8]) -> Texts {
-        Texts::build(array.len(), array.validity(), |row, out| out.extend_from_slice(&binary_as_text(get(row))))
+    match array.dtype().to_storage() {
+        Arrow::Utf8View => Ok(Texts::Views(downcast::<Utf8ViewArray>(array)?.to_binview())),
+        Arrow::Utf8 => strings::<i32>(array),
+        Arrow::LargeUtf8 => strings::<i64>(array),
+        Arrow::BinaryView => binaries(array, BinaryViewArray::value),
+        Arrow::Binary => binaries(array, BinaryArray::<i32>::value),
+        Arrow::LargeBinary => binaries(array, BinaryArray::<i64>::value),
+        Arrow::FixedSizeBinary(16) if is_uuid(array.dtype()) => uuids(array),
+        Arrow::FixedSizeBinary(_) => binaries(array, FixedSizeBinaryArray::value),
+        Arrow::Time32(_) => Ok(clocks(array, &widened::<i32>(array)?, nanos_per_tick)),
+        Arrow::Time64(_) | Arrow::Duration(_) => Ok(clocks(array, native::<i64>(array)?, nanos_per_tick)),
+        _ => nested::as_json(array, convert),
     }
-    let clocks = |ticks: Buffer<i64>| {
-        Texts::build(array.len(), array.validity(), |row, out| {
-            out.extend(time::spell_clock(i128::from(ticks[row]) * i128::from(unit)).bytes())
-        })
-    };
-    Ok(match array.dtype().to_storage() {
-        Arrow::Utf8View => Texts::Views(downcast::<Utf8ViewArray>(array)?.to_binview()),
-        Arrow::Utf8 => downcast::<Utf8Array<i32>>(array).map(|strings| {
-            Texts::build(array.len(), array.validity(), |row, out| out.extend_from_slice(strings.value(row).as_bytes()))
-        })?,
-        Arrow::LargeUtf8 => downcast::<Utf8Array<i64>>(array).map(|strings| {
-            Texts::build(array.len(), array.validity(), |row, out| out.extend_from_slice(strings.value(row).as_bytes()))
-        })?,
-        Arrow::BinaryView => downcast::<BinaryViewArray>(array).map(|bytes| copied(array, |row| bytes.value(row)))?,
-        Arrow::Binary => downcast::<BinaryArray<i32>>(array).map(|bytes| copied(array, |row| bytes.value(row)))?,
-        Arrow::LargeBinary => downcast::<BinaryArray<i64>>(array).map(|bytes| copied(array, |row| bytes.value(row)))?,
-        Arrow::FixedSizeBinary(16) if is_uuid(array.dtype()) => uuids(array)?,
-        Arrow::FixedSizeBinary(_) => {
-            downcast::<FixedSizeBinaryArray>(array).map(|bytes| copied(array, |row| bytes.value(row)))?
-        }
-        Arrow::Time32(_) => clocks(widened::<i32>(array)?),
-        Arrow::Time64(_) | Arrow::Duration(_) => clocks(native(array)?.clone()),
-        _ => nested::as_json(array)?,
+}
+
+fn strings<O: Offset>(array: &dyn Array) -> Result<Texts> {
+    let strings = downcast::<Utf8Array<O>>(array)?;
+    Ok(Texts::build(array.len(), array.validity(), |row, out| out.extend_from_slice(strings.value(row).as_bytes())))
+}
+
+fn binaries<A: 'static>(array: &dyn Array, value: impl Fn(&A, usize) -> &[u8]) -> Result<Texts> {
+    let binaries = downcast::<A>(array)?;
+    Ok(Texts::build(array.len(), array.validity(), |row, out| {
+        out.extend_from_slice(&binary_as_text(value(binaries, row)));
+    }))
+}
+
+fn clocks(array: &dyn Array, ticks: &[i64], nanos_per_tick: i64) -> Texts {
+    Texts::build(array.len(), array.validity(), |row, out| {
+        let nanos = i128::from(ticks[row]) * i128::from(nanos_per_tick);
+        out.extend_from_slice(time::spell_clock(nanos).as_bytes());
     })
 }
 
-pub(super) fn uuids(array: &dyn Array) -> Result<Texts> {
+fn uuids(array: &dyn Array) -> Result<Texts> {
     let bytes = downcast::<FixedSizeBinaryArray>(array)?;
     Ok(Texts::build(array.len(), array.validity(), |row, out| {
         for (index, byte) in bytes.value(row).iter().enumerate() {
-            out.extend([4, 6, 8, 10].contains(&index).then_some(b'-'));
-            out.extend([byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]));
+            if matches!(index, 4 | 6 | 8 | 10) {
+                out.push(b'-');
+            }
+            out.extend(hex_digits(*byte));
         }
     }))
 }
@@ -134,6 +145,7 @@ fn numbers<T: NativeType>(array: &dyn Array, read: impl Fn(T) -> Number) -> Resu
 
 /// A NaN is null.
 fn floats(values: Buffer<f64>, array: &dyn Array) -> Raw {
+    // Unlike `any`, a fold does not stop early, so it is vectorised.
     let has_nan = values.iter().fold(false, |found, value| found | value.is_nan());
     let numbers: Option<Bitmap> = has_nan.then(|| values.iter().map(|value| !value.is_nan()).collect());
     let validity = combine_validities_and(array.validity(), numbers.as_ref());
@@ -141,15 +153,28 @@ fn floats(values: Buffer<f64>, array: &dyn Array) -> Raw {
     Raw::Typed(Column { spelled_nulls: column.nulls() - array.null_count(), ..column })
 }
 
+/// Replaces each key of a dictionary by its entry.
 fn expand<K: DictionaryKey>(array: &dyn Array) -> Result<Raw> {
     let dictionary = downcast::<DictionaryArray<K>>(array)?;
     let entries = dictionary.values();
-    let keys: Vec<Option<usize>> = dictionary.keys_iter().map(|key| key.filter(|key| entries.is_valid(*key))).collect();
+    let mut keys = Vec::with_capacity(array.len());
+    for key in dictionary.keys().iter() {
+        let Some(key) = key else {
+            keys.push(None);
+            continue;
+        };
+        match (*key).try_into() {
+            Ok(key) if key < entries.len() => keys.push(entries.is_valid(key).then_some(key)),
+            _ => return Err(undecodable("a key lies outside its dictionary")),
+        }
+    }
     Ok(match convert(&**entries)? {
         Raw::Cells(texts) => {
             let validity = keys.iter().map(Option::is_some).collect();
             Raw::Cells(Texts::build(keys.len(), Some(&validity), |row, out| {
-                out.extend_from_slice(keys[row].map_or(&[], |key| texts.get(key)))
+                if let Some(key) = keys[row] {
+                    out.extend_from_slice(texts.get(key));
+                }
             }))
         }
         Raw::Typed(column) => Raw::Typed(gather(&column, &keys)),
@@ -166,10 +191,16 @@ fn gather(entries: &Column, keys: &[Option<usize>]) -> Column {
             Values::Time { ticks: pick(ticks, keys), nanos_per_tick: *nanos_per_tick }
         }
         Values::Float { values, exact } => {
-            let digits =
-                |key| exact.binary_search_by_key(&key, |entry| entry.0).ok().map(|found| exact[found].1.clone());
-            let exact = keys.iter().enumerate().filter_map(|(row, key)| Some((row, digits((*key)?)?))).collect();
-            Values::Float { values: pick(values, keys), exact }
+            let mut exact_by_row = Vec::new();
+            for (row, key) in keys.iter().enumerate() {
+                if let Some(key) = key
+                    && let Ok(found) = exact.binary_search_by_key(key, |(entry, _)| *entry)
+                {
+                    let (_, digits) = &exact[found];
+                    exact_by_row.push((row, digits.clone()));
+                }
+            }
+            Values::Float { values: pick(values, keys), exact: exact_by_row }
         }
         Values::Null | Values::Text(_) => Values::Null,
     };

@@ -1,21 +1,13 @@
-//! Parquet and Arrow IPC, decoded by polars.
+//! Parquet and Arrow IPC. Polars decodes both to Arrow arrays, which then take one path to columns.
 
 mod convert;
+mod decoder;
 mod ipc;
 mod nested;
 mod pages;
 mod parquet;
 mod schema;
+mod statistics;
 
 pub(in crate::source) use ipc::Ipc;
 pub(in crate::source) use parquet::Parquet;
-
-use crate::error::Error;
-
-/// The most rows in a batch. A column of that many stays in the cache from one step to the next.
-const BATCH_ROWS: usize = 1 << 18;
-
-fn undecodable(cause: impl std::fmt::Display) -> Error {
-    Error::damaged(format_args!("cannot be decoded ({cause})"))
-        .advise("the file is cut short, damaged or uses a rare encoding; copy or write it again")
-}

@@ -1,5 +1,6 @@
 //! Lists and maps as canonical JSON, so that they compare by content, and with JSON sources.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use polars_arrow::array::{Array, FixedSizeListArray, ListArray, MapArray, StructArray};
@@ -7,18 +8,22 @@ use polars_arrow::bitmap::Bitmap;
 use polars_arrow::datatypes::ArrowDataType;
 use polars_arrow::offset::{Offset, OffsetsBuffer};
 
-use super::convert::{convert, downcast};
+use super::decoder::{downcast, undecodable};
 use super::schema::{is_map_entry, logical_type};
 use crate::error::Result;
 use crate::model::value::{Cell, Column, LogicalType, Texts, Values};
 use crate::source::format::json::{close_list, write_members, write_string};
 use crate::source::reader::Raw;
 
-pub(super) fn as_json(array: &dyn Array) -> Result<Texts> {
-    let node = Node::of(array)?;
+/// Converts an array that is neither a list nor a struct.
+type ConvertScalars = fn(&dyn Array) -> Result<Raw>;
+
+pub(super) fn as_json(array: &dyn Array, convert: ConvertScalars) -> Result<Texts> {
+    let node = Node::of(array, convert)?;
     Ok(Texts::build(array.len(), array.validity(), |row, out| node.write(row, out)))
 }
 
+/// An array whose scalars are converted, and in which every row's items and fields are known to exist.
 struct Node {
     validity: Option<Bitmap>,
     kind: Kind,
@@ -26,87 +31,101 @@ struct Node {
 
 enum Kind {
     Scalar(Column, LogicalType),
-    List { ranges: Vec<Range<usize>>, items: Box<Node>, is_map: bool },
-    Struct(Vec<(String, Node)>),
+    /// `ranges` has each row's place among the `items`.
+    List {
+        ranges: Vec<Range<usize>>,
+        items: Box<Node>,
+        is_map: bool,
+    },
+    Struct(Vec<Member>),
+}
+
+struct Member {
+    name: String,
+    values: Node,
+}
+
+impl Kind {
+    fn of(array: &dyn Array, convert: ConvertScalars) -> Result<Self> {
+        let (ranges, items) = match array.dtype().to_storage() {
+            ArrowDataType::List(_) => {
+                let lists = downcast::<ListArray<i32>>(array)?;
+                (ranges(lists.offsets()), lists.values())
+            }
+            ArrowDataType::LargeList(_) => {
+                let lists = downcast::<ListArray<i64>>(array)?;
+                (ranges(lists.offsets()), lists.values())
+            }
+            ArrowDataType::Map(..) => {
+                let maps = downcast::<MapArray>(array)?;
+                (ranges(maps.offsets()), maps.field())
+            }
+            ArrowDataType::FixedSizeList(_, size) => {
+                let ranges = (0..array.len()).map(|row| row * size..(row + 1) * size).collect();
+                (ranges, downcast::<FixedSizeListArray>(array)?.values())
+            }
+            ArrowDataType::Struct(_) => return Self::of_struct(downcast(array)?, convert),
+            _ => return Self::of_scalars(array, convert),
+        };
+        if ranges.iter().any(|range| range.end > items.len()) {
+            return Err(undecodable("a list reaches past its items"));
+        }
+        let is_map = matches!(array.dtype().to_storage(), ArrowDataType::Map(..)) || is_map_entry(items.dtype());
+        Ok(Self::List { ranges, items: Box::new(Node::of(&**items, convert)?), is_map })
+    }
+
+    fn of_struct(array: &StructArray, convert: ConvertScalars) -> Result<Self> {
+        let mut members = Vec::new();
+        for (field, values) in array.fields().iter().zip(array.values()) {
+            if values.len() < array.len() {
+                return Err(undecodable("the fields of a struct differ in length"));
+            }
+            members.push(Member { name: field.name.to_string(), values: Node::of(&**values, convert)? });
+        }
+        Ok(Self::Struct(members))
+    }
+
+    fn of_scalars(array: &dyn Array, convert: ConvertScalars) -> Result<Self> {
+        // Asked first: it refuses the types that would bring `convert` back here.
+        let logical = logical_type(array.dtype())?;
+        let column = match convert(array)? {
+            Raw::Typed(column) => column,
+            Raw::Cells(texts) => Column::new(texts.len(), Values::Text(texts), None),
+        };
+        Ok(Self::Scalar(column, logical))
+    }
+}
+
+fn ranges<O: Offset>(offsets: &OffsetsBuffer<O>) -> Vec<Range<usize>> {
+    offsets.buffer().windows(2).map(|pair| pair[0].to_usize()..pair[1].to_usize()).collect()
 }
 
 impl Node {
-    fn of(array: &dyn Array) -> Result<Self> {
-        fn ranges<O: Offset>(offsets: &OffsetsBuffer<O>) -> Vec<Range<usize>> {
-            offsets.buffer().windows(2).map(|pair| pair[0].to_usize()..pair[1].to_usize()).collect()
-        }
-        let list = |ranges, items: &dyn Array| -> Result<Kind> {
-            let is_map = matches!(array.dtype().to_storage(), ArrowDataType::Map(..)) || is_map_entry(items.dtype());
-            Ok(Kind::List { ranges, items: Box::new(Self::of(items)?), is_map })
-        };
-        let kind =
-            match array.dtype().to_storage() {
-                ArrowDataType::List(_) => downcast::<ListArray<i32>>(array)
-                    .and_then(|lists| list(ranges(lists.offsets()), &**lists.values()))?,
-                ArrowDataType::LargeList(_) => downcast::<ListArray<i64>>(array)
-                    .and_then(|lists| list(ranges(lists.offsets()), &**lists.values()))?,
-                ArrowDataType::Map(..) => {
-                    downcast::<MapArray>(array).and_then(|maps| list(ranges(maps.offsets()), &**maps.field()))?
-                }
-                ArrowDataType::FixedSizeList(_, size) => {
-                    let ranges = (0..array.len()).map(|row| row * size..(row + 1) * size).collect();
-                    list(ranges, &**downcast::<FixedSizeListArray>(array)?.values())?
-                }
-                ArrowDataType::Struct(fields) => {
-                    let children = fields.iter().zip(downcast::<StructArray>(array)?.values());
-                    Kind::Struct(
-                        children
-                            .map(|(field, child)| Ok((field.name.to_string(), Self::of(&**child)?)))
-                            .collect::<Result<_>>()?,
-                    )
-                }
-                _ => {
-                    // Asked first: it refuses the types that would bring `convert` back here.
-                    let logical = logical_type(array.dtype())?;
-                    let column = match convert(array)? {
-                        Raw::Typed(column) => column,
-                        Raw::Cells(texts) => Column::new(texts.len(), Values::Text(texts), None),
-                    };
-                    Kind::Scalar(column, logical)
-                }
-            };
-        Ok(Self { validity: array.validity().cloned(), kind })
+    fn of(array: &dyn Array, convert: ConvertScalars) -> Result<Self> {
+        Ok(Self { validity: array.validity().cloned(), kind: Kind::of(array, convert)? })
     }
 
     fn write(&self, row: usize, out: &mut Vec<u8>) {
         if self.validity.as_ref().is_some_and(|bits| !bits.get_bit(row)) {
-            return out.extend_from_slice(b"null");
+            out.extend_from_slice(b"null");
+            return;
         }
         match &self.kind {
-            Kind::Scalar(column, logical) => {
-                let cell = column.cell(row);
-                match (cell, cell.spell(logical)) {
-                    (_, None) => out.extend_from_slice(b"null"),
-                    (Cell::Text(_) | Cell::Time(_), Some(text)) => write_string(text.as_bytes(), out),
-                    (_, Some(text)) => out.extend(text.bytes()),
+            Kind::Scalar(column, logical) => write_scalar(column.cell(row), logical, out),
+            Kind::Struct(members) => {
+                let texts = members.iter().map(|member| (member.name.clone().into_bytes(), member.values.text(row)));
+                write_members(texts.collect(), out);
+            }
+            Kind::List { ranges, items, is_map } => {
+                if *is_map
+                    && let Kind::Struct(entry) = &items.kind
+                    && let [keys, values] = &entry[..]
+                {
+                    write_map(&keys.values, &values.values, ranges[row].clone(), out);
+                } else {
+                    write_list(items, ranges[row].clone(), out);
                 }
             }
-            Kind::Struct(children) => write_members(
-                children.iter().map(|(name, child)| (name.clone().into_bytes(), child.text(row))).collect(),
-                out,
-            ),
-            Kind::List { ranges, items, is_map } => match (&items.kind, is_map) {
-                (Kind::Struct(entry), true) if entry.len() == 2 => {
-                    let member = |item| {
-                        let key = entry[0].1.text(item);
-                        (serde_json::from_slice::<String>(&key).map_or(key, String::into_bytes), entry[1].1.text(item))
-                    };
-                    write_members(ranges[row].clone().map(member).collect(), out);
-                }
-                _ => {
-                    out.push(b'[');
-                    for item in ranges[row].clone() {
-                        items.write(item, out);
-                        out.push(b',');
-                    }
-                    close_list(out, b']');
-                }
-            },
         }
     }
 
@@ -115,4 +134,35 @@ impl Node {
         self.write(row, &mut text);
         text
     }
+}
+
+fn write_scalar(cell: Cell<'_>, logical: &LogicalType, out: &mut Vec<u8>) {
+    match cell.spell(logical) {
+        None => out.extend_from_slice(b"null"),
+        Some(text) if matches!(cell, Cell::Text(_) | Cell::Time(_)) => write_string(text.as_bytes(), out),
+        Some(text) => out.extend_from_slice(text.as_bytes()),
+    }
+}
+
+fn write_list(items: &Node, range: Range<usize>, out: &mut Vec<u8>) {
+    out.push(b'[');
+    for item in range {
+        items.write(item, out);
+        out.push(b',');
+    }
+    close_list(out, b']');
+}
+
+fn write_map(keys: &Node, values: &Node, entries: Range<usize>, out: &mut Vec<u8>) {
+    let mut members = BTreeMap::new();
+    for entry in entries {
+        // A member's name is a string, so a key of any other type is named by its JSON.
+        let key = keys.text(entry);
+        let name = match serde_json::from_slice::<String>(&key) {
+            Ok(text) => text.into_bytes(),
+            Err(_) => key,
+        };
+        members.insert(name, values.text(entry));
+    }
+    write_members(members, out);
 }

@@ -9,53 +9,81 @@ use polars_parquet::parquet::page::CompressedPage;
 use polars_parquet::parquet::read::PageMetaData;
 use polars_parquet::read::{ColumnChunkMetadata, PageReader};
 
-use super::undecodable;
-use crate::error::Result;
+use super::decoder::{call_decoder, undecodable};
+use crate::error::{Result, contain_panic};
 use crate::source::store::blob::Blob;
 
 /// How much of a chunk is read at once to find its pages.
 const WINDOW_BYTES: u64 = 8 << 20;
 
 pub(super) fn whole_chunk(blob: &Blob, chunk: &ColumnChunkMetadata) -> Result<PageReader> {
-    let Range { start, end } = chunk.byte_range();
-    Ok(page_reader(blob.slice(start, end.saturating_sub(start))?.into(), chunk, chunk.num_values()))
+    let Range { start, end } = byte_range(chunk)?;
+    let bytes = blob.slice(start, end.saturating_sub(start))?;
+    page_reader(bytes.into(), chunk, chunk.num_values())
 }
 
-fn page_reader(bytes: Buffer<u8>, chunk: &ColumnChunkMetadata, num_values: i64) -> PageReader {
+/// Polars panics where a damaged footer makes the end overflow.
+fn byte_range(chunk: &ColumnChunkMetadata) -> Result<Range<u64>> {
+    contain_panic(|| Ok(chunk.byte_range()))
+}
+
+fn page_reader(bytes: Buffer<u8>, chunk: &ColumnChunkMetadata, num_values: i64) -> Result<PageReader> {
     // No page or header can be longer than the bytes that hold it; thrift counts generously.
     let longest = bytes.len().saturating_mul(16).saturating_add(1 << 20);
-    PageReader::new_with_page_meta(Cursor::new(bytes), PageMetaData { num_values, ..chunk.into() }, Vec::new(), longest)
+    contain_panic(|| {
+        let metadata = PageMetaData { num_values, ..chunk.into() };
+        Ok(PageReader::new_with_page_meta(Cursor::new(bytes), metadata, Vec::new(), longest))
+    })
 }
 
-/// Where the data pages of a column without lists begin: the offset and the row, and then the end.
-pub(super) struct PageIndex(Vec<(u64, usize)>);
+/// The place between two data pages.
+#[derive(Clone, Copy)]
+struct Boundary {
+    offset: u64,
+    row: usize,
+}
+
+/// Where the data pages of a column without lists lie.
+pub(super) struct PageIndex {
+    /// The start of each page, and then the end of the last. The first is at row 0.
+    boundaries: Vec<Boundary>,
+}
 
 impl PageIndex {
     pub fn build(blob: &Blob, chunk: &ColumnChunkMetadata) -> Result<Self> {
-        let Range { start: mut offset, end } = chunk.byte_range();
-        let (mut starts, mut row, mut window, mut length) = (Vec::new(), 0, Buffer::<u8>::default(), WINDOW_BYTES);
-        while (row as i64) < chunk.num_values() {
-            let mut reader = page_reader(window.clone(), chunk, i64::MAX);
-            let page = reader.next().transpose();
-            let Ok(Some(page)) = page else {
-                let left = end.min(blob.len()).saturating_sub(offset);
+        let Range { start, end } = byte_range(chunk)?;
+        let rows = usize::try_from(chunk.num_values()).unwrap_or(0);
+        let mut boundaries = Vec::new();
+        let mut next = Boundary { offset: start, row: 0 };
+        let mut window = Buffer::<u8>::default();
+        let mut window_bytes = WINDOW_BYTES;
+        while next.row < rows {
+            let mut reader = page_reader(window.clone(), chunk, i64::MAX)?;
+            let Ok(Some(page)) = call_decoder(|| reader.next().transpose()) else {
+                // The page may only reach past the window, so try a wider one.
+                let left = end.min(blob.len()).saturating_sub(next.offset);
                 if window.len() as u64 >= left {
                     return Err(undecodable("a column ends before its last page"));
                 }
-                length = length.max(2 * window.len() as u64);
-                window = blob.slice(offset, length.min(left))?.into();
+                window_bytes = window_bytes.max(2 * window.len() as u64);
+                window = blob.slice(next.offset, window_bytes.min(left))?.into();
                 continue;
             };
             if let CompressedPage::Data(page) = page {
-                starts.push((offset, row));
-                row += page.num_values();
+                boundaries.push(next);
+                next.row =
+                    next.row.checked_add(page.num_values()).ok_or_else(|| undecodable("a page has too many rows"))?;
             }
-            let passed = reader.into_inner().0.position();
-            offset += passed;
-            window = window.sliced(passed as usize..);
+            let (cursor, _) = reader.into_inner();
+            let page_bytes = cursor.position();
+            if page_bytes > window.len() as u64 {
+                return Err(undecodable("a column ends before its last page"));
+            }
+            next.offset += page_bytes;
+            window = window.sliced(page_bytes as usize..);
         }
-        starts.push((offset, row));
-        Ok(Self(starts))
+        boundaries.push(next);
+        Ok(Self { boundaries })
     }
 
     /// The dictionary and the pages that hold `rows`, and those rows counted from the first of them.
@@ -65,14 +93,16 @@ impl PageIndex {
         chunk: &ColumnChunkMetadata,
         rows: &Range<usize>,
     ) -> Result<(PageReader, Range<usize>)> {
-        let first = self.0[self.0.partition_point(|(_, row)| *row <= rows.start) - 1];
-        let end = *self
-            .0
-            .get(self.0.partition_point(|(_, row)| *row < rows.end))
-            .ok_or_else(|| undecodable("a column has too few rows"))?;
-        let chunk_start = chunk.byte_range().start;
-        let mut bytes = blob.slice(chunk_start, self.0[0].0 - chunk_start)?;
-        bytes.append(&mut blob.slice(first.0, end.0 - first.0)?);
-        Ok((page_reader(bytes.into(), chunk, (end.1 - first.1) as i64), rows.start - first.1..rows.end - first.1))
+        let first_page = self.boundaries.partition_point(|boundary| boundary.row <= rows.start) - 1;
+        let past_last_page = self.boundaries.partition_point(|boundary| boundary.row < rows.end);
+        let start = self.boundaries[first_page];
+        let end = self.boundaries.get(past_last_page).ok_or_else(|| undecodable("a column has too few rows"))?;
+
+        // Whatever lies before the first data page is the dictionary.
+        let chunk_start = byte_range(chunk)?.start;
+        let mut bytes = blob.slice(chunk_start, self.boundaries[0].offset - chunk_start)?;
+        bytes.append(&mut blob.slice(start.offset, end.offset - start.offset)?);
+        let pages = page_reader(bytes.into(), chunk, (end.row - start.row) as i64)?;
+        Ok((pages, rows.start - start.row..rows.end - start.row))
     }
 }

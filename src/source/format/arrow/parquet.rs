@@ -1,24 +1,25 @@
-//! Parquet, a column of a row group at a time.
+//! Parquet, a column of a row group at a time. Opening reads only the footer, and a large row group is read in slices.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use polars_arrow::array::{Array, new_empty_array};
+use polars_arrow::array::Array;
 use polars_arrow::compute::concatenate::concatenate;
 use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, ExtensionType, Field as ArrowField, TimeUnit};
 use polars_parquet::parquet::statistics::Statistics;
 use polars_parquet::read::schema::{SchemaInferenceOptions, infer_schema_with_options};
 use polars_parquet::read::{
-    BasicDecompressor, ColumnChunkMetadata, FileMetadata, Filter, ParquetType, PhysicalType, PrimitiveLogicalType,
-    column_iter_to_arrays, read_metadata,
+    BasicDecompressor, ColumnChunkMetadata, FileMetadata, Filter, PageReader, ParquetType, PhysicalType,
+    PrimitiveLogicalType, column_iter_to_arrays, read_metadata,
 };
 
+use super::decoder::{BATCH_ROWS, batch_ranges, call_decoder, empty_array, undecodable};
 use super::pages::{PageIndex, whole_chunk};
 use super::schema::{Flattened, Leaf, flatten};
-use super::{BATCH_ROWS, convert, undecodable};
+use super::{convert, statistics};
 use crate::error::{Error, Result};
 use crate::model::value::LogicalType;
-use crate::model::value::number::widen_float;
+
 use crate::model::{Footer, FooterColumn};
 use crate::source::reader::{Field, Raw, RawBatch, Reader, SourceInfo, Stated, Task, Tasks};
 use crate::source::store::blob::Blob;
@@ -40,40 +41,60 @@ impl Parquet {
                 .at("the end")
                 .advise("copy or write it again"));
         }
-        let metadata = read_metadata(&mut blob.reader()?).map_err(undecodable)?;
+        let mut bytes = blob.reader()?;
+        let metadata = call_decoder(|| read_metadata(&mut bytes))?;
         let schema = arrow_schema(&metadata)?;
         let roots: Vec<_> = schema.iter_values().cloned().collect();
         let batch_rows = batch_rows.unwrap_or(BATCH_ROWS);
-        let indexes = |rows: usize| roots.iter().filter(|_| rows > batch_rows).map(|_| OnceLock::new()).collect();
-        let page_indexes = metadata.row_groups.iter().map(|group| indexes(group.num_rows())).collect();
+        let mut page_indexes = Vec::new();
+        for group in &metadata.row_groups {
+            let count = if group.num_rows() > batch_rows { roots.len() } else { 0 };
+            page_indexes.push((0..count).map(|_| OnceLock::new()).collect());
+        }
         Ok(Self { blob, columns: flatten(&schema)?, metadata, roots, page_indexes, batch_rows })
     }
 
+    /// Some rows of one top-level field in one row group.
     fn decode(&self, group: usize, root: usize, rows: &Range<usize>) -> Result<Box<dyn Array>> {
         let field = &self.roots[root];
         if rows.is_empty() {
-            return Ok(new_empty_array(field.dtype.clone()));
+            return empty_array(&field.dtype);
         }
         let chunks = self.chunks(group, root);
-        let (pages, range) = match (&chunks[..], self.page_indexes[group].get(root)) {
-            ([chunk], Some(index)) if chunk.descriptor().descriptor.max_rep_level == 0 => {
-                let index = index.get_or_init(|| PageIndex::build(&self.blob, chunk)).as_ref().map_err(Error::clone)?;
-                index.read(&self.blob, chunk, rows).map(|(pages, range)| (vec![pages], range))?
-            }
-            _ => (chunks.iter().map(|chunk| whole_chunk(&self.blob, chunk)).collect::<Result<_>>()?, rows.clone()),
-        };
+        let (pages, rows_in_pages) = self.pages(&chunks, self.page_indexes[group].get(root), rows)?;
         let pages = pages.into_iter().map(|pages| BasicDecompressor::new(pages, Vec::new())).collect();
         let types = chunks.iter().map(|chunk| &chunk.descriptor().descriptor.primitive_type).collect();
-        let filter = (rows.len() < self.metadata.row_groups[group].num_rows()).then_some(Filter::Range(range));
-        let (mut arrays, _) = column_iter_to_arrays(pages, types, field.clone(), filter).map_err(undecodable)?;
-        let array = match arrays.len() {
-            1 => arrays.remove(0),
-            _ => concatenate(&arrays.iter().map(|array| &**array).collect::<Vec<_>>()).map_err(undecodable)?,
+        let is_whole_group = rows.len() == self.metadata.row_groups[group].num_rows();
+        let filter = if is_whole_group { None } else { Some(Filter::Range(rows_in_pages)) };
+        let (mut arrays, _) = call_decoder(|| column_iter_to_arrays(pages, types, field.clone(), filter))?;
+        let array = if arrays.len() == 1 {
+            arrays.remove(0)
+        } else {
+            let pieces: Vec<&dyn Array> = arrays.iter().map(|array| &**array).collect();
+            call_decoder(|| concatenate(&pieces))?
         };
         if array.len() != rows.len() {
             return Err(undecodable(format_args!("{} values where the footer promises {}", array.len(), rows.len())));
         }
         Ok(array)
+    }
+
+    /// For each chunk, pages that hold `rows`; and those rows counted from the first page.
+    fn pages(
+        &self,
+        chunks: &[&ColumnChunkMetadata],
+        index: Option<&OnceLock<Result<PageIndex>>>,
+        rows: &Range<usize>,
+    ) -> Result<(Vec<PageReader>, Range<usize>)> {
+        if let Some(index) = index
+            && let Some(chunk) = flat_chunk(chunks)
+        {
+            let index = index.get_or_init(|| PageIndex::build(&self.blob, chunk)).as_ref().map_err(Error::clone)?;
+            let (pages, rows_in_pages) = index.read(&self.blob, chunk, rows)?;
+            return Ok((vec![pages], rows_in_pages));
+        }
+        let pages = chunks.iter().map(|chunk| whole_chunk(&self.blob, chunk)).collect::<Result<_>>()?;
+        Ok((pages, rows.clone()))
     }
 
     /// The file's own total is sometimes wrong; the row groups are what is read.
@@ -85,40 +106,55 @@ impl Parquet {
         self.metadata.row_groups[group].columns_under_root_iter(&self.roots[root].name).into_iter().flatten().collect()
     }
 
+    /// Statistics that cannot be decoded count as absent: the rows can still be read.
+    fn statistics(&self, group: usize, root: usize) -> Option<Statistics> {
+        let chunk = flat_chunk(&self.chunks(group, root))?;
+        call_decoder(|| chunk.statistics(&self.metadata.footer_buf).transpose()).ok()?
+    }
+
     fn footer_column(&self, field: &Field, leaf: &Leaf) -> Option<FooterColumn> {
-        let (Stated::Type { logical, .. }, Some(required)) = (field.stated.clone(), field.required) else {
-            return None;
-        };
-        let groups =
-            (0..self.metadata.row_groups.len()).filter(|group| self.metadata.row_groups[*group].num_rows() > 0);
-        let statistics: Vec<_> = groups
-            .map(|group| match self.chunks(group, leaf.root)[..] {
-                [chunk] if chunk.descriptor().descriptor.max_rep_level == 0 => {
-                    chunk.statistics(&self.metadata.footer_buf)?.ok()
-                }
-                _ => None,
-            })
-            .collect();
-        let nulls = statistics.iter().map(|stated| null_count(stated.as_ref()?)).sum::<Option<u64>>();
+        let Stated::Type { logical, .. } = &field.stated else { return None };
+        let required = field.required?;
+        let mut stated = Vec::new();
+        for (index, group) in self.metadata.row_groups.iter().enumerate() {
+            if group.num_rows() > 0 {
+                stated.push(self.statistics(index, leaf.root));
+            }
+        }
         // Bounds of other types may be truncated, or sorted in an order of their own.
-        let is_plain = matches!(logical, LogicalType::Int { signed: true, .. } | LogicalType::Float { .. });
-        let ranges: Option<Vec<_>> =
-            statistics.iter().map(|stated| range(stated.as_ref().filter(|_| is_plain)?)).collect();
-        let range = ranges.and_then(|ranges| ranges.into_iter().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))));
+        let has_true_bounds = matches!(logical, LogicalType::Int { signed: true, .. } | LogicalType::Float { .. });
         Some(FooterColumn {
             name: field.name.clone(),
-            logical,
+            logical: logical.clone(),
             required,
-            nulls: if required { Some(0) } else { nulls },
-            range,
+            nulls: if required { Some(0) } else { statistics::null_count(&stated) },
+            range: if has_true_bounds { statistics::range(&stated) } else { None },
+        })
+    }
+
+    fn task(&self, group: usize, mut rows: Range<usize>, done: f64) -> Task<'_> {
+        Task::new(done, move |sample| {
+            if let Some(sample) = sample {
+                rows.end = rows.start + rows.len().min(sample);
+            }
+            Ok(Slice { file: self, group, rows, last_struct: None })
         })
     }
 }
 
+/// The only chunk of a field that has one value to a row: no list, and no struct of several fields.
+fn flat_chunk<'a>(chunks: &[&'a ColumnChunkMetadata]) -> Option<&'a ColumnChunkMetadata> {
+    match *chunks {
+        [chunk] if chunk.descriptor().descriptor.max_rep_level == 0 => Some(chunk),
+        _ => None,
+    }
+}
+
+/// The types to decode to: as polars infers them, but with no dictionaries, and with UUIDs marked.
 fn arrow_schema(metadata: &FileMetadata) -> Result<ArrowSchema> {
     // In nanoseconds, INT96 overflows outside 1677 to 2262.
     let options = SchemaInferenceOptions { int96_coerce_to_timeunit: TimeUnit::Microsecond };
-    let mut schema = infer_schema_with_options(metadata, &Some(options)).map_err(undecodable)?;
+    let mut schema = call_decoder(|| infer_schema_with_options(metadata, &Some(options)))?;
     for (field, stored) in schema.iter_values_mut().zip(metadata.schema().fields()) {
         let ParquetType::PrimitiveType(stored) = stored else { continue };
         match &mut field.dtype {
@@ -139,45 +175,19 @@ fn arrow_schema(metadata: &FileMetadata) -> Result<ArrowSchema> {
     Ok(schema)
 }
 
-fn null_count(statistics: &Statistics) -> Option<u64> {
-    let count = match statistics {
-        Statistics::Binary(stated) => stated.null_count,
-        Statistics::Boolean(stated) => stated.null_count,
-        Statistics::FixedLen(stated) => stated.null_count,
-        Statistics::Int32(stated) => stated.null_count,
-        Statistics::Int64(stated) => stated.null_count,
-        Statistics::Int96(stated) => stated.null_count,
-        Statistics::Float(stated) => stated.null_count,
-        Statistics::Double(stated) => stated.null_count,
-    };
-    u64::try_from(count?).ok()
-}
-
-fn range(statistics: &Statistics) -> Option<(f64, f64)> {
-    let (least, most) = match statistics {
-        Statistics::Int32(stated) => (stated.min_value?.into(), stated.max_value?.into()),
-        Statistics::Int64(stated) => (stated.min_value? as f64, stated.max_value? as f64),
-        Statistics::Float(stated) => (widen_float(stated.min_value?), widen_float(stated.max_value?)),
-        Statistics::Double(stated) => (stated.min_value?, stated.max_value?),
-        _ => return None,
-    };
-    (least.is_finite() && most.is_finite()).then_some((least, most))
-}
-
 impl Reader for Parquet {
     fn tasks(&self) -> Result<Tasks<'_>> {
         let total = self.footer_rows();
+        if total == 0 {
+            return Ok(Box::new(std::iter::once(Ok(self.task(0, 0..0, 0.0)))));
+        }
         let slices = self.metadata.row_groups.iter().enumerate().flat_map(move |(group, stated)| {
-            let rows = stated.num_rows();
-            (0..rows).step_by(self.batch_rows).map(move |start| (group, start..rows.min(start + self.batch_rows)))
+            batch_ranges(stated.num_rows(), self.batch_rows).map(move |rows| (group, rows))
         });
-        let mut read = 0;
-        Ok(Box::new(slices.chain((total == 0).then_some((0, 0..0))).map(move |(group, rows)| {
-            read += rows.len();
-            Ok(Task::new(read as f64 / total.max(1) as f64, move |sample| {
-                let rows = rows.start..sample.map_or(rows.end, |sample| rows.end.min(rows.start + sample));
-                Ok(Slice { file: self, group, rows, last_struct: None })
-            }))
+        let mut rows_read = 0.0;
+        Ok(Box::new(slices.map(move |(group, rows)| {
+            rows_read += rows.len() as f64;
+            Ok(self.task(group, rows, rows_read / total as f64))
         })))
     }
 
@@ -192,6 +202,7 @@ impl Reader for Parquet {
     }
 }
 
+/// Some rows of one row group.
 struct Slice<'a> {
     file: &'a Parquet,
     group: usize,
@@ -216,7 +227,9 @@ impl RawBatch for Slice<'_> {
             _ => self.file.decode(self.group, *root, &self.rows)?,
         };
         let raw = convert::leaf(&*array, path);
-        self.last_struct = (!path.is_empty()).then_some((*root, array));
+        if !path.is_empty() {
+            self.last_struct = Some((*root, array));
+        }
         raw
     }
 }

@@ -1,4 +1,4 @@
-//! From an Arrow schema to flat columns with logical types.
+//! From an Arrow schema to flat columns with logical types. A type that cannot be compared is refused here, on opening.
 
 use std::sync::Arc;
 
@@ -26,7 +26,8 @@ pub(super) struct Flattened {
 }
 
 pub(super) fn flatten(schema: &ArrowSchema) -> Result<Flattened> {
-    let (mut columns, mut notes) = (Vec::new(), Vec::new());
+    let mut columns = Vec::new();
+    let mut notes = Vec::new();
     for (root, field) in schema.iter_values().enumerate() {
         // pandas stores the row labels of a filtered table so, and hides them when it reads.
         if field.name.starts_with("__index_level_") {
@@ -41,13 +42,11 @@ pub(super) fn flatten(schema: &ArrowSchema) -> Result<Flattened> {
     if !repeated.is_empty() {
         notes.push(ReadNote::RepeatedInSchema(repeated));
     }
-    Ok(Flattened {
-        fields: fields.into(),
-        leaves,
-        info: SourceInfo { format: Format::Arrow, notes, ..SourceInfo::default() },
-    })
+    let info = SourceInfo { format: Format::Arrow, notes, ..SourceInfo::default() };
+    Ok(Flattened { fields: fields.into(), leaves, info })
 }
 
+/// Adds `field` as a column, or, for a struct, each of its fields under a dotted name.
 fn descend(
     field: &ArrowField,
     name: String,
@@ -57,10 +56,11 @@ fn descend(
 ) -> Result<()> {
     let required = required && !field.is_nullable;
     if let ArrowDataType::Struct(children) = field.dtype.to_storage() {
-        return children.iter().enumerate().try_for_each(|(index, child)| {
+        for (index, child) in children.iter().enumerate() {
             let path = [&leaf.path[..], &[index]].concat();
-            descend(child, format!("{name}.{}", child.name), required, Leaf { root: leaf.root, path }, columns)
-        });
+            descend(child, format!("{name}.{}", child.name), required, Leaf { root: leaf.root, path }, columns)?;
+        }
+        return Ok(());
     }
     let logical = logical_type(&field.dtype).map_err(|error| error.at(format_args!("column {}", quoted(&name))))?;
     let stated = Stated::Type { logical, nanos_per_tick: nanos_per_tick(&field.dtype) };
@@ -119,13 +119,19 @@ pub(super) fn logical_type(dtype: &ArrowDataType) -> Result<LogicalType> {
         Arrow::FixedSizeBinary(16) if is_uuid(dtype) => other("uuid"),
         Arrow::Binary | Arrow::LargeBinary | Arrow::BinaryView | Arrow::FixedSizeBinary(_) => other("binary"),
         Arrow::Dictionary(_, values, _) => logical_type(values)?,
-        Arrow::Map(entries, _) => logical_type(&entries.dtype).map(|_| other("map"))?,
+        Arrow::Map(entries, _) => {
+            logical_type(&entries.dtype)?;
+            other("map")
+        }
         Arrow::List(item) | Arrow::LargeList(item) | Arrow::FixedSizeList(item, _) => {
             let item_type = logical_type(&item.dtype)?;
             if is_map_entry(&item.dtype) { other("map") } else { LogicalType::Other(format!("list<{item_type}>")) }
         }
         Arrow::Struct(children) => {
-            children.iter().try_for_each(|child| logical_type(&child.dtype).map(drop)).map(|()| other("struct"))?
+            for child in children {
+                logical_type(&child.dtype)?;
+            }
+            other("struct")
         }
         unknown => {
             return Err(Error::new(
@@ -143,5 +149,6 @@ pub(super) fn is_uuid(dtype: &ArrowDataType) -> bool {
 
 /// polars reads a Parquet map as a list of these.
 pub(super) fn is_map_entry(dtype: &ArrowDataType) -> bool {
-    matches!(dtype, ArrowDataType::Struct(children) if matches!(&children[..], [key, value] if key.name == "key" && value.name == "value" && !key.is_nullable))
+    let ArrowDataType::Struct(children) = dtype else { return false };
+    matches!(&children[..], [key, value] if key.name == "key" && value.name == "value" && !key.is_nullable)
 }
