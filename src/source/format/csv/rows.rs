@@ -7,10 +7,11 @@ use polars_buffer::Buffer;
 use super::preamble::{Preamble, describe, is_value};
 use super::tokenizer::Tokenizer;
 use crate::error::{Error, Result};
+use crate::model::Remark;
 use crate::model::value::number::DecimalMark;
 use crate::model::value::{Span, Texts, number, trim};
 use crate::source::format::chunks::Chunk;
-use crate::source::reader::{Field, Raw, RawBatch, Remark, Remarks};
+use crate::source::reader::{Field, Raw, RawBatch, Remarks};
 use crate::text::counted;
 
 const TOTAL_LABELS: [&str; 12] = [

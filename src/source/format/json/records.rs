@@ -159,7 +159,7 @@ impl<'a> Builder<'a> {
             return Err(Error::damaged(format_args!("one object has two values for {name}"))
                 .advise("rename or remove one of them"));
         }
-        key.tags = key.tags.with(tag);
+        key.tags |= tag;
         key.cells.push((self.rows, span));
         Ok(())
     }

@@ -1,0 +1,56 @@
+//! Rows as a format delivers them, and the unit of work that loads them.
+
+use std::sync::Arc;
+
+use super::field::Field;
+use super::halt::Scan;
+use super::remarks::Remarks;
+use crate::error::Result;
+use crate::model::value::{Column, Texts};
+
+/// One column of a batch.
+#[derive(Clone)]
+pub(in crate::source) enum Raw {
+    /// The format stores values of a type.
+    Typed(Column),
+    /// Text, which typing has yet to read.
+    Cells(Texts),
+}
+
+/// Some rows. Columns are decoded on demand, so that only one need be in memory.
+pub(in crate::source) trait RawBatch {
+    fn rows(&self) -> usize;
+
+    /// The batches of one source may differ in these, as JSON objects and the parts of a folder do.
+    fn fields(&self) -> Arc<[Field]>;
+
+    /// `index` is a position in [`Self::fields`].
+    fn column(&mut self, index: usize) -> Result<Raw>;
+
+    fn remarks(&self) -> Remarks {
+        Remarks::default()
+    }
+
+    /// The part of a folder that the rows come from.
+    fn part(&self) -> Option<&str> {
+        None
+    }
+}
+
+/// Decodes a batch. Given a number, that many rows will do: it is for a sample.
+type Load<'a> = Box<dyn FnOnce(Option<usize>) -> Scan<Box<dyn RawBatch + 'a>> + Send + 'a>;
+
+/// The cheap, sequential half of reading a batch has been done; `load` is the half that runs in parallel.
+pub(in crate::source) struct Task<'a> {
+    /// The share of the source that is read once this task is.
+    pub done: f64,
+    pub load: Load<'a>,
+}
+
+impl<'a> Task<'a> {
+    pub fn new<B: RawBatch + 'a>(done: f64, load: impl FnOnce(Option<usize>) -> Scan<B> + Send + 'a) -> Self {
+        Self { done, load: Box::new(|sample| Ok(Box::new(load(sample)?))) }
+    }
+}
+
+pub(in crate::source) type Tasks<'a> = Box<dyn Iterator<Item = Scan<Task<'a>>> + Send + 'a>;

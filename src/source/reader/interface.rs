@@ -1,0 +1,37 @@
+//! The trait that every format, database and folder implements. Nothing above it knows how rows are stored.
+
+use super::batch::Tasks;
+use crate::error::Result;
+use crate::model::value::number::DecimalMark;
+use crate::model::{Footer, Format, Layout, ReadNote};
+
+pub(in crate::source) trait Reader: Send + Sync {
+    /// Starts again from the first row. There is always a task, even with no rows, to carry the
+    /// columns; and every pass cuts the same batches.
+    fn tasks(&self) -> Result<Tasks<'_>>;
+
+    fn info(&self) -> SourceInfo;
+
+    /// Drops whichever of its own guesses made it return [`WrongGuess`](super::Halt::WrongGuess). False if none did.
+    fn revise(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// What can be known without reading any rows.
+    fn footer(&self) -> Option<Footer> {
+        None
+    }
+}
+
+/// Facts about a source as a whole.
+#[derive(Debug, Clone, Default)]
+pub(in crate::source) struct SourceInfo {
+    /// Sources of one format can express the same types.
+    pub format: Format,
+    pub layout: Option<Layout>,
+    /// Whether the way that dates are written is the source's own, and not ours.
+    pub spells_dates: bool,
+    /// Set where the format leaves no doubt.
+    pub decimal_mark: Option<DecimalMark>,
+    pub notes: Vec<ReadNote>,
+}
