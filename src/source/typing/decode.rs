@@ -1,10 +1,12 @@
 //! Reads a raw column as its plan says, checking every cell.
+//!
+//! A cell that does not fit is never made null: it restarts the pass, or is an error where the type was declared.
 
 use polars_arrow::bitmap::{Bitmap, MutableBitmap};
 
-use super::plan::{OnWord, Reading};
-use super::{NOT_AVAILABLE, NullWords, Variant};
-use crate::error::Error;
+use super::null_words::{NOT_AVAILABLE, NullWords};
+use super::variant::{OnWord, Reading, TimeReading, Variant};
+use crate::error::{Error, ErrorKind};
 use crate::model::value::number::{DecimalMark, Number};
 use crate::model::value::time::NANOS_PER_SECOND;
 use crate::model::value::{Column, Texts, Typing, Values, number, parse_bool, time, trim};
@@ -22,45 +24,23 @@ pub(in crate::source) fn decode(raw: Raw, variant: &Variant, words: NullWords<'_
         texts: &texts,
         variant,
         words: if applies { words } else { NullWords(None) },
-        nulls: Nulls::default(),
+        validity: None,
+        spelled_nulls: 0,
     };
     let values = match variant.reading {
-        Reading::Null => decoder.each(|_, _| None::<()>).map(|_| Values::Null),
-        Reading::Bool => {
-            decoder.each(|_, cell| parse_bool(cell).map(i64::from)).map(|values| Values::Int(values.into()))
+        Reading::Null => {
+            decoder.parse_each(|_, _| None::<()>)?;
+            Values::Null
         }
-        Reading::Int { marked } => decoder
-            .each(|_, cell| if let Number::Int(value) = read_number(cell, marked)? { Some(value) } else { None })
-            .map(|values| Values::Int(values.into())),
-        Reading::Float { marked, exact: allowed } => {
-            let mut exact = Vec::new();
-            let values = decoder.each(|row, cell| {
-                let (value, digits) = read_number(cell, marked)?.into_float();
-                if let Some(digits) = digits {
-                    exact.push((row, allowed.then_some(digits)?));
-                }
-                Some(value)
-            });
-            values.map(|values| Values::Float { values: values.into(), exact })
-        }
-        Reading::Time { spelling, nanos_per_tick, clock, zoned } => {
-            let (ticks_per_second, tick) = (NANOS_PER_SECOND / nanos_per_tick, nanos_per_tick as u32);
-            let ticks = decoder.each(|_, cell| {
-                let written = time::parse(cell)?;
-                let fits = written.pattern == spelling.pattern
-                    && written.clock.is_none_or(|found| clock && found.zoned == zoned);
-                let whole = written.seconds(spelling.order).filter(|_| fits)?.checked_mul(ticks_per_second)?;
-                match written.nanos() {
-                    0 => Some(whole),
-                    nanos => whole.checked_add(nanos.is_multiple_of(tick).then_some(i64::from(nanos / tick))?),
-                }
-            });
-            ticks.map(|ticks| Values::Time { ticks: ticks.into(), nanos_per_tick })
-        }
-        Reading::Text => decoder.text().map(|()| Values::Text(texts.clone())),
-    }?;
-    let Nulls { validity, spelled } = decoder.nulls;
-    Ok(Column { spelled_nulls: spelled, ..Column::new(texts.len(), values, validity.map(Bitmap::from)) })
+        Reading::Bool => Values::Int(decoder.parse_each(|_, cell| parse_bool(cell).map(i64::from))?.into()),
+        Reading::Int { marked } => decoder.integers(marked)?,
+        Reading::Float { marked, exact } => decoder.floats(marked, exact)?,
+        Reading::Time(reading) => decoder.times(reading)?,
+        Reading::Text => decoder.text()?,
+    };
+    let mut column = Column::new(texts.len(), values, decoder.validity.map(Bitmap::from));
+    column.spelled_nulls = decoder.spelled_nulls;
+    Ok(column)
 }
 
 #[inline(always)]
@@ -71,22 +51,62 @@ fn read_number(cell: &[u8], marked: Option<DecimalMark>) -> Option<Number> {
     }
 }
 
-#[derive(Default)]
-struct Nulls {
-    validity: Option<MutableBitmap>,
-    spelled: usize,
-}
-
 struct Decoder<'a> {
     texts: &'a Texts,
     variant: &'a Variant,
     words: NullWords<'a>,
-    nulls: Nulls,
+    /// `None` until the first null.
+    validity: Option<MutableBitmap>,
+    spelled_nulls: usize,
 }
 
 impl Decoder<'_> {
+    fn integers(&mut self, marked: Option<DecimalMark>) -> Scan<Values> {
+        let values = self.parse_each(|_, cell| match read_number(cell, marked)? {
+            Number::Int(value) => Some(value),
+            _ => None,
+        })?;
+        Ok(Values::Int(values.into()))
+    }
+
+    fn floats(&mut self, marked: Option<DecimalMark>, allows_exact: bool) -> Scan<Values> {
+        let mut exact = Vec::new();
+        let values = self.parse_each(|row, cell| {
+            let (value, digits) = read_number(cell, marked)?.into_float();
+            if let Some(digits) = digits {
+                if !allows_exact {
+                    return None;
+                }
+                exact.push((row, digits));
+            }
+            Some(value)
+        })?;
+        Ok(Values::Float { values: values.into(), exact })
+    }
+
+    fn times(&mut self, reading: TimeReading) -> Scan<Values> {
+        let TimeReading { spelling, nanos_per_tick, clock, zoned } = reading;
+        let ticks_per_second = NANOS_PER_SECOND / nanos_per_tick;
+        let tick = nanos_per_tick as u32;
+        let ticks = self.parse_each(|_, cell| {
+            let written = time::parse(cell)?;
+            let clock_fits = written.clock.is_none_or(|found| clock && found.zoned == zoned);
+            if written.pattern != spelling.pattern || !clock_fits {
+                return None;
+            }
+            let whole = written.seconds(spelling.order)?.checked_mul(ticks_per_second)?;
+            match written.nanos() {
+                0 => Some(whole),
+                nanos if nanos.is_multiple_of(tick) => whole.checked_add(i64::from(nanos / tick)),
+                _ => None,
+            }
+        })?;
+        Ok(Values::Time { ticks: ticks.into(), nanos_per_tick })
+    }
+
+    /// Parses every cell, given with its row. One that does not parse must be a null.
     #[inline]
-    fn each<T: Default>(&mut self, mut parse: impl FnMut(usize, &[u8]) -> Option<T>) -> Scan<Vec<T>> {
+    fn parse_each<T: Default>(&mut self, mut parse: impl FnMut(usize, &[u8]) -> Option<T>) -> Scan<Vec<T>> {
         let mut values = Vec::with_capacity(self.texts.len());
         // A chosen word such as -999 may well parse, so it must be looked for first.
         let words_first = self.words.are_chosen();
@@ -96,37 +116,43 @@ impl Decoder<'_> {
                 if cell.is_empty() || (words_first && self.words.contains(cell)) { None } else { parse(row, cell) };
             values.push(match parsed {
                 Some(value) => value,
-                None if self.null(row, raw)? => T::default(),
+                None if self.mark_if_null(row, raw)? => T::default(),
                 None => return Err(self.misfit(cell)),
             });
         }
         Ok(values)
     }
 
-    fn text(&mut self) -> Scan<()> {
+    fn text(&mut self) -> Scan<Values> {
         for (row, raw) in self.texts.iter().enumerate() {
             let cell = trim(raw);
             if cell.is_empty() || self.words.contains(cell) {
-                self.null(row, raw)?;
+                self.mark_if_null(row, raw)?;
             }
         }
-        Ok(())
+        Ok(Values::Text(self.texts.clone()))
     }
 
-    /// Marks the cell as null if it is one.
-    fn null(&mut self, row: usize, raw: &[u8]) -> Scan<bool> {
+    /// Marks the cell as null if it is one, and says whether it is.
+    fn mark_if_null(&mut self, row: usize, raw: &[u8]) -> Scan<bool> {
         let action = match trim(raw) {
             [] => OnWord::Null,
             cell if !self.words.contains(cell) => OnWord::Keep,
             NOT_AVAILABLE => self.variant.on_not_available,
             _ => self.variant.on_word,
         };
-        if action == OnWord::Null {
-            self.nulls.validity.get_or_insert_with(|| MutableBitmap::from_len_set(self.texts.len())).set(row, false);
-            let stored_as_value = matches!(self.texts, Texts::Views(views) if views.get(row).is_some());
-            self.nulls.spelled += usize::from(!raw.is_empty() || stored_as_value);
+        match action {
+            OnWord::Keep => Ok(false),
+            OnWord::Reconsider => Err(Halt::WrongGuess),
+            OnWord::Null => {
+                let validity = self.validity.get_or_insert_with(|| MutableBitmap::from_len_set(self.texts.len()));
+                validity.set(row, false);
+                // An empty string is a value to a format that has nulls of its own.
+                let stored_as_value = matches!(self.texts, Texts::Views(views) if views.get(row).is_some());
+                self.spelled_nulls += usize::from(!raw.is_empty() || stored_as_value);
+                Ok(true)
+            }
         }
-        if action == OnWord::Reconsider { Err(Halt::WrongGuess) } else { Ok(action == OnWord::Null) }
     }
 
     #[cold]
@@ -135,7 +161,7 @@ impl Decoder<'_> {
             return Halt::WrongGuess;
         }
         Error::new(
-            crate::ErrorKind::Unsupported,
+            ErrorKind::Unsupported,
             format_args!("{} cannot be read as {}", quoted(&String::from_utf8_lossy(cell)), self.variant.logical),
         )
         .advise("compare a view that casts the column to text")
@@ -149,7 +175,7 @@ fn conform(column: Column, reading: Reading) -> Scan<Column> {
         (Values::Int(integers), Reading::Float { .. }) => {
             Values::from_numbers(integers.iter().copied().map(Number::Int))
         }
-        (Values::Time { ticks, nanos_per_tick: coarse }, Reading::Time { nanos_per_tick, .. })
+        (Values::Time { ticks, nanos_per_tick: coarse }, Reading::Time(TimeReading { nanos_per_tick, .. }))
             if *coarse != nanos_per_tick =>
         {
             let mut finer = vec![0; ticks.len()];

@@ -1,0 +1,122 @@
+//! Gathers the evidence on every column of a source. Surveys merge in any order, so threads can share the work.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+
+use super::cells::Cells;
+use super::null_words::NullWords;
+use super::trial::Position;
+use crate::error::{Error, Result};
+use crate::model::value::Family;
+use crate::source::limits;
+use crate::source::reader::{Field, Raw, RawBatch, Stated};
+use crate::text::quoted;
+
+/// What is known of one column.
+#[derive(Debug, Clone)]
+pub(super) struct Evidence {
+    pub field: Field,
+    pub first_seen: Position,
+    /// How many batches have the column.
+    pub batches: usize,
+    pub cells: Cells,
+    /// The part of a folder that `field.stated` comes from.
+    part: Option<String>,
+    /// Whether parts declared different types, of which `field.stated` is the widest.
+    pub widened: bool,
+}
+
+impl Evidence {
+    fn merge(&mut self, other: Self) -> Result<()> {
+        let Some(stated) = self.field.stated.reconcile(&other.field.stated) else {
+            return Err(self.disagreement(&other));
+        };
+        self.widened |= other.widened || self.field.stated.describe() != other.field.stated.describe();
+        if stated != self.field.stated {
+            self.part = other.part;
+        }
+        self.field.stated = stated;
+        self.field.required = self.field.required.min(other.field.required);
+        self.first_seen = self.first_seen.min(other.first_seen);
+        self.batches += other.batches;
+        self.cells.merge(other.cells);
+        Ok(())
+    }
+
+    fn disagreement(&self, other: &Self) -> Error {
+        let mut sides = [self, other];
+        sides.sort_by_key(|side| side.first_seen);
+        let [a, b] = sides
+            .map(|side| format!("{} in {}", side.field.stated.describe(), side.part.as_deref().unwrap_or("one part")));
+        Error::damaged(format_args!("the parts disagree on its type: {a}, but {b}"))
+            .at(format_args!("column {}", quoted(&self.field.name)))
+            .advise("write the parts with one schema, or compare them one by one")
+    }
+}
+
+/// The evidence on every column of some batches.
+#[derive(Debug, Default)]
+pub(in crate::source) struct Survey {
+    pub(super) columns: IndexMap<String, Evidence>,
+    pub(super) batch_rows: BTreeMap<usize, usize>,
+    pub(super) has_parts: bool,
+}
+
+impl Survey {
+    pub fn observe(&mut self, index: usize, batch: &mut dyn RawBatch, words: NullWords<'_>) -> Result<()> {
+        self.batch_rows.insert(index, batch.rows());
+        self.has_parts |= batch.part().is_some();
+        for (column, field) in batch.fields().iter().enumerate() {
+            let mut cells = Cells::default();
+            if needs_typing(&field.stated)
+                && let Raw::Cells(texts) = batch.column(column)?
+            {
+                cells = Cells::observe(&texts, words, index);
+            }
+            let part = batch.part().map(str::to_owned);
+            self.add(Evidence {
+                field: field.clone(),
+                first_seen: Position { batch: index, index: column },
+                batches: 1,
+                cells,
+                part,
+                widened: false,
+            })?;
+        }
+        Ok(())
+    }
+
+    pub fn merge(mut self, other: Self) -> Result<Self> {
+        self.batch_rows.extend(other.batch_rows);
+        self.has_parts |= other.has_parts;
+        for evidence in other.columns.into_values() {
+            self.add(evidence)?;
+        }
+        Ok(self)
+    }
+
+    fn add(&mut self, evidence: Evidence) -> Result<()> {
+        match self.columns.get_mut(&evidence.field.name) {
+            Some(known) => known.merge(evidence),
+            None => {
+                self.columns.insert(evidence.field.name.clone(), evidence);
+                limits::check_columns(self.columns.len())
+            }
+        }
+    }
+
+    /// Counted from 1, over all batches.
+    pub(super) fn row_number(&self, row: Position) -> u64 {
+        let rows_before: usize = self.batch_rows.range(..row.batch).map(|(_, rows)| rows).sum();
+        (rows_before + row.index + 1) as u64
+    }
+}
+
+/// Declared text is surveyed too, since it may be compared with a CSV that holds the same cells.
+fn needs_typing(stated: &Stated) -> bool {
+    match stated {
+        Stated::Type { logical, .. } => logical.family() == Family::Text,
+        Stated::Nothing | Stated::Tags(_) => true,
+    }
+}
