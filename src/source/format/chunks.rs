@@ -15,6 +15,7 @@ pub(in crate::source) struct Chunk {
     pub bytes: Vec<u8>,
     pub first_line: u64,
     pub is_last: bool,
+    /// The share of the source that is read with this chunk.
     pub done: f64,
 }
 
@@ -24,6 +25,7 @@ impl Chunk {
     }
 }
 
+/// Counts line feeds, or, in text that has none, carriage returns.
 pub(in crate::source) fn count_lines(bytes: &[u8]) -> u64 {
     match memchr::memchr_iter(b'\n', bytes).count() {
         0 => memchr::memchr_iter(b'\r', bytes).count() as u64,
@@ -37,6 +39,7 @@ pub(in crate::source) struct Chunks<F> {
     /// Finds the end of the last whole record in bytes that start with a record.
     cut: F,
     size: usize,
+    /// What was read past the last cut.
     carried: Vec<u8>,
     line: u64,
 }
@@ -55,7 +58,8 @@ impl<F: Fn(&[u8]) -> Option<usize>> Chunks<F> {
             let missing = wanted - bytes.len();
             bytes.reserve_exact(missing);
             let outcome = stream.by_ref().take(missing as u64).read_to_end(&mut bytes);
-            if outcome.map_err(|error| damage(error).on_line(first_line + count_lines(&bytes)))? < missing {
+            let count = outcome.map_err(|error| damage(error).on_line(first_line + count_lines(&bytes)))?;
+            if count < missing {
                 return Ok(Chunk { bytes, first_line, is_last: true, done: 1.0 });
             }
             let searched = wanted - HELD_BACK;
@@ -67,6 +71,7 @@ impl<F: Fn(&[u8]) -> Option<usize>> Chunks<F> {
                 self.stream = Some(stream);
                 return Ok(Chunk { bytes, first_line, is_last: false, done });
             }
+            // One record fills all that was read.
             limits::check_record(searched).map_err(|error| error.on_line(first_line))?;
             wanted = (wanted * 2).min(limits::RECORD_BYTES + 2 * HELD_BACK).max(wanted + 1);
         }

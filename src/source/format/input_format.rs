@@ -1,4 +1,4 @@
-//! Telling a file's format from its name and from its first bytes.
+//! Telling a file's format from its name and from its first bytes. Where the two disagree, that is an error.
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -36,12 +36,16 @@ const EXTENSIONS: [(InputFormat, &[&str]); 8] = [
     (InputFormat::Workbook, &[".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"]),
 ];
 
+const MARKUP_OPENINGS: [&str; 8] = ["<!doctype", "<html", "<?xml", "<head>", "<body", "<table", "<error>", "<!--"];
+
 /// Every extension of a dataset, compressed ones too, in order.
 pub(crate) fn extensions() -> Vec<String> {
     let mut all = Vec::new();
     for (format, suffixes) in EXTENSIONS.into_iter().filter(|(format, _)| *format != InputFormat::Profile) {
         let packings = if format.is_binary() { &[""][..] } else { &["", ".gz", ".zst"] };
-        all.extend(suffixes.iter().flat_map(|suffix| packings.iter().map(move |packing| format!("{suffix}{packing}"))));
+        for suffix in suffixes {
+            all.extend(packings.iter().map(|packing| format!("{suffix}{packing}")));
+        }
     }
     all.sort();
     all
@@ -49,15 +53,18 @@ pub(crate) fn extensions() -> Vec<String> {
 
 /// A file name without its format's extension and compression, and that format.
 pub(crate) fn split_name(name: &str) -> (&str, Option<InputFormat>) {
-    fn without<'a>(name: &'a str, suffix: &str) -> Option<&'a str> {
-        let (stem, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
-        end.eq_ignore_ascii_case(suffix).then_some(stem)
+    let name = strip_extension(name, ".gz").or_else(|| strip_extension(name, ".zst")).unwrap_or(name);
+    for (format, suffixes) in EXTENSIONS {
+        if let Some(stem) = suffixes.iter().find_map(|suffix| strip_extension(name, suffix)) {
+            return (stem, Some(format));
+        }
     }
-    let name = without(name, ".gz").or_else(|| without(name, ".zst")).unwrap_or(name);
-    EXTENSIONS
-        .iter()
-        .find_map(|(format, suffixes)| Some((suffixes.iter().find_map(|suffix| without(name, suffix))?, Some(*format))))
-        .unwrap_or((name, None))
+    (name, None)
+}
+
+fn strip_extension<'a>(name: &'a str, extension: &str) -> Option<&'a str> {
+    let (stem, end) = name.split_at_checked(name.len().checked_sub(extension.len())?)?;
+    if end.eq_ignore_ascii_case(extension) { Some(stem) } else { None }
 }
 
 impl InputFormat {
@@ -65,14 +72,25 @@ impl InputFormat {
         matches!(self, Self::Parquet | Self::Arrow | Self::Workbook)
     }
 
-    fn describe(self) -> (&'static str, &'static str) {
+    fn describe(self) -> &'static str {
         match self {
-            Self::Csv | Self::Tsv => ("delimited text", ".csv"),
-            Self::Json | Self::JsonLines => ("JSON", ".json"),
-            Self::Parquet => ("Parquet", ".parquet"),
-            Self::Arrow => ("Arrow", ".arrow"),
-            Self::Workbook => ("a workbook or a zip archive", ".xlsx"),
-            Self::Profile => ("a stored profile", PROFILE_SUFFIX),
+            Self::Csv | Self::Tsv => "delimited text",
+            Self::Json | Self::JsonLines => "JSON",
+            Self::Parquet => "Parquet",
+            Self::Arrow => "Arrow",
+            Self::Workbook => "a workbook or a zip archive",
+            Self::Profile => "a stored profile",
+        }
+    }
+
+    fn usual_extension(self) -> &'static str {
+        match self {
+            Self::Csv | Self::Tsv => ".csv",
+            Self::Json | Self::JsonLines => ".json",
+            Self::Parquet => ".parquet",
+            Self::Arrow => ".arrow",
+            Self::Workbook => ".xlsx",
+            Self::Profile => PROFILE_SUFFIX,
         }
     }
 
@@ -105,10 +123,7 @@ impl InputFormat {
                 Err(Error::damaged("this is a Git LFS pointer, not the data")
                     .advise("fetch the content with `git lfs pull`"))
             }
-            _ if ["<!doctype", "<html", "<?xml", "<head>", "<body", "<table", "<error>", "<!--"]
-                .into_iter()
-                .any(opens_with) =>
-            {
+            _ if MARKUP_OPENINGS.into_iter().any(opens_with) => {
                 Err(Error::damaged("this is an HTML or XML page, not the data")
                     .advise("a download that fails often saves the error page; fetch the file again"))
             }
@@ -129,15 +144,16 @@ impl InputFormat {
             (Some(Json), Some(Profile)) => Ok(Some(Profile)),
             (Some(named @ (JsonLines | Profile)), Some(Json)) => Ok(Some(named)),
             (Some(named), Some(sniffed)) if named != sniffed => {
-                let (content, extension) = sniffed.describe();
-                Err(Error::damaged(format_args!("the content is {content}, but the name says {}", named.describe().0))
+                let content = sniffed.describe();
+                let extension = sniffed.usual_extension();
+                Err(Error::damaged(format_args!("the content is {content}, but the name says {}", named.describe()))
                     .advise(format_args!(
                         "check that it is the right file, and give it the extension {extension} (or unpack an archive)"
                     )))
             }
             (Some(named), None) if named.is_binary() => Err(Error::damaged(format_args!(
                 "the name says {}, but the content is something else",
-                named.describe().0
+                named.describe()
             ))
             .advise("if it is text, give it the extension .csv or .json; otherwise write it again")),
             _ => Ok(named.or(sniffed)),

@@ -1,22 +1,29 @@
 //! Delimited text, and the spooled rows of worksheets and queries, which are stored as such.
+//!
+//! Chunks are cut by counting quotes, which is fast and nearly always right. A wrong cut is always noticed, and the
+//! pass is then run again with every quote followed.
 
+mod delimiter;
+mod header;
 mod preamble;
 mod rows;
+mod sample;
 mod tokenizer;
+mod totals;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use preamble::{Hints, Preamble};
-use rows::{Author, Fault};
+use rows::{Author, Fault, Rows};
 use tokenizer::{Dialect, certain_record_end, likely_record_end};
 
-use super::chunks::{Chunks, USUAL_BYTES};
+use super::chunks::{Chunk, Chunks, USUAL_BYTES};
 use super::text_input::TextInput;
 use crate::error::{Error, Result};
 use crate::model::Format;
 use crate::model::Layout;
-use crate::source::reader::{Field, Halt, Reader, SourceInfo, Task, Tasks};
+use crate::source::reader::{Field, Halt, Reader, Scan, SourceInfo, Task, Tasks};
 use crate::source::store::blob::Blob;
 use crate::source::{ReadOptions, limits};
 
@@ -31,7 +38,9 @@ pub(in crate::source) struct Delimited {
     author: Author,
     info: SourceInfo,
     chunk_bytes: usize,
+    /// Chunks are cut the slow and certain way.
     follows_quotes: bool,
+    /// Some thread found that the fast way may have failed.
     cut_inside_a_field: AtomicBool,
 }
 
@@ -104,41 +113,53 @@ impl Delimited {
             cut_inside_a_field: AtomicBool::new(false),
         }
     }
+
+    fn last_record_end(&self, bytes: &[u8]) -> Option<usize> {
+        if !self.follows_quotes
+            && let Some(end) = likely_record_end(bytes)
+        {
+            return Some(end);
+        }
+        certain_record_end(bytes, self.preamble.dialect)
+    }
+
+    fn parse(&self, chunk: Chunk) -> Scan<Rows> {
+        if self.author == Author::Anyone {
+            self.input.validate(&chunk)?;
+        }
+        let maybe_miscut = !chunk.is_last && !self.follows_quotes;
+        match rows::parse(chunk, &self.preamble, self.fields.clone(), self.author) {
+            Ok(rows) => Ok(rows),
+            Err(Fault::UnclosedQuote(_)) if maybe_miscut => {
+                self.cut_inside_a_field.store(true, Ordering::Relaxed);
+                Err(Halt::WrongGuess)
+            }
+            Err(Fault::UnclosedQuote(error) | Fault::Other(error)) => Err(error.into()),
+        }
+    }
 }
 
 impl Reader for Delimited {
     fn tasks(&self) -> Result<Tasks<'_>> {
-        let cut = |bytes: &[u8]| {
-            let likely = if self.follows_quotes { None } else { likely_record_end(bytes) };
-            likely.or_else(|| certain_record_end(bytes, self.preamble.dialect))
-        };
         let body = self.input.stream()?.skip(self.preamble.body_offset as u64)?;
-        Ok(Box::new(Chunks::new(body, self.preamble.body_line, self.chunk_bytes, cut).map(move |chunk| {
+        let chunks = Chunks::new(body, self.preamble.body_line, self.chunk_bytes, |bytes| self.last_record_end(bytes));
+        Ok(Box::new(chunks.map(move |chunk| {
             let chunk = chunk?;
-            Ok(Task::new(chunk.done, move |_| {
-                if self.author == Author::Anyone {
-                    self.input.validate(&chunk)?;
-                }
-                let maybe_miscut = !chunk.is_last && !self.follows_quotes;
-                rows::parse(chunk, &self.preamble, self.fields.clone(), self.author).map_err(|fault| match fault {
-                    Fault::UnclosedQuote(_) if maybe_miscut => {
-                        self.cut_inside_a_field.store(true, Ordering::Relaxed);
-                        Halt::WrongGuess
-                    }
-                    Fault::UnclosedQuote(error) | Fault::Other(error) => error.into(),
-                })
-            }))
+            Ok(Task::new(chunk.done, move |_| self.parse(chunk)))
         })))
     }
 
     fn info(&self) -> SourceInfo {
         let mut info = self.info.clone();
-        info.notes.extend(self.input.note().into_iter().chain(self.preamble.notes.iter().cloned()));
-        info.layout = (self.author == Author::Anyone).then(|| Layout {
-            delimiter: (self.fields.len() > 1).then_some(self.preamble.dialect.delimiter.into()),
-            encoding: self.input.encoding_name(),
-            ..Layout::default()
-        });
+        if let Some(note) = self.input.note() {
+            info.notes.push(note);
+        }
+        info.notes.extend_from_slice(&self.preamble.notes);
+        if self.author == Author::Anyone {
+            // One column shows no delimiter.
+            let delimiter = if self.fields.len() > 1 { Some(self.preamble.dialect.delimiter.into()) } else { None };
+            info.layout = Some(Layout { delimiter, encoding: self.input.encoding_name(), ..Layout::default() });
+        }
         info
     }
 

@@ -4,33 +4,19 @@ use std::sync::Arc;
 
 use polars_buffer::Buffer;
 
-use super::preamble::{Preamble, describe, is_value};
-use super::tokenizer::Tokenizer;
+use super::preamble::Preamble;
+use super::sample::is_value;
+use super::tokenizer::{Tokenizer, unclosed_quote};
+use super::totals::LastRows;
 use crate::error::{Error, Result};
 use crate::model::Remark;
-use crate::model::value::number::DecimalMark;
-use crate::model::value::{Span, Texts, number, trim};
+
+use crate::model::value::{Span, Texts, trim};
 use crate::source::format::chunks::Chunk;
 use crate::source::reader::{Field, Raw, RawBatch, Remarks};
-use crate::text::counted;
+use crate::text::{counted, quoted};
 
-const TOTAL_LABELS: [&str; 12] = [
-    "total",
-    "totals",
-    "grand total",
-    "sum",
-    "summe",
-    "gesamt",
-    "gesamtergebnis",
-    "totale",
-    "totaal",
-    "total général",
-    "total general",
-    "合計",
-];
 const MOST_FOOTER_LINES: usize = 10;
-/// How far a total may be from the sum of the rounded figures above it.
-const ROUNDING: f64 = 0.002;
 
 /// Who wrote the text, which decides how much of it is layout.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -43,14 +29,9 @@ pub(in crate::source) enum Author {
 }
 
 pub(super) enum Fault {
+    /// Told apart, since it may only mean that the chunk was cut inside a field.
     UnclosedQuote(Error),
     Other(Error),
-}
-
-pub(super) fn unclosed_quote(line: u64) -> Error {
-    Error::damaged("a quote is opened and never closed")
-        .on_line(line)
-        .advise("close the quote, or double it (\"\") if it is part of the text")
 }
 
 pub(super) struct Rows {
@@ -106,6 +87,12 @@ pub(super) fn parse(
     Ok(Rows { fields, bytes: chunk.bytes.into(), spans: spans.into(), remarks })
 }
 
+#[derive(Clone, Copy)]
+struct ShortRow {
+    row: usize,
+    fields: usize,
+}
+
 struct Parser<'a> {
     tokenizer: Tokenizer<'a>,
     chunk: &'a Chunk,
@@ -117,8 +104,8 @@ struct Parser<'a> {
     spans: Vec<Span>,
     /// The offset of each row.
     starts: Vec<usize>,
-    /// The index of each short row, and its number of fields.
-    short_rows: Vec<(usize, usize)>,
+    short_rows: Vec<ShortRow>,
+    /// How many rows lie above the last blank line.
     rows_before_blank: Option<usize>,
     remarks: Remarks,
 }
@@ -129,13 +116,15 @@ impl Parser<'_> {
         // Room for a few too many, so that the message can count them.
         let most = self.width + 1024;
         loop {
-            let (start, first) = (self.tokenizer.position(), self.spans.len());
+            let start = self.tokenizer.position();
+            let first = self.spans.len();
             match self.tokenizer.record(&mut self.spans, most) {
                 Ok(true) => {}
                 Ok(false) => return Ok(()),
                 Err(quote) => return Err(Fault::UnclosedQuote(unclosed_quote(self.chunk.line_at(quote.offset)))),
             }
             let cell = self.tokenizer.cell(self.spans[first]);
+            // The first cell shows cheaply that a row is not blank, nor a header, with or without a byte-order mark.
             let ordinary = self.spans.len() - first == self.width
                 && (self.author == Author::Query
                     || (cell.first().is_some_and(|byte| *byte > b' ' && *byte != 0xef) && cell != first_name));
@@ -150,7 +139,8 @@ impl Parser<'_> {
     /// Brings the record whose spans begin at `first` to the right width. False if it is no row.
     fn mend(&mut self, start: usize, first: usize) -> Result<bool> {
         const END_OF_FILE_MARK: &[u8] = b"\x1a";
-        let (tokenizer, record) = (&self.tokenizer, &self.spans[first..]);
+        let tokenizer = &self.tokenizer;
+        let record = &self.spans[first..];
         let line = || self.chunk.line_at(start);
         let is_empty = |span: &Span| matches!(trim(tokenizer.cell(*span)), [] | END_OF_FILE_MARK);
         let used = record.iter().rposition(|span| !is_empty(span)).map_or(0, |last| last + 1);
@@ -161,11 +151,7 @@ impl Parser<'_> {
             return Ok(false);
         }
         if used > self.width {
-            let (fields, names) = (counted(record.len() as u64, "field"), counted(self.width as u64, "column"));
-            let delimiter = describe(self.preamble.dialect.delimiter);
-            return Err(Error::damaged(format_args!("this row has {fields}, but the header names {names}")).on_line(line()).advise(format_args!(
-                "put quotes around any value that holds {delimiter}, or add the missing name; --delimiter and --header-row override what was detected"
-            )));
+            return Err(self.too_many_fields(record.len()).on_line(line()));
         }
         let is_name = |(span, name): (&Span, &Vec<u8>)| {
             let cell = tokenizer.cell(*span);
@@ -177,19 +163,29 @@ impl Parser<'_> {
             return Ok(false);
         }
         if record.len() < self.named_width && self.author == Author::Anyone {
-            self.short_rows.push((self.starts.len(), record.len()));
+            self.short_rows.push(ShortRow { row: self.starts.len(), fields: record.len() });
         }
         self.spans.resize(first + self.width, Span::default());
         Ok(true)
     }
 
+    fn too_many_fields(&self, count: usize) -> Error {
+        let fields = counted(count as u64, "field");
+        let names = counted(self.width as u64, "column");
+        let delimiter = describe_delimiter(self.preamble.dialect.delimiter);
+        Error::damaged(format_args!("this row has {fields}, but the header names {names}")).advise(format_args!(
+            "put quotes around any value that holds {delimiter}, or add the missing name; --delimiter and --header-row override what was detected"
+        ))
+    }
+
+    /// Drops what stands below the data, and tells a short row from a file that is cut short.
     fn finish(&mut self) -> Result<()> {
         if self.chunk.is_last && self.author != Author::Query && self.named_width > 1 {
             self.drop_closing_line();
             self.drop_footer();
             self.drop_total();
         }
-        for &(row, fields) in self.short_rows.iter().filter(|(row, _)| *row < self.starts.len()) {
+        for &ShortRow { row, fields } in self.short_rows.iter().filter(|short| short.row < self.starts.len()) {
             let line = || self.chunk.line_at(self.starts[row]);
             let is_final = || memchr::memchr2(b'\n', b'\r', &self.chunk.bytes[self.starts[row]..]).is_none();
             if row + 1 == self.starts.len()
@@ -215,11 +211,10 @@ impl Parser<'_> {
 
     /// Notes such as "Source: …" after a blank line: a few lines with words in one cell only.
     fn drop_footer(&mut self) {
-        let Some(first) =
-            self.rows_before_blank.filter(|first| *first > 0 && self.starts.len() - first <= MOST_FOOTER_LINES)
-        else {
+        let Some(first) = self.rows_before_blank else { return };
+        if first == 0 || self.starts.len() - first > MOST_FOOTER_LINES {
             return;
-        };
+        }
         let is_prose = |row| {
             let mut filled = self.cells(row).filter(|cell| !cell.is_empty());
             filled.next().is_some_and(|cell| !is_value(cell) && cell.contains(&b' ')) && filled.next().is_none()
@@ -229,43 +224,20 @@ impl Parser<'_> {
         }
     }
 
-    /// A last row labelled "Total" with only numbers beside it, where no other row has that label.
     fn drop_total(&mut self) {
-        let Some(last) = self.starts.len().checked_sub(1).filter(|last| *last > 1) else { return };
-        let Some((column, label)) = self.cells(last).enumerate().find(|(_, cell)| !cell.is_empty()) else { return };
-        let word = String::from_utf8_lossy(label).trim_end_matches(':').to_lowercase();
-        let is_total = TOTAL_LABELS.contains(&word.as_str())
-            && self
-                .cells(last)
-                .skip(column + 1)
-                .all(|cell| !cell.iter().any(u8::is_ascii_alphabetic) || is_value(cell))
-            && (0..last).all(|row| self.cells(row).nth(column) != Some(label))
-            && self.is_derived(last, column);
-        if is_total {
-            self.drop_rows_from(last, Remark::TotalRow);
-        }
-    }
-
-    /// A company can be called Total. A true total has its label among numbers, or is a sum.
-    fn is_derived(&self, last: usize, label_column: usize) -> bool {
-        let cell = |row: usize, column: usize| trim(self.tokenizer.cell(self.spans[row * self.width + column]));
         let is_whole_file = self.chunk.line_at(0) == self.preamble.body_line;
-        let sums = |column: usize, mark: DecimalMark| {
-            let value = |row| Some(number::parse_marked(cell(row, column), mark)?.into_float().0);
-            let sum: f64 = (0..last).filter_map(value).sum();
-            value(last).is_some_and(|total| {
-                (total - sum).abs() <= ROUNDING * sum.abs() || (!is_whole_file && total.abs() > sum.abs())
-            })
-        };
-        let mut figures = (label_column + 1..self.width).filter(|column| is_value(cell(last, *column))).peekable();
-        figures.peek().is_none()
-            || (0..last).all(|row| is_value(cell(row, label_column)))
-            || figures.any(|column| sums(column, DecimalMark::Point) || sums(column, DecimalMark::Comma))
+        let rows = LastRows { tokenizer: &self.tokenizer, spans: &self.spans, width: self.width, is_whole_file };
+        if rows.end_in_total() {
+            self.drop_rows_from(self.starts.len() - 1, Remark::TotalRow);
+        }
     }
 
     /// What psql and chat programs put after a table.
     fn drop_closing_line(&mut self) {
-        let Some(&(last, 1)) = self.short_rows.last().filter(|(row, _)| row + 1 == self.starts.len()) else { return };
+        let Some(&ShortRow { row: last, fields: 1 }) = self.short_rows.last() else { return };
+        if last + 1 != self.starts.len() {
+            return;
+        }
         let is_count = |cell: &[u8]| cell.starts_with(b"(") && (cell.ends_with(b" rows)") || cell == b"(1 row)");
         if self.cells(last).next().is_some_and(|cell| cell == b"```" || is_count(cell)) {
             self.drop_rows_from(last, Remark::FooterLine);
@@ -277,5 +249,12 @@ impl Parser<'_> {
             self.remarks.add(remark, || self.chunk.line_at(start));
         }
         self.spans.truncate(first * self.width);
+    }
+}
+
+fn describe_delimiter(delimiter: u8) -> String {
+    match delimiter {
+        b'\t' => "a tab".into(),
+        other => quoted(&char::from(other).to_string()),
     }
 }

@@ -5,6 +5,7 @@
 use memchr::{memchr, memchr2, memrchr2};
 use wide::u8x32;
 
+use crate::error::Error;
 use crate::model::value::Span;
 
 const BLOCK: usize = 32;
@@ -20,6 +21,12 @@ pub(super) struct Dialect {
 #[derive(Debug, PartialEq)]
 pub(super) struct UnclosedQuote {
     pub offset: usize,
+}
+
+pub(super) fn unclosed_quote(line: u64) -> Error {
+    Error::damaged("a quote is opened and never closed")
+        .on_line(line)
+        .advise("close the quote, or double it (\"\") if it is part of the text")
 }
 
 pub(super) struct Tokenizer<'a> {
@@ -80,6 +87,7 @@ impl<'a> Tokenizer<'a> {
             if fields.len() < full {
                 fields.push(field);
             } else if !field.is_empty() {
+                // The caller must learn whether any surplus field holds something.
                 fields[full - 1] = field;
             }
             start = end + 1;
@@ -96,6 +104,7 @@ impl<'a> Tokenizer<'a> {
         }
     }
 
+    /// The field whose quote opens at `open`, and the offset of the delimiter or line end after it.
     fn quoted(&mut self, open: usize) -> Result<(Span, usize), UnclosedQuote> {
         let (close, doubled) = closing_quote(self.bytes, open).ok_or(UnclosedQuote { offset: open })?;
         match close.checked_sub(self.block_start) {
@@ -142,6 +151,7 @@ impl<'a> Tokenizer<'a> {
     fn load_block(&mut self, start: usize) {
         let rest = &self.bytes[start..];
         let block = u8x32::from_array(rest.first_chunk().copied().unwrap_or_else(|| {
+            // A quote is never a stop, whatever the delimiter.
             let mut padded = [b'"'; BLOCK];
             padded[..rest.len()].copy_from_slice(rest);
             padded
@@ -155,13 +165,15 @@ impl<'a> Tokenizer<'a> {
 /// The quote that closes the one at `open`, and whether doubled quotes lie between.
 #[inline]
 fn closing_quote(bytes: &[u8], open: usize) -> Option<(usize, bool)> {
-    let (mut from, mut doubled) = (open + 1, false);
+    let mut from = open + 1;
+    let mut doubled = false;
     loop {
         let quote = from + memchr(b'"', &bytes[from..])?;
         if bytes.get(quote + 1) != Some(&b'"') {
             return Some((quote, doubled));
         }
-        (from, doubled) = (quote + 2, true);
+        from = quote + 2;
+        doubled = true;
     }
 }
 
@@ -186,22 +198,26 @@ pub(super) fn likely_record_end(bytes: &[u8]) -> Option<usize> {
 
 /// The end of the last whole record, found by following every quote.
 pub(super) fn certain_record_end(bytes: &[u8], dialect: Dialect) -> Option<usize> {
-    let (mut from, mut found) = (0, None);
+    let mut from = 0;
+    let mut found = None;
     loop {
         let quote = memchr(b'"', &bytes[from..]).map(|offset| from + offset);
         let plain = &bytes[from..quote.map_or(bytes.len(), |quote| quote + 1)];
-        found = last_line_end(plain).map(|end| from + end).or(found);
+        if let Some(end) = last_line_end(plain) {
+            found = Some(from + end);
+        }
         let Some(quote) = quote else { return found };
         let opens = match bytes[..quote] {
             [] | [.., b'\n' | b'\r'] => true,
             [.., before, b' '] if dialect.spaced => before == dialect.delimiter,
             [.., before] => before == dialect.delimiter,
         };
-        from = match (opens, opens.then(|| closing_quote(bytes, quote)).flatten()) {
-            (false, _) => quote + 1,
-            (true, Some((close, _))) => close + 1,
-            (true, None) => return found,
-        };
+        if !opens {
+            from = quote + 1;
+            continue;
+        }
+        let Some((close, _)) = closing_quote(bytes, quote) else { return found };
+        from = close + 1;
     }
 }
 

@@ -1,11 +1,12 @@
 //! JSON: an array of objects, lines of them, or an object that holds such an array.
 
+mod canonical;
 mod outline;
 mod parser;
 mod records;
 
+pub(in crate::source) use canonical::{canonical, close_list, write_members, write_string};
 use outline::Body;
-pub(in crate::source) use parser::{close_list, write_members, write_string};
 
 use super::chunks::{Chunks, USUAL_BYTES};
 use super::text_input::TextInput;
@@ -18,7 +19,9 @@ use crate::source::reader::{Reader, SourceInfo, Task, Tasks};
 
 pub(in crate::source) struct Json {
     input: TextInput,
+    /// The name says JSON Lines, so an outer object is a record.
     lines: bool,
+    /// The member of the outer object that the address names.
     member: Option<String>,
     body: Body,
     chunk_bytes: usize,
@@ -57,7 +60,7 @@ impl Reader for Json {
             layout: Some(Layout { encoding: self.input.encoding_name(), ..Layout::default() }),
             spells_dates: true,
             decimal_mark: Some(DecimalMark::Point),
-            notes: self.input.note().into_iter().chain(self.body.note.clone()).collect(),
+            notes: [self.input.note(), self.body.note.clone()].into_iter().flatten().collect(),
         }
     }
 
@@ -69,11 +72,4 @@ impl Reader for Json {
         }
         Ok(revised)
     }
-}
-
-/// One spelling for all JSON texts of equal content. `None` if it is no JSON.
-pub(in crate::source) fn canonical(text: &[u8]) -> Option<Vec<u8>> {
-    let (mut parser, mut out) = (parser::Parser::new(text), Vec::with_capacity(text.len()));
-    parser.write_canonical(&mut out).ok()?;
-    parser.peek().is_none().then_some(out)
 }

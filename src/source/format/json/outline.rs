@@ -1,6 +1,6 @@
 //! Finds the records in a JSON text without parsing them: where they start, and where to cut.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::ReadNote;
@@ -23,6 +23,10 @@ pub(super) struct Body {
 
 impl Body {
     const LINES: Self = Self { start: 0, length: u64::MAX, first_line: 1, in_array: false, note: None };
+
+    fn array(start: u64, first_line: u64) -> Self {
+        Self { start, first_line, in_array: true, ..Self::LINES }
+    }
 }
 
 /// Follows strings and brackets, a byte at a time.
@@ -54,7 +58,8 @@ impl Nesting {
 
 /// The end of the last comma between an array's elements.
 pub(super) fn cut_array(bytes: &[u8]) -> Option<usize> {
-    let (mut nesting, mut cut) = (Nesting::default(), None);
+    let mut nesting = Nesting::default();
+    let mut cut = None;
     for (offset, byte) in bytes.iter().enumerate() {
         if nesting.step(*byte) && *byte == b',' && nesting.depth == 0 {
             cut = Some(offset + 1);
@@ -65,21 +70,24 @@ pub(super) fn cut_array(bytes: &[u8]) -> Option<usize> {
 
 /// The last line that opens an object right after one closed, which only records do.
 pub(super) fn cut_lines(bytes: &[u8]) -> Option<usize> {
-    memchr::memrchr2_iter(b'\n', b'\r', bytes).map(|offset| offset + 1).find(|start| {
-        !matches!(bytes.get(*start), None | Some(b'\n' | b'\r')) && {
-            bytes[*start..].trim_ascii_start().starts_with(b"{") && bytes[..*start].trim_ascii_end().ends_with(b"}")
-        }
+    let mut line_starts = memchr::memrchr2_iter(b'\n', b'\r', bytes).map(|offset| offset + 1);
+    line_starts.find(|start| {
+        let (before, line) = bytes.split_at(*start);
+        let is_empty = matches!(line, [] | [b'\n' | b'\r', ..]);
+        !is_empty && line.trim_ascii_start().starts_with(b"{") && before.trim_ascii_end().ends_with(b"}")
     })
 }
 
 /// `wanted` names the member that holds the records. With `lines`, an object is always a record.
 pub(super) fn locate(input: &TextInput, lines: bool, wanted: Option<&str>) -> Result<Body> {
     let mut text = BufReader::with_capacity(64 << 10, input.stream()?);
-    let (mut offset, mut line) = (0, 1);
+    let mut offset = 0;
+    let mut line = 1;
     let first = loop {
         match text.fill_buf().map_err(damage)?.first().copied() {
             Some(byte) if byte.is_ascii_whitespace() => {
-                (offset, line) = (offset + 1, line + u64::from(byte == b'\n'));
+                offset += 1;
+                line += u64::from(byte == b'\n');
                 text.consume(1);
             }
             first => break first,
@@ -89,65 +97,106 @@ pub(super) fn locate(input: &TextInput, lines: bool, wanted: Option<&str>) -> Re
         None => {
             Err(Error::damaged("the file is empty").advise("check the step that wrote it; a dataset of no rows is []"))
         }
-        Some(b'{') if !lines => search_object(text, offset, line, wanted),
+        Some(b'{') if !lines => match OuterObject::read(text, offset, line)? {
+            Some(object) => object.choose_body(wanted),
+            None => Ok(Body::LINES),
+        },
         _ if wanted.is_some() => Err(Error::usage("there is no outer object to choose a member from")
             .advise("leave out the # and what follows it")),
-        Some(b'[') => Ok(Body { start: offset + 1, first_line: line, in_array: true, ..Body::LINES }),
+        Some(b'[') => Ok(Body::array(offset + 1, line)),
         _ => Ok(Body::LINES),
     }
 }
 
-/// Looks through an outer object for members that are arrays of objects.
-fn search_object(text: BufReader<impl Read>, start: u64, mut line: u64, wanted: Option<&str>) -> Result<Body> {
-    let (mut nesting, mut name, mut previous) = (Nesting::default(), Vec::new(), b' ');
-    let (mut arrays, mut open, mut has_scalars) = (Vec::new(), None, false);
-    for (offset, byte) in (start..).zip(text.bytes()) {
-        let (byte, depth) = (byte.map_err(damage)?, nesting.depth);
-        line += u64::from(byte == b'\n');
-        let was_in_string = nesting.in_string;
-        nesting.step(byte);
-        if was_in_string {
-            name.extend((depth == 1 && nesting.in_string && name.len() < LONGEST_NAME).then_some(byte));
-            continue;
-        }
-        match (depth, previous, byte) {
-            (_, _, b' ' | b'\n' | b'\r' | b'\t') => continue,
-            (0, b'}', _) => return Ok(Body::LINES),
-            (1, b':', b'[') => open = Some(Body { start: offset + 1, first_line: line, in_array: true, ..Body::LINES }),
-            (1, b':', _) => has_scalars |= byte != b'{',
-            (1, _, b'"') => name.clear(),
-            (2, b'[', b']') | (2, b'}', b']') => {
-                let name = String::from_utf8_lossy(&name).into_owned();
-                arrays.extend(
-                    open.take().map(|body| (name, previous == b'[', Body { length: offset + 1 - body.start, ..body })),
-                );
+/// The object that a whole file consists of.
+#[derive(Default)]
+struct OuterObject {
+    /// Its members that are arrays of objects.
+    arrays: Vec<Member>,
+    has_scalars: bool,
+}
+
+struct Member {
+    name: String,
+    is_empty: bool,
+    body: Body,
+}
+
+impl OuterObject {
+    /// `None` if something follows the object: then it is the first of many records.
+    fn read(text: impl BufRead, start: u64, mut line: u64) -> Result<Option<Self>> {
+        let mut object = Self::default();
+        let mut nesting = Nesting::default();
+        let mut name = Vec::new();
+        let mut open_array = None;
+        // The last byte that is neither white space nor within a string.
+        let mut previous = b' ';
+        for (offset, byte) in (start..).zip(text.bytes()) {
+            let byte = byte.map_err(damage)?;
+            line += u64::from(byte == b'\n');
+            let Nesting { depth, in_string: was_in_string, .. } = nesting;
+            nesting.step(byte);
+            if was_in_string {
+                if depth == 1 && nesting.in_string && name.len() < LONGEST_NAME {
+                    name.push(byte);
+                }
+                continue;
             }
-            (2, b'[', _) if byte != b'{' => open = None,
-            _ => {}
+            match (depth, previous, byte) {
+                (_, _, b' ' | b'\n' | b'\r' | b'\t') => continue,
+                (0, b'}', _) => return Ok(None),
+                (1, b':', b'[') => open_array = Some(Body::array(offset + 1, line)),
+                (1, b':', _) => object.has_scalars |= byte != b'{',
+                (1, _, b'"') => name.clear(),
+                (2, b'[' | b'}', b']') => {
+                    if let Some(mut body) = open_array.take() {
+                        body.length = offset + 1 - body.start;
+                        let name = String::from_utf8_lossy(&name).into_owned();
+                        object.arrays.push(Member { name, is_empty: previous == b'[', body });
+                    }
+                }
+                // Its first element is no object.
+                (2, b'[', _) if byte != b'{' => open_array = None,
+                _ => {}
+            }
+            previous = byte;
         }
-        previous = byte;
-    }
-    if nesting.depth != 0 || nesting.in_string {
-        return Err(Error::damaged("the JSON is cut short: a bracket or a string is never closed")
-            .on_line(line)
-            .advise("copy or export it again"));
-    }
-    if wanted.is_none() && arrays.iter().any(|(_, empty, _)| !empty) {
-        arrays.retain(|(_, empty, _)| !empty);
-    }
-    let names: Vec<&str> = arrays.iter().map(|(name, ..)| name.as_str()).collect();
-    match (wanted, arrays.as_slice()) {
-        (Some(wanted), _) => {
-            arrays.iter().find(|(name, ..)| name == wanted).map(|(.., body)| body.clone()).ok_or_else(|| {
-                Error::new(ErrorKind::NotFound, format_args!("no member {} holds an array of objects", quoted(wanted)))
-                    .advise(suggestion(wanted, &names))
-            })
+        if nesting.depth != 0 || nesting.in_string {
+            return Err(Error::damaged("the JSON is cut short: a bracket or a string is never closed")
+                .on_line(line)
+                .advise("copy or export it again"));
         }
-        (None, [(name, _, body)]) => Ok(Body { note: Some(ReadNote::RowsUnderMember(name.clone())), ..body.clone() }),
-        (None, []) if has_scalars => Ok(Body { note: Some(ReadNote::SingleObject), ..Body::LINES }),
-        (None, []) => Err(Error::new(ErrorKind::Unsupported, "the outer object holds no array of objects")
-            .advise("write one object for each row, as pandas does with orient=\"records\"")),
-        (None, _) => Err(Error::usage(format_args!("several members hold rows: {}", some_quoted(&names)))
-            .advise(format_args!("choose one after a #, as in file.json#{}", names[0]))),
+        Ok(Some(object))
+    }
+
+    fn choose_body(mut self, wanted: Option<&str>) -> Result<Body> {
+        if let Some(wanted) = wanted {
+            return self.body_named(wanted);
+        }
+        if self.arrays.iter().any(|member| !member.is_empty) {
+            self.arrays.retain(|member| !member.is_empty);
+        }
+        match self.arrays.as_slice() {
+            [only] => Ok(Body { note: Some(ReadNote::RowsUnderMember(only.name.clone())), ..only.body }),
+            [] if self.has_scalars => Ok(Body { note: Some(ReadNote::SingleObject), ..Body::LINES }),
+            [] => Err(Error::new(ErrorKind::Unsupported, "the outer object holds no array of objects")
+                .advise("write one object for each row, as pandas does with orient=\"records\"")),
+            [first, ..] => Err(Error::usage(format_args!("several members hold rows: {}", some_quoted(&self.names())))
+                .advise(format_args!("choose one after a #, as in file.json#{}", first.name))),
+        }
+    }
+
+    fn body_named(&self, wanted: &str) -> Result<Body> {
+        match self.arrays.iter().find(|member| member.name == wanted) {
+            Some(member) => Ok(member.body.clone()),
+            None => {
+                let cause = format!("no member {} holds an array of objects", quoted(wanted));
+                Err(Error::new(ErrorKind::NotFound, cause).advise(suggestion(wanted, &self.names())))
+            }
+        }
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.arrays.iter().map(|member| member.name.as_str()).collect()
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use polars_buffer::Buffer;
 
+use super::canonical::write_value;
 use super::parser::{Fault, Parser, Scalar};
 use crate::error::{Error, Result};
 use crate::model::value::{Span, Texts};
@@ -45,7 +46,7 @@ impl RawBatch for Records {
 /// Reads objects that follow one another, or, `in_array`, what follows an array's `[` or a comma.
 pub(super) fn parse(mut chunk: Chunk, in_array: bool) -> Result<Records> {
     let mut builder = Builder { bytes: &chunk.bytes, ..Builder::default() };
-    builder.read_all(in_array, chunk.is_last).map_err(|(offset, error)| error.on_line(chunk.line_at(offset)))?;
+    builder.read_all(in_array, chunk.is_last).map_err(|fault| fault.error.on_line(chunk.line_at(fault.offset)))?;
     let Builder { rows, keys, rewritten, .. } = builder;
     limits::check_sparseness(rows as usize, keys.len(), keys.iter().map(|key| key.cells.len()).sum())?;
     chunk.bytes.extend_from_slice(&rewritten);
@@ -69,6 +70,7 @@ struct Builder<'a> {
     by_path: HashMap<Vec<u8>, usize>,
     /// Records mostly list their keys in one order, so this saves the look-up.
     likely_next: usize,
+    /// The dotted name of the member being read.
     path: Vec<u8>,
     /// Values that differ from how they are written. Their spans point past the end of `bytes`.
     rewritten: Vec<u8>,
@@ -91,8 +93,9 @@ impl<'a> Builder<'a> {
                 Some(b'{') => self.read_object(&mut parser)?,
                 None => return Err(parser.expected("']'")),
                 Some(_) => {
-                    let (offset, error) = parser.expected("an object");
-                    return Err((offset, error.advise("each row must be an object, such as {\"id\": 1}")));
+                    let Fault { offset, error } = parser.expected("an object");
+                    let error = error.advise("each row must be an object, such as {\"id\": 1}");
+                    return Err(Fault { offset, error });
                 }
             }
             self.rows += 1;
@@ -109,34 +112,39 @@ impl<'a> Builder<'a> {
             let key = parser.key()?;
             self.path.truncate(prefix);
             self.path.extend_from_slice(&key);
-            let (span, tag) = match parser.peek() {
-                Some(b'{') => {
-                    self.path.push(b'.');
-                    return self.read_object(parser);
-                }
-                Some(b'[') => {
-                    let start = self.end();
-                    parser.write_canonical(&mut self.rewritten)?;
-                    (Span::new(start, self.end()), Tags::LIST)
-                }
-                _ => match parser.scalar()? {
-                    Scalar::Null => (Span::default(), Tags::NONE),
-                    Scalar::Bool(word) => (ending_at(parser.position, word), Tags::BOOL),
-                    Scalar::Number(word) => (ending_at(parser.position, word), Tags::NUMBER),
-                    Scalar::String(text) if text.is_empty() => (Span::default(), Tags::NONE),
-                    Scalar::String(Cow::Borrowed(text)) => (ending_at(parser.position - 1, text), Tags::STRING),
-                    Scalar::String(Cow::Owned(text)) => {
-                        self.rewritten.extend_from_slice(&text);
-                        (ending_at(self.end(), &text), Tags::STRING)
-                    }
-                },
-            };
-            self.store(span, tag).map_err(|error| (parser.position, error))
+            if parser.peek() == Some(b'{') {
+                self.path.push(b'.');
+                return self.read_object(parser);
+            }
+            let (span, tag) = self.read_cell(parser)?;
+            self.store(span, tag).map_err(|error| Fault { offset: parser.position, error })
         })?;
         self.path.truncate(prefix);
         Ok(())
     }
 
+    /// Reads a value that is no object.
+    #[inline]
+    fn read_cell(&mut self, parser: &mut Parser<'a>) -> Result<(Span, Tags), Fault> {
+        if parser.peek() == Some(b'[') {
+            let start = self.end();
+            write_value(parser, &mut self.rewritten)?;
+            return Ok((Span::new(start, self.end()), Tags::LIST));
+        }
+        Ok(match parser.scalar()? {
+            Scalar::Null => (Span::default(), Tags::NONE),
+            Scalar::Bool(word) => (ending_at(parser.position, word), Tags::BOOL),
+            Scalar::Number(word) => (ending_at(parser.position, word), Tags::NUMBER),
+            Scalar::String(text) if text.is_empty() => (Span::default(), Tags::NONE),
+            Scalar::String(Cow::Borrowed(text)) => (ending_at(parser.position - 1, text), Tags::STRING),
+            Scalar::String(Cow::Owned(text)) => {
+                self.rewritten.extend_from_slice(&text);
+                (ending_at(self.end(), &text), Tags::STRING)
+            }
+        })
+    }
+
+    /// Where the span of the next rewritten value starts.
     fn end(&self) -> usize {
         self.bytes.len() + self.rewritten.len()
     }
