@@ -34,16 +34,13 @@ pub(crate) fn sealed() -> duckdb::Result<Config> {
 #[cfg(feature = "duckdb")]
 pub(crate) fn failure(error: duckdb::Error) -> Error {
     let message = error.to_string();
-    let cause = message.lines().next().unwrap_or_default();
-    if message.contains("No space left")
-        || message.contains("max_temp_directory_size")
-        || message.contains("not enough space")
-    {
-        std::io::Error::from(std::io::ErrorKind::StorageFull).into()
-    } else if message.contains("Out of Memory") {
-        Error::limit("DuckDB cannot work within its memory limit")
-            .advise("raise DATASEMVER_DUCKDB_MEMORY_LIMIT to 128MB or more")
-    } else {
-        Error::new(ErrorKind::Database, cause)
+    let signs_of_full_disk = ["No space left", "max_temp_directory_size", "not enough space"];
+    if signs_of_full_disk.iter().any(|sign| message.contains(sign)) {
+        return std::io::Error::from(std::io::ErrorKind::StorageFull).into();
     }
+    if message.contains("Out of Memory") {
+        return Error::limit("DuckDB cannot work within its memory limit")
+            .advise("raise DATASEMVER_DUCKDB_MEMORY_LIMIT to 128MB or more");
+    }
+    Error::new(ErrorKind::Database, message.lines().next().unwrap_or_default())
 }

@@ -1,5 +1,8 @@
 //! The one error type: what went wrong, where, and what to do about it.
+//!
+//! Every part of it is made printable as it is set, so text from the data cannot drive a terminal.
 
+use std::any::Any;
 use std::fmt;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -79,6 +82,7 @@ impl Error {
         self
     }
 
+    /// Names the line, row or column, unless a more exact place is named already.
     pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
         self.0.place.get_or_insert_with(|| printable(&place.to_string()).into_owned());
         self
@@ -88,6 +92,7 @@ impl Error {
         self.at(format_args!("line {line}"))
     }
 
+    /// Gives the way out, in place of any that was given before.
     pub(crate) fn advise(mut self, hint: impl fmt::Display) -> Self {
         self.0.hint = Some(printable(&hint.to_string()).into_owned());
         self
@@ -95,7 +100,10 @@ impl Error {
 
     /// In one line, with the way out.
     pub(crate) fn with_hint(&self) -> String {
-        self.hint().map_or_else(|| self.to_string(), |hint| format!("{self}; {hint}"))
+        match self.hint() {
+            Some(hint) => format!("{self}; {hint}"),
+            None => self.to_string(),
+        }
     }
 
     /// The class of the failure.
@@ -148,18 +156,25 @@ impl From<io::Error> for Error {
     }
 }
 
-/// Runs a decoder that is known to panic on some malformed input, and makes that an error.
+/// Runs a call into another crate's decoder that panics on some malformed input, and makes that an error.
+///
+/// It blames the file, so `work` must hold no logic of ours: a panic there is our bug, and is reported as one.
 pub(crate) fn contain_panic<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
-        let message = payload
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or_else(|| payload.downcast_ref::<&str>().copied())
-            .unwrap_or("no reason given");
-        Err(Error::damaged(format_args!("the decoder gave up ({message})"))
-            .advise("the file is damaged or uses a rare feature; write it again from its origin")
-            .into())
-    })
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(outcome) => outcome,
+        Err(payload) => {
+            let error = Error::damaged(format_args!("the decoder gave up ({})", panic_message(&*payload)))
+                .advise("the file is damaged or uses a rare feature; write it again from its origin");
+            Err(error.into())
+        }
+    }
+}
+
+fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    if let Some(formatted) = payload.downcast_ref::<String>() {
+        return formatted;
+    }
+    payload.downcast_ref::<&str>().copied().unwrap_or("no reason given")
 }
 
 #[cfg(test)]

@@ -5,7 +5,9 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 
 const MOST_IN_MEMORY: usize = 4 << 20;
+const WRITE_BUFFER_BYTES: usize = 256 << 10;
 
+/// What a [`ScratchWriter`] wrote. Any thread can read it, from any position.
 #[derive(Debug)]
 pub(crate) enum Scratch {
     Memory(Vec<u8>),
@@ -28,18 +30,24 @@ impl Scratch {
     }
 
     pub fn reader_from(&self, position: u64) -> impl Read + Send {
-        struct Reader<'a>(&'a Scratch, u64);
-        impl Read for Reader<'_> {
-            fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-                let count = self.0.read_at(buffer, self.1)?;
-                self.1 += count as u64;
-                Ok(count)
-            }
-        }
-        Reader(self, position)
+        ScratchReader { scratch: self, position }
     }
 }
 
+struct ScratchReader<'a> {
+    scratch: &'a Scratch,
+    position: u64,
+}
+
+impl Read for ScratchReader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.scratch.read_at(buffer, self.position)?;
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+/// Does not depend on the file's cursor, so threads can share one handle.
 pub(crate) fn read_file_at(file: &File, buffer: &mut [u8], position: u64) -> io::Result<usize> {
     #[cfg(unix)]
     return std::os::unix::fs::FileExt::read_at(file, buffer, position);
@@ -49,9 +57,12 @@ pub(crate) fn read_file_at(file: &File, buffer: &mut [u8], position: u64) -> io:
 
 /// A bare container has no `/tmp`. A folder that the user named is never replaced.
 pub(crate) fn fall_back_on_working_folder() {
-    if std::env::var_os("TMPDIR").is_none() && !std::env::temp_dir().is_dir() {
+    if std::env::var_os("TMPDIR").is_some() || std::env::temp_dir().is_dir() {
+        return;
+    }
+    if let Ok(folder) = std::env::current_dir() {
         // It fails only if a folder was chosen already.
-        let _ = std::env::current_dir().map(|folder| tempfile::env::override_temp_dir(&folder));
+        let _ = tempfile::env::override_temp_dir(&folder);
     }
 }
 
@@ -68,6 +79,7 @@ pub(crate) fn no_temporary_place(error: io::Error) -> io::Error {
     ))
 }
 
+/// Writes to memory, and moves to a temporary file once that would be too much.
 #[derive(Default)]
 pub(crate) struct ScratchWriter {
     memory: Vec<u8>,
@@ -91,8 +103,10 @@ impl ScratchWriter {
 impl Write for ScratchWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.disk.is_none() && self.memory.len() + bytes.len() > MOST_IN_MEMORY {
-            let file = temporary_file()?;
-            self.disk.insert(BufWriter::with_capacity(1 << 18, file)).write_all(&std::mem::take(&mut self.memory))?;
+            let mut disk = BufWriter::with_capacity(WRITE_BUFFER_BYTES, temporary_file()?);
+            disk.write_all(&self.memory)?;
+            self.memory = Vec::new();
+            self.disk = Some(disk);
         }
         match &mut self.disk {
             Some(disk) => disk.write_all(bytes)?,
@@ -103,6 +117,9 @@ impl Write for ScratchWriter {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.disk.as_mut().map_or(Ok(()), Write::flush)
+        match &mut self.disk {
+            Some(disk) => disk.flush(),
+            None => Ok(()),
+        }
     }
 }
