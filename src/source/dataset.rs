@@ -1,16 +1,19 @@
 //! A source with one type for each column.
+//!
+//! A type must fit every value, yet reading all of them first would double the work. So the types are guessed from a
+//! sample, and each pass checks the guess as it decodes. A value that contradicts it stops the pass. Then every row is
+//! surveyed, and the pass starts again. No result rests on a guess.
 
 use std::sync::Mutex;
 
 use hashbrown::HashMap;
 
-use super::reader::{Halt, Raw, RawBatch, Reader, Remarks, Scan, fold_batches};
-use super::typing::{ColumnPlan, NullWords, Survey, TypePlan, Variant};
-use super::{ReadOptions, typing};
-use crate::error::{Error, Result, contain_panic};
+use super::options::ReadOptions;
+use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, Scan, fold_batches};
+use super::typing::{self, ColumnPlan, NullWords, Survey, TypePlan, Variant};
+use crate::error::Result;
 use crate::model::value::Column;
-use crate::model::{Footer, Layout};
-use crate::model::{Format, ReadNote, View};
+use crate::model::{Footer, Format, Layout, ReadNote, View};
 use crate::progress::{Progress, lock};
 use crate::text::quoted;
 
@@ -22,8 +25,11 @@ pub(crate) struct Dataset {
     options: ReadOptions,
     /// `None` until the first pass.
     plan: Option<TypePlan>,
+    /// Each planned column's place, with the vacant ones counted after the rest.
     by_name: HashMap<String, usize>,
+    /// Whether the plan comes from every row, and not from a sample.
     surveyed: bool,
+    /// Of the latest scan.
     remarks: Mutex<Remarks>,
 }
 
@@ -52,17 +58,25 @@ impl Dataset {
         self.reader.info().format
     }
 
+    /// What can be known without reading any rows.
     pub fn footer(&self) -> Result<Option<Footer>> {
-        contain_panic(|| Ok(self.reader.footer())).map_err(|error: Error| error.of(&self.name))
+        Ok(self.reader.footer())
     }
 
+    /// Empty until the first pass.
     pub fn columns(&self) -> &[ColumnPlan] {
-        self.plan.as_ref().map_or(&[], |plan| &plan.columns)
+        match &self.plan {
+            Some(plan) => &plan.columns,
+            None => &[],
+        }
     }
 
     pub fn variant(&self, view: View) -> &Variant {
         let column = &self.columns()[view.column];
-        column.untyped.as_ref().filter(|_| view.untyped).unwrap_or(&column.primary)
+        match &column.untyped {
+            Some(untyped) if view.untyped => untyped,
+            _ => &column.primary,
+        }
     }
 
     pub fn layout(&self) -> Option<Layout> {
@@ -73,7 +87,9 @@ impl Dataset {
     pub fn notes(&self) -> Vec<ReadNote> {
         let mut notes = self.reader.info().notes;
         notes.extend(lock(&self.remarks).notes());
-        notes.extend(self.plan.iter().flat_map(|plan| plan.notes.iter().cloned()));
+        if let Some(plan) = &self.plan {
+            notes.extend_from_slice(&plan.notes);
+        }
         notes
     }
 
@@ -83,7 +99,7 @@ impl Dataset {
         self.plan = None;
     }
 
-    /// Runs `pass`, which scans the table, again as often as it finds a guess to be wrong.
+    /// Runs `pass`, which scans the dataset, again as often as it finds a guess to be wrong.
     /// Afterwards the plan is proven, and [`Self::scan`] may be called directly.
     pub fn settle<T>(&mut self, pass: impl Fn(&Self) -> Scan<T>) -> Result<T> {
         self.settle_unnamed(pass).map_err(|error| error.of(&self.name))
@@ -92,21 +108,31 @@ impl Dataset {
     fn settle_unnamed<T>(&mut self, pass: impl Fn(&Self) -> Scan<T>) -> Result<T> {
         let mut needs_survey = false;
         loop {
-            let attempt = contain_panic(|| {
-                if self.plan.is_none() && !needs_survey {
-                    self.plan_from_sample()?;
-                }
-                if needs_survey || self.plan.as_ref().is_some_and(|plan| plan.unsettled) {
-                    self.plan_from_survey()?;
-                }
-                pass(self)
-            });
-            match attempt {
-                Err(Halt::WrongGuess) if self.reader.revise()? => (self.plan, needs_survey) = (None, false),
-                Err(Halt::WrongGuess) if !self.surveyed && !needs_survey => needs_survey = true,
-                outcome => return outcome.map_err(Halt::into_error),
+            match self.attempt(needs_survey, &pass) {
+                Ok(result) => return Ok(result),
+                Err(Halt::Failed(error)) => return Err(error),
+                Err(Halt::WrongGuess) => {}
+            }
+            if self.reader.revise()? {
+                // The reader's own guess was wrong, such as the encoding, so even the sample was misread.
+                self.plan = None;
+                needs_survey = false;
+            } else if self.surveyed || needs_survey {
+                return Err(Halt::WrongGuess.into_error());
+            } else {
+                needs_survey = true;
             }
         }
+    }
+
+    fn attempt<T>(&mut self, needs_survey: bool, pass: impl Fn(&Self) -> Scan<T>) -> Scan<T> {
+        if self.plan.is_none() && !needs_survey {
+            self.plan_from_sample()?;
+        }
+        if needs_survey || self.plan.as_ref().is_some_and(|plan| plan.unsettled) {
+            self.plan_from_survey()?;
+        }
+        pass(self)
     }
 
     fn plan_from_sample(&mut self) -> Scan<()> {
@@ -129,14 +155,20 @@ impl Dataset {
         let surveys = fold_batches(&*self.reader, self.progress(), Survey::default, |survey, index, batch| {
             Ok(survey.observe(index, batch, words)?)
         })?;
-        self.adopt(surveys.into_iter().try_fold(Survey::default(), Survey::merge)?, true);
+        let survey = surveys.into_iter().try_fold(Survey::default(), Survey::merge)?;
+        self.adopt(survey, true);
         Ok(())
     }
 
+    /// `complete` says that the survey saw every row.
     fn adopt(&mut self, survey: Survey, complete: bool) {
         let plan = typing::plan(survey, complete, &self.reader.info(), &self.options);
-        self.by_name = plan.columns.iter().chain(&plan.vacant).map(|column| column.name.clone()).zip(0..).collect();
-        (self.plan, self.surveyed) = (Some(plan), complete);
+        self.by_name.clear();
+        for (index, column) in plan.columns.iter().chain(&plan.vacant).enumerate() {
+            self.by_name.insert(column.name.clone(), index);
+        }
+        self.plan = Some(plan);
+        self.surveyed = complete;
     }
 
     fn null_words(&self) -> NullWords<'_> {
@@ -154,7 +186,7 @@ impl Dataset {
         let states = fold_batches(&*self.reader, self.progress(), start, |state, index, raw| {
             lock(&remarks).merge(raw.remarks());
             let positions = self.locate_columns(plan, raw)?;
-            fold(state, &mut Batch { table: self, index, raw, positions, last: None })
+            fold(state, &mut Batch { dataset: self, index, raw, positions, kept: None })
         });
         *lock(&self.remarks) = std::mem::take(&mut lock(&remarks));
         states.map_err(|halt| halt.map(|error| error.of(&self.name)))
@@ -165,36 +197,56 @@ impl Dataset {
         let mut positions = vec![None; plan.columns.len()];
         for (position, field) in raw.fields().iter().enumerate() {
             let index = *self.by_name.get(&field.name).ok_or(Halt::WrongGuess)?;
-            let Some(column) = plan.columns.get(index) else {
-                let vacant = &plan.vacant[index - plan.columns.len()];
-                if typing::decode(raw.column(position)?, &vacant.primary, self.null_words())?.spelled_nulls > 0
-                    && !self.surveyed
-                {
+            if let Some(column) = plan.columns.get(index) {
+                if !self.foresaw(column, field) {
                     return Err(Halt::WrongGuess);
                 }
-                continue;
-            };
-            let foreseen = column.stated.reconcile(&field.stated).as_ref() == Some(&column.stated)
-                && column.required <= field.required;
-            if !foreseen || (!self.surveyed && column.stated.describe() != field.stated.describe()) {
-                return Err(Halt::WrongGuess);
+                positions[index] = Some(position);
+            } else {
+                let vacant = &plan.vacant[index - plan.columns.len()];
+                self.check_is_vacant(raw.column(position)?, vacant)?;
             }
-            positions[index] = Some(position);
         }
+        // That a part lacks a column deserves a note, and only a survey gives one.
         if !self.surveyed && raw.part().is_some() && positions.contains(&None) {
             return Err(Halt::WrongGuess);
         }
         Ok(positions)
     }
+
+    /// Whether a column's plan covers what a batch states of it.
+    fn foresaw(&self, column: &ColumnPlan, field: &Field) -> bool {
+        let is_wide_enough = column.stated.reconcile(&field.stated).as_ref() == Some(&column.stated);
+        let is_lenient_enough = column.required <= field.required;
+        // That parts differ in a type deserves a note, and only a survey gives one.
+        let is_noted = self.surveyed || column.stated.describe() == field.stated.describe();
+        is_wide_enough && is_lenient_enough && is_noted
+    }
+
+    /// Decoding stops at any value, as the column is planned to have none.
+    fn check_is_vacant(&self, cells: Raw, vacant: &ColumnPlan) -> Scan<()> {
+        let decoded = typing::decode(cells, &vacant.primary, self.null_words())?;
+        if decoded.spelled_nulls > 0 && !self.surveyed {
+            return Err(Halt::WrongGuess);
+        }
+        Ok(())
+    }
 }
 
+/// Some rows of a dataset. A column is decoded when it is asked for, so that only one need be in memory.
 pub(crate) struct Batch<'a> {
-    table: &'a Dataset,
+    dataset: &'a Dataset,
     index: usize,
     raw: &'a mut dyn RawBatch,
+    /// Where each planned column is in `raw`. A part of a folder may lack some.
     positions: Vec<Option<usize>>,
-    /// Kept for the second view of a column.
-    last: Option<(usize, Raw)>,
+    kept: Option<KeptColumn>,
+}
+
+/// The column that was read last, kept for its second view.
+struct KeptColumn {
+    position: usize,
+    raw: Raw,
 }
 
 impl Batch<'_> {
@@ -208,20 +260,24 @@ impl Batch<'_> {
     }
 
     pub fn read(&mut self, view: View) -> Scan<Column> {
-        self.read_as(view.column, self.table.variant(view))
+        self.read_as(view.column, self.dataset.variant(view))
     }
 
     pub fn read_as(&mut self, column: usize, variant: &Variant) -> Scan<Column> {
         let Some(position) = self.positions[column] else { return Ok(Column::null(self.rows())) };
-        let plan = &self.table.columns()[column];
-        let raw = match self.last.take() {
-            Some((last, raw)) if last == position => Ok(raw),
-            _ => self.raw.column(position),
+        let plan = &self.dataset.columns()[column];
+        self.decode(position, plan, variant)
+            .map_err(|halt| halt.map(|error| error.at(format_args!("column {}", quoted(&plan.name)))))
+    }
+
+    fn decode(&mut self, position: usize, plan: &ColumnPlan, variant: &Variant) -> Scan<Column> {
+        let raw = match self.kept.take() {
+            Some(kept) if kept.position == position => kept.raw,
+            _ => self.raw.column(position)?,
         };
-        let decoded = raw.map_err(Halt::from).and_then(|raw| {
-            self.last = plan.untyped.is_some().then(|| (position, raw.clone()));
-            typing::decode(raw, variant, self.table.null_words())
-        });
-        decoded.map_err(|halt| halt.map(|error| error.at(format_args!("column {}", quoted(&plan.name)))))
+        if plan.untyped.is_some() {
+            self.kept = Some(KeptColumn { position, raw: raw.clone() });
+        }
+        typing::decode(raw, variant, self.dataset.null_words())
     }
 }

@@ -1,16 +1,19 @@
-//! One dataset in many files. Folders named `key=value` become columns.
+//! One dataset in many files, all of one format. Folders named `key=value` become columns.
+//!
+//! The parts are read in the order of their paths, whatever order the store lists them in. A file that may be data is
+//! never left out without a note.
 
-use std::fs;
-use std::path::Path;
+use std::iter;
 use std::sync::Arc;
 
 use percent_encoding::percent_decode_str;
 
-use super::ReadOptions;
+use super::file;
 use super::format::{InputFormat, split_name};
-use super::open::open_file;
+use super::options::ReadOptions;
 use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, SourceInfo, Stated, Task, Tasks};
-use super::store::blob::Blob;
+use super::store::Entry;
+use super::store::bookkeeping::is_hidden;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::ReadNote;
 use crate::model::value::{Span, Texts};
@@ -18,166 +21,180 @@ use crate::text::quoted;
 
 /// How Hive, Spark and Arrow name the partition of a null.
 const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
-const DEEPEST: usize = 32;
 
-/// Whether a file or folder is bookkeeping, such as `_SUCCESS` or `.part.crc`.
-fn is_hidden(name: &str) -> bool {
-    name.starts_with(['.', '_']) && !name.contains('=')
-}
-
-/// Whether a path within a dataset is passed over without a word.
-pub(super) fn is_bookkeeping(path: &str) -> Result<bool> {
-    if path.split('/').any(|name| matches!(name, "_delta_log" | ".hoodie")) {
-        return Err(Error::new(
-            ErrorKind::Unsupported,
-            "this is a Delta or Hudi table, whose folder also holds rows that were deleted",
-        )
-        .advise("export the version that you mean to Parquet"));
-    }
-    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    Ok(folders.split('/').any(is_hidden)
-        || (is_hidden(name) && (name.starts_with('.') || split_name(name).1.is_none())))
-}
-
-/// Every file below `root`, by its path from there.
-pub(super) fn list(root: &Path) -> Result<Vec<(String, Blob)>> {
-    let (mut files, mut pending) = (Vec::new(), vec![(root.to_owned(), String::new(), 0)]);
-    while let Some((folder, prefix, depth)) = pending.pop() {
-        let named = |error: Error| error.of(folder.display());
-        if depth > DEEPEST {
-            return Err(named(
-                Error::limit(format_args!("folders nest more than {DEEPEST} deep"))
-                    .advise("look for a link that leads in a circle"),
-            ));
-        }
-        for entry in fs::read_dir(&folder).map_err(|error| named(error.into()))? {
-            let path = entry?.path();
-            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            if is_bookkeeping(&name)? {
-                continue;
-            } else if path.is_dir() {
-                pending.push((path, format!("{prefix}{name}/"), depth + 1));
-            } else {
-                files.push((format!("{prefix}{name}"), Blob::open(&path).map_err(|error| error.of(path.display()))?));
-            }
-        }
-    }
-    Ok(files)
+pub(super) struct Folder {
+    /// Never empty.
+    parts: Vec<Part>,
+    /// The paths of the files that are not data.
+    skipped: Vec<String>,
 }
 
 struct Part {
     name: String,
-    partitions: Vec<(String, String)>,
+    partitions: Vec<Partition>,
     reader: Box<dyn Reader>,
 }
 
-pub(super) struct Folder {
-    parts: Vec<Part>,
-    notes: Vec<ReadNote>,
+/// A column that has one value throughout a part, and is stored only in its path.
+struct Partition {
+    column: String,
+    /// Empty for a null.
+    value: String,
 }
 
 impl Folder {
-    pub fn open(origin: &str, mut files: Vec<(String, Blob)>, options: &ReadOptions) -> Result<Self> {
-        files.sort_by(|a, b| a.0.cmp(&b.0));
-        let (mut parts, mut skipped) = (Vec::<Part>::new(), Vec::new());
-        for (path, blob) in files {
-            let name = format!("{}/{path}", origin.trim_end_matches(['/', '\\']));
-            let is_parquet = || blob.slice(0, 4).is_ok_and(|magic| magic == b"PAR1");
-            let format = match split_name(&path).1 {
-                Some(InputFormat::Profile) => continue,
-                None if path.ends_with(".version") => continue,
-                _ if path.split('/').any(is_hidden) => None,
-                Some(_) if path.ends_with(".txt") && options.format.is_none() => None,
-                named => named.or_else(|| is_parquet().then_some(InputFormat::Parquet)).or(options.format),
-            };
-            let Some(format) = format else {
-                skipped.push(path);
+    pub fn open(folder_name: &str, mut entries: Vec<Entry>, options: &ReadOptions) -> Result<Self> {
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        let mut parts: Vec<Part> = Vec::new();
+        let mut skipped = Vec::new();
+        for entry in entries {
+            if is_profile_or_sidecar(&entry.path) {
+                continue;
+            }
+            let Some(format) = format_of_part(&entry, options) else {
+                skipped.push(entry.path);
                 continue;
             };
-            let reader = open_file(blob, format, None, options).map_err(|error| error.of(&name))?;
-            if let Some(first) = parts.first().filter(|first| first.reader.info().format != reader.info().format) {
-                return Err(Error::usage(format_args!(
-                    "its parts are of different formats: {} and {}",
-                    quoted(&first.name),
-                    quoted(&name)
-                ))
-                .advise("a folder is one dataset in one format; move the other files, or name one file"));
+            let part = Part::open(folder_name, entry, format, options)?;
+            if let Some(first) = parts.first() {
+                check_same_format(first, &part)?;
             }
-            parts.push(Part { name, partitions: partitions(&path), reader });
+            parts.push(part);
         }
         if parts.is_empty() {
             return Err(Error::new(ErrorKind::NotFound, "the folder is empty of data files")
                 .advise("parts need an extension such as .parquet or .csv, or --input-format"));
         }
-        let notes = (!skipped.is_empty()).then_some(ReadNote::SkippedFiles(skipped));
-        Ok(Self { parts, notes: notes.into_iter().collect() })
+        Ok(Self { parts, skipped })
     }
 }
 
-fn partitions(path: &str) -> Vec<(String, String)> {
-    let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders);
-    let pairs = folders.split('/').filter_map(|folder| folder.split_once('='));
-    pairs
-        .map(|(key, value)| (decoded(key), if value == NULL_PARTITION { String::new() } else { decoded(value) }))
-        .collect()
+fn is_profile_or_sidecar(path: &str) -> bool {
+    split_name(path).1 == Some(InputFormat::Profile) || path.ends_with(".version")
+}
+
+/// `None` for a file that is not data.
+fn format_of_part(entry: &Entry, options: &ReadOptions) -> Option<InputFormat> {
+    // Beside other files, a .txt is more often a read-me than a part.
+    let is_prose = entry.path.ends_with(".txt") && options.format.is_none();
+    if is_prose || entry.path.split('/').any(is_hidden) {
+        return None;
+    }
+    if let (_, Some(named)) = split_name(&entry.path) {
+        return Some(named);
+    }
+    // Hive and Trino give their parts no extension.
+    if entry.blob.slice(0, 4).is_ok_and(|magic| magic == b"PAR1") {
+        return Some(InputFormat::Parquet);
+    }
+    options.format
+}
+
+fn check_same_format(first: &Part, other: &Part) -> Result<()> {
+    if first.reader.info().format == other.reader.info().format {
+        return Ok(());
+    }
+    let cause = format!("its parts are of different formats: {} and {}", quoted(&first.name), quoted(&other.name));
+    Err(Error::usage(cause).advise("a folder is one dataset in one format; move the other files, or name one file"))
 }
 
 impl Reader for Folder {
     fn tasks(&self) -> Result<Tasks<'_>> {
-        let count = self.parts.len() as f64;
-        Ok(Box::new(self.parts.iter().enumerate().flat_map(move |(index, part)| {
-            let named = move |halt: Halt| halt.map(|error| error.of(&part.name));
-            let tasks = part.reader.tasks().unwrap_or_else(|error| Box::new(std::iter::once(Err(error.into()))));
-            tasks.map(move |task| {
-                let Task { done, load } = task.map_err(named)?;
-                Ok(Task::new((index as f64 + done) / count, move |sample| {
-                    Ok(PartBatch::new(part, load(sample).map_err(named)?))
-                }))
-            })
-        })))
+        let count = self.parts.len();
+        // A part is started only when the one before it is used up, so few are open at a time.
+        let tasks = self.parts.iter().enumerate().flat_map(move |(index, part)| part.tasks(index, count));
+        Ok(Box::new(tasks))
     }
 
     fn info(&self) -> SourceInfo {
-        let mut info = self.parts[0].reader.info();
-        info.notes =
-            self.parts.iter().flat_map(|part| part.reader.info().notes).chain(self.notes.iter().cloned()).collect();
-        info.notes.sort_by_cached_key(ReadNote::to_string);
-        info.notes.dedup_by_key(|note| note.to_string());
-        info
+        let mut notes: Vec<ReadNote> = self.parts.iter().flat_map(|part| part.reader.info().notes).collect();
+        if !self.skipped.is_empty() {
+            notes.push(ReadNote::SkippedFiles(self.skipped.clone()));
+        }
+        notes.sort_by_cached_key(ReadNote::to_string);
+        notes.dedup_by_key(|note| note.to_string());
+        SourceInfo { notes, ..self.parts[0].reader.info() }
     }
 
     fn revise(&mut self) -> Result<bool> {
-        self.parts
-            .iter_mut()
-            .try_fold(false, |revised, part| Ok(part.reader.revise().map_err(|error| error.of(&part.name))? | revised))
+        let mut revised = false;
+        for part in &mut self.parts {
+            revised |= part.reader.revise().map_err(|error| error.of(&part.name))?;
+        }
+        Ok(revised)
     }
 }
 
+impl Part {
+    fn open(folder_name: &str, entry: Entry, format: InputFormat, options: &ReadOptions) -> Result<Self> {
+        let name = format!("{}/{}", folder_name.trim_end_matches(['/', '\\']), entry.path);
+        let named = |error: Error| error.of(&name);
+        file::check_format(&entry.blob, format, options).map_err(named)?;
+        let reader = file::open(entry.blob, format, None, options).map_err(named)?;
+        Ok(Self { name, partitions: partitions(&entry.path), reader })
+    }
+
+    /// Its tasks, with their progress counted as that of part `index` of `count`.
+    fn tasks(&self, index: usize, count: usize) -> Tasks<'_> {
+        let tasks = match self.reader.tasks() {
+            Ok(tasks) => tasks,
+            Err(error) => return Box::new(iter::once(Err(self.blame(error.into())))),
+        };
+        Box::new(tasks.map(move |task| {
+            let Task { done, load } = task.map_err(|halt| self.blame(halt))?;
+            let done = (index as f64 + done) / count as f64;
+            Ok(Task::new(done, move |sample| match load(sample) {
+                Ok(batch) => Ok(PartBatch::new(self, batch)),
+                Err(halt) => Err(self.blame(halt)),
+            }))
+        }))
+    }
+
+    fn blame(&self, halt: Halt) -> Halt {
+        halt.map(|error| error.of(&self.name))
+    }
+}
+
+fn partitions(path: &str) -> Vec<Partition> {
+    let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let (folders, _file) = path.rsplit_once('/').unwrap_or_default();
+    let mut partitions = Vec::new();
+    for folder in folders.split('/') {
+        if let Some((column, value)) = folder.split_once('=') {
+            let value = if value == NULL_PARTITION { String::new() } else { decoded(value) };
+            partitions.push(Partition { column: decoded(column), value });
+        }
+    }
+    partitions
+}
+
+/// A batch of a part, with its partitions as further columns.
 struct PartBatch<'a> {
     part: &'a Part,
-    inner: Box<dyn RawBatch + 'a>,
+    stored: Box<dyn RawBatch + 'a>,
     fields: Arc<[Field]>,
     /// The values of the last fields, which come from the path.
     constants: Vec<&'a str>,
 }
 
 impl<'a> PartBatch<'a> {
-    fn new(part: &'a Part, inner: Box<dyn RawBatch + 'a>) -> Self {
-        let (mut fields, mut constants) = (inner.fields().to_vec(), Vec::new());
-        for (key, value) in &part.partitions {
-            if fields.iter().all(|field| field.name != *key) {
-                fields.push(Field::new(key, Stated::Nothing));
-                constants.push(value.as_str());
+    fn new(part: &'a Part, stored: Box<dyn RawBatch + 'a>) -> Self {
+        let mut fields = stored.fields().to_vec();
+        let mut constants = Vec::new();
+        for partition in &part.partitions {
+            // Some writers keep the column in the file too.
+            if fields.iter().all(|field| field.name != partition.column) {
+                fields.push(Field::new(&partition.column, Stated::Nothing));
+                constants.push(partition.value.as_str());
             }
         }
-        Self { part, inner, fields: fields.into(), constants }
+        Self { part, stored, fields: fields.into(), constants }
     }
 }
 
 impl RawBatch for PartBatch<'_> {
     fn rows(&self) -> usize {
-        self.inner.rows()
+        self.stored.rows()
     }
 
     fn fields(&self) -> Arc<[Field]> {
@@ -185,19 +202,17 @@ impl RawBatch for PartBatch<'_> {
     }
 
     fn column(&mut self, index: usize) -> Result<Raw> {
-        let Some(constant) = (index + self.constants.len()).checked_sub(self.fields.len()) else {
-            return self.inner.column(index).map_err(|error| error.of(&self.part.name));
-        };
-        let value = self.constants[constant].as_bytes();
-        Ok(Raw::Cells(Texts::Spans {
-            bytes: value.to_vec().into(),
-            spans: vec![Span::new(0, value.len()); self.rows()].into(),
-            stride: 1,
-        }))
+        let stored_columns = self.fields.len() - self.constants.len();
+        if index < stored_columns {
+            return self.stored.column(index).map_err(|error| error.of(&self.part.name));
+        }
+        let value = self.constants[index - stored_columns].as_bytes();
+        let spans = vec![Span::new(0, value.len()); self.rows()];
+        Ok(Raw::Cells(Texts::Spans { bytes: value.to_vec().into(), spans: spans.into(), stride: 1 }))
     }
 
     fn remarks(&self) -> Remarks {
-        self.inner.remarks()
+        self.stored.remarks()
     }
 
     fn part(&self) -> Option<&str> {

@@ -1,4 +1,6 @@
-//! The stated limits on input. `docs/sources.md` lists them.
+//! The limits on input, which make a hostile or mistaken file an error before it exhausts the machine.
+//!
+//! `docs/sources.md` lists them.
 
 use crate::error::{Error, Result};
 use crate::text::grouped;
@@ -6,6 +8,7 @@ use crate::text::grouped;
 pub(super) const COLUMNS: usize = 100_000;
 pub(super) const RECORD_BYTES: usize = 256 << 20;
 pub(super) const JSON_DEPTH: usize = 128;
+pub(super) const FOLDER_DEPTH: usize = 32;
 pub(super) const PROFILE_BYTES: u64 = 1 << 30;
 pub(super) const WORKBOOK_BYTES: u64 = 4 << 30;
 /// Real workbooks expand 5 to 50 times. Small ones are let through whatever their ratio.
@@ -26,6 +29,18 @@ pub(super) fn check_record(bytes: usize) -> Result<()> {
             .advise("look there for a quote or a bracket that is never closed"));
     }
     Ok(())
+}
+
+pub(super) fn check_profile(bytes: u64) -> Result<()> {
+    if bytes > PROFILE_BYTES {
+        return Err(Error::limit("a profile is at most 1 GiB").advise("check that it is a profile and not data"));
+    }
+    Ok(())
+}
+
+pub(super) fn folders_too_deep() -> Error {
+    Error::limit(format_args!("folders nest more than {FOLDER_DEPTH} deep"))
+        .advise("look for a link that leads in a circle")
 }
 
 /// Keys that are data, such as one for each user, make a table that grows with the square of the file.

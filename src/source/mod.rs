@@ -1,10 +1,20 @@
 //! From an address to a dataset that yields typed batches.
+//!
+//! ```text
+//! Source ─▶ Address ─┬▶ store ─▶ Blob ─▶ format ─┬▶ Reader ─▶ Dataset
+//!                    └▶ database ────────────────┘
+//! ```
+//!
+//! A reader gives the cells as they are stored, and the dataset gives each column one type.
 
 mod address;
 mod database;
 mod dataset;
+mod document;
+mod file;
 mod folder;
 mod format;
+mod inspect;
 mod limits;
 mod open;
 mod options;
@@ -12,14 +22,16 @@ mod reader;
 mod store;
 mod typing;
 
-pub use address::locator::Source;
-pub(crate) use address::locator::real_path;
+pub use address::Source;
 pub(crate) use database::tls_provider;
 pub(crate) use dataset::{Batch, Dataset};
+pub(crate) use document::{open_document, read_sidecar};
 pub use format::InputFormat;
 pub(crate) use format::{PROFILE_SUFFIX, extensions, split_name};
-pub(crate) use open::{Opened, expands_past, open, open_document, read_sidecar, sheet_names};
+pub(crate) use inspect::{expands_past, sheet_names};
+pub(crate) use open::{Opened, open};
 pub use options::ReadOptions;
 pub(crate) use reader::{Halt, Scan};
-pub(crate) use store::git::{Git, no_repository};
+pub(crate) use store::file_system::real_path;
+pub(crate) use store::git_command::{Git, no_repository};
 pub(crate) use typing::Variant;

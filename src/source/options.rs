@@ -1,3 +1,5 @@
+//! What a caller may say about how sources are read, in place of what would be detected.
+
 use crate::error::{Error, Result};
 use crate::model::value::number::DecimalMark;
 use crate::model::value::time::DateOrder;
@@ -34,11 +36,11 @@ impl ReadOptions {
     /// Takes from `other` whatever is unset here.
     pub(crate) fn fall_back_on(&mut self, other: &Self) {
         self.delimiter = self.delimiter.or(other.delimiter);
-        self.encoding = self.encoding.take().or(other.encoding.clone());
+        self.encoding = self.encoding.take().or_else(|| other.encoding.clone());
         self.header_row = self.header_row.or(other.header_row);
         self.date_order = self.date_order.or(other.date_order);
         self.decimal_mark = self.decimal_mark.or(other.decimal_mark);
-        self.null_values = self.null_values.take().or(other.null_values.clone());
+        self.null_values = self.null_values.take().or_else(|| other.null_values.clone());
     }
 
     pub(crate) fn parse_delimiter(text: &str) -> Result<u8> {

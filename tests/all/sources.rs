@@ -51,6 +51,24 @@ fn a_partitioned_folder_is_one_table() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_folder_may_have_more_parts_than_a_process_may_hold_open() {
+    let folder = Folder::new();
+    for number in 0..3000 {
+        folder.write(&format!("text/day={}/{number}.csv", number % 300), format!("id\n{number}\n"));
+    }
+    writers::parquet(&folder.path("a.parquet"), &sample());
+    let parquet = std::fs::read(folder.path("a.parquet")).unwrap();
+    for number in 0..300 {
+        folder.write(&format!("binary/{number}.parquet"), &parquet);
+    }
+    for (name, options) in [("text", "--key id"), ("binary", "")] {
+        let script = format!("ulimit -n 256; datasemver diff {name} {name} {options} --json");
+        assert_eq!(Run::of(&mut folder.bash(&script)).json()["identical"], true);
+    }
+}
+
+#[test]
 fn a_revision_brings_its_own_version() {
     let folder = Folder::new();
     let git = |arguments: &str| {

@@ -1,4 +1,14 @@
-//! Where a dataset is.
+//! Where a dataset is. A [`Source`] is the text that the user gave, and an [`Address`] is what it means.
 
-pub(super) mod locator;
-pub(super) mod url;
+mod file_names;
+mod parse;
+mod redact;
+mod source;
+mod url;
+mod url_parts;
+
+pub(super) use file_names::sidecar_of;
+pub(super) use parse::{Address, Database, Location};
+pub(super) use redact::HIDDEN;
+pub use source::Source;
+pub(super) use url::{DatabaseUrl, Server, TlsMode};

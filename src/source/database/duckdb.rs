@@ -1,79 +1,120 @@
 //! A table in a DuckDB file. It is opened read-only, and its views can reach nothing outside it.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use arrow_ipc::writer::StreamWriter;
 use duckdb::arrow::datatypes::Schema;
 use duckdb::arrow::error::ArrowError;
 use duckdb::{AccessMode, Connection};
 
-use super::{identifier, no_such_table};
+use super::table::{Listed, Table, no_such_table};
 use crate::duckdb_library::{failure, sealed};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, contain_panic};
+use crate::model::Format;
 use crate::scratch::ScratchWriter;
-use crate::source::ReadOptions;
 use crate::source::format::arrow::Ipc;
-use crate::source::store::blob::Blob;
+use crate::source::options::ReadOptions;
+use crate::source::reader::Reader;
+use crate::source::store::file_system;
 
-const TABLES: &str = "SELECT table_schema, table_name FROM information_schema.tables WHERE table_catalog = current_database() ORDER BY 1, 2";
+const TABLES: &str = "SELECT table_schema, table_name FROM information_schema.tables
+    WHERE table_catalog = current_database() ORDER BY 1, 2";
 const REQUIRED: &str = "SELECT column_name FROM information_schema.columns
     WHERE table_catalog = current_database() AND table_schema = ? AND table_name = ? AND is_nullable = 'NO'";
 
-/// The rows are kept as Arrow, so that their types mean what they do in a Parquet file.
-pub(in crate::source) fn read(path: &Path, wanted: Option<&str>, options: &ReadOptions) -> Result<Ipc> {
-    let connection = open(path)?;
-    let (schema, table) = find_table(&connection, wanted)?;
-    let list_required = || connection.prepare(REQUIRED)?.query_map([&schema, &table], |row| row.get(0))?.collect();
-    let required: Vec<String> = duckdb::Result::map_err(list_required(), failure)?;
-
-    let mut statement = connection
-        .prepare(&format!("SELECT * FROM {}.{}", identifier(&schema, '"'), identifier(&table, '"')))
-        .map_err(failure)?;
-    let batches = statement.stream_arrow([]).map_err(failure)?;
-    let stated = batches.get_schema();
-    let fields =
-        stated.fields().iter().map(|field| Arc::new((**field).clone().with_nullable(!required.contains(field.name()))));
-    let unwritable = |error| match error {
-        ArrowError::IoError(_, error) => error.into(),
-        other => Error::new(ErrorKind::Unsupported, other),
-    };
-    let mut writer = StreamWriter::try_new(ScratchWriter::default(), &Schema::new(fields.collect::<Vec<_>>()))
-        .map_err(unwritable)?;
-    for batch in batches {
-        options.progress.check()?;
-        writer.write(&batch.map_err(failure)?).map_err(unwritable)?;
-    }
-    Ipc::open(writer.into_inner().map_err(unwritable)?.finish()?.into())
+struct DuckDbTable {
+    connection: Connection,
+    table: Listed,
 }
 
-fn open(path: &Path) -> Result<Connection> {
-    if Blob::open(path)?.slice(8, 4).ok().is_none_or(|magic| magic != b"DUCK") {
-        return Err(Error::damaged("this is not a DuckDB database")
-            .advise("name a data file by its path alone, without duckdb:///"));
-    }
-    let config = || sealed()?.access_mode(AccessMode::ReadOnly)?.with("temp_directory", "");
-    // A leading dot keeps a name such as md:x from being taken for a service.
-    let connection = config().and_then(|config| Connection::open_with_flags(Path::new(".").join(path), config));
-    let connection = connection.map_err(|error| failure(error).advise("close any program that is writing to it"))?;
+pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table>> {
+    check_header(path)?;
+    let connection =
+        open_read_only(path).map_err(|error| failure(error).advise("close any program that is writing to it"))?;
     // Only builds with ICU have this setting. The others are in UTC already.
     let _ = connection.execute_batch("SET TimeZone = 'UTC'");
     connection.execute_batch("SET enable_external_access = false; SET lock_configuration = true").map_err(failure)?;
-    Ok(connection)
+    let table = find_table(&connection, wanted)?;
+    Ok(Box::new(DuckDbTable { connection, table }))
 }
 
-/// The user's text is only ever compared with the catalogue's.
-fn find_table(connection: &Connection, wanted: Option<&str>) -> Result<(String, String)> {
-    let list = || connection.prepare(TABLES)?.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect();
-    let mut tables: Vec<(String, String)> = duckdb::Result::map_err(list(), failure)?;
-    let names: Vec<_> = tables
-        .iter()
-        .map(|(schema, table)| if schema == "main" { table.clone() } else { format!("{schema}.{table}") })
-        .collect();
-    let is_wanted = |name: &String| {
-        wanted.is_some_and(|wanted| {
-            name.eq_ignore_ascii_case(wanted) || format!("main.{name}").eq_ignore_ascii_case(wanted)
-        })
-    };
-    Ok(tables.swap_remove(names.iter().position(is_wanted).ok_or_else(|| no_such_table(wanted, &names))?))
+fn check_header(path: &Path) -> Result<()> {
+    // The magic number follows a checksum of eight bytes.
+    match file_system::open_file(path)?.slice(8, 4) {
+        Ok(magic) if magic == b"DUCK" => Ok(()),
+        _ => Err(Error::damaged("this is not a DuckDB database")
+            .advise("name a data file by its path alone, without duckdb:///")),
+    }
+}
+
+fn open_read_only(path: &Path) -> duckdb::Result<Connection> {
+    let config = sealed()?.access_mode(AccessMode::ReadOnly)?.with("temp_directory", "")?;
+    // A leading dot keeps a name such as md:x from being taken for a service.
+    Connection::open_with_flags(Path::new(".").join(path), config)
+}
+
+/// DuckDB's names match in any case.
+fn find_table(connection: &Connection, wanted: Option<&str>) -> Result<Listed> {
+    let mut tables = list_tables(connection).map_err(failure)?;
+    let names: Vec<String> = tables.iter().map(Listed::shortest_name).collect();
+    if let Some(wanted) = wanted {
+        for (index, name) in names.iter().enumerate() {
+            if name.eq_ignore_ascii_case(wanted) || format!("main.{name}").eq_ignore_ascii_case(wanted) {
+                return Ok(tables.swap_remove(index));
+            }
+        }
+    }
+    Err(no_such_table(wanted, &names))
+}
+
+fn list_tables(connection: &Connection) -> duckdb::Result<Vec<Listed>> {
+    let mut statement = connection.prepare(TABLES)?;
+    let tables = statement.query_map([], |row| {
+        let schema: String = row.get(0)?;
+        Ok(Listed { is_visible: schema == "main", schema, name: row.get(1)? })
+    })?;
+    tables.collect()
+}
+
+impl DuckDbTable {
+    fn required_columns(&self) -> duckdb::Result<Vec<String>> {
+        let mut statement = self.connection.prepare(REQUIRED)?;
+        statement.query_map([&self.table.schema, &self.table.name], |row| row.get(0))?.collect()
+    }
+}
+
+impl Table for DuckDbTable {
+    fn format(&self) -> Format {
+        Format::Arrow
+    }
+
+    /// The rows are kept as Arrow, so that their types mean what they do in a Parquet file.
+    fn fetch(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+        let required = self.required_columns().map_err(failure)?;
+        let query = format!("SELECT * FROM {}", self.table.sql('"'));
+        let mut statement = self.connection.prepare(&query).map_err(failure)?;
+        let mut batches = statement.stream_arrow([]).map_err(failure)?;
+
+        // The result of a query calls every column nullable.
+        let mut fields = Vec::new();
+        let schema = contain_panic::<_, Error>(|| Ok(batches.get_schema()))?;
+        for field in schema.fields() {
+            let is_nullable = !required.contains(field.name());
+            fields.push(field.as_ref().clone().with_nullable(is_nullable));
+        }
+        let mut writer = StreamWriter::try_new(ScratchWriter::default(), &Schema::new(fields)).map_err(unwritable)?;
+        while let Some(batch) = contain_panic(|| batches.next().transpose().map_err(failure))? {
+            options.progress.check()?;
+            writer.write(&batch).map_err(unwritable)?;
+        }
+        let stored = writer.into_inner().map_err(unwritable)?.finish()?;
+        Ok(Box::new(Ipc::open(stored.into())?))
+    }
+}
+
+fn unwritable(error: ArrowError) -> Error {
+    match error {
+        ArrowError::IoError(_, error) => error.into(),
+        other => Error::new(ErrorKind::Unsupported, other),
+    }
 }

@@ -2,21 +2,26 @@
 
 use postgres::config::SslMode;
 use postgres::fallible_iterator::FallibleIterator;
-use postgres::{Client, Config};
+use postgres::{Client, Config, Row};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::{connect_in_time, declared_field, identifier, no_such_table, tls};
-use crate::error::Result;
-use crate::model::Format;
-use crate::model::ReadNote;
+use super::server::{connect_in_time, declared_field, failure};
+use super::table::{Listed, Table, identifier};
+use super::tls;
+use crate::error::{Error, Result};
 use crate::model::value::LogicalType;
-use crate::source::ReadOptions;
-use crate::source::address::url::{DatabaseUrl, TlsMode};
+use crate::model::{Format, ReadNote};
+use crate::progress::Progress;
+use crate::source::address::{DatabaseUrl, TlsMode};
 use crate::source::format::csv::Delimited;
 use crate::source::format::json;
 use crate::source::format::spool::{Spool, binary_as_text};
-use crate::source::reader::SourceInfo;
+use crate::source::options::ReadOptions;
+use crate::source::reader::{Field, Reader, SourceInfo};
 
+const USUAL_PORT: u16 = 5432;
+
+/// One snapshot, with values written the same way whatever the server's settings.
 const SESSION: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
     SET LOCAL TIME ZONE 'UTC'; SET LOCAL datestyle = ISO; SET LOCAL intervalstyle = postgres; SET LOCAL extra_float_digits = 3";
 
@@ -35,124 +40,172 @@ const COLUMNS: &str = "WITH RECURSIVE typed AS (
     FROM typed JOIN pg_catalog.pg_type t ON t.oid = typed.type AND t.typtype <> 'd'
     LEFT JOIN pg_catalog.pg_type e ON e.oid = t.typelem AND t.typcategory = 'A' ORDER BY attnum";
 
-pub(super) fn read(url: &DatabaseUrl, options: &ReadOptions) -> Result<Delimited> {
-    let failed = |error: postgres::Error| url.failure(&error);
-    let mut client = connect(url, options)?;
-    client.batch_execute(SESSION).map_err(failed)?;
-    let (id, table) = find_table(&mut client, url)?;
-
-    let (mut fields, mut expressions, mut transfers) = (Vec::new(), Vec::new(), Vec::new());
-    for column in client.query(COLUMNS, &[&id]).map_err(failed)? {
-        let describe = || {
-            Ok((
-                column.try_get(0)?,
-                column.try_get(1)?,
-                column.try_get(2)?,
-                column.try_get(3)?,
-                column.try_get(4)?,
-                column.try_get(5)?,
-            ))
-        };
-        let (name, required, type_name, modifier, is_enum, element): (String, bool, &str, i32, bool, Option<&str>) =
-            describe().map_err(failed)?;
-        let logical = match element {
-            Some(element) => LogicalType::Other(format!("list<{}>", logical_type(element, modifier))),
-            None if is_enum => LogicalType::Other("enum".into()),
-            None => logical_type(type_name, modifier),
-        };
-        let quoted = identifier(&name, '"');
-        let (expression, transfer) = match type_name {
-            _ if element.is_some() => (format!("to_json({quoted})::text"), Transfer::Json),
-            "json" | "jsonb" => (format!("{quoted}::text"), Transfer::Json),
-            "bytea" => (format!("{quoted}::bytea"), Transfer::Binary),
-            "money" => (format!("{quoted}::numeric::text"), Transfer::Text),
-            "date" => (format!("{quoted}::text"), Transfer::Time("")),
-            "timestamp" => (format!("{quoted}::text"), Transfer::Time(" 00:00:00")),
-            "timestamptz" => (format!("{quoted}::text"), Transfer::Time(" 00:00:00Z")),
-            _ => (format!("{quoted}::text"), Transfer::Text),
-        };
-        expressions.push(expression);
-        transfers.push(transfer);
-        fields.push(declared_field(name, logical, required));
-    }
-    if fields.is_empty() {
-        return Err(crate::Error::damaged("the table has no columns").advise("name another table"));
-    }
-
-    let query = format!("SELECT {} FROM {table}", expressions.join(", "));
-    let mut rows = client.query_raw(&query, std::iter::empty::<i32>()).map_err(failed)?;
-    let (mut spool, mut saw_infinity) = (Spool::new(&options.progress), false);
-    while let Some(row) = rows.next().map_err(failed)? {
-        for (index, transfer) in transfers.iter().enumerate() {
-            if let Transfer::Binary = transfer {
-                spool
-                    .cell(&binary_as_text(row.try_get::<_, Option<&[u8]>>(index).map_err(failed)?.unwrap_or_default()));
-                continue;
-            }
-            match (transfer, row.try_get::<_, Option<&str>>(index).map_err(failed)?.unwrap_or_default()) {
-                (Transfer::Json, text) => {
-                    spool.cell(json::canonical(text.as_bytes()).as_deref().unwrap_or(text.as_bytes()))
-                }
-                (Transfer::Time(clock), text @ ("infinity" | "-infinity")) => {
-                    saw_infinity = true;
-                    spool.cell(
-                        format!("{}{clock}", if text == "infinity" { "9999-12-31" } else { "0001-01-01" }).as_bytes(),
-                    );
-                }
-                (_, text) => spool.cell(text.as_bytes()),
-            }
-        }
-        spool.end_row()?;
-    }
-    let notes = saw_infinity.then_some(ReadNote::InfiniteTimes);
-    Ok(Delimited::of_query(
-        spool.finish()?,
-        fields,
-        SourceInfo { format: Format::PostgreSql, notes: notes.into_iter().collect(), ..SourceInfo::default() },
-        options,
-    ))
+struct PostgresTable {
+    client: Client,
+    url: DatabaseUrl,
+    id: u32,
+    /// Its name, as it is written in a query.
+    sql: String,
 }
 
+struct Column {
+    field: Field,
+    /// What is selected for it.
+    expression: String,
+    transfer: Transfer,
+}
+
+/// How a column's values arrive.
 enum Transfer {
     Text,
     Json,
     Binary,
-    /// With what follows the date in a value of this type.
-    Time(&'static str),
+    /// As text that may be `infinity`, which is given a date and this time of day.
+    Time {
+        midnight: &'static str,
+    },
 }
 
-fn connect(url: &DatabaseUrl, options: &ReadOptions) -> Result<Client> {
+pub(super) fn connect(url: &DatabaseUrl, progress: &Progress) -> Result<Box<dyn Table>> {
+    let failed = |error: postgres::Error| failure(url, &error);
+    let mut client = log_in(url, progress)?;
+    client.batch_execute(SESSION).map_err(failed)?;
+    let rows = client.query(TABLES, &[]).map_err(failed)?;
+    let tables = rows.iter().map(listed_table).collect::<Result<Vec<_>, _>>().map_err(failed)?;
+    let index = Listed::find(&tables, &url.table)?;
+    let id = rows[index].try_get(0).map_err(failed)?;
+    Ok(Box::new(PostgresTable { client, url: url.clone(), id, sql: tables[index].sql('"') }))
+}
+
+/// From a row of [`TABLES`].
+fn listed_table(row: &Row) -> Result<Listed, postgres::Error> {
+    Ok(Listed { schema: row.try_get(1)?, name: row.try_get(2)?, is_visible: row.try_get(3)? })
+}
+
+fn log_in(url: &DatabaseUrl, progress: &Progress) -> Result<Client> {
     let mut config = Config::new();
-    config.host(&url.host).port(url.port.unwrap_or(5432)).application_name("datasemver").connect_timeout(url.timeout);
-    url.user.as_ref().map(|user| config.user(user));
-    url.password.as_ref().map(|password| config.password(password));
-    url.database.as_ref().map(|database| config.dbname(database));
-    url.server_options.as_ref().map(|options| config.options(options));
-    config.ssl_mode(match url.tls {
+    config.host(&url.host).port(url.port.unwrap_or(USUAL_PORT));
+    config.application_name("datasemver").connect_timeout(url.timeout);
+    if let Some(user) = &url.user {
+        config.user(user);
+    }
+    if let Some(password) = &url.password {
+        config.password(password);
+    }
+    if let Some(database) = &url.database {
+        config.dbname(database);
+    }
+    if let Some(options) = &url.server_options {
+        config.options(options);
+    }
+    config.ssl_mode(match url.tls() {
         TlsMode::Disable => SslMode::Disable,
         TlsMode::Prefer => SslMode::Prefer,
         TlsMode::Require | TlsMode::VerifyCa | TlsMode::VerifyFull => SslMode::Require,
     });
-    let (tls, owned) = (MakeRustlsConnect::new(tls::client_config(url)?), url.clone());
-    connect_in_time(url, &options.progress, move || config.connect(tls).map_err(|error| owned.failure(&error)))
+    tls::install_provider();
+    let tls = MakeRustlsConnect::new(tls::client_config(url)?);
+    let owned_url = url.clone();
+    connect_in_time(url, progress, move || config.connect(tls).map_err(|error| failure(&owned_url, &error)))
 }
 
-/// The table's id and quoted name. The user's text is only ever compared with the catalogue's.
-fn find_table(client: &mut Client, url: &DatabaseUrl) -> Result<(u32, String)> {
-    let rows = client.query(TABLES, &[]).map_err(|error| url.failure(&error))?;
-    let tables = rows.iter().map(|row| Ok((row.try_get(0)?, row.try_get(1)?, row.try_get(2)?, row.try_get(3)?)));
-    let tables: Vec<(u32, &str, &str, bool)> =
-        tables.collect::<Result<_, postgres::Error>>().map_err(|error| url.failure(&error))?;
-    let unqualified = tables.iter().find(|(_, _, name, visible)| *visible && *name == url.table);
-    match unqualified.or_else(|| tables.iter().find(|(_, schema, name, _)| format!("{schema}.{name}") == url.table)) {
-        Some((id, schema, name, _)) => Ok((*id, format!("{}.{}", identifier(schema, '"'), identifier(name, '"')))),
-        None => {
-            let names = tables.iter().map(
-                |(_, schema, name, visible)| if *visible { (*name).to_owned() } else { format!("{schema}.{name}") },
-            );
-            Err(no_such_table(Some(&url.table), &names.collect::<Vec<_>>()))
-        }
+impl Table for PostgresTable {
+    fn format(&self) -> Format {
+        Format::PostgreSql
     }
+
+    fn fetch(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+        let mut info = SourceInfo { format: self.format(), ..SourceInfo::default() };
+        let failed = |error: postgres::Error| failure(&self.url, &error);
+        let described = self.client.query(COLUMNS, &[&self.id]).map_err(failed)?;
+        let columns = described.iter().map(describe).collect::<Result<Vec<_>, _>>().map_err(failed)?;
+        if columns.is_empty() {
+            return Err(Error::damaged("the table has no columns").advise("name another table"));
+        }
+
+        let expressions: Vec<&str> = columns.iter().map(|column| column.expression.as_str()).collect();
+        let query = format!("SELECT {} FROM {}", expressions.join(", "), self.sql);
+        let mut rows = self.client.query_raw(&query, std::iter::empty::<i32>()).map_err(failed)?;
+        let mut writer = CellWriter { spool: Spool::new(&options.progress), saw_infinity: false };
+        while let Some(row) = rows.next().map_err(failed)? {
+            for (index, column) in columns.iter().enumerate() {
+                writer.write(&row, index, &column.transfer).map_err(failed)?;
+            }
+            writer.spool.end_row()?;
+        }
+
+        if writer.saw_infinity {
+            info.notes.push(ReadNote::InfiniteTimes);
+        }
+        let fields = columns.into_iter().map(|column| column.field).collect();
+        Ok(Box::new(Delimited::of_query(writer.spool.finish()?, fields, info, options)))
+    }
+}
+
+/// From a row of [`COLUMNS`].
+fn describe(row: &Row) -> Result<Column, postgres::Error> {
+    let name: String = row.try_get(0)?;
+    let required: bool = row.try_get(1)?;
+    let type_name: &str = row.try_get(2)?;
+    let modifier: i32 = row.try_get(3)?;
+    let is_enum: bool = row.try_get(4)?;
+    let element_type: Option<&str> = row.try_get(5)?;
+
+    let logical = match element_type {
+        Some(element) => LogicalType::Other(format!("list<{}>", logical_type(element, modifier))),
+        None if is_enum => LogicalType::Other("enum".into()),
+        None => logical_type(type_name, modifier),
+    };
+    let quoted = identifier(&name, '"');
+    let (expression, transfer) = match type_name {
+        _ if element_type.is_some() => (format!("to_json({quoted})::text"), Transfer::Json),
+        "json" | "jsonb" => (format!("{quoted}::text"), Transfer::Json),
+        "bytea" => (format!("{quoted}::bytea"), Transfer::Binary),
+        "money" => (format!("{quoted}::numeric::text"), Transfer::Text),
+        "date" => (format!("{quoted}::text"), Transfer::Time { midnight: "" }),
+        "timestamp" => (format!("{quoted}::text"), Transfer::Time { midnight: " 00:00:00" }),
+        "timestamptz" => (format!("{quoted}::text"), Transfer::Time { midnight: " 00:00:00Z" }),
+        _ => (format!("{quoted}::text"), Transfer::Text),
+    };
+    Ok(Column { field: declared_field(name, logical, required), expression, transfer })
+}
+
+struct CellWriter<'a> {
+    spool: Spool<'a>,
+    saw_infinity: bool,
+}
+
+impl CellWriter<'_> {
+    fn write(&mut self, row: &Row, index: usize, transfer: &Transfer) -> Result<(), postgres::Error> {
+        match transfer {
+            Transfer::Text => self.spool.cell(text_at(row, index)?.as_bytes()),
+            Transfer::Json => {
+                let text = text_at(row, index)?.as_bytes();
+                self.spool.cell(json::canonical(text).as_deref().unwrap_or(text));
+            }
+            Transfer::Binary => {
+                let bytes: Option<&[u8]> = row.try_get(index)?;
+                self.spool.cell(&binary_as_text(bytes.unwrap_or_default()));
+            }
+            Transfer::Time { midnight } => match text_at(row, index)? {
+                "infinity" => self.write_infinity("9999-12-31", midnight),
+                "-infinity" => self.write_infinity("0001-01-01", midnight),
+                text => self.spool.cell(text.as_bytes()),
+            },
+        }
+        Ok(())
+    }
+
+    fn write_infinity(&mut self, date: &str, midnight: &str) {
+        self.saw_infinity = true;
+        self.spool.cell(format!("{date}{midnight}").as_bytes());
+    }
+}
+
+/// Empty for a null.
+fn text_at(row: &Row, index: usize) -> Result<&str, postgres::Error> {
+    let text: Option<&str> = row.try_get(index)?;
+    Ok(text.unwrap_or_default())
 }
 
 fn logical_type(name: &str, modifier: i32) -> LogicalType {
@@ -166,11 +219,11 @@ fn logical_type(name: &str, modifier: i32) -> LogicalType {
         "int8" | "oid" => int(64),
         "float4" => LogicalType::Float { bits: 32 },
         "float8" => LogicalType::FLOAT64,
-        // The scale is the low eleven bits, signed.
-        "numeric" => stated.map_or(LogicalType::Numeric, |bits| LogicalType::Decimal {
-            precision: (bits >> 16) as u16,
-            scale: (bits as i16) << 5 >> 5,
-        }),
+        "numeric" => match stated {
+            // The precision is the high half, and the scale the low eleven bits, signed.
+            Some(bits) => LogicalType::Decimal { precision: (bits >> 16) as u16, scale: (bits as i16) << 5 >> 5 },
+            None => LogicalType::Numeric,
+        },
         "money" => LogicalType::Numeric,
         "date" => LogicalType::Date,
         "timestamp" => LogicalType::timestamp(None),

@@ -3,85 +3,135 @@
 use std::path::Path;
 
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, OpenFlags, Statement};
 
-use super::{identifier, no_such_table};
-use crate::error::{Error, ErrorKind, Result};
+use super::table::{Table, identifier, no_such_table};
+use crate::error::{Error, ErrorKind, Result, contain_panic};
 use crate::model::Format;
 use crate::model::value::number::DecimalMark;
-use crate::source::ReadOptions;
+use crate::source::file::SNIFFED_BYTES;
 use crate::source::format::InputFormat;
 use crate::source::format::csv::Delimited;
 use crate::source::format::spool::{Spool, binary_as_text};
-use crate::source::reader::{Field, SourceInfo, Stated, Tags};
-use crate::source::store::blob::Blob;
+use crate::source::options::ReadOptions;
+use crate::source::reader::{Field, Reader, SourceInfo, Stated, Tags};
+use crate::source::store::file_system;
 
-const TABLES: &str = "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\' ORDER BY name";
+const TABLES: &str = "SELECT name FROM sqlite_schema
+    WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\' ORDER BY name";
 /// An INTEGER PRIMARY KEY is never null, though it is not marked so.
 const REQUIRED: &str = "SELECT name FROM pragma_table_xinfo(?1)
     WHERE \"notnull\" OR (pk AND upper(type) = 'INTEGER' AND (SELECT max(pk) FROM pragma_table_xinfo(?1)) = 1)";
 
-pub(in crate::source) fn read(path: &Path, wanted: Option<&str>, options: &ReadOptions) -> Result<Delimited> {
-    let head = Blob::open(path)?.slice(0, 512)?;
-    if !head.starts_with(b"SQLite format 3\0") {
-        InputFormat::sniff(&head)?;
-        return Err(Error::damaged("this is not a SQLite database")
-            .advise("check the path; an encrypted database cannot be read"));
-    }
-    // Joined to the working folder, a name that starts with `file:` is not taken for a URI.
-    let connection =
-        Connection::open_with_flags(Path::new(".").join(path), OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(failed)?;
-    connection.execute_batch("PRAGMA trusted_schema = OFF; PRAGMA query_only = ON").map_err(failed)?;
-    let tables = names(&connection, TABLES, []).map_err(failed)?;
-    let table = tables
-        .iter()
-        .find(|name| wanted.is_some_and(|wanted| name.eq_ignore_ascii_case(wanted)))
-        .ok_or_else(|| no_such_table(wanted, &tables))?;
-    let required = names(&connection, REQUIRED, [table]).map_err(failed)?;
-
-    let mut statement = connection.prepare(&format!("SELECT * FROM {}", identifier(table, '"'))).map_err(failed)?;
-    let is_flag = |stated: &str| stated.to_ascii_uppercase().starts_with("BOOL");
-    let mut columns: Vec<_> = statement
-        .columns()
-        .map(|column| (column.name().to_owned(), column.decl_type().is_some_and(is_flag), Tags::NONE))
-        .collect();
-    let mut rows = statement.query([]).map_err(failed)?;
-    let mut spool = Spool::new(&options.progress);
-    while let Some(row) = rows.next().map_err(failed)? {
-        for (index, (_, is_flag, tags)) in columns.iter_mut().enumerate() {
-            *tags = tags.with(write(row.get_ref(index).map_err(failed)?, *is_flag, &mut spool));
-        }
-        spool.end_row()?;
-    }
-    let field = |(name, _, tags): (String, bool, Tags)| Field {
-        required: Some(required.contains(&name)),
-        ..Field::new(name, Stated::Tags(tags))
-    };
-    let info = SourceInfo { format: Format::Sqlite, decimal_mark: Some(DecimalMark::Point), ..SourceInfo::default() };
-    Ok(Delimited::of_query(spool.finish()?, columns.into_iter().map(field).collect(), info, options))
+struct SqliteTable {
+    connection: Connection,
+    name: String,
 }
 
-fn write(value: ValueRef<'_>, is_flag: bool, spool: &mut Spool<'_>) -> Tags {
+struct Column {
+    name: String,
+    /// SQLite stores a boolean as 0 or 1, so only the declaration tells it from a number.
+    is_boolean: bool,
+    seen: Tags,
+}
+
+pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table>> {
+    check_header(path)?;
+    // Joined to the working folder, a name that starts with `file:` is not taken for a URI.
+    let path = Path::new(".").join(path);
+    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(failure)?;
+    connection.execute_batch("PRAGMA trusted_schema = OFF; PRAGMA query_only = ON").map_err(failure)?;
+    let tables = query_names(&connection, TABLES, []).map_err(failure)?;
+    let is_wanted = |name: &&String| wanted.is_some_and(|wanted| name.eq_ignore_ascii_case(wanted));
+    match tables.iter().find(is_wanted) {
+        Some(name) => Ok(Box::new(SqliteTable { connection, name: name.clone() })),
+        None => Err(no_such_table(wanted, &tables)),
+    }
+}
+
+fn check_header(path: &Path) -> Result<()> {
+    let head = file_system::open_file(path)?.slice(0, SNIFFED_BYTES)?;
+    if head.starts_with(b"SQLite format 3\0") {
+        return Ok(());
+    }
+    // This has better words for an empty file, a saved error page and the like.
+    InputFormat::sniff(&head)?;
+    Err(Error::damaged("this is not a SQLite database").advise("check the path; an encrypted database cannot be read"))
+}
+
+impl Table for SqliteTable {
+    fn format(&self) -> Format {
+        Format::Sqlite
+    }
+
+    fn fetch(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+        let required = query_names(&self.connection, REQUIRED, [&self.name]).map_err(failure)?;
+        let query = format!("SELECT * FROM {}", identifier(&self.name, '"'));
+        let mut statement = self.connection.prepare(&query).map_err(failure)?;
+        let mut columns = describe(&statement)?;
+
+        let mut rows = statement.query([]).map_err(failure)?;
+        let mut spool = Spool::new(&options.progress);
+        while let Some(row) = rows.next().map_err(failure)? {
+            for (index, column) in columns.iter_mut().enumerate() {
+                let value = row.get_ref(index).map_err(failure)?;
+                write(value, column.is_boolean, &mut spool);
+                column.seen = column.seen.with(tag_of(value, column.is_boolean));
+            }
+            spool.end_row()?;
+        }
+
+        let mut fields = Vec::new();
+        for column in columns {
+            let required = Some(required.contains(&column.name));
+            fields.push(Field { required, ..Field::new(column.name, Stated::Tags(column.seen)) });
+        }
+        let info = SourceInfo { format: self.format(), decimal_mark: Some(DecimalMark::Point), ..Default::default() };
+        Ok(Box::new(Delimited::of_query(spool.finish()?, fields, info, options)))
+    }
+}
+
+fn describe(statement: &Statement<'_>) -> Result<Vec<Column>> {
+    // The driver panics on a name or a declaration that is not UTF-8.
+    let declarations = contain_panic::<_, Error>(|| Ok(statement.columns().collect::<Vec<_>>()))?;
+    let mut columns = Vec::new();
+    for declaration in declarations {
+        let declared_type = declaration.decl_type().unwrap_or_default().to_ascii_uppercase();
+        let is_boolean = declared_type.starts_with("BOOL");
+        columns.push(Column { name: declaration.name().to_owned(), is_boolean, seen: Tags::NONE });
+    }
+    Ok(columns)
+}
+
+fn write(value: ValueRef<'_>, is_boolean: bool, spool: &mut Spool<'_>) {
     match value {
         ValueRef::Null => spool.cell(b""),
-        ValueRef::Integer(flag @ (0 | 1)) if is_flag => spool.cell(if flag == 0 { b"false" } else { b"true" }),
+        ValueRef::Integer(0) if is_boolean => spool.cell(b"false"),
+        ValueRef::Integer(1) if is_boolean => spool.cell(b"true"),
         ValueRef::Integer(value) => spool.integer(value),
         ValueRef::Real(value) => spool.float(value),
         ValueRef::Text(bytes) | ValueRef::Blob(bytes) => spool.cell(&binary_as_text(bytes)),
     }
+}
+
+fn tag_of(value: ValueRef<'_>, is_boolean: bool) -> Tags {
     match value {
         ValueRef::Null | ValueRef::Text([]) | ValueRef::Blob([]) => Tags::NONE,
-        ValueRef::Integer(0 | 1) if is_flag => Tags::BOOL,
+        ValueRef::Integer(0 | 1) if is_boolean => Tags::BOOL,
         ValueRef::Integer(_) | ValueRef::Real(_) => Tags::NUMBER,
         ValueRef::Text(_) | ValueRef::Blob(_) => Tags::STRING,
     }
 }
 
-fn names(connection: &Connection, query: &str, parameters: impl rusqlite::Params) -> rusqlite::Result<Vec<String>> {
+fn query_names(
+    connection: &Connection,
+    query: &str,
+    parameters: impl rusqlite::Params,
+) -> rusqlite::Result<Vec<String>> {
     connection.prepare(query)?.query_map(parameters, |row| row.get(0))?.collect()
 }
 
-fn failed(error: rusqlite::Error) -> Error {
+fn failure(error: rusqlite::Error) -> Error {
     Error::new(ErrorKind::Database, format_args!("SQLite reports: {error}"))
         .advise("check that the file is whole and that no writer holds it locked")
 }

@@ -1,4 +1,4 @@
-//! PostgreSQL's `sslmode` as a rustls configuration.
+//! TLS for the database servers: one provider of cryptography, and PostgreSQL's `sslmode` as a rustls configuration.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -11,8 +11,9 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 
+use super::server::failure;
 use crate::error::{Error, Result};
-use crate::source::address::url::{DatabaseUrl, TlsMode};
+use crate::source::address::{DatabaseUrl, TlsMode};
 
 #[expect(
     deprecated,
@@ -22,24 +23,34 @@ pub(crate) fn provider() -> rustls::crypto::CryptoProvider {
     ring::default_provider()
 }
 
+pub(super) fn install_provider() {
+    // An error means that a provider is installed already, which is as good.
+    let _ = provider().install_default();
+}
+
 pub(super) fn client_config(url: &DatabaseUrl) -> Result<ClientConfig> {
     let provider = Arc::new(provider());
-    let roots = match (url.tls >= TlsMode::VerifyCa, &url.authority_file) {
-        (false, _) => RootCertStore::empty(),
-        (true, Some(path)) => authorities(path)?,
-        (true, None) => {
-            let mut roots = RootCertStore::empty();
-            roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-            roots
-        }
-    };
-    let verifier = Verifier { mode: url.tls, roots, algorithms: provider.signature_verification_algorithms };
+    let roots = trusted_roots(url)?;
+    let verifier = Verifier { mode: url.tls(), roots, algorithms: provider.signature_verification_algorithms };
     let builder = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
-        .map_err(|error| url.failure(&error))?;
+        .map_err(|error| failure(url, &error))?;
     Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth())
 }
 
+fn trusted_roots(url: &DatabaseUrl) -> Result<RootCertStore> {
+    if url.tls() < TlsMode::VerifyCa {
+        return Ok(RootCertStore::empty());
+    }
+    if let Some(path) = url.authority_file() {
+        return authorities(path);
+    }
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    Ok(roots)
+}
+
+/// The certificates in a PEM file, of which there must be one.
 pub(super) fn authorities(path: &Path) -> Result<RootCertStore> {
     let text = std::fs::read(path).map_err(|error| Error::from(error).of(path.display()))?;
     let mut roots = RootCertStore::empty();

@@ -1,57 +1,92 @@
 //! Bytes that can be read many times, from any position and any thread.
+//!
+//! A [`Blob`] is all that a format knows of a store. It stays with the object that was opened, at the length that it
+//! had then: what is appended later is not seen, and an object that shrinks is an error.
 
-use std::fs::File;
+use std::fmt;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::scratch::{Scratch, ScratchWriter, read_file_at};
+use crate::scratch::{Scratch, ScratchWriter};
 
-#[derive(Debug, Clone)]
-pub(in crate::source) enum Blob {
-    /// Opened anew for each read, so that a folder of many parts holds no handles.
-    File { path: PathBuf, length: u64 },
+const COPY_BUFFER_BYTES: usize = 256 << 10;
+
+#[derive(Clone)]
+pub(in crate::source) struct Blob {
+    access: Access,
+    length: u64,
+}
+
+#[derive(Clone)]
+enum Access {
+    /// One handle, shared by every reader.
+    Open(Arc<dyn ReadAt>),
+    /// A handle for each reader, and none in between.
+    OnDemand(Arc<dyn Reopen>),
     /// A private copy of what can be read only once: a pipe, a query, a git object.
     Copy(Arc<Scratch>),
 }
 
+/// An open object of a store, which gives its bytes by range.
+pub(super) trait ReadAt: Send + Sync {
+    /// Like [`Read::read`], from `position`. Several threads may call it at once.
+    fn read_at(&self, buffer: &mut [u8], position: u64) -> io::Result<usize>;
+}
+
+impl ReadAt for Scratch {
+    fn read_at(&self, buffer: &mut [u8], position: u64) -> io::Result<usize> {
+        Scratch::read_at(self, buffer, position)
+    }
+}
+
+/// An object that is closed while nobody reads it, because there may be more of its kind than a process can hold open.
+pub(super) trait Reopen: Send + Sync {
+    /// Fails unless it finds the very object that was first opened.
+    fn reopen(&self) -> io::Result<Arc<dyn ReadAt>>;
+}
+
 impl Blob {
-    pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        if metadata.is_file() {
-            Ok(Self::File { path: path.to_owned(), length: metadata.len() })
-        } else {
-            Self::copy_of(file)
-        }
+    pub(super) fn new(handle: impl ReadAt + 'static, length: u64) -> Self {
+        Self { access: Access::Open(Arc::new(handle)), length }
     }
 
-    pub fn copy_of(mut stream: impl Read) -> Result<Self> {
-        let mut copy = BufWriter::with_capacity(1 << 18, ScratchWriter::default());
-        io::copy(&mut stream, &mut copy)?;
-        copy.flush()?;
-        Ok(Self::from(copy.into_parts().0.finish()?))
+    pub(super) fn on_demand(object: impl Reopen + 'static, length: u64) -> Self {
+        Self { access: Access::OnDemand(Arc::new(object)), length }
+    }
+
+    pub(super) fn copy_of(mut stream: impl Read) -> Result<Self> {
+        let mut copy = ScratchWriter::default();
+        let mut buffered = BufWriter::with_capacity(COPY_BUFFER_BYTES, &mut copy);
+        io::copy(&mut stream, &mut buffered)?;
+        buffered.flush()?;
+        drop(buffered);
+        Ok(Self::from(copy.finish()?))
     }
 
     pub fn len(&self) -> u64 {
-        match self {
-            Self::File { length, .. } => *length,
-            Self::Copy(scratch) => scratch.len(),
-        }
+        self.length
     }
 
+    /// Whether the bytes came as a stream.
+    pub fn is_copy(&self) -> bool {
+        matches!(self.access, Access::Copy(_))
+    }
+
+    /// A reader at the first byte. Its position is its own.
     pub fn reader(&self) -> io::Result<BlobReader> {
-        let handle = match self {
-            Self::File { path, .. } => Handle::File(File::open(path)?),
-            Self::Copy(scratch) => Handle::Copy(scratch.clone()),
+        let handle: Arc<dyn ReadAt> = match &self.access {
+            Access::Open(handle) => handle.clone(),
+            Access::OnDemand(object) => object.reopen()?,
+            Access::Copy(scratch) => scratch.clone(),
         };
-        Ok(BlobReader { handle, position: 0, length: self.len() })
+        Ok(BlobReader { handle, position: 0, length: self.length })
     }
 
     /// Up to `length` bytes from `start`: fewer where the blob ends sooner.
     pub fn slice(&self, start: u64, length: u64) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![0; length.min(self.len().saturating_sub(start)) as usize];
+        let available = self.length.saturating_sub(start);
+        let mut bytes = vec![0; length.min(available) as usize];
         let mut reader = self.reader()?;
         reader.position = start;
         reader.read_exact(&mut bytes)?;
@@ -61,17 +96,18 @@ impl Blob {
 
 impl From<Scratch> for Blob {
     fn from(scratch: Scratch) -> Self {
-        Self::Copy(Arc::new(scratch))
+        Self { length: scratch.len(), access: Access::Copy(Arc::new(scratch)) }
     }
 }
 
-enum Handle {
-    File(File),
-    Copy(Arc<Scratch>),
+impl fmt::Debug for Blob {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Blob").field("length", &self.length).finish_non_exhaustive()
+    }
 }
 
 pub(in crate::source) struct BlobReader {
-    handle: Handle,
+    handle: Arc<dyn ReadAt>,
     position: u64,
     length: u64,
 }
@@ -79,11 +115,9 @@ pub(in crate::source) struct BlobReader {
 impl Read for BlobReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         // A file that grows is read as it was when opened, so that every pass sees the same rows.
-        let wanted = (buffer.len() as u64).min(self.length.saturating_sub(self.position)) as usize;
-        let count = match &self.handle {
-            Handle::File(file) => read_file_at(file, &mut buffer[..wanted], self.position)?,
-            Handle::Copy(scratch) => scratch.read_at(&mut buffer[..wanted], self.position)?,
-        };
+        let available = self.length.saturating_sub(self.position);
+        let wanted = available.min(buffer.len() as u64) as usize;
+        let count = self.handle.read_at(&mut buffer[..wanted], self.position)?;
         if count == 0 && wanted > 0 {
             return Err(io::Error::other("the file shrank while it was being read"));
         }
@@ -99,8 +133,10 @@ impl Seek for BlobReader {
             SeekFrom::End(offset) => self.length.checked_add_signed(offset),
             SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
         };
-        self.position =
-            position.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidInput, "an offset lies outside the file"))?;
-        Ok(self.position)
+        let Some(position) = position else {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "an offset lies outside the file"));
+        };
+        self.position = position;
+        Ok(position)
     }
 }

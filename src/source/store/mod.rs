@@ -1,4 +1,16 @@
-//! Stores give bytes.
+//! Stores give bytes: the file system, a git revision, standard input.
+//!
+//! A store is one file with an `open` that gives an [`Object`]: a file's bytes, read by range, or a folder that can be
+//! listed. Formats see only the [`blob::Blob`], so they read from every store alike.
 
 pub(super) mod blob;
-pub(super) mod git;
+pub(super) mod bookkeeping;
+pub(super) mod file_system;
+mod git;
+pub(super) mod git_command;
+mod object;
+mod open;
+pub(super) mod stdin;
+
+pub(super) use object::{Entry, Object};
+pub(super) use open::open;

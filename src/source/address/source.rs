@@ -1,0 +1,183 @@
+//! The public name of a dataset: the text that the user gave, which prints without its password.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::file_names::{self, UNNAMED, sidecar_of};
+use super::parse::{Address, Location};
+use super::redact::redact;
+use super::url_parts::Scheme;
+use crate::error::Result;
+
+/// A dataset's address, as on the command line: a file or folder, `book.xlsx#Sheet`, a database
+/// URL, `git:REV:path`, a stored profile, or `-` for standard input.
+///
+/// It prints without its password, in `Display` and `Debug` alike.
+#[derive(Clone)]
+pub struct Source {
+    given: PathBuf,
+    /// What it prints as, where the address is only a temporary copy or a long way to say the same.
+    label: Option<String>,
+    parsed: OnceLock<Arc<Address>>,
+}
+
+impl Source {
+    /// Nothing is checked or opened yet.
+    pub fn new(address: impl Into<PathBuf>) -> Self {
+        Self { given: address.into(), label: None, parsed: OnceLock::new() }
+    }
+
+    pub(crate) fn shown_as(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    /// What the text means. It is parsed at the first call and kept, so the data and its sidecar cannot disagree.
+    pub(in crate::source) fn address(&self) -> Result<Arc<Address>> {
+        if let Some(address) = self.parsed.get() {
+            return Ok(address.clone());
+        }
+        let address = Arc::new(Address::parse(&self.given).map_err(|error| error.of(self))?);
+        // Until the file is written, nothing tells whether a `#` is part of its name.
+        if address.local_path().is_some_and(|path| !path.exists()) {
+            return Ok(address);
+        }
+        Ok(self.parsed.get_or_init(|| address).clone())
+    }
+
+    /// Where this source's profile goes unless told otherwise: `sales.csv` gives
+    /// `sales.profile.json` beside it, and a sheet or table gives its own name.
+    ///
+    /// # Errors
+    /// For standard input, which has no name, and for a malformed address.
+    pub fn profile_path(&self) -> Result<PathBuf> {
+        let address = self.address()?;
+        file_names::profile_path(&address)
+    }
+
+    /// The file `<source>.version` that records this source's version, if it is a file or folder.
+    pub fn sidecar_path(&self) -> Option<PathBuf> {
+        let address = self.address().ok()?;
+        match sidecar_of(&address)? {
+            Location::Path(path) => Some(path),
+            Location::Stdin | Location::Git { .. } => None,
+        }
+    }
+
+    /// The table's or sheet's name, or else the file's without its extension.
+    pub(crate) fn dataset_name(&self) -> String {
+        match self.address() {
+            Ok(address) => file_names::dataset_name(&address),
+            Err(_) => UNNAMED.to_owned(),
+        }
+    }
+
+    pub(crate) fn is_stdin(&self) -> bool {
+        matches!(self.address().as_deref(), Ok(Address::Object { location: Location::Stdin, .. }))
+    }
+
+    /// Whether writing to `file` would destroy this source.
+    pub(crate) fn is_stored_in(&self, file: &Path) -> bool {
+        let Ok(address) = self.address() else { return false };
+        let Some(path) = address.local_path() else { return false };
+        matches!((path.canonicalize(), file.canonicalize()), (Ok(own), Ok(other)) if own == other)
+    }
+
+    /// That sheet of this workbook. The quotes keep a name of digits from being taken for an index.
+    pub(crate) fn sheet(&self, name: &str) -> Self {
+        Self::new(format!("{}#'{name}'", self.given.display())).shown_as(format!("{self}#{name}"))
+    }
+
+    /// That table of this database, if the address names none.
+    pub(crate) fn or_table(&self, table: &str) -> Option<Self> {
+        let (database, own_table) = self.split_table()?;
+        if !own_table.is_empty() {
+            return None;
+        }
+        Some(Self::new(format!("{database}#{table}")))
+    }
+
+    /// Another table of the same database and, unless it names one, the same schema.
+    pub(crate) fn sibling_table(&self, table: &str) -> Option<Self> {
+        let (database, own_table) = self.split_table()?;
+        let address = match own_table.rsplit_once('.') {
+            Some((schema, _)) if !table.contains('.') => format!("{database}#{schema}.{table}"),
+            _ => format!("{database}#{table}"),
+        };
+        Some(Self::new(address))
+    }
+
+    /// A database's URL before and after its `#`. It goes by the text, since a URL without a table does not parse.
+    fn split_table(&self) -> Option<(&str, &str)> {
+        let text = self.given.to_str()?;
+        Scheme::of(text)?;
+        Some(text.split_once('#').unwrap_or((text, "")))
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        self.given == other.given && self.label == other.label
+    }
+}
+
+impl Eq for Source {}
+
+impl<T: AsRef<Path> + ?Sized> From<&T> for Source {
+    fn from(address: &T) -> Self {
+        Self::new(address.as_ref())
+    }
+}
+
+impl From<String> for Source {
+    fn from(address: String) -> Self {
+        Self::new(address)
+    }
+}
+
+impl From<PathBuf> for Source {
+    fn from(address: PathBuf) -> Self {
+        Self::new(address)
+    }
+}
+
+impl From<&Source> for Source {
+    fn from(source: &Source) -> Self {
+        source.clone()
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(label) = &self.label {
+            return f.write_str(label);
+        }
+        // It goes by the text, since an address that does not parse may still hold a password.
+        let text = self.given.to_string_lossy();
+        if text.starts_with("git:") || self.given.exists() { f.write_str(&text) } else { f.write_str(&redact(&text)) }
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Source").field(&self.to_string()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_settled_once_its_file_exists() {
+        let folder = tempfile::tempdir().unwrap();
+        let source = Source::new(folder.path().join("book.xlsx#Q3"));
+        let unused = source.clone();
+        assert_eq!(source.dataset_name(), "book.xlsx#Q3");
+
+        std::fs::write(folder.path().join("book.xlsx"), "").unwrap();
+        assert_eq!(source.dataset_name(), "Q3");
+        assert!(Arc::ptr_eq(&source.address().unwrap(), &source.address().unwrap()));
+        assert_eq!(source, unused);
+    }
+}

@@ -1,0 +1,116 @@
+//! A table whose rows are fetched at the first scan, and only then.
+//!
+//! Opening connects and looks the table up, so a wrong password or name fails at once. Then it hangs up: the other side
+//! of a comparison may take an hour to read, and an idle connection would hold its locks until the server ended it.
+
+use std::sync::OnceLock;
+
+use super::table::Table;
+use super::{mysql, postgres, sqlite};
+use crate::error::Result;
+use crate::model::Format;
+use crate::progress::Progress;
+use crate::source::address::{Database, Server};
+use crate::source::options::ReadOptions;
+use crate::source::reader::{Reader, SourceInfo, Tasks};
+
+pub(in crate::source) struct LazyTable {
+    database: Database,
+    name: String,
+    format: Format,
+    options: ReadOptions,
+    /// A failure is kept too, so that the query never runs twice.
+    fetched: OnceLock<Result<Box<dyn Reader>>>,
+}
+
+impl LazyTable {
+    pub fn open(database: &Database, name: &str, options: &ReadOptions) -> Result<Self> {
+        let table = connect(database, &options.progress)?;
+        Ok(Self {
+            database: database.clone(),
+            name: name.to_owned(),
+            format: table.format(),
+            options: options.clone(),
+            fetched: OnceLock::new(),
+        })
+    }
+
+    fn fetch(&self) -> Result<Box<dyn Reader>> {
+        self.options.progress.begin("Opening", &self.name);
+        connect(&self.database, &self.options.progress)?.fetch(&self.options)
+    }
+}
+
+impl Reader for LazyTable {
+    fn tasks(&self) -> Result<Tasks<'_>> {
+        match self.fetched.get_or_init(|| self.fetch()) {
+            Ok(rows) => rows.tasks(),
+            Err(error) => Err(error.clone()),
+        }
+    }
+
+    /// Before the first scan, only the format is known.
+    fn info(&self) -> SourceInfo {
+        match self.fetched.get() {
+            Some(Ok(rows)) => rows.info(),
+            _ => SourceInfo { format: self.format, ..SourceInfo::default() },
+        }
+    }
+
+    fn revise(&mut self) -> Result<bool> {
+        match self.fetched.get_mut() {
+            Some(Ok(rows)) => rows.revise(),
+            _ => Ok(false),
+        }
+    }
+}
+
+fn connect(database: &Database, progress: &Progress) -> Result<Box<dyn Table>> {
+    match database {
+        Database::Sqlite { path, table } => sqlite::connect(path, table.as_deref()),
+        #[cfg(feature = "duckdb")]
+        Database::DuckDb { path, table } => super::duckdb::connect(path, table.as_deref()),
+        #[cfg(not(feature = "duckdb"))]
+        Database::DuckDb { .. } => Err(crate::duckdb_library::missing()),
+        Database::Server(url) => match url.server {
+            Server::Postgres => postgres::connect(url, progress),
+            Server::MySql => mysql::connect(url, progress),
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rusqlite::Connection;
+
+    use super::*;
+    use crate::error::ErrorKind;
+
+    fn count_rows(table: &LazyTable) -> usize {
+        let mut rows = 0;
+        for task in table.tasks().unwrap() {
+            rows += (task.unwrap().load)(None).unwrap().rows();
+        }
+        rows
+    }
+
+    #[test]
+    fn the_name_is_checked_on_opening_and_the_rows_are_fetched_at_the_first_scan() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.db");
+        let writer = Connection::open(&path).unwrap();
+        writer.execute_batch("CREATE TABLE t (x); INSERT INTO t VALUES (1)").unwrap();
+        let open = |name: &str| {
+            let database = Database::Sqlite { path: path.clone(), table: Some(name.into()) };
+            LazyTable::open(&database, name, &ReadOptions::default())
+        };
+        assert_eq!(open("u").err().unwrap().kind(), ErrorKind::NotFound);
+
+        let table = open("t").unwrap();
+        assert_eq!(table.info().format, Format::Sqlite);
+        writer.execute_batch("INSERT INTO t VALUES (2)").unwrap();
+        assert_eq!(count_rows(&table), 2);
+        writer.execute_batch("INSERT INTO t VALUES (3)").unwrap();
+        assert_eq!(count_rows(&table), 2);
+    }
+}

@@ -1,0 +1,45 @@
+//! Questions about a file that are asked before it is opened as a dataset.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use super::address::{Address, Source};
+use super::file::{self, SNIFFED_BYTES};
+use super::format::text_input::{TextInput, damage};
+use super::format::{InputFormat, split_name, workbook};
+use super::options::ReadOptions;
+use super::store::{self, file_system};
+use crate::error::Result;
+
+/// How many times larger than its data a workbook's markup may be.
+const WORKBOOK_MARKUP: u64 = 10;
+
+/// Whether a file unpacks to more than `most` bytes of data.
+pub(crate) fn expands_past(path: &Path, most: u64) -> Result<bool> {
+    let blob = file_system::open_file(path)?;
+    match InputFormat::sniff(&blob.slice(0, SNIFFED_BYTES)?)? {
+        Some(InputFormat::Workbook) => Ok(workbook::unpacked_size(&blob)? / WORKBOOK_MARKUP > most),
+        Some(format) if format.is_binary() => Ok(false),
+        _ => {
+            let mut unpacked = TextInput::open(blob, None)?.stream()?.take(most.saturating_add(1));
+            let length = io::copy(&mut unpacked, &mut io::sink()).map_err(damage)?;
+            Ok(length > most)
+        }
+    }
+}
+
+/// The sheets of a workbook whose address names none. Nothing for any other source.
+pub(crate) fn sheet_names(source: &Source) -> Result<Vec<String>> {
+    let address = source.address()?;
+    sheets_at(&address).map_err(|error| error.of(source))
+}
+
+fn sheets_at(address: &Address) -> Result<Vec<String>> {
+    let Address::Object { location, member: None } = address else { return Ok(Vec::new()) };
+    if split_name(&location.path().to_string_lossy()).1 != Some(InputFormat::Workbook) {
+        return Ok(Vec::new());
+    }
+    let Some(blob) = store::open(location)?.into_file() else { return Ok(Vec::new()) };
+    file::check_format(&blob, InputFormat::Workbook, &ReadOptions::default())?;
+    workbook::sheet_names(&blob)
+}

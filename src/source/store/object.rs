@@ -1,0 +1,31 @@
+//! What a store finds at a location.
+
+use super::blob::Blob;
+use crate::error::Result;
+
+pub(in crate::source) enum Object {
+    File(Blob),
+    /// Not listed yet, since a caller that wants a file has no use for what is in it.
+    Folder(Box<dyn Listing>),
+}
+
+impl Object {
+    /// `None` for a folder.
+    pub fn into_file(self) -> Option<Blob> {
+        match self {
+            Self::File(blob) => Some(blob),
+            Self::Folder(_) => None,
+        }
+    }
+}
+
+pub(in crate::source) trait Listing {
+    /// Every file below the folder that is not [bookkeeping](super::bookkeeping), in any order.
+    fn list(&self) -> Result<Vec<Entry>>;
+}
+
+pub(in crate::source) struct Entry {
+    /// From the listed folder, with `/` between names on every system.
+    pub path: String,
+    pub blob: Blob,
+}
