@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 
+use walkdir::{DirEntry, WalkDir};
+
 use super::recognise::{is_data_file, is_json_table, parted_folder};
 use crate::Options;
 use crate::error::{Error, Result};
@@ -24,26 +26,19 @@ const TARGETS: &str = r#"# Paths start at this file. `datasemver diff prod:dev` 
 
 /// The text, and how many datasets it names.
 pub(crate) fn draft(root: &Path, options: &Options) -> Result<(String, usize)> {
-    let (mut text, mut names) = (TARGETS.to_owned(), BTreeSet::new());
+    let mut text = TARGETS.to_owned();
+    let mut names = BTreeSet::new();
     for path in datasets(root)? {
-        let source = Source::new(root.join(&path));
+        let file = root.join(&path);
+        let source = Source::new(&file);
         if split_name(&path).1 == Some(InputFormat::Json) && !is_json_table(&source) {
             continue;
         }
-        let plain = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-        let numbered = (2..).map(|number| format!("{}_{number}", plain(&path)));
-        let mut candidates =
-            [plain(&source.dataset_name()), plain(split_name(&path).0), plain(&path)].into_iter().chain(numbered);
-        let name = candidates.find(|name| names.insert(name.clone())).unwrap_or_default();
+        let name = free_name(&source, &path, &names);
         let _ = write!(text, "\n[datasets.{name}]\npath = {}\n", string_literal(&path));
-        let is_small = root.join(&path).metadata().is_ok_and(|file| file.is_file() && file.len() <= MOST_BYTES_READ);
-        let columns = is_small
-            .then(|| profile(&source, options).ok())
-            .flatten()
-            .map(|profile| profile.columns)
-            .unwrap_or_default();
-        if let Some(key) = columns.iter().find(|column| key_rank(column, column) == Some(0)) {
-            let _ = writeln!(text, "key = {}", string_literal(&key.name));
+        names.insert(name);
+        if let Some(key) = guess_key(&file, options) {
+            let _ = writeln!(text, "key = {}", string_literal(&key));
         }
         if let Some((folder, _)) = path.split_once('/') {
             let _ = writeln!(text, "tags = [{}]", string_literal(folder));
@@ -52,21 +47,56 @@ pub(crate) fn draft(root: &Path, options: &Options) -> Result<(String, usize)> {
     Ok((text, names.len()))
 }
 
-/// Links to folders are not followed.
+/// The shortest name that is not taken, and that TOML needs no quotes for.
+fn free_name(source: &Source, path: &str, taken: &BTreeSet<String>) -> String {
+    let bare = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+    let plain = [bare(&source.dataset_name()), bare(split_name(path).0), bare(path)];
+    let numbered = (2..).map(|number| format!("{}_{number}", bare(path)));
+    plain.into_iter().chain(numbered).find(|name| !taken.contains(name)).unwrap_or_default()
+}
+
+fn guess_key(file: &Path, options: &Options) -> Option<String> {
+    let metadata = file.metadata().ok()?;
+    if !metadata.is_file() || metadata.len() > MOST_BYTES_READ {
+        return None;
+    }
+    let columns = profile(Source::new(file), options).ok()?.columns;
+    let key = columns.into_iter().find(|column| key_rank(column, column) == Some(0))?;
+    Some(key.name)
+}
+
+/// Their paths from `root`. Links to folders are not followed.
 fn datasets(root: &Path) -> Result<BTreeSet<String>> {
-    let (mut found, mut pending) = (BTreeSet::new(), vec![String::new()]);
-    while let Some(prefix) = pending.pop() {
-        let folder = root.join(&prefix);
-        for entry in folder.read_dir().map_err(|error| Error::from(error).of(folder.display()))? {
-            let entry = entry?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            let path = format!("{prefix}{}", name.strip_suffix(".dvc").unwrap_or(&name));
-            if !entry.file_type()?.is_dir() {
-                found.extend(is_data_file(&path).then(|| parted_folder(&path).unwrap_or(&path).to_owned()));
-            } else if !name.starts_with('.') && !NEVER_DATA.contains(&&*name) {
-                pending.push(format!("{prefix}{name}/"));
-            }
+    // The walk would take a file for an empty tree, and say nothing.
+    root.read_dir().map_err(|error| Error::from(error).of(root.display()))?;
+    let mut found = BTreeSet::new();
+    for entry in WalkDir::new(root).min_depth(1).into_iter().filter_entry(may_hold_data) {
+        let entry = entry.map_err(|error| unreadable(error, root))?;
+        if entry.file_type().is_dir() {
+            continue;
+        }
+        let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
+        let relative = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        // Data in DVC counts even where it was never pulled.
+        let path = relative.strip_suffix(".dvc").unwrap_or(&relative);
+        if is_data_file(path) {
+            found.insert(parted_folder(path).unwrap_or(path).to_owned());
         }
     }
     Ok(found)
+}
+
+fn may_hold_data(entry: &DirEntry) -> bool {
+    if !entry.file_type().is_dir() {
+        return true;
+    }
+    let name = entry.file_name().to_string_lossy();
+    !name.starts_with('.') && !NEVER_DATA.contains(&&*name)
+}
+
+fn unreadable(error: walkdir::Error, root: &Path) -> Error {
+    let folder = error.path().unwrap_or(root).to_owned();
+    // The one other cause is a loop of links, and links are not followed.
+    let cause = error.into_io_error().unwrap_or_else(|| std::io::ErrorKind::Other.into());
+    Error::from(cause).of(folder.display())
 }

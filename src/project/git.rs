@@ -1,13 +1,20 @@
-//! Finds the datasets that changed in git since a merge base.
+//! Finds the datasets that changed in git since the merge base, so that what the base branch did
+//! meanwhile does not count against this one.
 
-use super::history::{FileChange, Range, Store};
+use super::batch::{Batch, Data, Skipped};
+use super::config::Config;
+use super::file_change::FileChange;
+use super::history::History;
 use super::recognise::{is_data_file, profile_names};
-use super::repository::Repository;
-use super::{Batch, Config, Data, Job, Skipped, history};
+use super::repository::{Range, Repository};
+use super::version_control::VersionControl;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Side;
 use crate::source::{Git, ReadOptions, real_path};
 use crate::text::quoted;
+
+const RENAME_NOTE: &str = "git sees a rename only if it is staged and half of the file is the same; \
+    rename and rewrite in separate pull requests";
 
 pub(crate) fn find<'a>(config: &'a Config, range: &Range<'_>) -> Result<Batch<'a>> {
     let top = Git::at(range.folder).output(&["rev-parse", "--show-toplevel"])?.map_err(crate::source::no_repository)?;
@@ -22,29 +29,36 @@ pub(crate) fn find<'a>(config: &'a Config, range: &Range<'_>) -> Result<Batch<'a
     })?;
     repository.commits[0] = Some(merge_base);
     let mut changes = changes(&repository)?;
-    // A version that is edited on its own is held against its dataset too.
-    let edited =
-        changes.iter().filter(|[old, new]| old == new).filter_map(|[old, _]| old.as_ref()?.strip_suffix(".version"));
-    let is_unlisted = |data: &&str| !changes.iter().flatten().flatten().any(|path| path == data);
-    let versioned: Vec<_> = edited
-        .filter(is_unlisted)
-        .filter(|data| repository.holds(Side::Old, data).unwrap_or(false))
-        .map(String::from)
-        .collect();
-    changes.extend(versioned.into_iter().map(|data| [Some(data.clone()), Some(data)]));
+    changes.extend(with_edited_version(&repository, &changes));
 
-    let mut batch = history::collect(config, (&repository, &InGit(&repository)), range, (&changes, &[]))?;
-    let in_dvc = changes.iter().filter_map(|[old, new]| new.as_ref().or(old.as_ref())?.strip_suffix(".dvc"));
-    batch.skipped.extend(in_dvc.filter(|data| is_data_file(data) || !data.contains('.')).map(|data| Skipped {
-        path: data.into(),
-        reason: "it changed in DVC; `datasemver dvc` compares it".into(),
-        error: false,
-    }));
-    let has_only = |side: usize| batch.jobs.iter().any(|job| job.data[1 - side].is_none());
-    if has_only(0) && has_only(1) {
-        batch.notes.push("git sees a rename only if it is staged and half of the file is the same; rename and rewrite in separate pull requests".into());
+    let version_control = InGit { repository: &repository };
+    let history =
+        History { repository: &repository, version_control: &version_control, changes: &changes, folders: &[] };
+    let mut batch = history.batch(config, range)?;
+    for data in changes.iter().filter_map(|change| change.latest()?.strip_suffix(".dvc")) {
+        if is_data_file(data) || !data.contains('.') {
+            batch.skipped.push(Skipped::on_purpose(data, "it changed in DVC; `datasemver dvc` compares it".into()));
+        }
+    }
+    let one_came = batch.jobs.iter().any(|job| job.old.data.is_none());
+    let one_went = batch.jobs.iter().any(|job| job.new.data.is_none());
+    if one_came && one_went {
+        batch.notes.push(RENAME_NOTE.into());
     }
     Ok(batch)
+}
+
+/// The datasets of which only the sidecar changed. The edited version is held against them too.
+fn with_edited_version(repository: &Repository, changes: &[FileChange]) -> Vec<FileChange> {
+    let mut datasets = Vec::new();
+    for change in changes.iter().filter(|change| change.old == change.new) {
+        let Some(data) = change.latest().and_then(|path| path.strip_suffix(".version")) else { continue };
+        let is_listed = changes.iter().any(|other| other.has_path(data));
+        if !is_listed && repository.holds(Side::Old, data).unwrap_or(false) {
+            datasets.push(FileChange::modified(data));
+        }
+    }
+    datasets
 }
 
 fn changes(repository: &Repository) -> Result<Vec<FileChange>> {
@@ -57,42 +71,51 @@ fn changes(repository: &Repository) -> Result<Vec<FileChange>> {
     let mut arguments = vec!["diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", "--ignore-submodules"];
     arguments.extend(repository.commits.iter().flatten().map(String::as_str).chain(["--"]));
     let listing = run(&arguments)?;
-    let (mut fields, mut changes) = (listing.split_terminator('\0').map(String::from), Vec::new());
-    while let (Some(status), path @ Some(_)) = (fields.next(), fields.next()) {
+    let mut fields = listing.split_terminator('\0');
+    let mut changes = Vec::new();
+    while let (Some(status), Some(path)) = (fields.next(), fields.next()) {
         changes.push(match status.as_bytes().first() {
-            Some(b'A') => [None, path],
-            Some(b'D') => [path, None],
-            Some(b'R') => [path, fields.next()],
-            _ => [path.clone(), path],
+            Some(b'A') => FileChange::added(path),
+            Some(b'D') => FileChange::deleted(path),
+            Some(b'R') => FileChange { old: Some(path.into()), new: fields.next().map(String::from) },
+            _ => FileChange::modified(path),
         });
     }
     if repository.commit(Side::New).is_none() {
         for path in run(&["ls-files", "-z", "--others", "--exclude-standard"])?.split_terminator('\0') {
-            match changes.iter_mut().find(|[old, new]| old.as_deref() == Some(path) && new.is_none()) {
-                Some(untracked_now) => untracked_now[1] = Some(path.into()),
-                None => changes.push([None, Some(path.into())]),
+            // A file that was only taken out of the index is listed as deleted, and is still there.
+            match changes.iter_mut().find(|change| change.new.is_none() && change.has_path(path)) {
+                Some(change) => change.new = Some(path.into()),
+                None => changes.push(FileChange::added(path)),
             }
         }
     }
     Ok(changes)
 }
 
-struct InGit<'a>(&'a Repository);
+struct InGit<'a> {
+    repository: &'a Repository,
+}
 
-impl Store for InGit<'_> {
+impl VersionControl for InGit<'_> {
     fn holds(&self, side: Side, path: &str) -> Result<bool> {
-        self.0.holds(side, path)
+        self.repository.holds(side, path)
     }
 
     fn watches(&self, path: &str) -> Result<bool> {
-        let is_ignored =
-            || Ok::<_, Error>(self.0.git.output(&["check-ignore", "--quiet", "--", &format!("./{path}")])?.is_ok());
-        Ok(path.is_empty() || self.holds(Side::Old, path)? || (self.holds(Side::New, path)? && !is_ignored()?))
+        if path.is_empty() || self.holds(Side::Old, path)? {
+            return Ok(true);
+        }
+        if !self.holds(Side::New, path)? {
+            return Ok(false);
+        }
+        let is_ignored = self.repository.git.output(&["check-ignore", "--quiet", "--", &format!("./{path}")])?.is_ok();
+        Ok(!is_ignored)
     }
 
     /// The data itself cannot be out of date, so a profile stands in only where that is not at hand.
-    fn data(&self, job: &mut Job<'_>, side: Side, (path, sheet): (&str, &str)) -> Result<Data> {
-        let Self(repository) = self;
+    fn data(&self, side: Side, path: &str, sheet: &str, notes: &mut Vec<String>) -> Result<Data> {
+        let repository = self.repository;
         let source = repository.source(side, &format!("{path}{sheet}"));
         let Some(commit) = repository.commit(side).filter(|_| sheet.is_empty()) else { return Ok(Data::At(source)) };
         let has_profile = profile_names(path).iter().any(|profile| repository.holds(side, profile).unwrap_or(false));
@@ -100,11 +123,10 @@ impl Store for InGit<'_> {
             return Ok(Data::At(source));
         }
         let changed_since = |earlier: &str| {
-            Ok(repository
-                .git
-                .output(&["--literal-pathspecs", "diff", "--quiet", earlier, commit, "--", path])?
-                .is_err())
+            let same =
+                repository.git.output(&["--literal-pathspecs", "diff", "--quiet", earlier, commit, "--", path])?;
+            Ok(same.is_err())
         };
-        Ok(repository.stand_in(job, side, path, changed_since)?.unwrap_or(Data::At(source)))
+        Ok(repository.stand_in(side, path, notes, changed_since)?.unwrap_or(Data::At(source)))
     }
 }

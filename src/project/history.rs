@@ -1,38 +1,21 @@
-//! The jobs for the datasets that changed between two revisions, in git or in DVC.
+//! Makes jobs of the files that changed between two revisions, in git or in DVC.
+//!
+//! Nothing passes the gate by being overlooked: a path that is asked for must be visible, and a change
+//! cannot hide itself by editing the settings.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
 
-use super::config::split_sheet;
+use super::batch::{Batch, Data, Job, JobSide, Skipped};
+use super::config::{Config, Dataset, FILE_NAME, split_sheet};
+use super::file_change::FileChange;
 use super::grouping::Grouping;
 use super::recognise::is_json_table;
-use super::repository::Repository;
-use super::{Batch, Config, Data, Dataset, FILE_NAME, Job, Skipped};
+use super::repository::{Range, Repository};
+use super::version_control::VersionControl;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Side;
 use crate::source::{InputFormat, split_name};
-
-/// What the user asked to have compared.
-pub(crate) struct Range<'a> {
-    /// A folder in the repository. `paths` start there.
-    pub folder: &'a Path,
-    pub from: &'a str,
-    /// `None` for the working tree.
-    pub to: Option<&'a str>,
-    pub paths: &'a [PathBuf],
-    pub selectors: &'a [String],
-}
-
-/// A file's path from the top on each side that has it.
-pub(super) type FileChange = [Option<String>; 2];
-
-/// What holds the data: git itself, or DVC.
-pub(super) trait Store {
-    fn holds(&self, side: Side, path: &str) -> Result<bool>;
-    /// Whether a change to this path would be seen.
-    fn watches(&self, path: &str) -> Result<bool>;
-    /// The dataset at `path`, with the `#Sheet` that may follow.
-    fn data(&self, job: &mut Job<'_>, side: Side, path: (&str, &str)) -> Result<Data>;
-}
 
 /// A dataset of the settings, at a path from the top.
 struct Listed<'a> {
@@ -41,125 +24,161 @@ struct Listed<'a> {
     sheet: String,
 }
 
-/// `folders` are known to be one dataset each.
-pub(super) fn collect<'a>(
-    config: &'a Config,
-    (repository, store): (&Repository, &dyn Store),
-    range: &Range<'_>,
-    (changes, folders): (&[FileChange], &[String]),
-) -> Result<Batch<'a>> {
-    let (selected, listed) = (config.select(range.selectors)?, listed(config, repository));
-    let wanted =
-        range.paths.iter().map(|path| watched(store, repository.path_from_top(range.folder, path), path.display()));
-    let wanted = wanted.collect::<Result<Vec<_>>>()?;
-    for dataset in selected.iter().filter(|dataset| range.selectors.contains(&dataset.name)) {
-        let mut places = listed.iter().filter(|listed| listed.dataset.name == dataset.name).map(|listed| &listed.path);
-        watched(store, places.find(|path| store.watches(path).unwrap_or(true)).cloned(), &dataset.name)?;
-    }
-
-    let [from, to] = repository.names.clone();
-    let mut batch = Batch { from, to, ..Batch::default() };
-    // A change must not hide itself by editing the settings.
-    let settings = config.file.as_ref().and_then(|file| repository.path_from_top(Path::new("."), file));
-    let settings_changed = settings.is_some() && changes.iter().any(|change| change.contains(&settings));
-    if settings_changed {
-        batch.notes.push(format!("{FILE_NAME} changed too; its new settings were used, but for ignore"));
-    }
-    let ignored = config.ignore.iter().filter(|_| !settings_changed);
-    let grouping = Grouping {
-        repository,
-        changes,
-        known: listed.iter().map(|listed| &listed.path).chain(folders).map(String::as_str).collect(),
-        wanted: &wanted,
-        ignored: ignored.filter_map(|path| repository.path_from_top(&config.root, path.as_ref())).collect(),
-    };
-    for paths in grouping.datasets(store)? {
-        let Some(path) = paths[1].as_ref().or(paths[0].as_ref()) else { continue };
-        let is_here = |listed: &&Listed<'_>| paths.iter().flatten().any(|path| *path == listed.path);
-        let is_selected = |listed: &&Listed<'_>| selected.iter().any(|dataset| dataset.name == listed.dataset.name);
-        let mut views: Vec<_> = listed.iter().filter(is_here).filter(is_selected).map(Some).collect();
-        let may_have_been_selected = settings_changed && paths[1].is_none();
-        if views.is_empty() && (range.selectors.is_empty() || may_have_been_selected) {
-            views.push(None);
-        }
-        for view in views {
-            match job(repository, store, &paths, view) {
-                Ok(_) if view.is_none() && !wanted.contains(path) && is_other_json(repository, &paths)? => {
-                    let reason =
-                        format!("it does not look like a table; name it as a PATH or in {FILE_NAME} if it is one");
-                    batch.skipped.push(Skipped { path: path.clone(), reason, error: false });
-                }
-                Ok(job) => batch.jobs.push(job),
-                Err(error) => batch.skipped.push(Skipped::failure(path, &error)),
-            }
-        }
-    }
-    let table = |Listed { dataset, path, sheet }: &Listed<'_>| {
-        (dataset.name.clone(), repository.source(Side::New, &format!("{path}{sheet}")))
-    };
-    batch.tables = listed.iter().filter(|listed| repository.top.join(&listed.path).exists()).map(table).collect();
-    Ok(batch)
+/// What git or DVC says has changed.
+pub(super) struct History<'a> {
+    pub repository: &'a Repository,
+    pub version_control: &'a dyn VersionControl,
+    pub changes: &'a [FileChange],
+    /// Folders that are known to be one dataset each.
+    pub folders: &'a [String],
 }
 
-fn listed<'a>(config: &'a Config, repository: &Repository) -> Vec<Listed<'a>> {
-    let mut listed = Vec::new();
-    for dataset in &config.datasets {
-        let place = |address: String| {
-            let (path, sheet) = split_sheet(&address);
-            Some((repository.path_from_top(&config.root, path.as_ref())?, sheet.to_owned()))
-        };
-        let places: std::collections::BTreeSet<_> = config.paths_of(dataset).filter_map(place).collect();
-        listed.extend(places.into_iter().map(|(path, sheet)| Listed { dataset, path, sheet }));
+impl History<'_> {
+    pub fn batch<'a>(&self, config: &'a Config, range: &Range<'_>) -> Result<Batch<'a>> {
+        let repository = self.repository;
+        let selected = config.select(range.selectors)?;
+        let listed = self.listed(config);
+        let wanted = self.wanted_paths(range)?;
+        for dataset in selected.iter().filter(|dataset| range.selectors.contains(&dataset.name)) {
+            self.require_watched_dataset(dataset, &listed)?;
+        }
+
+        let [from, to] = repository.names.clone();
+        let mut batch = Batch { from, to, ..Batch::default() };
+        let settings_changed = self.settings_changed(config);
+        let mut ignored = Vec::new();
+        if settings_changed {
+            batch.notes.push(format!("{FILE_NAME} changed too; its new settings were used, but for ignore"));
+        } else {
+            ignored
+                .extend(config.ignore.iter().filter_map(|path| repository.path_from_top(&config.root, path.as_ref())));
+        }
+        let known = listed.iter().map(|listed| &listed.path).chain(self.folders).map(String::as_str).collect();
+        let grouping = Grouping { repository, changes: self.changes, known, wanted: &wanted, ignored };
+
+        let is_selected = |listed: &Listed<'_>| selected.iter().any(|dataset| dataset.name == listed.dataset.name);
+        for change in grouping.datasets(self.version_control)? {
+            let Some(path) = change.latest() else { continue };
+            // The settings may name one workbook several times, once for each sheet.
+            let named: Vec<_> =
+                listed.iter().filter(|listed| change.has_path(&listed.path) && is_selected(listed)).collect();
+            for listed in &named {
+                match self.job(&change, Some(listed)) {
+                    Ok(job) => batch.jobs.push(job),
+                    Err(error) => batch.skipped.push(Skipped::failure(path, &error)),
+                }
+            }
+            let may_have_been_selected = settings_changed && change.new.is_none();
+            if named.is_empty() && (range.selectors.is_empty() || may_have_been_selected) {
+                self.add_unlisted(&mut batch, &change, &wanted)?;
+            }
+        }
+        for Listed { dataset, path, sheet } in &listed {
+            if repository.top.join(path).exists() {
+                batch.tables.push((dataset.name.clone(), repository.source(Side::New, &format!("{path}{sheet}"))));
+            }
+        }
+        Ok(batch)
     }
-    listed
+
+    fn listed<'a>(&self, config: &'a Config) -> Vec<Listed<'a>> {
+        let mut listed = Vec::new();
+        for dataset in &config.datasets {
+            let mut places = BTreeSet::new();
+            for address in config.paths_of(dataset) {
+                let (path, sheet) = split_sheet(&address);
+                if let Some(path) = self.repository.path_from_top(&config.root, path.as_ref()) {
+                    places.insert((path, sheet.to_owned()));
+                }
+            }
+            listed.extend(places.into_iter().map(|(path, sheet)| Listed { dataset, path, sheet }));
+        }
+        listed
+    }
+
+    /// The paths that the user named, from the top.
+    fn wanted_paths(&self, range: &Range<'_>) -> Result<Vec<String>> {
+        let mut wanted = Vec::new();
+        for given in range.paths {
+            match self.repository.path_from_top(range.folder, given) {
+                Some(path) if self.version_control.watches(&path)? => wanted.push(path),
+                _ => return Err(not_watched().of(given.display())),
+            }
+        }
+        Ok(wanted)
+    }
+
+    fn require_watched_dataset(&self, dataset: &Dataset, listed: &[Listed<'_>]) -> Result<()> {
+        for listed in listed.iter().filter(|listed| listed.dataset.name == dataset.name) {
+            if self.version_control.watches(&listed.path)? {
+                return Ok(());
+            }
+        }
+        Err(not_watched().of(&dataset.name))
+    }
+
+    fn settings_changed(&self, config: &Config) -> bool {
+        let Some(file) = &config.file else { return false };
+        let Some(path) = self.repository.path_from_top(Path::new("."), file) else { return false };
+        self.changes.iter().any(|change| change.has_path(&path))
+    }
+
+    /// Adds a dataset that the settings do not name, unless it only looks like one by its name.
+    fn add_unlisted(&self, batch: &mut Batch<'_>, change: &FileChange, wanted: &[String]) -> Result<()> {
+        let path = change.latest().unwrap_or_default();
+        let is_wanted = wanted.iter().any(|wanted| wanted == path);
+        match self.job(change, None) {
+            Ok(_) if !is_wanted && self.is_other_json(change)? => {
+                let reason = format!("it does not look like a table; name it as a PATH or in {FILE_NAME} if it is one");
+                batch.skipped.push(Skipped::on_purpose(path, reason));
+            }
+            Ok(job) => batch.jobs.push(job),
+            Err(error) => batch.skipped.push(Skipped::failure(path, &error)),
+        }
+        Ok(())
+    }
+
+    /// Whatever DVC tracks is data, so only what git has is looked into.
+    fn is_other_json(&self, change: &FileChange) -> Result<bool> {
+        for side in Side::BOTH {
+            let Some(path) = change.on(side) else { continue };
+            let is_json = split_name(path).1 == Some(InputFormat::Json);
+            if !is_json || !self.repository.holds(side, path)? || is_json_table(&self.repository.source(side, path)) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn job<'a>(&self, change: &FileChange, listed: Option<&Listed<'a>>) -> Result<Job<'a>> {
+        let sheet = listed.map_or("", |listed| &listed.sheet);
+        let latest = change.latest().unwrap_or_default();
+        let old_name = format!("{}{sheet}", change.old.as_deref().unwrap_or(latest));
+        let new_name = format!("{latest}{sheet}");
+
+        let mut notes = Vec::new();
+        let old_data = match &change.old {
+            None => None,
+            Some(_) if change.new.is_none() => Some(Data::Unread),
+            Some(path) => Some(self.version_control.data(Side::Old, path, sheet, &mut notes)?),
+        };
+        let new_data = match &change.new {
+            None => None,
+            Some(path) => Some(self.version_control.data(Side::New, path, sheet, &mut notes)?),
+        };
+        Ok(Job {
+            old: JobSide { data: old_data, home: self.repository.source(Side::Old, &old_name) },
+            new: JobSide { data: new_data, home: self.repository.source(Side::New, &new_name) },
+            renamed_from: if old_name == new_name { None } else { Some(old_name) },
+            path: new_name,
+            dataset: listed.map(|listed| listed.dataset),
+            notes,
+        })
+    }
 }
 
 /// What is asked for by name and cannot be seen would match no change, and pass the gate.
-fn watched(store: &dyn Store, path: Option<String>, name: impl std::fmt::Display) -> Result<String> {
-    match path {
-        Some(path) if store.watches(&path)? => Ok(path),
-        _ => Err(Error::new(ErrorKind::NotFound, "neither revision has this path")
-            .of(name)
-            .advise("check the spelling, and that it is not ignored by git; data in DVC needs `datasemver dvc`")),
-    }
-}
-
-/// Whatever DVC tracks is data, so only what git has is looked into.
-fn is_other_json(repository: &Repository, paths: &FileChange) -> Result<bool> {
-    let is_json = |path: &String| split_name(path).1 == Some(InputFormat::Json);
-    for (side, path) in
-        [Side::Old, Side::New].into_iter().zip(paths).filter_map(|(side, path)| Some((side, path.as_ref()?)))
-    {
-        if !is_json(path) || !repository.holds(side, path)? || is_json_table(&repository.source(side, path)) {
-            return Ok(false);
-        }
-    }
-    Ok(true)
-}
-
-fn job<'a>(
-    repository: &Repository,
-    store: &dyn Store,
-    paths: &FileChange,
-    listed: Option<&Listed<'a>>,
-) -> Result<Job<'a>> {
-    let sheet = listed.map_or("", |listed| &listed.sheet);
-    let [old, new] = [0, 1]
-        .map(|side| format!("{}{sheet}", paths[side].as_ref().or(paths[1 - side].as_ref()).map_or("", String::as_str)));
-    let versioned = [repository.source(Side::Old, &old), repository.source(Side::New, &new)];
-    let mut job = Job {
-        renamed_from: (old != new).then_some(old),
-        path: new,
-        dataset: listed.map(|listed| listed.dataset),
-        sidecar: versioned[1].sidecar_path(),
-        versioned: versioned.map(Some),
-        ..Job::default()
-    };
-    for side in [Side::Old, Side::New] {
-        job.data[side as usize] = match &paths[side as usize] {
-            Some(_) if paths[1].is_none() => Some(Data::Unread),
-            path => path.as_ref().map(|path| store.data(&mut job, side, (path, sheet))).transpose()?,
-        };
-    }
-    Ok(job)
+fn not_watched() -> Error {
+    Error::new(ErrorKind::NotFound, "neither revision has this path")
+        .advise("check the spelling, and that it is not ignored by git; data in DVC needs `datasemver dvc`")
 }

@@ -16,14 +16,25 @@ pub(super) fn is_data_file(path: &str) -> bool {
 
 /// The folder that a file is a part of, going by the names that Hive, Spark and Arrow give.
 pub(super) fn parted_folder(path: &str) -> Option<&str> {
-    let mut starts = path.match_indices('/').map(|(slash, _)| (&path[..slash], &path[slash + 1..]));
-    let is_numbered = |name: &str| {
-        ["part-", "part."]
-            .iter()
-            .any(|start| name.strip_prefix(start).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit())))
-    };
-    let is_part = |rest: &str| rest.split_once('/').map_or(is_numbered(rest), |(folder, _)| folder.contains('='));
-    starts.find(|(_, rest)| is_part(rest)).map(|(folder, _)| folder).filter(|_| is_data_file(path))
+    if !is_data_file(path) {
+        return None;
+    }
+    for (slash, _) in path.match_indices('/') {
+        let rest = &path[slash + 1..];
+        let is_part = match rest.split_once('/') {
+            Some((subfolder, _)) => subfolder.contains('='),
+            None => is_numbered_part(rest),
+        };
+        if is_part {
+            return Some(&path[..slash]);
+        }
+    }
+    None
+}
+
+fn is_numbered_part(name: &str) -> bool {
+    let number = name.strip_prefix("part-").or(name.strip_prefix("part."));
+    number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// Most JSON in a repository is settings. A table is an array of objects, or has several rows.

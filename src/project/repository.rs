@@ -1,13 +1,24 @@
-//! Two revisions of a git repository.
+//! Two revisions of a git repository. Their names are resolved once, so a branch that moves cannot mix versions.
 
 use std::path::{Component, Path, PathBuf};
 
+use super::batch::Data;
 use super::recognise::profile_names;
-use super::{Data, Job, Range};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Side;
 use crate::source::{Git, Source};
 use crate::text::quoted;
+
+/// What the user asked to have compared.
+pub(crate) struct Range<'a> {
+    /// A folder in the repository. `paths` start there.
+    pub folder: &'a Path,
+    pub from: &'a str,
+    /// `None` for the working tree.
+    pub to: Option<&'a str>,
+    pub paths: &'a [PathBuf],
+    pub selectors: &'a [String],
+}
 
 pub(super) struct Repository {
     pub git: Git,
@@ -56,25 +67,25 @@ impl Repository {
     }
 
     /// The profile committed beside a dataset, unless the data changed after the profile's last
-    /// commit: then it tells of other data, and the job notes that.
+    /// commit: then it tells of other data, and `notes` gets a line on that.
     pub fn stand_in(
         &self,
-        job: &mut Job<'_>,
         side: Side,
         path: &str,
+        notes: &mut Vec<String>,
         changed_since: impl Fn(&str) -> Result<bool>,
     ) -> Result<Option<Data>> {
         let Some(commit) = self.commit(side) else { return Ok(None) };
         for profile in profile_names(path) {
-            if self.holds(side, &profile)? {
-                let written = self.git.output(&["--literal-pathspecs", "rev-list", "-1", commit, "--", &profile])?;
-                if !changed_since(&written.unwrap_or_default())? {
-                    return Ok(Some(Data::StandIn(self.source(side, &profile))));
-                }
-                let name = quoted(&self.label(side, &profile));
-                job.notes
-                    .push(format!("{name} is older than its data and was not used; `datasemver profile` renews it"));
+            if !self.holds(side, &profile)? {
+                continue;
             }
+            let written = self.git.output(&["--literal-pathspecs", "rev-list", "-1", commit, "--", &profile])?;
+            if !changed_since(&written.unwrap_or_default())? {
+                return Ok(Some(Data::StandIn(self.source(side, &profile))));
+            }
+            let name = quoted(&self.label(side, &profile));
+            notes.push(format!("{name} is older than its data and was not used; `datasemver profile` renews it"));
         }
         Ok(None)
     }
@@ -84,7 +95,9 @@ impl Repository {
         let mut whole = crate::source::real_path(&Path::new(".").join(folder)).ok()?;
         for part in path.components() {
             match part {
-                Component::ParentDir => drop(whole.pop()),
+                Component::ParentDir => {
+                    whole.pop();
+                }
                 Component::CurDir => {}
                 other => whole.push(other),
             }

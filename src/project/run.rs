@@ -1,20 +1,22 @@
 //! Compares each dataset of a batch. One that cannot be read does not stop the others.
 
-use super::outcome::{Entry, RunReport, Status};
-use super::{Batch, Data, Job, Skipped, sheets};
+use super::batch::{Batch, Data, Job, JobSide, Skipped};
+use super::run_report::{Entry, RunReport, Status};
+use super::sheets::{self, Difference};
 use crate::analysis::recorded_version;
 use crate::contract::{self, CheckOptions, Checklist, Contract};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::leftovers::Leftover;
+use crate::text::quoted;
 use crate::verdict::Presence;
-use crate::{Options, RowOptions, Rules, Source, analyze};
+use crate::{Options, RowOptions, Rules, Source, profile};
 
 /// `options` are those of the command line, which win over a dataset's own. `rules` are unset if it gave none.
 pub(crate) fn run(batch: Batch<'_>, options: &Options, rules: Option<&Rules>) -> RunReport {
     let Batch { from, to, jobs, mut skipped, tables, notes } = batch;
     let mut entries = Vec::new();
     for job in jobs {
-        match job.run(&job.options(options, rules), &tables) {
+        match job.run(job.options(options, rules), &tables) {
             Ok(entry) => entries.push(entry),
             Err(error) => skipped.push(Skipped::failure(&job.path, &error)),
         }
@@ -22,25 +24,32 @@ pub(crate) fn run(batch: Batch<'_>, options: &Options, rules: Option<&Rules>) ->
     RunReport { from, to, entries, skipped, notes, version_files: Vec::new() }
 }
 
-impl Skipped {
-    pub(super) fn failure(path: &str, error: &Error) -> Self {
-        let cause = error.with_hint();
-        let cause = cause.strip_prefix(path).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(&cause);
-        Self { path: path.into(), reason: cause.into(), error: true }
-    }
+/// A source that is ready to be read.
+struct Fetched {
+    source: Source,
+    /// The folder that holds a copy, which is removed when this is dropped.
+    _folder: Option<Leftover>,
 }
 
-impl Data {
-    fn fetch(&self) -> Result<Option<(Source, Option<Leftover>)>> {
-        Ok(match self {
-            Self::At(source) | Self::StandIn(source) => Some((source.clone(), None)),
-            Self::InDvc(stored) => Some(stored.fetch().map(|(source, folder)| (source, Some(folder)))?),
-            Self::Unread => None,
-        })
+impl JobSide {
+    fn fetch(&self) -> Result<Option<Fetched>> {
+        match &self.data {
+            None | Some(Data::Unread) => Ok(None),
+            Some(Data::At(source) | Data::StandIn(source)) => {
+                Ok(Some(Fetched { source: source.clone(), _folder: None }))
+            }
+            Some(Data::InDvc(stored)) => {
+                let (source, folder) = stored.fetch()?;
+                Ok(Some(Fetched { source, _folder: Some(folder) }))
+            }
+        }
     }
 
-    fn is_profile(&self) -> bool {
-        matches!(self, Self::StandIn(_))
+    fn stand_in(&self) -> Option<&Source> {
+        match &self.data {
+            Some(Data::StandIn(profile)) => Some(profile),
+            _ => None,
+        }
     }
 }
 
@@ -49,11 +58,14 @@ impl Job<'_> {
         let mut options = given.clone();
         if let Some(dataset) = self.dataset {
             options.read.fall_back_on(&dataset.read);
-            let (rows, own) = (&mut options.rows, &dataset.rows);
+            let rows = &mut options.rows;
+            let own = &dataset.rows;
             if rows.key.is_empty() {
                 rows.key.clone_from(&own.key);
             }
-            rows.cursor = rows.cursor.take().or(own.cursor.clone());
+            if rows.cursor.is_none() {
+                rows.cursor.clone_from(&own.cursor);
+            }
             rows.tolerances.splice(..0, own.tolerances.iter().cloned());
             rows.exclude.extend(own.exclude.iter().cloned());
         }
@@ -61,63 +73,64 @@ impl Job<'_> {
         options
     }
 
-    fn run(&self, options: &Options, tables: &[(String, Source)]) -> Result<Entry> {
-        let recorded = |side: usize| self.versioned[side].as_ref().map_or(Ok(None), recorded_version);
-        let (current, declared) = (recorded(0)?.or(options.current_version).unwrap_or_default(), recorded(1)?);
-        let (mut options, mut notes) =
-            (Options { current_version: Some(current), ..options.clone() }, self.notes.clone());
-        for data in self.data.iter().flatten() {
-            if let Data::StandIn(profile) = data {
-                let without_rows = if options.rows.are_wanted() { ", so no rows were compared" } else { "" };
-                notes
-                    .push(format!("{} stood in for its data{without_rows}", crate::text::quoted(&profile.to_string())));
-            }
-        }
-        if options.schema_only || self.data.iter().flatten().any(Data::is_profile) {
-            options.rows = RowOptions { exclude: options.rows.exclude, ..RowOptions::default() };
-        }
-        let fetch = |side: usize| self.data[side].as_ref().map_or(Ok(None), Data::fetch);
-        let new = fetch(1)?;
-        let old = if new.is_some() { fetch(0)? } else { None };
-        let (mut report, mut added_rows) = (None, None);
-        let (status, bump) = match (&old, &new) {
-            (_, None) => (Status::Deleted, Some(Presence::Removed.bump())),
-            (None, Some((new, _))) => {
-                added_rows = Some(crate::profile(new, &options)?.row_count());
-                (Status::Added, Some(Presence::Added.bump()))
-            }
-            (Some((old, _)), Some((new, _))) => {
-                let bump = match sheets::compare(old, new, &options)? {
-                    Some(sheets) => {
-                        report = sheets.report;
-                        notes.extend(sheets.notes);
-                        sheets.bump
-                    }
-                    None => report.insert(analyze(old, new, &options)?).bump(),
-                };
-                let is_same = bump.is_none() && report.iter().all(|report| report.findings().is_empty());
-                let status = match self.renamed_from {
-                    Some(_) => Status::Renamed,
-                    None if is_same => Status::Unchanged,
-                    None => Status::Modified,
-                };
-                (status, bump)
-            }
-        };
-        Ok(Entry {
+    fn run(&self, mut options: Options, tables: &[(String, Source)]) -> Result<Entry> {
+        let current = recorded_version(&self.old.home)?.or(options.current_version).unwrap_or_default();
+        options.current_version = Some(current);
+        let mut entry = Entry {
             path: self.path.clone(),
             name: self.dataset.map(|dataset| dataset.name.clone()),
-            status,
+            status: Status::Unchanged,
             renamed_from: self.renamed_from.clone(),
             current,
-            declared,
-            bump,
-            added_rows,
-            contract: new.as_ref().map_or(Ok(None), |(new, _)| self.check_contract(new, &options, tables))?,
-            report,
-            sidecar: self.sidecar.clone(),
-            notes,
-        })
+            declared: recorded_version(&self.new.home)?,
+            bump: None,
+            added_rows: None,
+            contract: None,
+            report: None,
+            sidecar: self.sidecar(),
+            notes: self.notes.clone(),
+        };
+
+        let stand_ins: Vec<_> = [&self.old, &self.new].into_iter().filter_map(JobSide::stand_in).collect();
+        for stand_in in &stand_ins {
+            let without_rows = if options.rows.are_wanted() { ", so no rows were compared" } else { "" };
+            entry.notes.push(format!("{} stood in for its data{without_rows}", quoted(&stand_in.to_string())));
+        }
+        if options.schema_only || !stand_ins.is_empty() {
+            options.rows = RowOptions { exclude: options.rows.exclude, ..RowOptions::default() };
+        }
+
+        let Some(new) = self.new.fetch()? else {
+            entry.status = Status::Deleted;
+            entry.bump = Some(Presence::Removed.bump());
+            return Ok(entry);
+        };
+        let old = self.old.fetch()?;
+        if let Some(old) = &old {
+            let difference = sheets::compare(&old.source, &new.source, &options)?;
+            entry.status = self.status(&difference);
+            entry.bump = difference.bump;
+            entry.report = difference.report;
+            entry.notes.extend(difference.notes);
+        } else {
+            entry.status = Status::Added;
+            entry.bump = Some(Presence::Added.bump());
+            entry.added_rows = Some(profile(&new.source, &options)?.row_count());
+        }
+        entry.contract = self.check_contract(&new.source, &options, tables)?;
+        Ok(entry)
+    }
+
+    /// The status of a dataset that both sides have.
+    fn status(&self, difference: &Difference) -> Status {
+        let has_findings = difference.report.as_ref().is_some_and(|report| !report.findings().is_empty());
+        if self.renamed_from.is_some() {
+            Status::Renamed
+        } else if difference.bump.is_some() || has_findings {
+            Status::Modified
+        } else {
+            Status::Unchanged
+        }
     }
 
     fn check_contract(

@@ -6,43 +6,60 @@ use crate::text::quoted;
 use crate::verdict::Presence;
 use crate::{Options, Report, RowOptions, Severity, Source, analyze};
 
-pub(super) struct Sheets {
+/// How two versions of a dataset differ, over all of its sheets.
+#[derive(Default)]
+pub(super) struct Difference {
     /// That of the sheet with the gravest change.
     pub report: Option<Report>,
     pub bump: Option<Severity>,
     pub notes: Vec<String>,
 }
 
-/// `None` unless both are workbooks and one has several sheets. Row options hold for the first alone.
-pub(super) fn compare(old: &Source, new: &Source, options: &Options) -> Result<Option<Sheets>> {
-    let (before, after) = (sheet_names(old)?, sheet_names(new)?);
-    if before.is_empty() || after.is_empty() || before.len() + after.len() == 2 {
-        return Ok(None);
+/// Sheet by sheet if both are workbooks and one has several, and else as one table. Row options hold
+/// for the first sheet alone.
+pub(super) fn compare(old: &Source, new: &Source, options: &Options) -> Result<Difference> {
+    let before = sheet_names(old)?;
+    let after = sheet_names(new)?;
+    if before.is_empty() || after.is_empty() || (before.len() == 1 && after.len() == 1) {
+        let report = analyze(old, new, options)?;
+        return Ok(Difference { bump: report.bump(), report: Some(report), notes: Vec::new() });
     }
-    let plain = Options { rows: RowOptions::default(), ..options.clone() };
-    let mut sheets = Sheets { report: None, bump: None, notes: Vec::new() };
-    for (place, name) in before.iter().chain(after.iter().filter(|name| !before.contains(name))).enumerate() {
-        let (bump, told) = match (before.contains(name), after.contains(name)) {
-            (true, false) => (Some(Presence::Removed.bump()), "was removed".into()),
-            (false, _) => (Some(Presence::Added.bump()), "was added".into()),
-            _ => match analyze(old.sheet(name), new.sheet(name), if place == 0 { options } else { &plain }) {
-                Ok(report) => {
-                    let (bump, gravity) =
-                        (report.bump(), |report: &Report| (report.bump(), !report.findings().is_empty()));
-                    if sheets.report.as_ref().is_none_or(|gravest| gravity(&report) > gravity(gravest)) {
-                        sheets.report = Some(report);
-                    }
-                    let Some(bump) = bump else { continue };
-                    (Some(bump), format!("has a {bump} change"))
-                }
-                Err(_) if crate::profile(old.sheet(name), &plain).is_err() => {
-                    (None, "held no table, and was not compared".into())
-                }
-                Err(error) => return Err(error),
-            },
-        };
-        sheets.bump = sheets.bump.max(bump);
-        sheets.notes.push(format!("the sheet {} {told}", quoted(name)));
+    let without_rows = Options { rows: RowOptions::default(), ..options.clone() };
+    let mut difference = Difference::default();
+    for (place, name) in before.iter().enumerate() {
+        if !after.contains(name) {
+            difference.record(name, Some(Presence::Removed.bump()), "was removed");
+            continue;
+        }
+        let options = if place == 0 { options } else { &without_rows };
+        match analyze(old.sheet(name), new.sheet(name), options) {
+            Ok(report) => difference.add_report(name, report),
+            Err(_) if crate::profile(old.sheet(name), &without_rows).is_err() => {
+                difference.record(name, None, "held no table, and was not compared");
+            }
+            Err(error) => return Err(error),
+        }
     }
-    Ok(Some(sheets))
+    for name in after.iter().filter(|name| !before.contains(name)) {
+        difference.record(name, Some(Presence::Added.bump()), "was added");
+    }
+    Ok(difference)
+}
+
+impl Difference {
+    /// `predicate` completes "the sheet 'name' …".
+    fn record(&mut self, sheet: &str, bump: Option<Severity>, predicate: &str) {
+        self.bump = self.bump.max(bump);
+        self.notes.push(format!("the sheet {} {predicate}", quoted(sheet)));
+    }
+
+    fn add_report(&mut self, sheet: &str, report: Report) {
+        if let Some(bump) = report.bump() {
+            self.record(sheet, Some(bump), &format!("has a {bump} change"));
+        }
+        let gravity = |report: &Report| (report.bump(), !report.findings().is_empty());
+        if self.report.as_ref().is_none_or(|gravest| gravity(&report) > gravity(gravest)) {
+            self.report = Some(report);
+        }
+    }
 }

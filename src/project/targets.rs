@@ -2,8 +2,8 @@
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::config::{FILE_NAME, split_sheet};
-use super::{Batch, Config, Data, Dataset, Job};
+use super::batch::{Batch, Data, Job, JobSide};
+use super::config::{Config, Dataset, FILE_NAME, split_sheet};
 use crate::error::{Error, ErrorKind, Result};
 use crate::source::Source;
 use crate::text::{quoted, suggestion};
@@ -21,22 +21,29 @@ pub(crate) fn find<'a>(config: &'a Config, pair: &str, selectors: &[String]) -> 
     }
     let mut batch = Batch { from: from.into(), to: to.into(), ..Batch::default() };
     for dataset in selected {
-        let (old, new) =
-            (locate(config, dataset, from).map_err(in_file)?, locate(config, dataset, to).map_err(in_file)?);
+        let old = locate(config, dataset, from).map_err(in_file)?;
+        let new = locate(config, dataset, to).map_err(in_file)?;
+        // One that is in neither target is read all the same, so that the run fails and says why.
         let is_nowhere = !old.exists && !new.exists;
+        let side = |place: Place| {
+            let data = if place.exists || is_nowhere { Some(Data::At(place.source.clone())) } else { None };
+            JobSide { data, home: place.source }
+        };
         batch.jobs.push(Job {
             path: dataset.name.clone(),
+            renamed_from: None,
             dataset: Some(dataset),
-            sidecar: new.source.sidecar_path(),
-            data: [&old, &new].map(|place| (place.exists || is_nowhere).then(|| Data::At(place.source.clone()))),
-            versioned: [Some(old.source), Some(new.source)],
-            ..Job::default()
+            old: side(old),
+            new: side(new),
+            notes: Vec::new(),
         });
     }
-    let table = |dataset: &Dataset| {
-        Some((dataset.table.clone().unwrap_or(dataset.name.clone()), locate(config, dataset, to).ok()?.source))
-    };
-    batch.tables = config.datasets.iter().filter_map(table).collect();
+    for dataset in &config.datasets {
+        if let Ok(place) = locate(config, dataset, to) {
+            let table = dataset.table.as_ref().unwrap_or(&dataset.name);
+            batch.tables.push((table.clone(), place.source));
+        }
+    }
     Ok(batch)
 }
 
@@ -97,7 +104,8 @@ fn expand(address: &str) -> Result<String> {
 
 /// Replaces each `${NAME}`. A user or password is percent-encoded, so it may hold any character.
 fn expand_with(address: &str, variable: impl Fn(&str) -> Option<String>) -> Result<String> {
-    let (mut expanded, mut rest) = (String::new(), address);
+    let mut expanded = String::new();
+    let mut rest = address;
     while let Some((before, after)) = rest.split_once("${") {
         let (name, after) =
             after.split_once('}').ok_or_else(|| Error::usage("a ${ is never closed").advise("write ${NAME}"))?;
@@ -106,9 +114,11 @@ fn expand_with(address: &str, variable: impl Fn(&str) -> Option<String>) -> Resu
                 .advise("set it, or give the job that secret")
         })?;
         expanded.push_str(before);
-        match expanded.contains("://") && after.contains('@') {
-            true => expanded.extend(utf8_percent_encode(&value, NON_ALPHANUMERIC)),
-            false => expanded.push_str(&value),
+        let is_credential = expanded.contains("://") && after.contains('@');
+        if is_credential {
+            expanded.extend(utf8_percent_encode(&value, NON_ALPHANUMERIC));
+        } else {
+            expanded.push_str(&value);
         }
         rest = after;
     }

@@ -28,4 +28,4 @@ pub(crate) use markdown::escape as escape_markdown;
 pub(crate) use markup::escape as escape_markup;
 pub(crate) use schema::{Schema, SchemaColumn, SchemaComparison, SchemaReport};
 pub(crate) use story::{Standing, Story};
-pub(crate) use terminal::{Terminal, style};
+pub(crate) use terminal::{Page, Terminal, style};

@@ -28,7 +28,15 @@ pub(crate) fn page(title: &str, body: &str) -> String {
 }
 
 pub(crate) fn banner(bump: Option<Severity>, verdict: &str, rest: &str) -> String {
-    let class = bump.map_or("none", Severity::name);
+    banner_of_class(bump.map_or("none", Severity::name), verdict, rest)
+}
+
+/// In the colour of a break, whatever the bump.
+pub(crate) fn error_banner(verdict: &str, rest: &str) -> String {
+    banner_of_class("major", verdict, rest)
+}
+
+fn banner_of_class(class: &str, verdict: &str, rest: &str) -> String {
     format!(r#"<h1 class="verdict"><span class="badge {class}">{}</span> {}</h1>"#, escape(verdict), escape(rest))
 }
 

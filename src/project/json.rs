@@ -1,0 +1,74 @@
+//! A run over many datasets as JSON. Its keys are promised.
+
+use serde::Serialize;
+
+use super::batch::Skipped;
+use super::run_report::{Entry, RunReport, Sidecar, Status};
+use crate::contract::Checklist;
+use crate::execution::rows::{RowDiff, Summary};
+use crate::pretty_json::to_json;
+use crate::report::{Classified, Report};
+use crate::verdict::{Severity, Version};
+
+#[derive(Serialize)]
+struct Document<'a, D> {
+    rev: &'a str,
+    to_rev: &'a str,
+    bump: Option<Severity>,
+    datasets: Vec<D>,
+    skipped: &'a [Skipped],
+    version_files: &'a [String],
+    notes: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Dataset<'a, C> {
+    path: &'a str,
+    name: Option<&'a str>,
+    status: Status,
+    renamed_from: Option<&'a str>,
+    current_version: Version,
+    next_version: Version,
+    declared_version: Option<Version>,
+    sidecar: Sidecar,
+    bump: Option<Severity>,
+    identical: Option<bool>,
+    changes: Vec<Classified<'a>>,
+    rows: Option<&'a Summary>,
+    contract: Option<C>,
+    notes: Vec<&'a String>,
+}
+
+impl RunReport {
+    pub fn to_json(&self) -> String {
+        to_json(&Document {
+            rev: &self.from,
+            to_rev: &self.to,
+            bump: self.bump(),
+            datasets: self.entries.iter().map(dataset).collect(),
+            skipped: &self.skipped,
+            version_files: &self.version_files,
+            notes: &self.notes,
+        })
+    }
+}
+
+fn dataset(entry: &Entry) -> impl Serialize {
+    let report = entry.report.as_ref();
+    Dataset {
+        path: &entry.path,
+        name: entry.name.as_deref(),
+        status: entry.status,
+        renamed_from: entry.renamed_from.as_deref(),
+        current_version: entry.current,
+        next_version: entry.next(),
+        declared_version: entry.declared,
+        sidecar: entry.sidecar_state(),
+        bump: entry.bump,
+        identical: report.and_then(Report::identical),
+        changes: report.into_iter().flat_map(Report::classified).collect(),
+        rows: report.and_then(Report::rows).map(RowDiff::summary),
+        contract: entry.contract.as_ref().map(Checklist::document),
+        notes: entry.notes.iter().chain(report.into_iter().flat_map(Report::notes)).collect(),
+    }
+}

@@ -1,0 +1,156 @@
+//! What a run over many datasets found, its gate, and the versions that it records.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::batch::Skipped;
+use crate::contract::Checklist;
+use crate::error::{Error, Result};
+use crate::text::{counted, some_quoted};
+use crate::verdict::Gate;
+use crate::{Report, Severity, Version, atomic_file};
+
+pub(crate) struct RunReport {
+    pub(super) from: String,
+    pub(super) to: String,
+    pub(super) entries: Vec<Entry>,
+    pub(super) skipped: Vec<Skipped>,
+    pub(super) notes: Vec<String>,
+    pub(super) version_files: Vec<String>,
+}
+
+pub(super) struct Entry {
+    pub path: String,
+    pub name: Option<String>,
+    pub status: Status,
+    pub renamed_from: Option<String>,
+    pub bump: Option<Severity>,
+    pub current: Version,
+    /// What the new side's sidecar says.
+    pub declared: Option<Version>,
+    /// `None` for a dataset that came or went.
+    pub report: Option<Report>,
+    pub added_rows: Option<u64>,
+    pub contract: Option<Checklist>,
+    pub sidecar: Option<PathBuf>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Status {
+    Added,
+    Deleted,
+    Modified,
+    Renamed,
+    Unchanged,
+}
+
+/// How a sidecar stands to the version that its dataset deserves.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Sidecar {
+    Absent,
+    /// It still has the old version.
+    Stale,
+    TooLow,
+    Current,
+}
+
+impl Entry {
+    pub fn next(&self) -> Version {
+        match self.declared {
+            // A new dataset starts wherever its owner says.
+            Some(declared) if self.status == Status::Added && declared > self.current => declared,
+            _ => self.current.bumped(self.bump).unwrap_or(self.current),
+        }
+    }
+
+    pub fn sidecar_state(&self) -> Sidecar {
+        match self.declared {
+            None => Sidecar::Absent,
+            Some(declared) if declared >= self.next() => Sidecar::Current,
+            Some(declared) if declared == self.current => Sidecar::Stale,
+            Some(_) => Sidecar::TooLow,
+        }
+    }
+
+    /// A dataset or sheet that came, went or moved is in no report's findings, and counts all the same.
+    pub fn reaches(&self, gate: Gate) -> bool {
+        if let Some(least) = gate.least() {
+            return self.bump >= Some(least);
+        }
+        let Some(report) = &self.report else { return true };
+        self.bump.is_some() || self.status == Status::Renamed || gate.refusal(report.findings()).is_some()
+    }
+
+    /// Whether it has a bump, and its sidecar owns up to that.
+    fn declares_its_bump(&self) -> bool {
+        self.bump.is_some() && self.sidecar_state() == Sidecar::Current
+    }
+
+    fn breaks_its_contract(&self) -> bool {
+        self.contract.as_ref().is_some_and(|checks| !checks.passes())
+    }
+
+    /// A dataset that never had a version and did not change needs none.
+    fn is_version_due(&self) -> bool {
+        self.sidecar_state() != Sidecar::Current && (self.bump.is_some() || self.current != Version::default())
+    }
+}
+
+impl RunReport {
+    pub(super) fn bump(&self) -> Option<Severity> {
+        self.entries.iter().filter_map(|entry| entry.bump).max()
+    }
+
+    /// What makes the run incomplete, whatever a gate would say.
+    pub fn failure(&self) -> Option<Error> {
+        let failed: Vec<_> = self.skipped.iter().filter(|skipped| skipped.error).collect();
+        let first = failed.first()?;
+        let count = counted(failed.len() as u64, "dataset");
+        Some(Error::damaged(format_args!("{count} could not be compared. {}: {}", first.path, first.reason)))
+    }
+
+    /// A broken contract refuses even without a gate.
+    pub fn refusal(&self, gate: Option<Gate>, allow_declared: bool) -> Option<String> {
+        if let Some(gate) = gate {
+            let is_refused = |entry: &Entry| entry.reaches(gate) && !(allow_declared && entry.declares_its_bump());
+            if let Some(paths) = self.paths_where(is_refused) {
+                let way_out = if allow_declared {
+                    "; if that is meant, record it with --write-version and no --fail-on"
+                } else {
+                    ""
+                };
+                return Some(format!("--fail-on is {gate}, and that is reached by {paths}{way_out}"));
+            }
+        }
+        let paths = self.paths_where(Entry::breaks_its_contract)?;
+        Some(format!("a contract is broken by {paths}"))
+    }
+
+    /// A list for a message. `None` if it would be empty.
+    fn paths_where(&self, test: impl Fn(&Entry) -> bool) -> Option<String> {
+        let paths: Vec<_> = self.entries.iter().filter(|entry| test(entry)).map(|entry| &entry.path).collect();
+        if paths.is_empty() { None } else { Some(some_quoted(&paths)) }
+    }
+
+    /// Never lowers a version that was declared.
+    pub fn write_versions(&mut self) -> Result<()> {
+        let here = crate::source::real_path(".".as_ref()).unwrap_or_default();
+        for entry in self.entries.iter_mut().filter(|entry| entry.is_version_due()) {
+            let Some(path) = &entry.sidecar else {
+                let note = "its version was not written: only a file or folder in the working tree has a place for one";
+                entry.notes.push(note.into());
+                continue;
+            };
+            let next = entry.next();
+            atomic_file::write(path, format!("{next}\n").as_bytes())?;
+            let shown = path.strip_prefix(&here).unwrap_or(path);
+            self.version_files.push(shown.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+            entry.declared = Some(next);
+        }
+        Ok(())
+    }
+}
