@@ -1,6 +1,7 @@
 //! The arguments that commands share, and their resolution into [`Options`].
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::{Args, ValueEnum};
 
@@ -74,6 +75,39 @@ enum Mark {
     Comma,
 }
 
+impl From<Format> for InputFormat {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Csv => Self::Csv,
+            Format::Tsv => Self::Tsv,
+            Format::Json => Self::Json,
+            Format::Jsonl => Self::JsonLines,
+            Format::Parquet => Self::Parquet,
+            Format::Arrow => Self::Arrow,
+            Format::Xlsx => Self::Workbook,
+            Format::Profile => Self::Profile,
+        }
+    }
+}
+
+impl From<Order> for DateOrder {
+    fn from(order: Order) -> Self {
+        match order {
+            Order::Dmy => Self::DayFirst,
+            Order::Mdy => Self::MonthFirst,
+        }
+    }
+}
+
+impl From<Mark> for DecimalMark {
+    fn from(mark: Mark) -> Self {
+        match mark {
+            Mark::Point => Self::Point,
+            Mark::Comma => Self::Comma,
+        }
+    }
+}
+
 impl Reading {
     pub fn options(&self) -> Result<Options> {
         let mut options = Options { schema_only: self.schema_only, ..Options::default() };
@@ -84,30 +118,18 @@ impl Reading {
         options.duckdb_memory_limit =
             std::env::var("DATASEMVER_DUCKDB_MEMORY_LIMIT").ok().filter(|limit| !limit.is_empty());
         let read = &mut options.read;
-        read.delimiter =
-            self.delimiter.as_deref().filter(|text| !text.is_empty()).map(ReadOptions::parse_delimiter).transpose()?;
-        read.format = self.input_format.map(|format| match format {
-            Format::Csv => InputFormat::Csv,
-            Format::Tsv => InputFormat::Tsv,
-            Format::Json => InputFormat::Json,
-            Format::Jsonl => InputFormat::JsonLines,
-            Format::Parquet => InputFormat::Parquet,
-            Format::Arrow => InputFormat::Arrow,
-            Format::Xlsx => InputFormat::Workbook,
-            Format::Profile => InputFormat::Profile,
-        });
+        if let Some(delimiter) = self.delimiter.as_deref().filter(|text| !text.is_empty()) {
+            read.delimiter = Some(ReadOptions::parse_delimiter(delimiter)?);
+        }
+        read.format = self.input_format.map(InputFormat::from);
         read.encoding.clone_from(&self.encoding);
         read.header_row = self.header_row;
-        read.date_order = self
-            .date_order
-            .map(|order| if matches!(order, Order::Dmy) { DateOrder::DayFirst } else { DateOrder::MonthFirst });
-        read.decimal_mark = self
-            .decimal_mark
-            .map(|mark| if matches!(mark, Mark::Point) { DecimalMark::Point } else { DecimalMark::Comma });
-        read.null_values = self
-            .null_values
-            .as_ref()
-            .map(|words| words.split(',').map(str::trim).filter(|word| !word.is_empty()).map(String::from).collect());
+        read.date_order = self.date_order.map(DateOrder::from);
+        read.decimal_mark = self.decimal_mark.map(DecimalMark::from);
+        if let Some(list) = &self.null_values {
+            let words = list.split(',').map(str::trim).filter(|word| !word.is_empty());
+            read.null_values = Some(words.map(String::from).collect());
+        }
         Ok(options)
     }
 }
@@ -149,27 +171,21 @@ struct Rows {
 
 impl Rows {
     fn options(&self, verbose: bool) -> Result<RowOptions> {
-        let absolute = self
-            .abs_tolerance
-            .iter()
-            .map(|text| Tolerance::absolute(text).map_err(|error| error.of("--abs-tolerance")));
-        let relative = self
-            .rel_tolerance
-            .iter()
-            .map(|text| Tolerance::relative(text).map_err(|error| error.of("--rel-tolerance")));
+        let mut tolerances = Vec::new();
+        for text in &self.abs_tolerance {
+            tolerances.push(Tolerance::absolute(text).map_err(|error| error.of("--abs-tolerance"))?);
+        }
+        for text in &self.rel_tolerance {
+            tolerances.push(Tolerance::relative(text).map_err(|error| error.of("--rel-tolerance"))?);
+        }
         let examples = if verbose { 10 } else { RowOptions::default().max_column_examples };
         Ok(RowOptions {
             key: self.key.clone(),
             full: self.full || self.rows_output.is_some(),
-            tolerances: absolute.chain(relative).collect::<Result<_>>()?,
+            tolerances,
             exclude: self.exclude.clone(),
             cursor: self.cursor.clone(),
-            bounded: self
-                .bounded
-                .as_deref()
-                .map(str::parse)
-                .transpose()
-                .map_err(|error: Error| error.of("--bounded"))?,
+            bounded: parse_if_given("--bounded", self.bounded.as_deref())?,
             max_column_examples: self.max_column_examples.unwrap_or(examples),
             max_row_only_examples: self.max_row_only_examples.unwrap_or(examples),
         })
@@ -233,21 +249,29 @@ impl Judging {
     }
 
     pub fn options(&self) -> Result<Options> {
+        let rules = match &self.rules {
+            Some(file) => Rules::load(file)?,
+            None => Rules::default(),
+        };
         Ok(Options {
-            rules: self.rules.as_ref().map_or_else(|| Ok(Rules::default()), Rules::load)?,
-            current_version: self
-                .current_version
-                .as_deref()
-                .map(str::parse)
-                .transpose()
-                .map_err(|error: Error| error.of("--current-version"))?,
+            rules,
+            current_version: parse_if_given("--current-version", self.current_version.as_deref())?,
             rows: self.rows.options(self.verbose)?,
             ..self.reading.options()?
         })
     }
 }
 
-impl clap::ValueEnum for Gate {
+/// Parsed here and not by clap, so that the error has our hint.
+fn parse_if_given<T: FromStr<Err = Error>>(flag: &str, text: Option<&str>) -> Result<Option<T>> {
+    let Some(text) = text else { return Ok(None) };
+    match text.parse::<T>() {
+        Ok(value) => Ok(Some(value)),
+        Err(error) => Err(error.of(flag)),
+    }
+}
+
+impl ValueEnum for Gate {
     fn value_variants<'a>() -> &'a [Self] {
         &[Self::Patch, Self::Minor, Self::Major, Self::Any]
     }

@@ -26,8 +26,13 @@ pub(super) fn set_colour(choice: clap::ColorChoice) {
 }
 
 pub(super) fn width() -> usize {
-    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-    stated.or_else(|| Some(terminal_size::terminal_size_of(io::stdout())?.0.0.into())).unwrap_or(80)
+    if let Some(stated) = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()) {
+        return stated;
+    }
+    match terminal_size::terminal_size_of(io::stdout()) {
+        Some((terminal_size::Width(columns), _)) => columns.into(),
+        None => 80,
+    }
 }
 
 pub(super) fn terminal(verbose: bool) -> Terminal {
@@ -70,22 +75,26 @@ pub(super) fn with_progress<T>(progress: &Progress, work: impl FnOnce() -> T) ->
     }
     let (working, finished) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let goes_on = |wait| finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
-            if !goes_on(PATIENCE) {
-                return;
-            }
-            let style = ProgressStyle::with_template("{bar:24} {percent:>3}% {wide_msg}")
-                .unwrap_or_else(|_| ProgressStyle::default_bar());
-            let bar = ProgressBar::new(STEPS).with_style(style);
-            while goes_on(REDRAW) {
-                let (stage, share) = progress.stage();
-                bar.set_position((share * STEPS as f64) as u64);
-                bar.set_message(stage);
-            }
-            bar.finish_and_clear();
-        });
+        scope.spawn(move || show_progress(progress, &finished));
+        // Dropping it ends the bar, even if the work panics.
         let _working = working;
         work()
     })
+}
+
+/// Until the sender of `finished` is dropped.
+fn show_progress(progress: &Progress, finished: &mpsc::Receiver<()>) {
+    let goes_on = |wait| finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+    if !goes_on(PATIENCE) {
+        return;
+    }
+    let style = ProgressStyle::with_template("{bar:24} {percent:>3}% {wide_msg}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(STEPS).with_style(style);
+    while goes_on(REDRAW) {
+        let (stage, share) = progress.stage();
+        bar.set_position((share * STEPS as f64) as u64);
+        bar.set_message(stage);
+    }
+    bar.finish_and_clear();
 }

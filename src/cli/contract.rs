@@ -1,11 +1,12 @@
-//! `datasemver contract`
+//! `datasemver contract`. Each gate prints its whole report before it refuses.
 
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::arguments::{Reading, SOURCES};
-use super::{Exit, console};
+use super::console;
+use super::exit::Exit;
 use crate::contract::{self, CheckOptions, Checklist, Contract, Draft};
 use crate::error::{Error, Result};
 use crate::text::{counted, printable, quoted};
@@ -143,57 +144,77 @@ impl Output {
 }
 
 pub(super) fn run(command: &Command) -> Result<Exit> {
-    let refusal = match command {
-        Command::Check(arguments) => check(arguments)?,
-        Command::Diff(arguments) => compare(arguments)?,
-        Command::Require(Require { contract, columns, output }) => {
-            let list = contract::require(&Contract::load(&contract.into())?, columns)?;
-            output.print(&list)?;
-            list.refusal()
+    match command {
+        Command::Check(arguments) => check(arguments),
+        Command::Diff(arguments) => compare(arguments),
+        Command::Require(arguments) => require(arguments),
+        Command::Init(arguments) => {
+            init(arguments)?;
+            Ok(Exit::Done)
         }
-        Command::Init(arguments) => init(arguments).map(|()| None)?,
-    };
-    Ok(refusal.map_or(Exit::Done, Exit::Refused))
+    }
 }
 
-fn check(arguments: &Check) -> Result<Option<String>> {
-    let table = |text: &String| {
-        let (name, source) = text.split_once('=').filter(|(name, _)| !name.contains("://")).ok_or_else(|| {
-            Error::usage("a name and a source are needed").of("--table").advise("write --table customers=customers.csv")
-        })?;
-        Ok((name.into(), Source::new(source)))
-    };
+fn require(Require { contract, columns, output }: &Require) -> Result<Exit> {
+    let list = contract::require(&Contract::load(&contract.into())?, columns)?;
+    output.print(&list)?;
+    Ok(Exit::unless_refused(list.refusal()))
+}
+
+fn parse_table(text: &str) -> Result<(String, Source)> {
+    match text.split_once('=') {
+        // A URL may hold a `=` of its own.
+        Some((name, source)) if !name.contains("://") => Ok((name.into(), Source::new(source))),
+        _ => Err(Error::usage("a name and a source are needed")
+            .of("--table")
+            .advise("write --table customers=customers.csv")),
+    }
+}
+
+fn check(arguments: &Check) -> Result<Exit> {
     let options = CheckOptions {
         reading: arguments.reading.options()?,
-        tables: arguments.table.iter().map(table).collect::<Result<_>>()?,
+        tables: arguments.table.iter().map(|text| parse_table(text)).collect::<Result<_>>()?,
         now: arguments.clock.now()?,
         strict: arguments.strict,
         most_examples: if arguments.output.verbose { 10 } else { 3 },
     };
-    let (contract, source) = (Contract::load(&Source::new(&arguments.contract))?, Source::new(&arguments.source));
+    let contract = Contract::load(&Source::new(&arguments.contract))?;
+    let source = Source::new(&arguments.source);
     contract::refuse_misspelt_tables(&contract, &options)?;
     let list =
         console::with_progress(&options.reading.read.progress, || contract::check(&contract, &source, &options))?;
     arguments.output.print(&list)?;
-    let unchecked = Some(list.not_checked() as u64).filter(|count| *count > 0 && arguments.fail_on_unchecked);
-    Ok(list.refusal().or(unchecked.map(|count| format!("{} could not run", counted(count, "check")))))
+    if let Some(reason) = list.refusal() {
+        return Ok(Exit::Refused(reason));
+    }
+    let unchecked = list.not_checked() as u64;
+    if arguments.fail_on_unchecked && unchecked > 0 {
+        return Ok(Exit::Refused(format!("{} could not run", counted(unchecked, "check"))));
+    }
+    Ok(Exit::Done)
 }
 
-fn compare(Diff { old, new, clock, output }: &Diff) -> Result<Option<String>> {
-    let (old, new) = (Contract::load(&old.into())?, Contract::load(&new.into())?);
-    let change = contract::compare(&old, &new, jiff::tz::TimeZone::UTC.to_datetime(clock.now()?).date())?;
+fn compare(Diff { old, new, clock, output }: &Diff) -> Result<Exit> {
+    let old = Contract::load(&old.into())?;
+    let new = Contract::load(&new.into())?;
+    let today = jiff::tz::TimeZone::UTC.to_datetime(clock.now()?).date();
+    let change = contract::compare(&old, &new, today)?;
     match output.format() {
         Format::Text => console::print(&change.report.to_text(console::terminal(output.verbose))),
         Format::Json => console::print_document(&change.report.to_json()),
         Format::Markdown => console::print_document(&change.report.to_markdown()),
         Format::Junit => output.print(&change.checklist(&new)),
     }?;
-    Ok(change.refusal)
+    Ok(Exit::unless_refused(change.refusal))
 }
 
 fn init(arguments: &Init) -> Result<()> {
-    arguments.output.as_deref().map(atomic_file::refuse_existing).transpose()?;
-    let (source, options) = (Source::new(&arguments.source), arguments.reading.options()?);
+    if let Some(path) = &arguments.output {
+        atomic_file::refuse_existing(path)?;
+    }
+    let source = Source::new(&arguments.source);
+    let options = arguments.reading.options()?;
     let profile = console::with_progress(&options.read.progress, || crate::profile(&source, &options))?;
     let draft = Draft::new(&source.dataset_name(), &profile);
     let text = if arguments.odcs { draft.to_odcs() } else { draft.to_native() };

@@ -1,12 +1,16 @@
-//! `datasemver diff`
+//! `datasemver diff`, and the files and gate that it shares with `tui`.
+//!
+//! What could not be written is refused before any data is read, and a refused change gets no version.
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::arguments::{Comparison, SOURCES};
+use super::exit::Exit;
+use super::format::{Format, Formatting};
 use super::many::Selection;
-use super::{Exit, console, many};
+use super::{console, many};
 use crate::error::{Error, Result};
 use crate::execution::rows::ExportFormat;
 use crate::text::{counted, printable};
@@ -29,41 +33,16 @@ pub(super) struct Pair {
     pub comparison: Comparison,
 }
 
-#[derive(Args)]
-pub(super) struct Formatting {
-    /// The form of the report [default: text]
-    #[arg(long, ignore_case = true)]
-    format: Option<Format>,
-    /// The same as --format json
-    #[arg(long, conflicts_with = "format")]
-    json: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum Format {
-    Text,
-    Json,
-    #[value(alias = "md")]
-    Markdown,
-    Html,
-}
-
-impl Formatting {
-    pub fn format(&self) -> Option<Format> {
-        self.format.or(self.json.then_some(Format::Json))
-    }
-}
-
 impl Pair {
     /// Returns whether a format was named.
     pub fn print_if_asked(&self, report: &Report) -> Result<bool> {
-        self.formatting
-            .format()
-            .map_or(Ok(false), |format| print(format, report, self.comparison.judging.verbose).map(|()| true))
+        let Some(format) = self.formatting.format() else { return Ok(false) };
+        print(format, report, self.comparison.judging.verbose)?;
+        Ok(true)
     }
 }
 
-pub(super) fn print(format: Format, report: &Report, verbose: bool) -> Result<()> {
+fn print(format: Format, report: &Report, verbose: bool) -> Result<()> {
     match format {
         Format::Text => console::print(&report.to_text(console::terminal(verbose))),
         Format::Json => console::print_document(&report.to_json()),
@@ -73,11 +52,13 @@ pub(super) fn print(format: Format, report: &Report, verbose: bool) -> Result<()
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
-    let (comparison, format) = (&arguments.pair.comparison, arguments.pair.formatting.format());
+    let comparison = &arguments.pair.comparison;
+    let format = arguments.pair.formatting.format();
     if let Some(targets) = comparison.targets() {
         return many::targets(targets, &comparison.judging, &arguments.selection, format);
     }
-    let (options, [old, new]) = (comparison.judging.options()?, comparison.sources()?);
+    let options = comparison.judging.options()?;
+    let [old, new] = comparison.sources()?;
     if arguments.selection.is_used() {
         return Err(Error::usage("--select, --allow-declared and --config are for many datasets")
             .advise("leave them out, or name two targets as prod:dev"));
@@ -91,16 +72,24 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
 /// Refuses before the work what could not be written after it. Returns the sidecar, if one is wanted.
 pub(super) fn check_outputs(comparison: &Comparison) -> Result<Option<PathBuf>> {
     let sources = comparison.sources()?;
-    comparison.judging.rows_output().map(|path| ExportFormat::of(path)).transpose()?;
-    for path in comparison.judging.rows_output().into_iter().chain(&comparison.judging.output) {
+    let judging = &comparison.judging;
+    if let Some(path) = judging.rows_output() {
+        ExportFormat::of(path)?;
         refuse_to_overwrite(path, &sources)?;
     }
-    let no_sidecar = || {
-        Error::usage("only a file or a folder has a place for its version")
-            .of(&sources[1])
-            .advise("leave out --write-version")
-    };
-    comparison.judging.write_version.then(|| sources[1].sidecar_path().ok_or_else(no_sidecar)).transpose()
+    if let Some(path) = &judging.output {
+        refuse_to_overwrite(path, &sources)?;
+    }
+    if !judging.write_version {
+        return Ok(None);
+    }
+    let [_, new] = &sources;
+    match new.sidecar_path() {
+        Some(sidecar) => Ok(Some(sidecar)),
+        None => Err(Error::usage("only a file or a folder has a place for its version")
+            .of(new)
+            .advise("leave out --write-version")),
+    }
 }
 
 pub(super) fn refuse_to_overwrite(path: &Path, sources: &[Source]) -> Result<()> {
@@ -121,11 +110,14 @@ pub(super) fn conclude(comparison: &Comparison, report: &Report, sidecar: Option
         console::tell(&format!("wrote {} to {}", counted(rows.count(RowFilter::All), "differing row"), shown(path)));
     }
     if let Some(path) = &comparison.judging.output {
-        console::tell(&match (report.write_changelog(path)?, report.bump()) {
-            (true, _) => format!("added {version} to {}", shown(path)),
-            (false, Some(_)) => format!("left {} as it is: it has an entry for {version} already", shown(path)),
-            (false, None) => format!("added nothing to {}: there is no bump", shown(path)),
-        });
+        let message = if report.write_changelog(path)? {
+            format!("added {version} to {}", shown(path))
+        } else if report.bump().is_some() {
+            format!("left {} as it is: it has an entry for {version} already", shown(path))
+        } else {
+            format!("added nothing to {}: there is no bump", shown(path))
+        };
+        console::tell(&message);
     }
     if let Some(reason) = comparison.judging.fail_on.and_then(|gate| gate.refusal(report.findings())) {
         return Ok(Exit::Refused(reason));

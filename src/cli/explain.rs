@@ -1,4 +1,4 @@
-//! `datasemver explain`
+//! `datasemver explain`: prints the catalogue that the rules themselves are checked against.
 
 use clap::Args;
 

@@ -1,12 +1,15 @@
 //! The commands on many datasets: `diff OLD:NEW`, `git`, `dvc` and `init`.
+//!
+//! Versions are written only when every dataset was compared and the gate has passed.
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::arguments::Judging;
-use super::diff::{Format, Formatting};
-use super::{Exit, console};
+use super::console;
+use super::exit::Exit;
+use super::format::{Format, Formatting};
 use crate::error::{Error, Result};
 use crate::project::{self, Batch, Config, FILE_NAME, Range};
 use crate::text::counted;
@@ -108,45 +111,54 @@ pub(super) fn targets(pair: &str, judging: &Judging, selection: &Selection, form
 }
 
 fn conclude(batch: Batch<'_>, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
+    check_outputs(judging)?;
+    let options = judging.options()?;
+    // Without --rules, each dataset's own hold.
+    let rules = if judging.rules.is_some() { Some(&options.rules) } else { None };
+    let mut report = console::with_progress(&options.read.progress, || project::run(batch, &options, rules));
+    let failure = report.failure();
+    let refusal = report.refusal(judging.fail_on, selection.allow_declared);
+    if judging.write_version && failure.is_none() && refusal.is_none() {
+        report.write_versions()?;
+    }
+    match format.unwrap_or(Format::Text) {
+        Format::Text => console::print(&report.to_text(console::terminal(judging.verbose)))?,
+        Format::Json => console::print_document(&report.to_json())?,
+        Format::Markdown => console::print_document(&report.to_markdown())?,
+        Format::Html => console::print_document(&report.to_html())?,
+    }
+    if let Some(path) = &judging.output {
+        atomic_file::write(path, report.to_markdown().as_bytes())?;
+    }
+    match failure {
+        Some(error) => Err(error),
+        None => Ok(Exit::unless_refused(refusal)),
+    }
+}
+
+fn check_outputs(judging: &Judging) -> Result<()> {
     if judging.rows_output().is_some() {
         return Err(Error::usage("rows are written for one pair at a time")
             .of("--rows-output")
             .advise("use `datasemver diff OLD NEW`"));
     }
-    if let Some(path) = judging.output.as_ref().filter(|path| {
-        crate::source::split_name(&path.to_string_lossy()).1.is_some() && path.extension() != Some("txt".as_ref())
-    }) {
+    let Some(path) = &judging.output else { return Ok(()) };
+    let has_data_format = crate::source::split_name(&path.to_string_lossy()).1.is_some();
+    if has_data_format && path.extension() != Some("txt".as_ref()) {
         return Err(Error::usage("the report is Markdown, and this name is one for data")
             .of(path.display())
             .advise("name a .md file"));
     }
-    let options = judging.options()?;
-    let rules = judging.rules.is_some().then_some(&options.rules);
-    let mut outcome = console::with_progress(&options.read.progress, || project::run(batch, &options, rules));
-    let (failure, refusal) = (outcome.failure(), outcome.refusal(judging.fail_on, selection.allow_declared));
-    if judging.write_version && failure.is_none() && refusal.is_none() {
-        outcome.write_versions()?;
-    }
-    match format.unwrap_or(Format::Text) {
-        Format::Text => console::print(&outcome.to_text(console::terminal(judging.verbose))),
-        Format::Json => console::print_document(&outcome.to_json()),
-        Format::Markdown => console::print_document(&outcome.to_markdown()),
-        Format::Html => console::print_document(&outcome.to_html()),
-    }?;
-    if let Some(path) = &judging.output {
-        atomic_file::write(path, outcome.to_markdown().as_bytes())?;
-    }
-    failure.map_or(Ok(refusal.map_or(Exit::Done, Exit::Refused)), Err)
+    Ok(())
 }
 
 pub(super) fn init(Init { folder }: &Init) -> Result<()> {
-    let (file, options) = (folder.join(FILE_NAME), Options::default());
+    let file = folder.join(FILE_NAME);
     atomic_file::refuse_existing(&file)?;
+    let options = Options::default();
     let (text, count) = console::with_progress(&options.read.progress, || project::draft(folder, &options))?;
     atomic_file::write(&file, text.as_bytes())?;
-    console::tell(&format!(
-        "wrote {FILE_NAME} with {}; check the keys that it guessed",
-        counted(count as u64, "dataset")
-    ));
+    let datasets = counted(count as u64, "dataset");
+    console::tell(&format!("wrote {FILE_NAME} with {datasets}; check the keys that it guessed"));
     Ok(())
 }

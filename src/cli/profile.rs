@@ -1,4 +1,4 @@
-//! `datasemver profile`
+//! `datasemver profile`: stores a profile, and never over the data that it describes.
 
 use std::path::PathBuf;
 
@@ -24,17 +24,25 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
-    let (source, options) = (Source::new(&arguments.source), arguments.reading.options()?);
-    let path = arguments.output.clone().map_or_else(|| source.profile_path(), Ok)?;
+    let source = Source::new(&arguments.source);
+    let options = arguments.reading.options()?;
+    let path = match &arguments.output {
+        Some(path) => path.clone(),
+        None => source.profile_path()?,
+    };
     refuse_to_overwrite(&path, std::slice::from_ref(&source))?;
     let profile = console::with_progress(&options.read.progress, || crate::profile(source, &options))?;
-    profile.notes().iter().for_each(|note| console::tell(&format!("note: {}", printable(note))));
+    for note in profile.notes() {
+        console::tell(&format!("note: {}", printable(note)));
+    }
     let json = profile.to_json();
     if path.as_os_str() == "-" {
         return console::print_document(&json);
     }
     atomic_file::write(&path, json.as_bytes())?;
-    let (name, columns, rows) = (path.to_string_lossy(), profile.column_names().len(), profile.row_count());
+    let name = path.to_string_lossy();
+    let columns = profile.column_names().len();
+    let rows = profile.row_count();
     console::print(&format!(
         "profile written {} ({columns} columns, {rows} rows, {} bytes)\n",
         printable(&name),

@@ -1,4 +1,4 @@
-//! `datasemver rules`
+//! `datasemver rules`: the rules in force, in the order in which they are tried.
 
 use std::path::PathBuf;
 
@@ -33,10 +33,8 @@ fn as_text(rules: &Rules) -> String {
     let mut text = String::new();
     for group in rules.list.chunk_by(|a, b| (a.layer, a.severity) == (b.layer, b.severity)) {
         let first = &group[0];
-        text.push_str(&paint(
-            first.severity.map_or(BOLD, |severity| style::of_severity(Some(severity))),
-            first.heading(),
-        ));
+        let colour = if first.severity.is_some() { style::of_severity(first.severity) } else { BOLD };
+        text.push_str(&paint(colour, first.heading()));
         if first.layer > 0 {
             text.push_str(&paint(DIM, format_args!(" (from {})", printable(&rules.layers[first.layer]))));
         }
@@ -47,12 +45,19 @@ fn as_text(rules: &Rules) -> String {
 }
 
 fn as_json(rules: &Rules) -> String {
-    let section = |heading: &str| {
-        let listed = rules.list.iter().enumerate().filter(|(_, rule)| rule.heading() == heading);
-        let listed = listed.map(|(order, rule)| {
-            json!({"name": rule.condition.name, "threshold": rule.threshold, "columns": rule.columns, "from": rules.layers[rule.layer], "order": order})
-        });
-        (heading.to_owned(), listed.collect::<Value>())
-    };
-    crate::pretty_json::to_json(&["ignore", "major", "minor", "patch"].into_iter().map(section).collect::<Map<_, _>>())
+    let mut sections = Map::new();
+    for heading in ["ignore", "major", "minor", "patch"] {
+        let mut listed = Vec::new();
+        for (order, rule) in rules.list.iter().enumerate().filter(|(_, rule)| rule.heading() == heading) {
+            listed.push(json!({
+                "name": rule.condition.name,
+                "threshold": rule.threshold,
+                "columns": rule.columns,
+                "from": rules.layers[rule.layer],
+                "order": order,
+            }));
+        }
+        sections.insert(heading.into(), Value::Array(listed));
+    }
+    crate::pretty_json::to_json(&sections)
 }

@@ -1,4 +1,4 @@
-//! `datasemver serve`
+//! `datasemver serve`: opens the port, and warns if others can reach it.
 
 use std::net::{IpAddr, TcpListener};
 use std::path::PathBuf;

@@ -17,7 +17,10 @@ pub(super) fn clean_up_on_interruption() {
         crate::leftovers::remove_all();
         let _ = signal_hook::low_level::emulate_default_handler(watched.load(Ordering::Relaxed) as i32);
     });
-    for signal in [SIGINT, SIGTERM].into_iter().filter(|_| watcher.is_ok()) {
+    if watcher.is_err() {
+        return;
+    }
+    for signal in [SIGINT, SIGTERM] {
         let _ = signal_hook::flag::register_usize(signal, Arc::clone(&received), signal as usize);
     }
 }

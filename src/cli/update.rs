@@ -65,17 +65,26 @@ pub(super) fn update(Update { check, from, shared }: &Update) -> Result<()> {
         Error::usage("this build knows no place where releases are published").advise("name a mirror with --from URL")
     })?;
     let offer = Offer::fetch(&folder, &Key::choose(shared.public_key.as_deref())?)?;
-    let (own, offered) = (own_version(), offer.signed.version);
+    let own = own_version();
+    let offered = offer.signed.version;
     let installs = !check && offered != own;
     if installs {
         offer.install()?;
     }
-    let sentence = match offered > own {
-        _ if installs => format!("Updated from {own} to {offered}."),
-        true => format!("{offered} is available; this is {own}. Leave out --check to install it."),
-        false => format!("{own} is up to date: the release on offer is {offered}."),
+    let sentence = if installs {
+        format!("Updated from {own} to {offered}.")
+    } else if offered > own {
+        format!("{offered} is available; this is {own}. Leave out --check to install it.")
+    } else {
+        format!("{own} is up to date: the release on offer is {offered}.")
     };
-    let document = json!({ "current_version": own, "latest_version": offered, "target": TARGET, "update_available": offered > own, "updated": installs });
+    let document = json!({
+        "current_version": own,
+        "latest_version": offered,
+        "target": TARGET,
+        "update_available": offered > own,
+        "updated": installs,
+    });
     shared.print(&document, &sentence)
 }
 
