@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 /// Below this, the machine is not asked how much it has.
 const SURELY_FITS: u64 = 64 << 20;
 
+/// The bytes that all the stores of one engine hold, and how many they may.
 #[derive(Default)]
 pub(super) struct Budget {
     held: AtomicU64,
@@ -30,10 +31,12 @@ impl Budget {
 fn allowance() -> u64 {
     let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
     system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    match system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory) {
-        0 => u64::MAX,
-        total => total / 4 * 3,
-    }
+    let total = match system.cgroup_limits() {
+        Some(limits) => limits.total_memory,
+        None => system.total_memory(),
+    };
+    let is_known = total > 0;
+    if is_known { total / 4 * 3 } else { u64::MAX }
 }
 
 impl Claim<'_> {

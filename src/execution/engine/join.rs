@@ -1,4 +1,7 @@
 //! The one definition of which rows cancel, for every engine.
+//!
+//! A row cancels one row of the other side with the same key and content. Among identical rows, those
+//! with the lowest slots cancel first, so the result does not depend on the order that rows came in.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -10,8 +13,10 @@ use crate::model::Side;
 /// collide is below 1 in 10^11. Contents meet only under one key, so 64 bits do as well.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct RowPrint {
+    /// With `key_low`, the hash of the key.
     pub key_high: u64,
     pub key_low: u32,
+    /// The hash of the row's values.
     pub content: u64,
     /// Tells the rows of one side apart.
     pub slot: u32,
@@ -26,11 +31,13 @@ impl RowPrint {
 
 /// The rows with no identical partner, and the count of rows that repeat a key.
 pub(crate) struct Unmatched {
+    /// For each side, a bit for each slot.
     slots: [Vec<AtomicU64>; 2],
     repeats: [AtomicU64; 2],
 }
 
 impl Unmatched {
+    /// For sides with this many slots each.
     pub fn new(slots: [u64; 2]) -> Self {
         Self {
             slots: slots.map(|count| (0..count.div_ceil(64)).map(|_| AtomicU64::new(0)).collect()),
@@ -40,12 +47,14 @@ impl Unmatched {
 
     #[inline]
     pub(super) fn mark(&self, side: Side, row: &RowPrint) {
-        self.slots[side as usize][row.slot as usize / 64].fetch_or(1 << (row.slot % 64), Ordering::Relaxed);
+        let word = &self.slots[side as usize][row.slot as usize / 64];
+        word.fetch_or(1 << (row.slot % 64), Ordering::Relaxed);
     }
 
     #[inline]
     pub fn contains(&self, side: Side, slot: u32) -> bool {
-        self.slots[side as usize][slot as usize / 64].load(Ordering::Relaxed) >> (slot % 64) & 1 == 1
+        let word = self.slots[side as usize][slot as usize / 64].load(Ordering::Relaxed);
+        word & (1 << (slot % 64)) != 0
     }
 
     pub fn count(&self, side: Side) -> u64 {
@@ -58,15 +67,12 @@ impl Unmatched {
 
     /// Walks both sides, each in rising order. All the rows of one key must come in one call.
     pub(super) fn cancel_sorted(&self, old: impl Iterator<Item = RowPrint>, new: impl Iterator<Item = RowPrint>) {
-        let mut repeats = [0; 2];
-        let counting = |repeats: &'_ mut u64, last: &mut Option<(u64, u32)>, row: &RowPrint| {
-            *repeats += u64::from(last.replace(row.key()) == Some(row.key()))
-        };
-        let [old_repeats, new_repeats] = &mut repeats;
-        let (mut last_old, mut last_new) = (None, None);
-        let mut old = old.inspect(|row| counting(old_repeats, &mut last_old, row)).peekable();
+        let mut old_repeats = RepeatCounter::default();
+        let mut new_repeats = RepeatCounter::default();
+        let mut old = old.inspect(|row| old_repeats.see(row)).peekable();
         let order = |row: &RowPrint| (row.key(), row.content);
-        for row in new.inspect(|row| counting(new_repeats, &mut last_new, row)) {
+        for row in new {
+            new_repeats.see(&row);
             while let Some(passed) = old.next_if(|old| order(old) < order(&row)) {
                 self.mark(Side::Old, &passed);
             }
@@ -74,9 +80,26 @@ impl Unmatched {
                 self.mark(Side::New, &row);
             }
         }
-        old.for_each(|row| self.mark(Side::Old, &row));
-        for (total, found) in self.repeats.iter().zip(repeats) {
-            total.fetch_add(found, Ordering::Relaxed);
+        for row in old {
+            self.mark(Side::Old, &row);
         }
+        self.repeats[Side::Old as usize].fetch_add(old_repeats.count, Ordering::Relaxed);
+        self.repeats[Side::New as usize].fetch_add(new_repeats.count, Ordering::Relaxed);
+    }
+}
+
+/// Counts the rows that have the key of the row before.
+#[derive(Default)]
+struct RepeatCounter {
+    last_key: Option<(u64, u32)>,
+    count: u64,
+}
+
+impl RepeatCounter {
+    #[inline]
+    fn see(&mut self, row: &RowPrint) {
+        let key = Some(row.key());
+        self.count += u64::from(self.last_key == key);
+        self.last_key = key;
     }
 }

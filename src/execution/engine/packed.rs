@@ -1,19 +1,29 @@
 //! Numbers held in as few bytes as their spread allows, and put in order.
+//!
+//! This is frame-of-reference packing. A block keeps its least value, and for each value only the
+//! offset from that, in 2, 4 or 8 bytes. Offsets that share a large factor are divided by it.
+//!
+//! To sort, all blocks are seen in one common [`Frame`]. Offsets that lie close together are counted
+//! (`counting_sort`), and others are sorted a range at a time (`sample_sort`).
 
 use std::ops::Range;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+use super::backend::{Sorter, Visitor};
 use super::budget::Claim;
-use super::ranges::Splitters;
-use super::{Runs, Sorter, Visitor, ranges};
+use super::counting_sort::{Counters, min_max};
+use super::runs::Runs;
+use super::sample_sort::{Splitters, sort_range};
 use crate::error::Result;
 use crate::progress::lock;
 
-const BLOCK: usize = 1 << 16;
+const VALUES_PER_BLOCK: usize = 1 << 16;
 /// Timestamps are often whole seconds counted in a finer unit.
 const STEPS: [u64; 3] = [1_000_000_000, 1_000_000, 1000];
+/// How many ranges each thread sorts in one wave.
+const RANGES_PER_THREAD: usize = 4;
 
 /// Values as `least + step * offset`.
 struct Block {
@@ -24,15 +34,14 @@ struct Block {
 }
 
 enum Offsets {
-    Short(Vec<u16>),
-    Medium(Vec<u32>),
-    Long(Vec<u64>),
+    U16(Vec<u16>),
+    U32(Vec<u32>),
+    U64(Vec<u64>),
 }
 
 impl Block {
     fn pack(values: &[u64]) -> Self {
-        let (least, most) =
-            values.iter().fold((u64::MAX, 0), |(least, most), value| (least.min(*value), most.max(*value)));
+        let (least, most) = min_max(values);
         // Each step is a constant, so that the division becomes a multiplication.
         Self::with_step::<{ STEPS[0] }>(values, least, most)
             .or_else(|| Self::with_step::<{ STEPS[1] }>(values, least, most))
@@ -40,62 +49,78 @@ impl Block {
             .unwrap_or_else(|| Self::stepped::<1>(values, least, most))
     }
 
+    /// `None` unless every value is a whole number of steps from the least.
     fn with_step<const STEP: u64>(values: &[u64], least: u64, most: u64) -> Option<Self> {
-        values
-            .iter()
-            .all(|value| (value - least).is_multiple_of(STEP))
-            .then(|| Self::stepped::<STEP>(values, least, most))
+        if !values.iter().all(|value| (value - least).is_multiple_of(STEP)) {
+            return None;
+        }
+        Some(Self::stepped::<STEP>(values, least, most))
     }
 
     fn stepped<const STEP: u64>(values: &[u64], least: u64, most: u64) -> Self {
         let offsets = values.iter().map(|value| (value - least) / STEP);
         let offsets = match (most - least) / STEP {
-            0..=0xffff => Offsets::Short(offsets.map(|offset| offset as u16).collect()),
-            0x1_0000..=0xffff_ffff => Offsets::Medium(offsets.map(|offset| offset as u32).collect()),
-            _ => Offsets::Long(offsets.collect()),
+            0..=0xffff => Offsets::U16(offsets.map(|offset| offset as u16).collect()),
+            0x1_0000..=0xffff_ffff => Offsets::U32(offsets.map(|offset| offset as u32).collect()),
+            _ => Offsets::U64(offsets.collect()),
         };
         Self { least, most, step: STEP, offsets }
     }
 
     fn len(&self) -> usize {
         match &self.offsets {
-            Offsets::Short(offsets) => offsets.len(),
-            Offsets::Medium(offsets) => offsets.len(),
-            Offsets::Long(offsets) => offsets.len(),
+            Offsets::U16(offsets) => offsets.len(),
+            Offsets::U32(offsets) => offsets.len(),
+            Offsets::U64(offsets) => offsets.len(),
         }
     }
 
     fn bytes(&self) -> usize {
         match &self.offsets {
-            Offsets::Short(offsets) => size_of_val(&offsets[..]),
-            Offsets::Medium(offsets) => size_of_val(&offsets[..]),
-            Offsets::Long(offsets) => size_of_val(&offsets[..]),
+            Offsets::U16(offsets) => size_of_val(&offsets[..]),
+            Offsets::U32(offsets) => size_of_val(&offsets[..]),
+            Offsets::U64(offsets) => size_of_val(&offsets[..]),
         }
     }
 
     /// Calls `visit` with the values at these places, as offsets in `frame`.
     #[inline]
     fn unpack(&self, places: Range<usize>, frame: &Frame, mut visit: impl FnMut(u64)) {
-        let place = self.placing(frame);
+        let in_frame = self.offset_in(frame);
         match &self.offsets {
-            Offsets::Short(offsets) => offsets[places].iter().for_each(|offset| visit(place((*offset).into()))),
-            Offsets::Medium(offsets) => offsets[places].iter().for_each(|offset| visit(place((*offset).into()))),
-            Offsets::Long(offsets) => offsets[places].iter().for_each(|offset| visit(place(*offset))),
+            Offsets::U16(offsets) => {
+                for &offset in &offsets[places] {
+                    visit(in_frame(offset.into()));
+                }
+            }
+            Offsets::U32(offsets) => {
+                for &offset in &offsets[places] {
+                    visit(in_frame(offset.into()));
+                }
+            }
+            Offsets::U64(offsets) => {
+                for &offset in &offsets[places] {
+                    visit(in_frame(offset));
+                }
+            }
         }
     }
 
+    /// The function from an offset in this block to the same value's offset in `frame`.
     #[inline]
-    fn placing(&self, frame: &Frame) -> impl Fn(u64) -> u64 + use<> {
-        let (base, scale) = ((self.least - frame.least) / frame.step, self.step / frame.step);
+    fn offset_in(&self, frame: &Frame) -> impl Fn(u64) -> u64 + use<> {
+        let base = (self.least - frame.least) / frame.step;
+        let scale = self.step / frame.step;
         move |offset| base + offset * scale
     }
 
+    /// Puts the values in the order of their ranges. Returns where each range starts, and then the end.
     fn group(&mut self, frame: &Frame, splitters: &Splitters) -> Vec<u32> {
-        let place = self.placing(frame);
+        let in_frame = self.offset_in(frame);
         match &mut self.offsets {
-            Offsets::Short(offsets) => splitters.group(offsets, |offset| place(offset.into())),
-            Offsets::Medium(offsets) => splitters.group(offsets, |offset| place(offset.into())),
-            Offsets::Long(offsets) => splitters.group(offsets, place),
+            Offsets::U16(offsets) => splitters.group(offsets, |offset| in_frame(offset.into())),
+            Offsets::U32(offsets) => splitters.group(offsets, |offset| in_frame(offset.into())),
+            Offsets::U64(offsets) => splitters.group(offsets, in_frame),
         }
     }
 }
@@ -109,6 +134,7 @@ struct Frame {
 }
 
 impl Frame {
+    /// `None` for no blocks.
     fn around(blocks: &[Block]) -> Option<Self> {
         let least = blocks.iter().map(|block| block.least).min()?;
         let most = blocks.iter().map(|block| block.most).max()?;
@@ -124,101 +150,100 @@ impl Frame {
     }
 }
 
-pub(super) struct Packed<'a>(Mutex<Vec<Block>>, Claim<'a>);
+pub(super) struct PackedSorter<'a> {
+    blocks: Mutex<Vec<Block>>,
+    claim: Claim<'a>,
+}
 
-impl<'a> Packed<'a> {
+impl<'a> PackedSorter<'a> {
     pub fn new(claim: Claim<'a>) -> Self {
-        Self(Mutex::default(), claim)
+        Self { blocks: Mutex::default(), claim }
     }
 }
 
-impl Sorter<u64> for Packed<'_> {
+impl Sorter<u64> for PackedSorter<'_> {
     fn push(&self, values: &[u64]) -> Result<()> {
-        let blocks: Vec<_> = values.chunks(BLOCK).map(Block::pack).collect();
-        self.1.grow(blocks.iter().map(Block::bytes).sum())?;
-        lock(&self.0).extend(blocks);
+        let blocks: Vec<_> = values.chunks(VALUES_PER_BLOCK).map(Block::pack).collect();
+        self.claim.grow(blocks.iter().map(Block::bytes).sum())?;
+        lock(&self.blocks).extend(blocks);
         Ok(())
     }
 
     fn weight(&self) -> u64 {
-        Frame::around(&lock(&self.0)).filter(Frame::is_dense).map_or(0, |frame| frame.greatest_offset)
+        match Frame::around(&lock(&self.blocks)) {
+            // A byte for each counter.
+            Some(frame) if frame.is_dense() => frame.greatest_offset,
+            _ => 0,
+        }
     }
 
     fn drain(self: Box<Self>, visit: Visitor<'_, u64>) -> Result<()> {
-        let blocks = std::mem::take(&mut *lock(&self.0));
+        let blocks = std::mem::take(&mut *lock(&self.blocks));
         let Some(frame) = Frame::around(&blocks) else { return Ok(()) };
         let mut runs = Runs::new(visit);
         let mut add = |offset: u64, count| runs.add(frame.least + offset * frame.step, count);
         if frame.is_dense() {
             let mut counters = Counters::new(frame.greatest_offset);
-            blocks.into_iter().for_each(|block| block.unpack(0..block.len(), &frame, |offset| counters.add(offset)));
+            for block in blocks {
+                block.unpack(0..block.len(), &frame, |offset| counters.add(offset));
+            }
             counters.visit(add);
         } else {
-            visit_sorted(blocks, &frame, |offsets| offsets.iter().for_each(|offset| add(*offset, 1)));
+            visit_sorted(blocks, &frame, |offsets| {
+                for &offset in offsets {
+                    add(offset, 1);
+                }
+            });
         }
         runs.finish();
         Ok(())
     }
 }
 
-/// Counts in single bytes, which keeps the counters in the cache, and lists each carry.
-pub(super) struct Counters {
-    counts: Vec<u8>,
-    carries: Vec<u64>,
-}
-
-impl Counters {
-    pub fn new(greatest_offset: u64) -> Self {
-        Self { counts: vec![0; greatest_offset as usize + 1], carries: Vec::new() }
-    }
-
-    #[inline]
-    pub fn add(&mut self, offset: u64) {
-        let count = &mut self.counts[offset as usize];
-        *count = count.wrapping_add(1);
-        if *count == 0 {
-            self.carries.push(offset);
-        }
-    }
-
-    /// Each offset that came, in rising order, with its count.
-    pub fn visit(mut self, mut visit: impl FnMut(u64, u64)) {
-        self.carries.sort_unstable_by(|a, b| b.cmp(a));
-        for (offset, count) in (0..).zip(self.counts) {
-            let carried = std::iter::from_fn(|| self.carries.pop_if(|carry| *carry == offset)).count() as u64;
-            if let count @ 1.. = u64::from(count) + (carried << u8::BITS) {
-                visit(offset, count);
-            }
-        }
-    }
-}
-
+/// Visits the offsets in rising order, a range at a time.
 fn visit_sorted(mut blocks: Vec<Block>, frame: &Frame, mut visit: impl FnMut(&[u64]) + Send) {
-    let splitters = Splitters::new(frame.count, blocks.len(), |wanted| {
-        let (mut sample, step) = (Vec::new(), (frame.count / wanted).max(1));
-        for block in &blocks {
-            (0..block.len())
-                .step_by(step)
-                .for_each(|place| block.unpack(place..place + 1, frame, |offset| sample.push(offset)));
-        }
-        sample
-    });
+    let splitters = Splitters::new(frame.count, blocks.len(), |wanted| sample(&blocks, frame, wanted));
     let starts: Vec<_> = blocks.par_iter_mut().map(|block| block.group(frame, &splitters)).collect();
-    let sort = |range: &usize| {
-        let places = starts.iter().map(|starts| starts[*range] as usize..starts[range + 1] as usize);
-        let mut offsets = Vec::with_capacity(places.clone().map(|places| places.len()).sum());
-        blocks
-            .iter()
-            .zip(places)
-            .for_each(|(block, places)| block.unpack(places, frame, |offset| offsets.push(offset)));
-        ranges::sort(offsets)
+    let mut visit_wave = |wave: &[Vec<u64>]| {
+        for offsets in wave {
+            visit(offsets);
+        }
     };
+    let sort_wave = |ranges: &[usize]| -> Vec<Vec<u64>> {
+        ranges.par_iter().map(|range| sort_range(unpack_range(&blocks, &starts, frame, *range))).collect()
+    };
+
     // One wave of ranges is visited while the next is sorted.
-    let mut sorted: Vec<Vec<u64>> = Vec::new();
-    for wave in Vec::from_iter(0..splitters.ranges()).chunks(4 * rayon::current_num_threads()).chain([&[][..]]) {
-        ((), sorted) =
-            rayon::join(|| sorted.iter().for_each(|offsets| visit(offsets)), || wave.par_iter().map(sort).collect());
+    let ranges: Vec<_> = (0..splitters.ranges()).collect();
+    let mut sorted = Vec::new();
+    for wave in ranges.chunks(RANGES_PER_THREAD * rayon::current_num_threads()) {
+        let ((), next) = rayon::join(|| visit_wave(&sorted), || sort_wave(wave));
+        sorted = next;
     }
+    visit_wave(&sorted);
+}
+
+/// About `wanted` offsets, from evenly spaced places.
+fn sample(blocks: &[Block], frame: &Frame, wanted: usize) -> Vec<u64> {
+    let stride = (frame.count / wanted).max(1);
+    let mut sample = Vec::new();
+    for block in blocks {
+        for place in (0..block.len()).step_by(stride) {
+            block.unpack(place..place + 1, frame, |offset| sample.push(offset));
+        }
+    }
+    sample
+}
+
+/// The offsets of one range. `starts` has what [`Block::group`] returned for each block.
+fn unpack_range(blocks: &[Block], starts: &[Vec<u32>], frame: &Frame, range: usize) -> Vec<u64> {
+    let places = |starts: &[u32]| starts[range] as usize..starts[range + 1] as usize;
+    let count = starts.iter().map(|starts| places(starts).len()).sum();
+    let mut offsets = Vec::with_capacity(count);
+    for (block, starts) in blocks.iter().zip(starts) {
+        block.unpack(places(starts), frame, |offset| offsets.push(offset));
+    }
+    offsets
 }
 
 #[cfg(test)]
@@ -235,7 +260,7 @@ mod tests {
         for spread in spreads {
             let mut values: Vec<u64> = (0..200_000).map(|n| spread(crate::model::value::hash::mix(n))).collect();
             let budget = Budget::default();
-            let (sorter, mut drained) = (Box::new(Packed::new(budget.claim())), Vec::new());
+            let (sorter, mut drained) = (Box::new(PackedSorter::new(budget.claim())), Vec::new());
             sorter.push(&values).unwrap();
             sorter
                 .drain(&mut |runs| {
@@ -256,7 +281,7 @@ mod tests {
             base in any::<u32>(),
         ) {
             let budget = Budget::default();
-            let (sorter, mut expected, mut drained) = (Box::new(Packed::new(budget.claim())), Vec::new(), Vec::new());
+            let (sorter, mut expected, mut drained) = (Box::new(PackedSorter::new(budget.claim())), Vec::new(), Vec::new());
             for (values, shift, step) in blocks {
                 let values: Vec<u64> = values.iter().map(|value| (value >> shift).wrapping_mul(step).wrapping_add(base.into())).collect();
                 sorter.push(&values).unwrap();

@@ -1,4 +1,4 @@
-//! A private DuckDB that sorts.
+//! A private DuckDB that sorts rows of integers, and spills to a folder of its own past its memory limit.
 
 use std::sync::{Arc, Mutex};
 
@@ -31,9 +31,8 @@ fn parse_size(text: &str) -> Option<u64> {
         "ib" => 1024.0,
         _ => return None,
     };
-    Some(number.trim().parse::<f64>().ok()? * base.powi(power))
-        .filter(|bytes| (1.0..1e18).contains(bytes))
-        .map(|bytes| bytes as u64)
+    let bytes = number.trim().parse::<f64>().ok()? * base.powi(power);
+    (1.0..1e18).contains(&bytes).then_some(bytes as u64)
 }
 
 impl Database {
@@ -60,30 +59,39 @@ impl Database {
         if staged.len() == 0 {
             return Ok(());
         }
-        let (connection, names) = (lock(&self.connection), std::array::from_fn::<_, N, _>(|index| format!("n{index}")));
-        let columns = names.each_ref().map(|name| format!("{name} UBIGINT NOT NULL")).join(", ");
-        connection.execute_batch(&format!("CREATE OR REPLACE TABLE unsorted ({columns})")).map_err(failure)?;
-        let mut appender = connection.appender("unsorted").map_err(failure)?;
-        staged.replay(|rows| {
-            let column =
-                |index: usize| Arc::new(UInt64Array::from_iter_values(rows.iter().map(|row| row[index]))) as ArrayRef;
-            let batch = RecordBatch::try_from_iter(names.iter().zip((0..N).map(column)))
-                .map_err(|error| Error::new(ErrorKind::Database, error))?;
-            appender.append_record_batch(batch).map_err(failure)
-        })?;
-        appender.flush().map_err(failure)?;
-        drop(appender);
+        let connection = lock(&self.connection);
+        let names: [String; N] = std::array::from_fn(|index| format!("n{index}"));
+        load(&connection, staged, &names)?;
 
-        let mut statement =
-            connection.prepare(&format!("SELECT * FROM unsorted ORDER BY {}", names.join(", "))).map_err(failure)?;
+        let query = format!("SELECT * FROM unsorted ORDER BY {}", names.join(", "));
+        let mut statement = connection.prepare(&query).map_err(failure)?;
         for batch in statement.stream_arrow([]).map_err(failure)? {
             let batch = batch.map_err(failure)?;
             let columns: [&[u64]; N] =
                 std::array::from_fn(|index| &batch.column(index).as_primitive::<UInt64Type>().values()[..]);
-            (0..batch.num_rows()).for_each(|row| visit(columns.map(|column| column[row])));
+            for row in 0..batch.num_rows() {
+                visit(columns.map(|column| column[row]));
+            }
         }
         connection.execute_batch("DROP TABLE unsorted").map_err(failure)
     }
+}
+
+/// Copies the rows into the table `unsorted`, under these column names.
+fn load<const N: usize>(connection: &Connection, staged: &Staged<'_, N>, names: &[String; N]) -> Result<()> {
+    let definitions = names.each_ref().map(|name| format!("{name} UBIGINT NOT NULL")).join(", ");
+    connection.execute_batch(&format!("CREATE OR REPLACE TABLE unsorted ({definitions})")).map_err(failure)?;
+    let mut appender = connection.appender("unsorted").map_err(failure)?;
+    staged.replay(|rows| {
+        let mut columns: Vec<(&String, ArrayRef)> = Vec::new();
+        for (index, name) in names.iter().enumerate() {
+            let values = UInt64Array::from_iter_values(rows.iter().map(|row| row[index]));
+            columns.push((name, Arc::new(values)));
+        }
+        let batch = RecordBatch::try_from_iter(columns).map_err(|error| Error::new(ErrorKind::Database, error))?;
+        appender.append_record_batch(batch).map_err(failure)
+    })?;
+    appender.flush().map_err(failure)
 }
 
 #[cfg(test)]

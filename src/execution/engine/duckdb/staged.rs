@@ -14,37 +14,48 @@ const SHORTEST_WRITE: usize = 16 << 10;
 const ROWS_AT_ONCE: usize = 1 << 16;
 
 #[derive(Default)]
-pub(super) struct Shelf(Mutex<Option<File>>);
+pub(super) struct StagingFile {
+    /// Made at the first write, so that small data needs no disk.
+    file: Mutex<Option<File>>,
+}
 
-impl Shelf {
+impl StagingFile {
     fn with_file<T>(&self, work: impl FnOnce(&mut File) -> io::Result<T>) -> Result<T> {
-        match &mut *lock(&self.0) {
-            Some(file) => Ok(work(file)?),
-            none => Ok(work(none.insert(temporary_file()?))?),
-        }
+        let mut guard = lock(&self.file);
+        let file = match &mut *guard {
+            Some(file) => file,
+            vacant => vacant.insert(temporary_file()?),
+        };
+        Ok(work(file)?)
     }
 }
 
+/// The rows of one sorter, each of `N` numbers.
 pub(super) struct Staged<'a, const N: usize> {
-    shelf: &'a Shelf,
+    staging: &'a StagingFile,
     held: Mutex<Held<N>>,
 }
 
 #[derive(Default)]
 struct Held<const N: usize> {
-    /// Where each stretch starts in the file, and its rows.
-    written: Vec<(u64, usize)>,
+    written: Vec<Extent>,
     pending: Vec<[u64; N]>,
 }
 
+/// Rows that lie together in the file.
+struct Extent {
+    start: u64,
+    rows: usize,
+}
+
 impl<'a, const N: usize> Staged<'a, N> {
-    pub fn on(shelf: &'a Shelf) -> Self {
-        Self { shelf, held: Mutex::default() }
+    pub fn new(staging: &'a StagingFile) -> Self {
+        Self { staging, held: Mutex::default() }
     }
 
     pub fn len(&self) -> u64 {
         let held = lock(&self.held);
-        held.written.iter().map(|(_, rows)| *rows as u64).sum::<u64>() + held.pending.len() as u64
+        held.written.iter().map(|extent| extent.rows as u64).sum::<u64>() + held.pending.len() as u64
     }
 
     pub fn clear(&self) {
@@ -58,25 +69,25 @@ impl<'a, const N: usize> Staged<'a, N> {
             return Ok(());
         }
         let pending = std::mem::take(&mut held.pending);
-        let start = self.shelf.with_file(|file| {
+        let start = self.staging.with_file(|file| {
             let start = file.seek(SeekFrom::End(0))?;
-            [&pending[..], rows]
-                .iter()
-                .try_for_each(|rows| file.write_all(bytemuck::cast_slice(rows.as_flattened())))?;
+            file.write_all(bytemuck::cast_slice(pending.as_flattened()))?;
+            file.write_all(bytemuck::cast_slice(rows.as_flattened()))?;
             Ok(start)
         })?;
-        held.written.push((start, pending.len() + rows.len()));
+        held.written.push(Extent { start, rows: pending.len() + rows.len() });
         Ok(())
     }
 
+    /// Visits every row, many at a time and in no promised order.
     pub fn replay(&self, mut visit: impl FnMut(&[[u64; N]]) -> Result<()>) -> Result<()> {
         let held = lock(&self.held);
         let mut rows = held.pending.clone();
-        for &(start, count) in &held.written {
+        for extent in &held.written {
             let filled = rows.len();
-            rows.resize(filled + count, [0; N]);
-            self.shelf.with_file(|file| {
-                file.seek(SeekFrom::Start(start))?;
+            rows.resize(filled + extent.rows, [0; N]);
+            self.staging.with_file(|file| {
+                file.seek(SeekFrom::Start(extent.start))?;
                 file.read_exact(bytemuck::cast_slice_mut(rows[filled..].as_flattened_mut()))
             })?;
             if rows.len() >= ROWS_AT_ONCE {
