@@ -6,11 +6,12 @@
 mod app;
 mod draw;
 mod keys;
+mod look;
 mod model;
 mod terminal;
 mod text;
 
 pub use app::{App, Ending};
-pub use draw::Look;
+pub use look::Look;
 pub use model::*;
 pub use terminal::run;

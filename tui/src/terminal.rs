@@ -12,9 +12,10 @@ use crate::{App, Ending, Host, Look};
 
 const WHILE_BUSY: Duration = Duration::from_millis(30);
 
-struct Taken;
+/// Gives the terminal back when it is dropped, which a panic does too.
+struct TerminalGuard;
 
-impl Drop for Taken {
+impl Drop for TerminalGuard {
     fn drop(&mut self) {
         restore(&mut io::stdout());
     }
@@ -49,13 +50,17 @@ pub fn run(host: &mut dyn Host, look: Look, clean_up: fn()) -> io::Result<Ending
     #[cfg(unix)]
     restore_on_signals(clean_up)?;
     enable_raw_mode()?;
-    let _taken = Taken;
+    let _guard = TerminalGuard;
     execute!(io::stdout(), EnterAlternateScreen, event::EnableMouseCapture)?;
     let mut terminal = Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
     let mut app = App::new(host, look);
     loop {
         terminal.draw(|frame| app.draw(frame))?;
-        let mut has_event = app.patience(WHILE_BUSY).map_or(Ok(true), event::poll)?;
+        let mut has_event = match app.patience(WHILE_BUSY) {
+            Some(timeout) => event::poll(timeout)?,
+            // With nothing else to do, the read below may block.
+            None => true,
+        };
         // All that is waiting is handled before the next frame, so a held key never lags.
         while has_event {
             if let Some(ending) = app.handle(&event::read()?) {

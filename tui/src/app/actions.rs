@@ -1,8 +1,9 @@
 //! What each action does to the state.
 
-use super::{App, Cursor, Ending, Prompt, Purpose, VIEWS};
+use super::cursor::Cursor;
+use super::state::{App, Ending, Prompt, Purpose, VIEWS};
 use crate::keys::{Action, Screen};
-use crate::{Filter, Kind, Task};
+use crate::{Filter, Finding, Kind, Task};
 
 impl App<'_> {
     pub(super) fn act(&mut self, action: Action) -> Option<Ending> {
@@ -81,51 +82,67 @@ impl App<'_> {
     }
 
     fn open(&mut self) {
-        let at = self.at(self.screen);
         match self.screen {
-            Screen::Findings => match self
-                .judged()
-                .and_then(|judged| judged.findings.get(at))
-                .map(|finding| (finding.column, finding.rows))
-            {
-                Some((Some(column), _)) => {
-                    self.enter(Screen::Columns);
-                    self.select_column(column);
-                }
-                Some((None, Some(filter))) => {
-                    self.set_filter(filter);
-                    self.enter(Screen::Rows);
-                }
-                _ => self.message = Some("This is about no one column.".into()),
-            },
-            Screen::Columns => {
-                let has_rows = self.comparison.rows.is_none() || self.filter_by_selected_column();
-                if has_rows {
-                    self.enter(Screen::Rows);
-                }
-            }
-            Screen::Rules => match self.judged().and_then(|judged| Some(judged.rules.get(at)?.hits.first()?.0)) {
-                Some(finding) => {
-                    self.enter(Screen::Findings);
-                    self.select(finding);
-                }
-                None => self.message = Some("Nothing hit this rule.".into()),
-            },
-            Screen::Rows if self.length() > 0 => {
-                self.enter(Screen::Row);
-                let changed = self.selected_row().and_then(|row| row.changed.first().copied()).unwrap_or(0);
-                self.select(self.fields_of_row().partition_point(|field| *field < changed));
-            }
-            Screen::Keys if self.comparison.keyless_reason.is_none() => {
-                let chosen = if self.marked.is_empty() { &[at][..] } else { &self.marked };
-                let key = chosen
-                    .iter()
-                    .filter_map(|choice| Some(self.comparison.key_choices.get(*choice)?.name.clone()))
-                    .collect();
-                self.start(Task::Compare { key: Some(key) });
-            }
+            Screen::Findings => self.open_finding(),
+            Screen::Columns => self.open_column(),
+            Screen::Rules => self.open_rule(),
+            Screen::Rows if self.length() > 0 => self.open_row(),
+            Screen::Keys if self.comparison.keyless_reason.is_none() => self.compare_by_chosen_key(),
             _ => {}
         }
+    }
+
+    fn selected_finding(&self) -> Option<&Finding> {
+        self.judged()?.findings.get(self.at(Screen::Findings))
+    }
+
+    /// Goes to the column that the finding is about, or else to its rows.
+    fn open_finding(&mut self) {
+        let finding = self.selected_finding();
+        if let Some(column) = finding.and_then(|finding| finding.column) {
+            self.enter(Screen::Columns);
+            self.select_column(column);
+        } else if let Some(filter) = finding.and_then(|finding| finding.rows) {
+            self.set_filter(filter);
+            self.enter(Screen::Rows);
+        } else {
+            self.message = Some("This is about no one column.".into());
+        }
+    }
+
+    /// Goes to the rows that differ in the column, or to the choice of a key if no rows were compared.
+    fn open_column(&mut self) {
+        if self.comparison.rows.is_none() || self.filter_by_selected_column() {
+            self.enter(Screen::Rows);
+        }
+    }
+
+    /// Goes to the first finding that hit the rule.
+    fn open_rule(&mut self) {
+        let rule = self.judged().and_then(|judged| judged.rules.get(self.at(Screen::Rules)));
+        match rule.and_then(|rule| rule.hits.first()) {
+            Some(&(finding, _)) => {
+                self.enter(Screen::Findings);
+                self.select(finding);
+            }
+            None => self.message = Some("Nothing hit this rule.".into()),
+        }
+    }
+
+    /// Shows the row in full, at its first field that changed.
+    fn open_row(&mut self) {
+        self.enter(Screen::Row);
+        let changed = self.selected_row().and_then(|row| row.changed.first().copied()).unwrap_or(0);
+        self.select(self.fields_of_row().partition_point(|field| *field < changed));
+    }
+
+    /// The line after the last choice stands for no key, and so gives an empty one.
+    fn compare_by_chosen_key(&mut self) {
+        let selected = [self.at(Screen::Keys)];
+        let chosen = if self.marked.is_empty() { &selected[..] } else { &self.marked };
+        let choices = chosen.iter().filter_map(|place| self.comparison.key_choices.get(*place));
+        let key = choices.map(|choice| choice.name.clone()).collect();
+        self.start(Task::Compare { key: Some(key) });
     }
 
     fn select_column(&mut self, column: usize) {
@@ -133,10 +150,7 @@ impl App<'_> {
     }
 
     fn switch_rules(&mut self) {
-        let selected = self
-            .judged()
-            .and_then(|judged| judged.findings.get(self.at(Screen::Findings)))
-            .map(|finding| finding.description.clone());
+        let selected = self.selected_finding().map(|finding| finding.description.clone());
         self.judgement = (self.judgement + 1) % self.comparison.judgements.len().max(1);
         let same = self.judged().and_then(|judged| {
             judged.findings.iter().position(|finding| Some(&finding.description) == selected.as_ref())
@@ -145,7 +159,8 @@ impl App<'_> {
     }
 
     fn toggle_unchanged(&mut self) {
-        let (column, row_column) = (self.selected_column(), self.selected_row_column());
+        let column = self.selected_column();
+        let row_column = self.selected_row_column();
         self.hides_unchanged = !self.hides_unchanged;
         self.select_column(column.unwrap_or(0));
         self.select_row_column(row_column.unwrap_or(0));
@@ -153,9 +168,10 @@ impl App<'_> {
 
     fn mark(&mut self) {
         let at = self.at(Screen::Keys);
-        match self.marked.iter().position(|marked| *marked == at) {
-            Some(place) => drop(self.marked.remove(place)),
-            None => self.marked.extend((at < self.comparison.key_choices.len()).then_some(at)),
+        if self.marked.contains(&at) {
+            self.marked.retain(|marked| *marked != at);
+        } else if at < self.comparison.key_choices.len() {
+            self.marked.push(at);
         }
     }
 

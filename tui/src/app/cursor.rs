@@ -26,7 +26,8 @@ impl Cursor {
     /// For text, which has no selection: the cursor is the first line in sight.
     pub fn text_window(&mut self, length: usize, height: usize) -> Range<usize> {
         self.at = self.at.min(length.saturating_sub(height));
-        (self.top, self.height) = (self.at, height);
+        self.top = self.at;
+        self.height = height;
         self.top..length.min(self.top + height)
     }
 

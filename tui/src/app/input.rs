@@ -1,28 +1,15 @@
-//! From events to actions.
+//! Turns keys and the mouse into actions. While a prompt is open, keys are typed into it instead.
 
 use ratatui::crossterm::event::{
     Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
 use ratatui::layout::Position;
 
-use super::{App, Ending};
+use super::state::{App, Ending, Prompt, Purpose};
 use crate::Task;
 use crate::keys::{self, Action, Screen};
 
 const WHEEL_STEP: i64 = 3;
-
-/// A line being typed in the footer. Enter confirms it.
-pub struct Prompt {
-    pub purpose: Purpose,
-    pub text: String,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
-    Search,
-    Changelog,
-    Export,
-}
 
 impl App<'_> {
     /// Returns how the run ends, if it does.
@@ -62,7 +49,9 @@ impl App<'_> {
             KeyCode::Esc => return,
             KeyCode::Enter if prompt.text.is_empty() => return,
             KeyCode::Enter => return self.confirm(prompt),
-            KeyCode::Backspace => drop(prompt.text.pop()),
+            KeyCode::Backspace => {
+                prompt.text.pop();
+            }
             KeyCode::Char('u' | 'w') if is_command => prompt.text.clear(),
             KeyCode::Char(c) if !is_command => prompt.text.push(c),
             _ => {}
@@ -101,15 +90,19 @@ impl App<'_> {
         if let Some(view) = self.places.tabs.iter().position(|tab| tab.contains(position)) {
             return Some(Action::Show(view));
         }
-        let line = self.places.list.contains(position).then(|| position.y - self.places.list.y)?;
-        let item = Some(self.cursor().on_line(line.into())).filter(|item| *item < self.length())?;
-        let column = self
-            .places
-            .cells
-            .iter()
-            .find(|(area, _)| area.contains(position))
-            .map_or(self.rows.column.at, |(_, column)| *column);
-        if (item, column) == (self.at(self.screen), self.rows.column.at) {
+        if !self.places.list.contains(position) {
+            return None;
+        }
+        let line = position.y - self.places.list.y;
+        let item = self.cursor().on_line(line.into());
+        if item >= self.length() {
+            return None;
+        }
+        let column = match self.places.cells.iter().find(|(area, _)| area.contains(position)) {
+            Some((_, column)) => *column,
+            None => self.rows.column.at,
+        };
+        if item == self.at(self.screen) && column == self.rows.column.at {
             return Some(Action::Open);
         }
         self.rows.column.at = column;

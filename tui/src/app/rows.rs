@@ -1,43 +1,25 @@
-//! The state of the rows view. It holds only the rows in sight.
+//! Moving about the rows view, which holds only the rows in sight.
 
 use std::ops::Range;
 
-use super::{App, Cursor};
+use super::cursor::Cursor;
+use super::state::App;
 use crate::keys::Screen;
-use crate::{Comparison, Filter, Host, Row};
-
-#[derive(Default)]
-pub struct RowsState {
-    pub filter: Filter,
-    /// Among the columns that scroll.
-    pub column: Cursor,
-    pub first_column: usize,
-    /// They only grow, so that the table holds still while it scrolls.
-    pub widths: Vec<usize>,
-    /// For each column, the rows that differ in it.
-    pub mismatches: Vec<u64>,
-    pub page: Vec<Row>,
-    loaded: Option<(Filter, Range<usize>)>,
-}
-
-impl RowsState {
-    pub fn new(comparison: &Comparison, host: &dyn Host) -> Self {
-        let columns = comparison.rows.as_ref().map_or(0, |rows| rows.columns.len());
-        Self {
-            widths: vec![0; columns],
-            mismatches: (0..columns).map(|column| host.count(Filter::Column(column))).collect(),
-            ..Self::default()
-        }
-    }
-}
+use crate::{Filter, Row};
 
 impl App<'_> {
     pub(crate) fn load_page(&mut self, range: Range<usize>) {
         let wanted = Some((self.rows.filter, range.clone()));
-        if self.rows.loaded != wanted {
-            let page = self.host.page(self.rows.filter, range.start as u64, range.len());
-            self.rows.page = page.map_err(|failure| self.failure = Some(failure)).unwrap_or_default();
-            self.rows.loaded = wanted;
+        if self.rows.loaded == wanted {
+            return;
+        }
+        self.rows.loaded = wanted;
+        match self.host.page(self.rows.filter, range.start as u64, range.len()) {
+            Ok(page) => self.rows.page = page,
+            Err(failure) => {
+                self.rows.page.clear();
+                self.failure = Some(failure);
+            }
         }
     }
 
@@ -61,7 +43,9 @@ impl App<'_> {
     }
 
     pub(crate) fn selected_row(&self) -> Option<&Row> {
-        self.rows.page.get(self.at(Screen::Rows).checked_sub(self.rows.loaded.as_ref()?.1.start)?)
+        let (_, loaded) = self.rows.loaded.as_ref()?;
+        let place_in_page = self.at(Screen::Rows).checked_sub(loaded.start)?;
+        self.rows.page.get(place_in_page)
     }
 
     pub(super) fn selected_row_column(&self) -> Option<usize> {
@@ -81,7 +65,8 @@ impl App<'_> {
     }
 
     pub(super) fn set_filter(&mut self, filter: Filter) {
-        if std::mem::replace(&mut self.rows.filter, filter) != filter {
+        if self.rows.filter != filter {
+            self.rows.filter = filter;
             self.cursors[Screen::Rows as usize] = Cursor::default();
         }
     }

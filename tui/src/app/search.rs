@@ -1,16 +1,10 @@
 //! Searching a view. Rows are searched a few at a time, so that keys are still heard.
 
-use super::App;
+use super::state::{App, Scan};
 use crate::keys::Screen;
 use crate::text::{grouped, mentions};
 
 const CELLS_PER_TICK: usize = 100_000;
-
-pub(super) struct Scan {
-    forward: bool,
-    next: usize,
-    left: usize,
-}
 
 impl App<'_> {
     /// Begins `skip` items away from the selected one, and goes round once.
@@ -22,7 +16,10 @@ impl App<'_> {
         let items = self.searchable();
         let length = if self.screen == Screen::Rows { self.length() } else { items.len() };
         let at = self.at(self.screen).min(length.saturating_sub(1));
-        let away = |steps: usize| if forward { at + steps } else { at + length - steps } % length.max(1);
+        let away = |steps: usize| {
+            let item = if forward { at + steps } else { at + length - steps };
+            item % length.max(1)
+        };
         if self.screen == Screen::Rows && length > 0 {
             self.scan = Some(Scan { forward, next: away(skip), left: length });
             return self.continue_scan();
@@ -31,10 +28,16 @@ impl App<'_> {
     }
 
     fn conclude_search(&mut self, found: Option<usize>) {
-        self.message = found.is_none().then(|| format!("Nothing here matches '{}'.", self.needle));
-        found.into_iter().for_each(|item| self.select(item));
+        match found {
+            Some(item) => {
+                self.message = None;
+                self.select(item);
+            }
+            None => self.message = Some(format!("Nothing here matches '{}'.", self.needle)),
+        }
     }
 
+    /// The text of each item that the screen lists.
     fn searchable(&self) -> Vec<String> {
         let Some(judged) = self.judged() else { return Vec::new() };
         let comparison = &self.comparison;
@@ -70,28 +73,28 @@ impl App<'_> {
         let range = if forward { next..length.min(next + most) } else { (next + 1).saturating_sub(most)..next + 1 };
         let rows = match self.host.page(self.rows.filter, range.start as u64, range.len()) {
             Ok(rows) => rows,
-            Err(failure) => return self.failure = Some(failure),
+            Err(failure) => {
+                self.failure = Some(failure);
+                return;
+            }
         };
         let mut hits = rows.iter().zip(range.clone()).filter_map(|(row, item)| {
             let holds = |value: &Option<String>| value.as_ref().is_some_and(|value| mentions(value, &self.needle));
             Some((item, row.new.iter().position(holds).or_else(|| row.old.iter().position(holds))?))
         });
-        match (if forward { hits.next() } else { hits.next_back() }, left - range.len()) {
-            (Some((item, column)), _) => {
-                if column >= self.key_length() {
-                    self.select_row_column(column);
-                }
-                self.conclude_search(Some(item));
+        let nearest_hit = if forward { hits.next() } else { hits.next_back() };
+        let left = left - range.len();
+        if let Some((item, column)) = nearest_hit {
+            if column >= self.key_length() {
+                self.select_row_column(column);
             }
-            (None, 0) => self.conclude_search(None),
-            (None, left) => {
-                self.message = Some(format!("Searching, with {} rows to go. Esc stops.", grouped(left as u64)));
-                self.scan = Some(Scan {
-                    forward,
-                    next: if forward { range.end } else { range.start + length - 1 } % length,
-                    left,
-                });
-            }
+            self.conclude_search(Some(item));
+        } else if left == 0 {
+            self.conclude_search(None);
+        } else {
+            self.message = Some(format!("Searching, with {} rows to go. Esc stops.", grouped(left as u64)));
+            let next = if forward { range.end } else { range.start + length - 1 };
+            self.scan = Some(Scan { forward, next: next % length, left });
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use ratatui::text::{Line, Span};
 
-use super::look::{DIM, NEW, OLD, PLAIN};
 use super::parts::{Lines, cell, span};
 use crate::Chart;
+use crate::look::{DIM, NEW, OLD, PLAIN};
 use crate::text::width;
 
 const TALLEST: usize = 16;

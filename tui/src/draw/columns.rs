@@ -5,9 +5,9 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::chart;
-use super::look::{self, BOLD, DIM, NEW, OLD, PLAIN};
 use super::parts::{Lines, behead, cell, labelled, position, put, rule, span, split, text_width};
 use crate::keys::Screen;
+use crate::look::{self, BOLD, DIM, NEW, OLD, PLAIN};
 use crate::text::width;
 use crate::{App, Column};
 

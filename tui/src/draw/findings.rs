@@ -4,9 +4,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use super::look::{self, BOLD, DIM, PLAIN};
 use super::parts::{Lines, behead, cell, labelled, paragraph, position, rule, split, text_width};
 use crate::keys::Screen;
+use crate::look::{self, BOLD, DIM, PLAIN};
 use crate::text::width;
 use crate::{App, Finding, Standing};
 

@@ -5,10 +5,10 @@ use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
 
-use super::look::{self, BOLD, CALM, DIM, NEW, PLAIN};
 use super::parts::{cell, put, rule, span};
 use crate::app::{Prompt, Purpose};
 use crate::keys::{self, Screen};
+use crate::look::{self, BOLD, CALM, DIM, NEW, PLAIN};
 use crate::text::{cut, grouped};
 use crate::{App, Filter, Standing};
 

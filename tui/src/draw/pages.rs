@@ -5,10 +5,10 @@ use ratatui::layout::{Constraint, Rect};
 use ratatui::text::Line;
 
 use super::frame::progress_bar;
-use super::look::{ALARM, BOLD, DIM, PLAIN};
 use super::parts::{Lines, behead, cell, labelled, padded, paragraph, put, rule, span, text_width};
 use crate::App;
 use crate::keys;
+use crate::look::{ALARM, BOLD, DIM, PLAIN};
 
 impl App<'_> {
     pub(super) fn draw_waiting(&self, buffer: &mut Buffer, area: Rect) {

@@ -8,8 +8,8 @@ use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 
-use super::look::{BOLD, DIM, PLAIN};
 use crate::App;
+use crate::look::{BOLD, DIM, PLAIN};
 use crate::text::{cut, fit, grouped, wrap};
 
 /// From this width on, the detail stands beside the list and not below it.

@@ -4,11 +4,11 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 
-use super::look::{self, BOLD, DIM, NEW, OLD, PLAIN};
 use super::parts::{Lines, behead, cell, labelled, padded, paragraph, position, put, rule, span, text_width};
 use super::rows::shown;
 use crate::App;
 use crate::keys::Screen;
+use crate::look::{self, BOLD, DIM, NEW, OLD, PLAIN};
 use crate::text::width;
 
 impl App<'_> {

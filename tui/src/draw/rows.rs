@@ -4,9 +4,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::look::{self, BOLD, DIM, NEW, OLD, PLAIN};
 use super::parts::{behead, cell, padded, paragraph, position, put, rule, span, text_width};
 use crate::keys::Screen;
+use crate::look::{self, BOLD, DIM, NEW, OLD, PLAIN};
 use crate::text::{cut, grouped, width};
 use crate::{App, Filter, Kind, Row};
 

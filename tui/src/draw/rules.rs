@@ -4,10 +4,10 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use super::look::{self, BOLD, DIM, PLAIN};
 use super::parts::{behead, cell, labelled, paragraph, position, put, rule, span, split, text_width};
 use crate::App;
 use crate::keys::Screen;
+use crate::look::{self, BOLD, DIM, PLAIN};
 use crate::text::{cut, grouped};
 
 /// More hits than these are counted, not listed.

@@ -42,7 +42,7 @@ pub fn kind(kind: Kind) -> (&'static str, &'static str, Style) {
 }
 
 impl Look {
-    pub(super) fn apply(self, buffer: &mut Buffer) {
+    pub(crate) fn apply(self, buffer: &mut Buffer) {
         for cell in &mut buffer.content {
             if !self.colour {
                 (cell.fg, cell.bg) = (Color::Reset, Color::Reset);
