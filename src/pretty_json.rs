@@ -9,20 +9,20 @@ use serde_json::ser::Formatter;
 pub(crate) fn to_json(value: &impl Serialize) -> String {
     let mut text = Vec::new();
     // Writing to memory cannot fail, and every key of every map is a string.
-    let _ = value.serialize(&mut serde_json::Serializer::with_formatter(&mut text, Layout::default()));
+    let _ = value.serialize(&mut serde_json::Serializer::with_formatter(&mut text, LineFormatter::default()));
     text.push(b'\n');
     String::from_utf8_lossy(&text).into_owned()
 }
 
 #[derive(Default)]
-struct Layout {
+struct LineFormatter {
     /// For each open object or array, whether its members have lines of their own.
     open: Vec<bool>,
     /// What is about to be written is an element of an array.
-    element: bool,
+    in_array: bool,
 }
 
-impl Layout {
+impl LineFormatter {
     fn new_line(&self, out: &mut (impl Write + ?Sized)) -> io::Result<()> {
         write!(out, "\n{:1$}", "", self.open.len() * 2)
     }
@@ -31,17 +31,20 @@ impl Layout {
         if self.open.pop() == Some(true) {
             self.new_line(out)?;
         }
-        self.element = false;
+        self.in_array = false;
         out.write_all(bracket)
     }
 
+    /// Starts a line for the next member, and so gives the closing bracket one too.
     fn break_line(&mut self, out: &mut (impl Write + ?Sized)) -> io::Result<()> {
-        self.open.last_mut().into_iter().for_each(|broken| *broken = true);
+        if let Some(is_multiline) = self.open.last_mut() {
+            *is_multiline = true;
+        }
         self.new_line(out)
     }
 }
 
-impl Formatter for Layout {
+impl Formatter for LineFormatter {
     fn begin_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
         self.open.push(false);
         out.write_all(b"[")
@@ -52,12 +55,12 @@ impl Formatter for Layout {
     }
 
     fn begin_array_value<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        self.element = true;
+        self.in_array = true;
         out.write_all(if first { b"" } else { b"," })
     }
 
     fn begin_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
-        if std::mem::take(&mut self.element) {
+        if std::mem::take(&mut self.in_array) {
             self.break_line(out)?;
         }
         self.open.push(false);
