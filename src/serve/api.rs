@@ -1,4 +1,4 @@
-//! The routes under `/api`.
+//! The handlers under `/api`. A request can name no path on this machine, neither for data nor for rules.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -10,10 +10,10 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use serde_json::json;
 
-use super::failure::json;
+use super::failure::{Failure, json};
 use super::history::History;
+use super::server::Server;
 use super::upload::Form;
-use super::{Failure, Server};
 use crate::source::{PROFILE_SUFFIX, extensions, split_name};
 use crate::text::quoted;
 use crate::{Options, Report, Rules, Source, Version, analyze};
@@ -21,6 +21,7 @@ use crate::{Options, Report, Rules, Source, Version, analyze};
 type Shared = State<Arc<Server>>;
 type Answer = Result<Response, Failure>;
 
+/// The options of a comparison, as fields of a form or of a query.
 const CHOICES: [&str; 4] = ["current_version", "rules", "key", "format"];
 
 pub(super) async fn meta(State(server): Shared) -> Response {
@@ -58,7 +59,8 @@ pub(super) async fn history_diff(
     dataset: Result<Path<String>, PathRejection>,
     Query(query): Query<HashMap<String, String>>,
 ) -> Answer {
-    let (Path(dataset), history) = (dataset.map_err(Failure::malformed)?, History::read(&server.settings.folder));
+    let Path(dataset) = dataset.map_err(Failure::malformed)?;
+    let history = History::read(&server.settings.folder);
     let edition = |side: &str| {
         let version =
             query.get(side).ok_or_else(|| Failure::malformed(format_args!("the query needs '{side}', a version")))?;
@@ -69,8 +71,10 @@ pub(super) async fn history_diff(
             )
         })
     };
-    let (old, new) = (edition("old")?, edition("new")?);
-    let (sources, version) = ([old.source(), new.source()], old.number);
+    let old = edition("old")?;
+    let new = edition("new")?;
+    let sources = [old.source(), new.source()];
+    let version = old.number;
     server.work(move |options| compare(sources, version, |name| query.get(name).map(String::as_str), options)).await
 }
 
@@ -86,14 +90,12 @@ fn compare<'a>(
     mut options: Options,
 ) -> Answer {
     let choice = |name| choice(name).filter(|text| !text.trim().is_empty());
-    options.current_version = Some(choice("current_version").map_or(Ok(version), str::parse)?);
-    options.rows.key = choice("key")
-        .iter()
-        .flat_map(|key| key.split(','))
-        .map(str::trim)
-        .filter(|name| !name.is_empty())
-        .map(String::from)
-        .collect();
+    options.current_version = match choice("current_version") {
+        Some(text) => Some(text.parse()?),
+        None => Some(version),
+    };
+    let key_names = choice("key").unwrap_or_default().split(',').map(str::trim);
+    options.rows.key = key_names.filter(|name| !name.is_empty()).map(String::from).collect();
     if let Some(rules) = choice("rules") {
         options.rules = if rules.contains(':') { Rules::from_yaml(rules) } else { Rules::bundled(rules.trim()) }
             .map_err(|error| error.of("rules"))?;

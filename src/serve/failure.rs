@@ -1,4 +1,4 @@
-//! Errors as `{"detail": …}`.
+//! Errors as `{"detail": …}`, the one form in which the API refuses a request.
 
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};

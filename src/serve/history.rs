@@ -22,6 +22,7 @@ struct Dataset {
     versions: Vec<Edition>,
 }
 
+/// One version of a dataset: a file in the folder.
 #[derive(Serialize)]
 pub(super) struct Edition {
     version: String,
@@ -41,15 +42,19 @@ impl History {
         let files = root.read_dir().into_iter().flatten().flatten().filter(|entry| entry.path().is_file());
         let mut names: Vec<_> = files.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
         names.sort();
-        let (mut datasets, mut ignored) = (BTreeMap::<String, Vec<Edition>>::new(), Vec::new());
+        let mut datasets = BTreeMap::<String, Vec<Edition>>::new();
+        let mut ignored = Vec::new();
         for name in names.into_iter().filter(|name| !name.starts_with('.')) {
-            // Of two files with one version, the second could never be asked for.
-            let is_new = |(dataset, edition): &(String, Edition)| {
-                datasets.get(dataset).is_none_or(|known| known.iter().all(|other| other.version != edition.version))
+            let Some((dataset, edition)) = Edition::read(&root, &name) else {
+                ignored.push(name);
+                continue;
             };
-            match Edition::read(&root, &name).filter(is_new) {
-                Some((dataset, edition)) => datasets.entry(dataset).or_default().push(edition),
-                None => ignored.push(name),
+            let known = datasets.entry(dataset).or_default();
+            if known.iter().any(|other| other.version == edition.version) {
+                // Of two files with one version, the second could never be asked for.
+                ignored.push(name);
+            } else {
+                known.push(edition);
             }
         }
         let datasets = datasets.into_iter().map(|(name, mut versions)| {

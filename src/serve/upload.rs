@@ -9,20 +9,26 @@ use axum::extract::multipart::{Multipart, MultipartError};
 use axum::http::StatusCode;
 use hashbrown::HashMap;
 
-use super::Failure;
+use super::failure::Failure;
 use crate::leftovers::Leftover;
 use crate::source::{Source, expands_past, split_name};
 use crate::text::quoted;
 
 const MOST_TEXT_BYTES: u64 = 1 << 20;
 /// A client that sends nothing for this long gives up its place.
-const PATIENCE: Duration = Duration::from_secs(60);
+const STALL_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) struct Form {
     texts: HashMap<&'static str, String>,
-    files: HashMap<&'static str, (PathBuf, String)>,
+    files: HashMap<&'static str, Upload>,
     most_bytes: u64,
     folder: Leftover,
+}
+
+struct Upload {
+    path: PathBuf,
+    /// The client's name for the file, which is only ever shown.
+    label: String,
 }
 
 impl Form {
@@ -35,20 +41,21 @@ impl Form {
     ) -> Result<Self, Failure> {
         let mut form =
             Self { texts: HashMap::new(), files: HashMap::new(), most_bytes, folder: Leftover::private_folder()? };
-        while let Some(mut field) = patiently(parts.next_field()).await? {
+        while let Some(mut field) = with_timeout(parts.next_field()).await? {
             let Some(name) = files.iter().chain(texts).copied().find(|name| Some(*name) == field.name()) else {
                 continue;
             };
             let label = field.file_name().and_then(|name| name.rsplit(['/', '\\']).next()).unwrap_or(name).to_owned();
-            let (mut file, mut text, mut size) =
-                (files.contains(&name).then(|| form.create(name, &label)).transpose()?, Vec::new(), 0);
+            let mut file = if files.contains(&name) { Some(form.create(name, &label)?) } else { None };
+            let mut text = Vec::new();
+            let mut size = 0;
             let most = if file.is_some() { most_bytes } else { MOST_TEXT_BYTES };
-            while let Some(chunk) = patiently(field.chunk()).await? {
+            while let Some(chunk) = with_timeout(field.chunk()).await? {
                 size += chunk.len() as u64;
                 if size > most {
                     // A client that is still sending would see a broken connection, and not the answer.
                     drop(field);
-                    while let Ok(Some(_)) = patiently(parts.next_field()).await {}
+                    while let Ok(Some(_)) = with_timeout(parts.next_field()).await {}
                     return Err(too_large(&label, "is", most));
                 }
                 match &mut file {
@@ -73,7 +80,7 @@ impl Form {
             return Err(Failure::new(StatusCode::BAD_REQUEST, detail));
         };
         let path = self.folder.path().join(format!("{field}{}", &label[stem.len()..]));
-        if self.files.insert(field, (path.clone(), label.into())).is_some() {
+        if self.files.insert(field, Upload { path: path.clone(), label: label.into() }).is_some() {
             return Err(Failure::malformed(format_args!("the field '{field}' came twice")));
         }
         Ok(File::create_new(path)?)
@@ -84,7 +91,7 @@ impl Form {
     }
 
     pub fn source(&self, field: &str) -> Result<Source, Failure> {
-        let (path, label) = self
+        let Upload { path, label } = self
             .files
             .get(field)
             .ok_or_else(|| Failure::malformed(format_args!("the file '{field}' is missing from the form")))?;
@@ -95,8 +102,8 @@ impl Form {
     }
 }
 
-async fn patiently<T>(read: impl Future<Output = Result<T, MultipartError>>) -> Result<T, Failure> {
-    let read = tokio::time::timeout(PATIENCE, read)
+async fn with_timeout<T>(read: impl Future<Output = Result<T, MultipartError>>) -> Result<T, Failure> {
+    let read = tokio::time::timeout(STALL_TIMEOUT, read)
         .await
         .map_err(|_| Failure::new(StatusCode::BAD_REQUEST, "the upload stalled"))?;
     read.map_err(|error| {

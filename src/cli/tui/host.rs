@@ -1,4 +1,7 @@
 //! Does the browser's work, on a thread of its own.
+//!
+//! A panic on that thread is raised again on the browser's. The terminal is then restored, and the
+//! panic is reported as a fault in datasemver like any other.
 
 use std::path::Path;
 use std::thread::JoinHandle;
@@ -20,12 +23,14 @@ pub(super) struct Session {
     /// One for each set of rules. Empty until the first comparison is done.
     reports: Vec<Report>,
     job: Option<Job>,
+    /// Why there are no reports, if the comparison failed.
     first_failure: Option<Error>,
 }
 
 struct Job {
     progress: Progress,
     thread: JoinHandle<Result<Done>>,
+    /// Whether it writes a file, and so must not be left running.
     writes: bool,
 }
 
@@ -54,18 +59,27 @@ impl Session {
             job.finish()?;
         }
         self.cancel();
-        self.first_failure.map_or(Ok((!self.reports.is_empty()).then_some(self.reports)), Err)
+        match self.first_failure {
+            Some(error) => Err(error),
+            None if self.reports.is_empty() => Ok(None),
+            None => Ok(Some(self.reports)),
+        }
     }
 
     fn work(&self, task: Task, progress: Progress) -> impl FnOnce() -> Result<Done> + use<> {
-        let (sources, mut options, reports, changelog_path) =
-            (self.sources.clone(), self.options.clone(), self.reports.clone(), self.changelog_path.clone());
+        let sources = self.sources.clone();
+        let mut options = self.options.clone();
+        let reports = self.reports.clone();
+        let changelog_path = self.changelog_path.clone();
         move || match task {
             Task::Compare { key } => {
                 options.read.progress = progress;
                 if let Some(key) = key {
-                    options.rows.tolerances.retain(|_| !key.is_empty());
-                    (options.rows.key, options.rows.full) = (key, true);
+                    if key.is_empty() {
+                        options.rows.tolerances.clear();
+                    }
+                    options.rows.key = key;
+                    options.rows.full = true;
                 }
                 let reports = under_each_rules(&analyze(&sources[0], &sources[1], &options)?)?;
                 let comparison = tui::Comparison { changelog_path, ..view::comparison(&reports, &sources, &options) };
@@ -74,10 +88,12 @@ impl Session {
             Task::WriteChangelog { judgement, path } => {
                 refuse_to_overwrite(Path::new(&path), &sources)?;
                 let version = reports[judgement].next_version();
-                Ok(Done::Written(match reports[judgement].write_changelog(&path)? {
-                    true => format!("Added {version} to {path}."),
-                    false => format!("{path} has an entry for {version} already."),
-                }))
+                let message = if reports[judgement].write_changelog(&path)? {
+                    format!("Added {version} to {path}.")
+                } else {
+                    format!("{path} has an entry for {version} already.")
+                };
+                Ok(Done::Written(message))
             }
             Task::Export { filter, path } => {
                 refuse_to_overwrite(Path::new(&path), &sources)?;
@@ -91,9 +107,13 @@ impl Session {
 
 /// Under the bundled rules, and then under the user's own.
 fn under_each_rules(report: &Report) -> Result<Vec<Report>> {
-    let mut reports =
-        Rules::BUNDLED.iter().map(|name| Ok(report.reclassify(&Rules::bundled(name)?))).collect::<Result<Vec<_>>>()?;
-    reports.extend(reports.iter().all(|bundled| bundled.rules != report.rules).then(|| report.clone()));
+    let mut reports = Vec::new();
+    for name in Rules::BUNDLED {
+        reports.push(report.reclassify(&Rules::bundled(name)?));
+    }
+    if reports.iter().all(|bundled| bundled.rules != report.rules) {
+        reports.push(report.clone());
+    }
     Ok(reports)
 }
 
@@ -120,33 +140,36 @@ fn failure(error: &Error) -> Failure {
 impl Host for Session {
     fn start(&mut self, task: Task) {
         self.cancel();
-        let (progress, writes) = (Progress::default(), !matches!(task, Task::Compare { .. }));
-        self.job = Some(Job { thread: std::thread::spawn(self.work(task, progress.clone())), progress, writes });
+        let progress = Progress::default();
+        let writes = !matches!(task, Task::Compare { .. });
+        let thread = std::thread::spawn(self.work(task, progress.clone()));
+        self.job = Some(Job { progress, thread, writes });
     }
 
     fn poll(&mut self) -> Update {
-        match self.job.take_if(|job| job.thread.is_finished()).map(Job::finish) {
-            None => {
-                let (stage, share) = self.job.as_ref().map(|job| job.progress.stage()).unwrap_or_default();
-                Update::Working { stage, share }
-            }
-            Some(Ok(Done::Compared(reports, comparison))) => {
+        let Some(job) = self.job.take_if(|job| job.thread.is_finished()) else {
+            let (stage, share) = self.job.as_ref().map(|job| job.progress.stage()).unwrap_or_default();
+            return Update::Working { stage, share };
+        };
+        match job.finish() {
+            Ok(Done::Compared(reports, comparison)) => {
                 self.reports = reports;
                 Update::Compared(comparison)
             }
-            Some(Ok(Done::Written(message))) => Update::Written(message),
-            Some(Err(error)) => {
-                self.first_failure = self.reports.is_empty().then(|| error.clone());
+            Ok(Done::Written(message)) => Update::Written(message),
+            Err(error) => {
+                self.first_failure = if self.reports.is_empty() { Some(error.clone()) } else { None };
                 Update::Failed(failure(&error))
             }
         }
     }
 
     fn cancel(&mut self) {
-        if let Some(job) = self.job.take() {
-            job.progress.cancel();
+        let Some(job) = self.job.take() else { return };
+        job.progress.cancel();
+        if job.writes {
             // A write stops within a few rows, and must remove its draft.
-            drop(job.writes.then(|| job.finish()));
+            let _ = job.finish();
         }
     }
 
@@ -177,5 +200,27 @@ impl Host for Session {
 
     fn file_exists(&self, path: &str) -> bool {
         Path::new(path).exists()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic(expected = "a bug")]
+    fn a_panic_of_the_worker_reaches_the_thread_that_polls() {
+        let job = Job { progress: Progress::default(), thread: std::thread::spawn(|| panic!("a bug")), writes: false };
+        let mut session = Session {
+            sources: [Source::new("old.csv"), Source::new("new.csv")],
+            options: Options::default(),
+            changelog_path: String::new(),
+            reports: Vec::new(),
+            job: Some(job),
+            first_failure: None,
+        };
+        while matches!(session.poll(), Update::Working { .. }) {
+            std::thread::yield_now();
+        }
     }
 }

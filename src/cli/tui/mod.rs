@@ -1,4 +1,6 @@
-//! `datasemver tui`
+//! `datasemver tui`: runs the terminal browser, then ends as `datasemver diff` would.
+//!
+//! The browser is a crate of its own that only draws. `host` does its work, and `view` words the report for it.
 
 mod host;
 mod view;

@@ -16,17 +16,6 @@ pub(super) fn comparison(reports: &[Report], sources: &[Source; 2], options: &Op
     let report = &reports[0];
     let places: HashMap<&str, usize> =
         report.columns.iter().enumerate().map(|(place, column)| (column.name.as_str(), place)).collect();
-    let keyless_reason = if options.schema_only {
-        Some("--schema-only reads no rows. Leave it out to compare them.")
-    } else if sources.iter().any(Source::is_stdin) {
-        Some("Standard input cannot be read again. Name the key with --key.")
-    } else {
-        report
-            .profiles
-            .iter()
-            .any(|profile| profile.is_stored)
-            .then_some("A stored profile holds no rows. Name the data itself to compare them.")
-    };
     tui::Comparison {
         sources: without_shared_folder(report.profiles.each_ref().map(|profile| profile.source())),
         size: report.size(),
@@ -39,15 +28,35 @@ pub(super) fn comparison(reports: &[Report], sources: &[Source; 2], options: &Op
             equal: rows.equal(),
         }),
         key_choices: key_choices(report),
-        keyless_reason: keyless_reason.map(String::from),
+        keyless_reason: keyless_reason(report, sources, options).map(String::from),
         changelog_path: String::new(),
+    }
+}
+
+/// Why the user cannot pick a key, if that is so.
+fn keyless_reason(report: &Report, sources: &[Source; 2], options: &Options) -> Option<&'static str> {
+    if options.schema_only {
+        Some("--schema-only reads no rows. Leave it out to compare them.")
+    } else if sources.iter().any(Source::is_stdin) {
+        Some("Standard input cannot be read again. Name the key with --key.")
+    } else if report.profiles.iter().any(|profile| profile.is_stored) {
+        Some("A stored profile holds no rows. Name the data itself to compare them.")
+    } else {
+        None
     }
 }
 
 /// The header is short, and what the two have in common says the least.
 fn without_shared_folder([old, new]: [&str; 2]) -> String {
-    let shared = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).enumerate();
-    let start = shared.filter(|(_, (byte, _))| matches!(byte, b'/' | b'\\')).last().map_or(0, |(at, _)| at + 1);
+    let mut start = 0;
+    for (index, (old_byte, new_byte)) in old.bytes().zip(new.bytes()).enumerate() {
+        if old_byte != new_byte {
+            break;
+        }
+        if matches!(old_byte, b'/' | b'\\') {
+            start = index + 1;
+        }
+    }
     format!("{} → {}", &old[start..], &new[start..])
 }
 
@@ -66,7 +75,8 @@ fn rating(severity: Option<Severity>) -> tui::Standing {
 }
 
 fn judgement(report: &Report, places: &HashMap<&str, usize>) -> tui::Judgement {
-    let (stories, (verdict, step)) = (report.stories(), report.verdict());
+    let stories = report.stories();
+    let (verdict, step) = report.verdict();
     let notes = report.notes().iter().map(|note| tui::Finding { description: note.clone(), ..tui::Finding::default() });
     tui::Judgement {
         rules_name: report.rules.name().into(),
@@ -85,8 +95,9 @@ fn finding(story: &Story<'_>, places: &HashMap<&str, usize>) -> tui::Finding {
         "Rule".into(),
         rule.map_or_else(|| format!("none covers {}", change.kind), |rule| format!("{}: {rule}", rule.heading())),
     )];
-    if let Some((rule, (threshold, measured))) =
-        rule.and_then(|rule| Some((rule, rule.threshold.zip(rule.measured(change))?)))
+    if let Some(rule) = rule
+        && let Some(threshold) = rule.threshold
+        && let Some(measured) = rule.measured(change)
     {
         facts.push(("Threshold".into(), format!("{} is above {threshold}: {}", brief(measured), rule.condition.unit)));
     }
@@ -100,12 +111,14 @@ fn finding(story: &Story<'_>, places: &HashMap<&str, usize>) -> tui::Finding {
         .filter(|(name, _)| !is_instant(name))
         .map(|(name, value)| format!("{name}\u{a0}{}", brief(value)))
         .collect();
-    facts.extend((!figures.is_empty()).then(|| ("Measured".into(), figures.join(", "))));
-    facts.extend(story.effects.iter().map(|effect| ("Explains".into(), effect.change.description.clone())));
+    if !figures.is_empty() {
+        facts.push(("Measured".into(), figures.join(", ")));
+    }
+    facts.extend(story.effects.iter().map(|effect| ("Explains".into(), effect.change.description().to_owned())));
     let explanation = explain(change.kind);
     tui::Finding {
         standing: standing(story.standing),
-        description: change.description.clone(),
+        description: change.description().to_owned(),
         facts,
         explanation: vec![format!("{} {}", explanation.meaning, explanation.consequence)],
         column: change.column.iter().chain(&change.also_about).find_map(|name| places.get(name.as_str()).copied()),
@@ -129,7 +142,7 @@ fn rules(report: &Report, stories: &[Story<'_>]) -> Vec<tui::Rule> {
         });
         findings
             .filter(|(_, finding)| finding.rule.as_ref() == rule)
-            .map(|(place, finding)| (place, finding.change.description.clone()))
+            .map(|(place, finding)| (place, finding.change.description().to_owned()))
             .collect()
     };
     let listed = report.rules.list.iter().enumerate().map(|(order, rule)| tui::Rule {
@@ -151,7 +164,10 @@ fn rules(report: &Report, stories: &[Story<'_>]) -> Vec<tui::Rule> {
         meaning: "These findings are shown, and never raise the version.".into(),
         hits: hits(None),
     };
-    let mut rules: Vec<_> = listed.chain((!uncovered.hits.is_empty()).then_some(uncovered)).collect();
+    let mut rules: Vec<_> = listed.collect();
+    if !uncovered.hits.is_empty() {
+        rules.push(uncovered);
+    }
     rules.sort_by_key(|rule| (rule.hits.is_empty(), rule.standing));
     rules
 }
@@ -214,24 +230,41 @@ fn figures(column: &ColumnDiff) -> Vec<[String; 3]> {
     known.map(|(label, [old, new])| [(*label).into(), old.unwrap_or("-".into()), new.unwrap_or("-".into())]).collect()
 }
 
+/// The likeliest keys come first.
 fn key_choices(report: &Report) -> Vec<tui::KeyChoice> {
     let unique_share = |column: &ColumnProfile| column.distinct.unwrap_or(0) as f64 / column.rows.max(1) as f64;
     let could_be_part = |column: &ColumnProfile| {
         column.nulls == Some(0) && (column.logical.family() != Family::Number || is_named_like_an_id(&column.name))
     };
-    let shared = report.columns.iter().filter_map(|column| column.old.as_ref().zip(column.new.as_ref()));
-    let mut choices: Vec<_> = shared
-        .map(|(old, new)| {
-            (
-                key_rank(old, new).unwrap_or(u8::MAX - u8::from(could_be_part(new))),
-                unique_share(old).min(unique_share(new)),
-                &new.name,
-            )
-        })
-        .collect();
-    choices.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-    let remark = |share: f64| {
-        if share == 1.0 { "unique in both versions".into() } else { format!("{} distinct", percent(share)) }
-    };
-    choices.into_iter().map(|(_, share, name)| tui::KeyChoice { name: name.clone(), remark: remark(share) }).collect()
+    let mut candidates = Vec::new();
+    for column in report.columns.iter() {
+        let (Some(old), Some(new)) = (&column.old, &column.new) else { continue };
+        let rank = match key_rank(old, new) {
+            Some(rank) => rank,
+            None if could_be_part(new) => u8::MAX - 1,
+            None => u8::MAX,
+        };
+        candidates.push(Candidate { name: &new.name, rank, unique_share: unique_share(old).min(unique_share(new)) });
+    }
+    candidates.sort_by(|a, b| a.rank.cmp(&b.rank).then(b.unique_share.total_cmp(&a.unique_share)));
+    candidates.iter().map(Candidate::to_choice).collect()
+}
+
+/// A column that both versions have, and so could be in the key.
+struct Candidate<'a> {
+    name: &'a str,
+    /// The lower, the likelier a key.
+    rank: u8,
+    unique_share: f64,
+}
+
+impl Candidate<'_> {
+    fn to_choice(&self) -> tui::KeyChoice {
+        let remark = if self.unique_share == 1.0 {
+            "unique in both versions".into()
+        } else {
+            format!("{} distinct", percent(self.unique_share))
+        };
+        tui::KeyChoice { name: self.name.into(), remark }
+    }
 }
