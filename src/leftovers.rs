@@ -9,12 +9,14 @@ use crate::progress::lock;
 static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// Removed when it is dropped, unless it has been moved away by then.
-pub(crate) struct Leftover(PathBuf);
+pub(crate) struct Leftover {
+    path: PathBuf,
+}
 
 impl Leftover {
     pub fn new(path: &Path) -> Self {
         lock(&PATHS).push(path.into());
-        Self(path.into())
+        Self { path: path.into() }
     }
 
     /// Only this user can look into it.
@@ -26,23 +28,29 @@ impl Leftover {
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 }
 
 impl Drop for Leftover {
     fn drop(&mut self) {
-        remove(&self.0);
-        lock(&PATHS).retain(|path| *path != self.0);
+        remove(&self.path);
+        lock(&PATHS).retain(|path| *path != self.path);
     }
 }
 
 fn remove(path: &Path) {
     // Another thread may be adding a file to the folder, so one try is not always enough.
-    (0..3).any(|_| fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)).is_ok() || !path.exists());
+    for _ in 0..3 {
+        if fs::remove_file(path).is_ok() || fs::remove_dir_all(path).is_ok() || !path.exists() {
+            return;
+        }
+    }
 }
 
 /// For a process that ends while its threads still hold some.
 pub(crate) fn remove_all() {
-    lock(&PATHS).iter().for_each(|path| remove(path));
+    for path in lock(&PATHS).iter() {
+        remove(path);
+    }
 }

@@ -8,36 +8,46 @@ use crate::text::printable;
 
 /// A handle on running work. Clones share one state, so keep one and pass another in the options.
 #[derive(Debug, Clone, Default)]
-pub struct Progress(Arc<Shared>);
+pub struct Progress {
+    shared: Arc<Shared>,
+}
 
 #[derive(Debug, Default)]
 struct Shared {
-    stage: Mutex<(String, f64)>,
+    stage: Mutex<Stage>,
     cancelled: AtomicBool,
+}
+
+#[derive(Debug, Default)]
+struct Stage {
+    description: String,
+    share_done: f64,
 }
 
 impl Progress {
     /// What is being done, in words, and the share of that stage that is finished, from 0 to 1.
     pub fn stage(&self) -> (String, f64) {
-        lock(&self.0.stage).clone()
+        let stage = lock(&self.shared.stage);
+        (stage.description.clone(), stage.share_done)
     }
 
     /// Makes the work end soon with [`ErrorKind::Cancelled`].
     pub fn cancel(&self) {
-        self.0.cancelled.store(true, Ordering::Relaxed);
+        self.shared.cancelled.store(true, Ordering::Relaxed);
     }
 
     pub(crate) fn begin(&self, verb: &str, subject: &str) {
-        *lock(&self.0.stage) = (format!("{verb} {}", printable(subject)), 0.0);
+        *lock(&self.shared.stage) = Stage { description: format!("{verb} {}", printable(subject)), share_done: 0.0 };
     }
 
+    /// Records the share of the stage that is done. Fails if the work was cancelled.
     pub(crate) fn advance(&self, share: f64) -> Result<()> {
-        lock(&self.0.stage).1 = share.clamp(0.0, 1.0);
+        lock(&self.shared.stage).share_done = share.clamp(0.0, 1.0);
         self.check()
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        if self.0.cancelled.load(Ordering::Relaxed) {
+        if self.shared.cancelled.load(Ordering::Relaxed) {
             return Err(Error::new(ErrorKind::Cancelled, "cancelled"));
         }
         Ok(())

@@ -1,23 +1,28 @@
-//! Words and numbers as people read them.
+//! Words and numbers as people read them. Whatever comes from data is made safe to print here.
 
 use std::borrow::Cow;
 use std::fmt::Write;
 
 const LONGEST_QUOTE: usize = 60;
 const LONGEST_LIST: usize = 5;
+const MOST_CHOICES: usize = 12;
+/// A name that is less alike than this, from 0 to 1, is another name and no misspelling.
+const LEAST_SIMILARITY: f64 = 0.4;
+
+/// Whether a terminal would act on the character, hide it, or reorder the text around it.
+fn is_unprintable(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
 
 /// Makes text safe for a terminal: control and direction characters are spelled out.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let unsafe_char = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
-    };
-    if !text.contains(unsafe_char) {
+    if !text.contains(is_unprintable) {
         return Cow::Borrowed(text);
     }
     let mut safe = String::with_capacity(text.len() + 8);
     for c in text.chars() {
-        if unsafe_char(c) {
+        if is_unprintable(c) {
             safe.extend(c.escape_default());
         } else {
             safe.push(c);
@@ -36,12 +41,19 @@ pub(crate) fn quoted(text: &str) -> String {
 
 /// In double quotes, with the escapes that YAML and TOML share, and safe to print.
 pub(crate) fn string_literal(text: &str) -> String {
-    let escaped = text.chars().map(|c| match c {
-        '"' | '\\' => format!("\\{c}"),
-        _ if matches!(printable(c.encode_utf8(&mut [0; 4])), Cow::Owned(_)) => format!("\\u{:04x}", u32::from(c)),
-        _ => c.into(),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
+    let mut literal = String::from('"');
+    for c in text.chars() {
+        if c == '"' || c == '\\' {
+            literal.push('\\');
+            literal.push(c);
+        } else if is_unprintable(c) {
+            let _ = write!(literal, "\\u{:04x}", u32::from(c));
+        } else {
+            literal.push(c);
+        }
+    }
+    literal.push('"');
+    literal
 }
 
 /// The first few names in quotes, and a count of the rest.
@@ -102,13 +114,16 @@ pub(crate) fn percent(share: f64) -> String {
 
 /// The local date, or that of `SOURCE_DATE_EPOCH`, which makes output reproducible.
 pub(crate) fn today() -> String {
-    let fixed = std::env::var("SOURCE_DATE_EPOCH")
-        .ok()
-        .and_then(|seconds| jiff::Timestamp::from_second(seconds.parse().ok()?).ok());
-    fixed
-        .map_or_else(jiff::ZonedDateTime::now, |instant| instant.to_zoned_datetime(jiff::tz::TimeZone::UTC))
-        .date()
-        .to_string()
+    let now = match source_date_epoch() {
+        Some(instant) => instant.to_zoned_datetime(jiff::tz::TimeZone::UTC),
+        None => jiff::ZonedDateTime::now(),
+    };
+    now.date().to_string()
+}
+
+fn source_date_epoch() -> Option<jiff::Timestamp> {
+    let seconds = std::env::var("SOURCE_DATE_EPOCH").ok()?.parse().ok()?;
+    jiff::Timestamp::from_second(seconds).ok()
 }
 
 /// The candidate that `wanted` is most likely a misspelling of.
@@ -117,7 +132,7 @@ pub(crate) fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a
     candidates
         .into_iter()
         .map(|name| (strsim::normalized_damerau_levenshtein(&wanted, &name.to_lowercase()), name))
-        .filter(|(similarity, _)| *similarity >= 0.4)
+        .filter(|(similarity, _)| *similarity >= LEAST_SIMILARITY)
         .min_by(|a, b| b.0.total_cmp(&a.0))
         .map(|(_, name)| name)
 }
@@ -126,7 +141,7 @@ pub(crate) fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a
 pub(crate) fn suggestion(wanted: &str, candidates: &[&str]) -> String {
     match nearest(wanted, candidates.iter().copied()) {
         Some(name) => format!("did you mean {}?", quoted(name)),
-        None => format!("choose from {}", some_of(candidates.iter().map(|name| quoted(name)), 12)),
+        None => format!("choose from {}", some_of(candidates.iter().map(|name| quoted(name)), MOST_CHOICES)),
     }
 }
 

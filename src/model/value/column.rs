@@ -84,6 +84,7 @@ impl Texts {
     }
 }
 
+/// A column's cells. What a null row holds here means nothing.
 #[derive(Debug, Clone)]
 pub(crate) enum Values {
     Null,
@@ -106,7 +107,9 @@ impl Values {
         let mut exact = Vec::new();
         let values = numbers.enumerate().map(|(row, number)| {
             let (value, digits) = number.into_float();
-            exact.extend(digits.map(|digits| (row, digits)));
+            if let Some(digits) = digits {
+                exact.push((row, digits));
+            }
             value
         });
         Self::Float { values: values.collect(), exact }
@@ -154,7 +157,7 @@ impl Column {
         match &self.values {
             Values::Null => Cell::Null,
             Values::Int(values) => Cell::Int(values[row]),
-            Values::Float { values, exact } => match exact.binary_search_by_key(&row, |entry| entry.0) {
+            Values::Float { values, exact } => match exact.binary_search_by_key(&row, |(exact_row, _)| *exact_row) {
                 Ok(found) => Cell::exact(values[row], &exact[found].1),
                 Err(_) => Cell::float(values[row]),
             },
@@ -181,11 +184,17 @@ pub(crate) enum Cell<'a> {
 impl<'a> Cell<'a> {
     #[inline]
     pub fn float(value: f64) -> Self {
-        number::as_integer(value).map_or(Self::Float(value), Self::Int)
+        match number::as_integer(value) {
+            Some(whole) => Self::Int(whole),
+            None => Self::Float(value),
+        }
     }
 
     pub fn exact(nearest: f64, digits: &'a str) -> Self {
-        digits.parse().map_or(Self::Exact(nearest, digits), Self::Int)
+        match digits.parse() {
+            Ok(whole) => Self::Int(whole),
+            Err(_) => Self::Exact(nearest, digits),
+        }
     }
 
     pub fn number(number: &'a Number) -> Self {

@@ -12,7 +12,8 @@ pub(crate) fn mix(mut bits: u64) -> u64 {
     bits ^ (bits >> 31)
 }
 
-/// One of a family of independent hash functions.
+/// One of a family of independent hash functions. It has a seed for each kind of cell, so that cells
+/// of two kinds with the same bits hash apart.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Hasher {
     null: u64,
@@ -83,7 +84,10 @@ impl Hasher {
             Values::Null => hashes.resize(column.rows, self.null),
         }
         if let Some(validity) = &column.validity {
-            (!validity).true_idx_iter().for_each(|row| hashes[row] = self.null);
+            let nulls = !validity;
+            for row in nulls.true_idx_iter() {
+                hashes[row] = self.null;
+            }
         }
     }
 }

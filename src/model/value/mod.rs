@@ -4,64 +4,10 @@
 mod column;
 pub(crate) mod hash;
 pub(crate) mod number;
+mod scalar;
 pub(crate) mod time;
 mod types;
 
 pub(crate) use column::{Cell, Column, Span, Texts, Values};
+pub(crate) use scalar::{float_key, is_null_word, parse_bool, trim};
 pub(crate) use types::{Family, LogicalType, Typing};
-
-/// Strips the spaces that pad a value, no-break ones included.
-#[inline]
-pub(crate) fn trim(text: &[u8]) -> &[u8] {
-    const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
-    if let (Some(first), Some(last)) = (text.first(), text.last())
-        && first.is_ascii_graphic()
-        && last.is_ascii_graphic()
-    {
-        return text;
-    }
-    let mut rest = text.trim_ascii();
-    while let Some(shorter) = rest.strip_prefix(NO_BREAK_SPACE).or_else(|| rest.strip_suffix(NO_BREAK_SPACE)) {
-        rest = shorter.trim_ascii();
-    }
-    rest
-}
-
-/// `true` or `false` in any case.
-#[inline]
-pub(crate) fn parse_bool(text: &[u8]) -> Option<bool> {
-    if text.eq_ignore_ascii_case(b"true") { Some(true) } else { text.eq_ignore_ascii_case(b"false").then_some(false) }
-}
-
-/// A key that sorts as the float does. Both zeros get one.
-#[inline]
-pub(crate) fn float_key(value: f64) -> u64 {
-    let bits = (value + 0.0).to_bits();
-    bits ^ (((bits as i64 >> 63) as u64) | 1 << 63)
-}
-
-/// Whether untyped text means null by this word, unless the user names others.
-#[inline]
-pub(crate) fn is_null_word(text: &[u8]) -> bool {
-    matches!(
-        text,
-        b"NA"
-            | b"N/A"
-            | b"n/a"
-            | b"NULL"
-            | b"null"
-            | b"NaN"
-            | b"nan"
-            | b"\\N"
-            | b"<NA>"
-            | b"#N/A"
-            | b"#NULL!"
-            | b"#DIV/0!"
-            | b"#VALUE!"
-            | b"#REF!"
-            | b"#NAME?"
-            | b"#NUM!"
-            | b"#SPILL!"
-            | b"#CALC!"
-    )
-}

@@ -1,4 +1,7 @@
 //! Numbers in text, read without losing a digit.
+//!
+//! [`parse`] reads the usual integers and decimals in one pass, with no allocation. All else takes a slow
+//! path, which keeps the digits of a number that no double stands for.
 
 use serde::{Deserialize, Serialize};
 
@@ -64,7 +67,11 @@ impl Number {
         match self {
             Self::Int(value) => {
                 let nearest = value as f64;
-                (nearest, (as_integer(nearest) != Some(value)).then(|| value.to_string().into()))
+                if as_integer(nearest) == Some(value) {
+                    (nearest, None)
+                } else {
+                    (nearest, Some(value.to_string().into()))
+                }
             }
             Self::Float(value) => (value, None),
             Self::Exact(nearest, digits) => (nearest, Some(digits)),
@@ -72,6 +79,7 @@ impl Number {
     }
 }
 
+/// The value, if it is whole and fits.
 #[inline]
 pub(crate) fn as_integer(value: f64) -> Option<i64> {
     let whole = value as i64;
@@ -119,6 +127,7 @@ pub(crate) fn parse(text: &[u8]) -> Option<Number> {
     let unsigned = &text[usize::from(negative)..];
     let mut mantissa = 0;
     let whole = take_digits(unsigned, &mut mantissa);
+    // Any 18 digits fit an `i64`.
     if whole == 0 || whole > 18 {
         return parse_uncommon(text);
     }
@@ -133,6 +142,7 @@ pub(crate) fn parse(text: &[u8]) -> Option<Number> {
             parse_uncommon(text)
         };
     };
+    // The zeros that lead `0.00123` take no room in the mantissa, which holds any 19 digits.
     let zeros = if mantissa == 0 { fraction.iter().take_while(|byte| **byte == b'0').count() + 1 } else { 0 };
     let scale = take_digits(fraction, &mut mantissa);
     if scale < fraction.len() || scale >= POWERS_OF_TEN.len() || whole + scale - zeros > 19 {
@@ -170,10 +180,12 @@ fn double_spelled_as(mantissa: u64, scale: usize) -> Option<f64> {
     (2 * error < step && error <= 1 << (shift - 1)).then(|| f64::from_bits(estimate.wrapping_add_signed(steps)))
 }
 
+/// Reads what has a plus or a typographic minus, an exponent, no whole part or many digits, and infinity.
 #[cold]
 fn parse_uncommon(text: &[u8]) -> Option<Number> {
     let (sign, unsigned) = match text {
         [sign @ (b'-' | b'+'), rest @ ..] => (*sign, rest),
+        // U+2212, the minus sign.
         [0xe2, 0x88, 0x92, rest @ ..] => (b'-', rest),
         _ => (0, text),
     };
@@ -184,7 +196,10 @@ fn parse_uncommon(text: &[u8]) -> Option<Number> {
     let digit_run = |text: &'_ [u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();
     let (whole, rest) = unsigned.split_at(digit_run(unsigned));
     let plain = rest.is_empty();
-    let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), |rest| rest.split_at(digit_run(rest)));
+    let (fraction, rest) = match rest.strip_prefix(b".") {
+        Some(after_point) => after_point.split_at(digit_run(after_point)),
+        None => (&[][..], rest),
+    };
     let exponent: i16 = match rest {
         [] => 0,
         [b'e' | b'E', exponent @ ..] => {
@@ -233,11 +248,11 @@ fn long_decimal(negative: bool, digits: &[u8], exponent: i64, written_out: bool)
         digits.len() < 768 && (spells(format!("{size:e}")) || spells(format!("{size:.*e}", digits.len() - 1)))
     };
     let nearest = if negative { -size } else { size };
-    Some(match (is_double, negative) {
-        (true, _) => Number::Float(nearest),
-        (false, true) => Number::Exact(nearest, format!("-{unsigned}").into()),
-        (false, false) => Number::Exact(nearest, unsigned.into()),
-    })
+    if is_double {
+        return Some(Number::Float(nearest));
+    }
+    let signed = if negative { format!("-{unsigned}") } else { unsigned };
+    Some(Number::Exact(nearest, signed.into()))
 }
 
 /// Reads a number that may have a decimal comma, or digits in groups.
@@ -250,22 +265,24 @@ pub(crate) fn parse_marked(text: &[u8], mark: DecimalMark) -> Option<Number> {
     if text.len() <= copy.len()
         && text.iter().all(|byte| byte.is_ascii_digit() || *byte == b'-' || *byte == point as u8)
     {
-        copy.iter_mut().zip(text).for_each(|(copied, byte)| *copied = if *byte == b',' { b'.' } else { *byte });
+        // A short number without groups needs only its mark changed, and no allocation.
+        for (copied, &byte) in copy.iter_mut().zip(text) {
+            *copied = if byte == b',' { b'.' } else { byte };
+        }
         return parse(&copy[..text.len()]);
     }
     let text = str::from_utf8(text).ok()?;
-    let (whole, fraction) = text.split_once(point).map_or((text, None), |(whole, fraction)| (whole, Some(fraction)));
+    let (whole, fraction) = match text.split_once(point) {
+        Some((whole, fraction)) => (whole, Some(fraction)),
+        None => (text, None),
+    };
     let unsigned = whole.trim_start_matches(['-', '+', '\u{2212}']);
     let mut plain = String::from(&whole[..whole.len() - unsigned.len()]);
     match unsigned.chars().find(|c| [other, ' ', '\'', '\u{2019}', '\u{a0}', '\u{202f}'].contains(c)) {
         None => plain.push_str(unsigned),
         Some(separator) => {
             let groups: Vec<&str> = unsigned.split(separator).collect();
-            let [first, middle @ .., last] = groups.as_slice() else { return None };
-            // Groups of two are the lakhs and crores of South Asia.
-            let even = middle.iter().all(|g| g.len() == 3) || (separator == ',' && middle.iter().all(|g| g.len() == 2));
-            let digits = groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
-            if !(even && digits && last.len() == 3 && (1..=3).contains(&first.len())) || first.starts_with('0') {
+            if !is_well_grouped(&groups, separator) {
                 return None;
             }
             plain.extend(groups);
@@ -276,6 +293,16 @@ pub(crate) fn parse_marked(text: &[u8], mark: DecimalMark) -> Option<Number> {
         plain.push_str(fraction);
     }
     parse(plain.as_bytes())
+}
+
+/// Whether these are the digit groups of one number, as in `1,234,567`.
+fn is_well_grouped(groups: &[&str], separator: char) -> bool {
+    let [first, middle @ .., last] = groups else { return false };
+    let middle_has_width = |width: usize| middle.iter().all(|group| group.len() == width);
+    // Groups of two are the lakhs and crores of South Asia.
+    let is_even = middle_has_width(3) || (separator == ',' && middle_has_width(2));
+    let is_digits = groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
+    is_even && is_digits && last.len() == 3 && (1..=3).contains(&first.len()) && !first.starts_with('0')
 }
 
 #[cfg(test)]

@@ -10,6 +10,11 @@ use super::LogicalType;
 pub(crate) const NANOS_PER_SECOND: i64 = 1_000_000_000;
 pub(crate) const SECONDS_PER_DAY: i64 = 86_400;
 
+/// The calendar repeats in eras of 400 years.
+const DAYS_PER_ERA: i64 = 146_097;
+/// From 1 March of the year 0.
+const DAYS_BEFORE_1970: i64 = 719_468;
+
 const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -103,6 +108,7 @@ impl Written {
     }
 }
 
+/// Reads a date, with or without a time of day. ISO 8601 is by far the commonest, and is matched by place.
 #[inline]
 pub(crate) fn parse(text: &[u8]) -> Option<Written> {
     #[inline]
@@ -111,18 +117,18 @@ pub(crate) fn parse(text: &[u8]) -> Option<Written> {
         (tens < 10 && units < 10).then_some(u32::from(tens) * 10 + u32::from(units))
     }
     let [c0, c1, y0, y1, b'-', m0, m1, b'-', d0, d1, ref rest @ ..] = *text else {
-        return Cursor(text).date();
+        return Cursor { rest: text }.date();
     };
     let (Some(century), Some(year), Some(month), Some(day)) = (two(c0, c1), two(y0, y1), two(m0, m1), two(d0, d1))
     else {
-        return Cursor(text).date();
+        return Cursor { rest: text }.date();
     };
     let clock = match *rest {
         [b' ' | b'T', h0, h1, b':', m0, m1, b':', s0, s1] => {
             let seconds = seconds_of_day(two(h0, h1)?, two(m0, m1)?, two(s0, s1)?)?;
             Some(Clock { seconds, nanos: 0, zoned: false })
         }
-        _ => Cursor(rest).clock()?,
+        _ => Cursor { rest }.clock()?,
     };
     Some(Written { pattern: Pattern::ISO, year: century * 100 + year, pair: (month, day), clock })
 }
@@ -132,32 +138,35 @@ fn seconds_of_day(hour: u32, minute: u32, second: u32) -> Option<i64> {
     (hour < 24 && minute < 60 && second < 60).then_some(i64::from(hour * 3600 + minute * 60 + second))
 }
 
-struct Cursor<'a>(&'a [u8]);
+/// Reads the spellings that [`parse`] has no short cut for.
+struct Cursor<'a> {
+    rest: &'a [u8],
+}
 
 impl Cursor<'_> {
     fn date(mut self) -> Option<Written> {
         let (pattern, year, pair) = if let Some(month) = self.month() {
             self.punctuation()?;
-            let day = self.digits(1, 2)?.0;
+            let day = self.number(1, 2)?;
             self.punctuation()?;
             let (year, short_year) = self.year()?;
             (Pattern::NameThenDay { short_year }, year, (month, day))
         } else {
             let (first, first_width) = self.digits(1, 4)?;
-            let (&separator, after_separator) = self.0.split_first()?;
+            let (&separator, after_separator) = self.rest.split_first()?;
             self.punctuation()?;
             if let Some(month) = self.month() {
                 self.punctuation()?;
                 let (year, short_year) = self.year().filter(|_| first_width <= 2)?;
                 (Pattern::DayThenName { short_year }, year, (month, first))
             } else {
-                self.0 = after_separator;
+                self.rest = after_separator;
                 let (second, second_width) = self.digits(1, 2)?;
                 if !matches!(separator, b'-' | b'/' | b'.') || !self.eat(&[separator]) || first_width == 3 {
                     return None;
                 }
                 if first_width == 4 {
-                    (Pattern::YearFirst { separator }, first, (second, self.digits(1, 2)?.0))
+                    (Pattern::YearFirst { separator }, first, (second, self.number(1, 2)?))
                 } else {
                     let (year, short_year) = self.year()?;
                     // `1.2.10` is a version number.
@@ -173,15 +182,18 @@ impl Cursor<'_> {
 
     /// What follows a date: nothing, or a time of day that ends the text.
     fn clock(mut self) -> Option<Option<Clock>> {
-        if self.0.is_empty() {
+        if self.rest.is_empty() {
             return Some(None);
         }
         if !(self.eat(b"T") || self.eat(b" ") || self.eat(b", ")) {
             return None;
         }
-        let mut hour = self.digits(1, 2)?.0;
-        let minute = self.eat(b":").then(|| self.digits(2, 2))??.0;
-        let second = if self.eat(b":") { self.digits(2, 2)?.0 } else { 0 };
+        let mut hour = self.number(1, 2)?;
+        if !self.eat(b":") {
+            return None;
+        }
+        let minute = self.number(2, 2)?;
+        let second = if self.eat(b":") { self.number(2, 2)? } else { 0 };
         let nanos = if self.eat(b".") || self.eat(b",") {
             let (fraction, width) = self.digits(1, 9)?;
             fraction * 10u32.pow(9 - width as u32)
@@ -191,52 +203,74 @@ impl Cursor<'_> {
         self.eat(b" ");
         let afternoon = self.eat(b"PM");
         if afternoon || self.eat(b"AM") {
-            hour = (1..=12).contains(&hour).then_some(hour % 12 + 12 * u32::from(afternoon))?;
+            if !(1..=12).contains(&hour) {
+                return None;
+            }
+            hour = hour % 12 + if afternoon { 12 } else { 0 };
             self.eat(b" ");
         }
-        let offset = if self.0.is_empty() { None } else { Some(self.zone()?) };
+        let offset = if self.rest.is_empty() { None } else { Some(self.zone()?) };
         let seconds = seconds_of_day(hour, minute, second)? - offset.unwrap_or(0);
-        self.0.is_empty().then_some(Some(Clock { seconds, nanos, zoned: offset.is_some() }))
+        self.rest.is_empty().then_some(Some(Clock { seconds, nanos, zoned: offset.is_some() }))
     }
 
+    /// The seconds that a zone is ahead of UTC.
     fn zone(&mut self) -> Option<i64> {
-        if self.eat(b"Z") || ((self.eat(b"UTC") || self.eat(b"GMT")) && self.0.is_empty()) {
+        if self.eat(b"Z") || ((self.eat(b"UTC") || self.eat(b"GMT")) && self.rest.is_empty()) {
             return Some(0);
         }
-        let sign = if self.eat(b"-") { -1 } else { self.eat(b"+").then_some(1)? };
-        let hour = self.digits(2, 2)?.0;
+        let sign = if self.eat(b"-") {
+            -1
+        } else if self.eat(b"+") {
+            1
+        } else {
+            return None;
+        };
+        let hour = self.number(2, 2)?;
         let mut next = || {
-            if self.0.is_empty() {
+            if self.rest.is_empty() {
                 return Some(0);
             }
             self.eat(b":");
-            Some(self.digits(2, 2)?.0)
+            Some(self.number(2, 2)?)
         };
         Some(sign * seconds_of_day(hour, next()?, next()?)?)
     }
 
+    /// Passes over `word`, in any case, if it comes next.
     fn eat(&mut self, word: &[u8]) -> bool {
-        let found = self.0.get(..word.len()).is_some_and(|head| head.eq_ignore_ascii_case(word));
+        let found = self.rest.get(..word.len()).is_some_and(|head| head.eq_ignore_ascii_case(word));
         if found {
-            self.0 = &self.0[word.len()..];
+            self.rest = &self.rest[word.len()..];
         }
         found
     }
 
     fn punctuation(&mut self) -> Option<()> {
-        let length = self.0.iter().take(2).take_while(|byte| b" ,.-/".contains(byte)).count();
-        self.0 = &self.0[length..];
+        let length = self.rest.iter().take(2).take_while(|byte| b" ,.-/".contains(byte)).count();
+        self.rest = &self.rest[length..];
         (length > 0).then_some(())
+    }
+
+    /// The value of `fewest` to `most` digits.
+    fn number(&mut self, fewest: usize, most: usize) -> Option<u32> {
+        let (value, _width) = self.digits(fewest, most)?;
+        Some(value)
     }
 
     /// The value and the count of `fewest` to `most` digits.
     fn digits(&mut self, fewest: usize, most: usize) -> Option<(u32, usize)> {
-        let width = self.0.iter().take(most).take_while(|byte| byte.is_ascii_digit()).count();
-        let (digits, rest) = self.0.split_at(width);
-        self.0 = rest;
-        (width >= fewest).then(|| (digits.iter().fold(0, |value, digit| value * 10 + u32::from(digit - b'0')), width))
+        let width = self.rest.iter().take(most).take_while(|byte| byte.is_ascii_digit()).count();
+        let (digits, rest) = self.rest.split_at(width);
+        self.rest = rest;
+        if width < fewest {
+            return None;
+        }
+        let value = digits.iter().fold(0, |value, digit| value * 10 + u32::from(digit - b'0'));
+        Some((value, width))
     }
 
+    /// The year, and whether it had only two digits.
     fn year(&mut self) -> Option<(u32, bool)> {
         match self.digits(2, 4)? {
             (year, 4) => Some((year, false)),
@@ -246,13 +280,13 @@ impl Cursor<'_> {
     }
 
     fn month(&mut self) -> Option<u32> {
-        let length = self.0.iter().take(10).take_while(|byte| byte.is_ascii_alphabetic()).count();
-        let (word, rest) = self.0.split_at(length);
+        let length = self.rest.iter().take(10).take_while(|byte| byte.is_ascii_alphabetic()).count();
+        let (word, rest) = self.rest.split_at(length);
         let index = MONTHS.iter().position(|name| {
             (length == 3 || length == name.len() || (length == 4 && *name == "september"))
                 && name.as_bytes().get(..length).is_some_and(|head| head.eq_ignore_ascii_case(word))
         })?;
-        self.0 = rest;
+        self.rest = rest;
         Some(index as u32 + 1)
     }
 }
@@ -265,14 +299,17 @@ fn days_since_1970(year: u32, month: u32, day: u32) -> Option<i64> {
     if day == 0 || day > *LONGEST.get(month as usize)? || (month == 2 && day == 29 && !is_leap()) {
         return None;
     }
+    // An era is added and taken off again, so that the year 0 does not go below zero.
     let year = year + 400 - u32::from(month <= 2);
     let day_of_year = (153 * ((month + 9) % 12) + 2) / 5 + day - 1;
-    Some(i64::from(year * 365 + year / 4 - year / 100 + year / 400 + day_of_year) - 719_468 - 146_097)
+    Some(i64::from(year * 365 + year / 4 - year / 100 + year / 400 + day_of_year) - DAYS_BEFORE_1970 - DAYS_PER_ERA)
 }
 
+/// The year, month and day, by Howard Hinnant's `civil_from_days`.
 fn civil_date(days_since_1970: i64) -> (i64, i64, i64) {
-    let days = days_since_1970 + 719_468;
-    let (era, day_of_era) = (days.div_euclid(146_097), days.rem_euclid(146_097));
+    let days = days_since_1970 + DAYS_BEFORE_1970;
+    let era = days.div_euclid(DAYS_PER_ERA);
+    let day_of_era = days.rem_euclid(DAYS_PER_ERA);
     let year_of_era = (day_of_era - day_of_era / 1460 + day_of_era / 36_524 - day_of_era / 146_096) / 365;
     let day_of_year = day_of_era - (365 * year_of_era + year_of_era / 4 - year_of_era / 100);
     let march_month = (5 * day_of_year + 2) / 153;
@@ -295,7 +332,8 @@ pub(crate) fn spell(nanos: i128, logical: &LogicalType) -> String {
 /// A time of day or a duration, as `HH:MM:SS` with whatever fraction it has.
 pub(crate) fn spell_clock(nanos: i128) -> String {
     let per_second = NANOS_PER_SECOND as u128;
-    let (seconds, fraction) = (nanos.unsigned_abs() / per_second, nanos.unsigned_abs() % per_second);
+    let seconds = nanos.unsigned_abs() / per_second;
+    let fraction = nanos.unsigned_abs() % per_second;
     let sign = if nanos < 0 { "-" } else { "" };
     let text = format!("{sign}{:02}:{:02}:{:02}.{fraction:09}", seconds / 3600, seconds / 60 % 60, seconds % 60);
     text.trim_end_matches('0').trim_end_matches('.').to_owned()
@@ -321,6 +359,7 @@ mod tests {
     }
 
     #[test]
+    /// The seconds that a zone is ahead of UTC.
     fn zones_and_clocks_give_instants() {
         for text in [
             "2024-02-29T13:30:00Z",
