@@ -15,7 +15,8 @@ const ENOUGH_TO_GUESS: usize = 256 << 10;
 /// A longer line is sampled in pieces.
 const LONGEST_SAMPLED_LINE: u64 = 64 << 10;
 /// The detector takes its hint as a top-level domain. A few accents cannot tell the Latin code pages
-/// apart, and the Western one is by far the commonest.
+/// apart, and the Western one is by far the commonest. The price is that the detector all but rules out the
+/// Central European, Baltic, Turkish and Vietnamese ones, however long the text.
 const WESTERN_DOMAIN: &[u8] = b"uk";
 
 /// The encoding that `--encoding` names, by its standard label or as Python spells it.
