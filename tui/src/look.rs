@@ -45,7 +45,8 @@ impl Look {
     pub(crate) fn apply(self, buffer: &mut Buffer) {
         for cell in &mut buffer.content {
             if !self.colour {
-                (cell.fg, cell.bg) = (Color::Reset, Color::Reset);
+                cell.fg = Color::Reset;
+                cell.bg = Color::Reset;
             }
             if self.ascii && !cell.symbol().is_ascii() {
                 cell.set_char(match cell.symbol() {

@@ -22,11 +22,13 @@ pub fn width(text: &str) -> usize {
 /// The longest start of `text` that fits, in bytes.
 fn fitting(text: &str, cells: usize) -> usize {
     let mut used = 0;
-    let beyond = text.char_indices().find(|(_, c)| {
+    for (at, c) in text.char_indices() {
         used += c.width().unwrap_or(0);
-        used > cells
-    });
-    beyond.map_or(text.len(), |(at, _)| at)
+        if used > cells {
+            return at;
+        }
+    }
+    text.len()
 }
 
 /// At most `cells` wide.
@@ -46,8 +48,10 @@ pub fn fit(text: &str, cells: usize) -> String {
     text + &" ".repeat(padding)
 }
 
+/// Breaks at spaces where it can. There is always at least one line.
 pub fn wrap(text: &str, cells: usize) -> Vec<String> {
-    let (text, mut lines) = (safe(text), Vec::new());
+    let text = safe(text);
+    let mut lines = Vec::new();
     let mut rest = text.as_str();
     loop {
         let end = fitting(rest, cells.max(2));

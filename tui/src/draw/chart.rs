@@ -43,19 +43,22 @@ fn histogram([low, high]: &[String; 2], shares: &[Option<Vec<f64>>; 2], height: 
     };
     let mut lines: Lines = (0..height).rev().map(|level| (0..bins).map(|bin| block(level, bin)).collect()).collect();
     lines.push(Line::from(vec![cell(low, bins.saturating_sub(width(high)).max(width(low) + 2), DIM), span(high, DIM)]));
-    let legend = [
-        ("░", " old  ", OLD, shares[0].is_some()),
-        ("█", " new  ", NEW, shares[1].is_some()),
-        ("▒", " both", PLAIN, peaks().count() == 2),
-    ];
-    lines.push(
-        legend
-            .into_iter()
-            .filter(|entry| entry.3)
-            .flat_map(|(block, name, style, _)| [span(block, style), span(name, DIM)])
-            .collect(),
-    );
+    lines.push(legend(shares[0].is_some(), shares[1].is_some()));
     lines
+}
+
+fn legend(has_old: bool, has_new: bool) -> Line<'static> {
+    let mut line = Line::default();
+    if has_old {
+        line.extend([span("░", OLD), span(" old  ", DIM)]);
+    }
+    if has_new {
+        line.extend([span("█", NEW), span(" new  ", DIM)]);
+    }
+    if has_old && has_new {
+        line.extend([span("▒", PLAIN), span(" both", DIM)]);
+    }
+    line
 }
 
 fn paired_bars(bars: &[(String, [Option<f64>; 2])], room: usize) -> Lines {

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::chart;
-use super::parts::{Lines, behead, cell, labelled, position, put, rule, span, split, text_width};
+use super::parts::{Lines, cell, labelled, position, put, span, split, split_first_line, text_width, title_bar};
 use crate::keys::Screen;
 use crate::look::{self, BOLD, DIM, NEW, OLD, PLAIN};
 use crate::text::width;
@@ -19,31 +19,41 @@ fn texts(column: &Column) -> [&str; 5] {
     [&column.name, &column.status, &column.types, &column.nulls, &column.distinct]
 }
 
+/// The width of each part of the table. While they exceed `room`, the widest gives way.
+fn table_widths<'a>(columns: impl Iterator<Item = &'a Column>, room: usize) -> [usize; 5] {
+    let mut widths = TITLES.map(str::len);
+    for column in columns {
+        for (widest, text) in widths.iter_mut().zip(texts(column)) {
+            let wanted = text.chars().count().max(width(text)).min(40);
+            *widest = wanted.max(*widest);
+        }
+    }
+    let gaps = 2 * widths.len() + 1;
+    while widths.iter().sum::<usize>() + gaps > room.max(30) {
+        if let Some(widest) = widths.iter_mut().max() {
+            *widest -= 1;
+        }
+    }
+    widths
+}
+
 impl App<'_> {
     pub(super) fn draw_columns(&mut self, buffer: &mut Buffer, area: Rect) {
         let listed = self.listed_columns();
         let [list, detail] = split(buffer, area, listed.len() + 1);
-        let [head, table] = behead(list);
-        let [titles, body] = behead(table);
+        let [head, table] = split_first_line(list);
+        let [titles, body] = split_first_line(table);
         let window = self.window(body, listed.len());
-        let (columns, at) = (&self.comparison.columns, self.at(Screen::Columns));
+        let columns = &self.comparison.columns;
+        let at = self.at(Screen::Columns);
         let title = if self.hides_unchanged {
             format!("Changed columns ({} hidden)", columns.len() - listed.len())
         } else {
             "All columns".into()
         };
-        rule(buffer, head, &title, &position(at, listed.len()));
+        title_bar(buffer, head, &title, &position(at, listed.len()));
 
-        let mut widths = TITLES.map(str::len);
-        for column in listed.iter().map(|column| &columns[*column]) {
-            widths
-                .iter_mut()
-                .zip(texts(column))
-                .for_each(|(widest, text)| *widest = (*widest).max(text.chars().count().max(width(text)).min(40)));
-        }
-        while widths.iter().sum::<usize>() + 2 * widths.len() + 1 > usize::from(body.width).max(30) {
-            widths.iter_mut().max().into_iter().for_each(|widest| *widest -= 1);
-        }
+        let widths = table_widths(listed.iter().map(|column| &columns[*column]), body.width.into());
         let line = |texts: [&str; 5], styles: [_; 5]| {
             (0..5)
                 .flat_map(|index| [cell(texts[index], widths[index], styles[index]), span("  ", PLAIN)])
@@ -63,13 +73,15 @@ impl App<'_> {
             )
         });
         if let Some(&column) = listed.get(at) {
-            let (title, lines) = (columns[column].name.clone(), self.describe_column(column, detail));
+            let title = columns[column].name.clone();
+            let lines = self.describe_column(column, detail);
             self.put_detail(buffer, detail, &title, lines);
         }
     }
 
     fn describe_column(&self, index: usize, area: Rect) -> Lines {
-        let (column, room) = (&self.comparison.columns[index], text_width(area));
+        let column = &self.comparison.columns[index];
+        let room = text_width(area);
         let mut lines = Lines::new();
         for finding in
             self.comparison.judgements[self.judgement].findings.iter().filter(|finding| finding.column == Some(index))
@@ -77,10 +89,15 @@ impl App<'_> {
             let (label, style) = look::standing(finding.standing);
             lines.extend(labelled(span(&format!("{label}  "), style), &finding.description, room, PLAIN));
         }
-        lines.extend(column.mismatches.iter().flat_map(|(_, told)| labelled(span("rows   ", BOLD), told, room, PLAIN)));
-        lines.extend((!lines.is_empty()).then(Line::default));
+        if let Some((_, description)) = &column.mismatches {
+            lines.extend(labelled(span("rows   ", BOLD), description, room, PLAIN));
+        }
+        if !lines.is_empty() {
+            lines.push(Line::default());
+        }
 
-        let (figures, height) = (figures(column, room), usize::from(area.height).saturating_sub(lines.len() + 1));
+        let figures = figures(column, room);
+        let height = usize::from(area.height).saturating_sub(lines.len() + 1);
         let figures_width = figures.iter().map(Line::width).max().unwrap_or(0);
         let is_beside = room >= CHART_BESIDE && height < figures.len() + 11 && room >= figures_width + 36;
         let (chart_width, chart_height) = if is_beside {
@@ -94,7 +111,8 @@ impl App<'_> {
             .map(|chart| chart::draw(&chart, chart_width, chart_height.max(6)))
             .unwrap_or_default();
         if is_beside && !chart.is_empty() {
-            let (mut chart, mut figures) = (chart.into_iter(), figures.into_iter());
+            let mut chart = chart.into_iter();
+            let mut figures = figures.into_iter();
             while chart.len() + figures.len() > 0 {
                 let mut line = figures.next().unwrap_or_default();
                 line.push_span(cell("", figures_width + 3 - line.width(), PLAIN));

@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use super::parts::{Lines, behead, cell, labelled, paragraph, position, rule, split, text_width};
+use super::parts::{Lines, cell, labelled, paragraph, position, split, split_first_line, text_width, title_bar};
 use crate::keys::Screen;
 use crate::look::{self, BOLD, DIM, PLAIN};
 use crate::text::width;
@@ -18,19 +18,11 @@ impl App<'_> {
             return self.put_text(buffer, area, "Findings", lines);
         }
         let [list, detail] = split(buffer, area, length);
-        let [head, body] = behead(list);
+        let [head, body] = split_first_line(list);
         let window = self.window(body, length);
-        let (findings, at) = (&self.comparison.judgements[self.judgement].findings, self.at(Screen::Findings));
-        let counts =
-            findings.chunk_by(|a, b| a.standing == b.standing).filter(|group| group[0].standing != Standing::Note);
-        let counts: Vec<_> =
-            counts.map(|group| format!("{} {}", group.len(), look::standing(group[0].standing).0)).collect();
-        rule(
-            buffer,
-            head,
-            &if counts.is_empty() { "No findings".into() } else { counts.join(", ") },
-            &position(at, length),
-        );
+        let findings = &self.comparison.judgements[self.judgement].findings;
+        let at = self.at(Screen::Findings);
+        title_bar(buffer, head, &tally(findings), &position(at, length));
         let label_width =
             findings.iter().map(|finding| look::standing(finding.standing).0.len()).max().unwrap_or(0) + 2;
         self.put_list(buffer, window, |item| {
@@ -44,6 +36,19 @@ impl App<'_> {
         let title = if findings[at].standing == Standing::Note { "Note" } else { "Why" };
         self.put_detail(buffer, detail, title, describe(&findings[at], text_width(detail)));
     }
+}
+
+/// Such as `2 major, 1 patch`. The findings are in the order of their standing.
+fn tally(findings: &[Finding]) -> String {
+    let mut counts = Vec::new();
+    for group in findings.chunk_by(|a, b| a.standing == b.standing) {
+        let standing = group[0].standing;
+        if standing != Standing::Note {
+            let (label, _) = look::standing(standing);
+            counts.push(format!("{} {label}", group.len()));
+        }
+    }
+    if counts.is_empty() { "No findings".into() } else { counts.join(", ") }
 }
 
 fn describe(finding: &Finding, room: usize) -> Lines {

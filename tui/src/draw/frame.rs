@@ -5,12 +5,17 @@ use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
 
-use super::parts::{cell, put, rule, span};
+use super::parts::{cell, put, span, title_bar};
 use crate::app::{Prompt, Purpose};
 use crate::keys::{self, Screen};
 use crate::look::{self, BOLD, CALM, DIM, NEW, PLAIN};
 use crate::text::{cut, grouped};
 use crate::{App, Filter, Standing};
+
+/// On a narrower screen, the tabs lose their counts.
+const WIDTH_FOR_TAB_COUNTS: u16 = 76;
+/// On a narrower screen, only the tab that is shown keeps its name.
+const WIDTH_FOR_TAB_NAMES: u16 = 56;
 
 pub(super) fn progress_bar(share: f64, width: usize) -> Vec<Span<'static>> {
     let filled = ((share * width as f64) as usize).min(width);
@@ -58,9 +63,11 @@ impl App<'_> {
         let mut spans = Vec::new();
         for (index, (name, count)) in tabs.into_iter().enumerate() {
             let is_shown = self.view() == Some(index);
-            let count =
-                count.filter(|_| area.width >= 76).map_or(String::new(), |count| format!(" ({})", grouped(count)));
-            let name = if is_shown || area.width >= 56 { format!(" {name}") } else { String::new() };
+            let count = match count {
+                Some(count) if area.width >= WIDTH_FOR_TAB_COUNTS => format!(" ({})", grouped(count)),
+                _ => String::new(),
+            };
+            let name = if is_shown || area.width >= WIDTH_FOR_TAB_NAMES { format!(" {name}") } else { String::new() };
             let tab = span(&format!(" {}{name}{count} ", index + 1), if is_shown { BOLD.reversed() } else { PLAIN });
             self.places.tabs.push(Rect { x: area.x + width_of(&spans) as u16, width: tab.width() as u16, ..area });
             spans.push(tab);
@@ -72,20 +79,21 @@ impl App<'_> {
 
     /// Returns where the cursor stands, if the user is typing.
     pub(super) fn draw_footer(&self, buffer: &mut Buffer, area: Rect) -> Option<Position> {
-        let line = match (&self.prompt, &self.work, &self.message) {
-            (Some(prompt), ..) => return Some(self.draw_prompt(buffer, area, prompt)),
-            _ if self.screen == Screen::Waiting => {
-                Line::from(hints(&[("q", if self.failure.is_some() { "quit" } else { "cancel" })]))
-            }
-            _ if self.failure.is_some() => Line::from(hints(&[("Esc", "back"), ("q", "quit")])),
-            (_, Some((stage, share)), _) => justified(
-                area,
-                [vec![span(" ", PLAIN)], progress_bar(*share, 12)].concat(),
-                stage,
-                hints(&[("Esc", "cancel")]),
-            ),
-            (.., Some(message)) => Line::from(cell(&format!(" {message}"), area.width.into(), BOLD)),
-            _ => self.key_hints(area),
+        if let Some(prompt) = &self.prompt {
+            return Some(self.draw_prompt(buffer, area, prompt));
+        }
+        let line = if self.screen == Screen::Waiting {
+            let effect = if self.failure.is_some() { "quit" } else { "cancel" };
+            Line::from(hints(&[("q", effect)]))
+        } else if self.failure.is_some() {
+            Line::from(hints(&[("Esc", "back"), ("q", "quit")]))
+        } else if let Some((stage, share)) = &self.work {
+            let bar = [vec![span(" ", PLAIN)], progress_bar(*share, 12)].concat();
+            justified(area, bar, stage, hints(&[("Esc", "cancel")]))
+        } else if let Some(message) = &self.message {
+            Line::from(cell(&format!(" {message}"), area.width.into(), BOLD))
+        } else {
+            self.key_hints(area)
         };
         put(buffer, area, [line]);
         None
@@ -93,7 +101,7 @@ impl App<'_> {
 
     fn key_hints(&self, area: Rect) -> Line<'static> {
         let always = [("Esc", "back"), ("?", "help"), ("q", "quit")];
-        let right = hints(&always[usize::from(!self.can_go_back())..]);
+        let right = hints(if self.can_go_back() { &always } else { &always[1..] });
         let is_idle =
             self.screen == Screen::Help || (self.screen == Screen::Keys && self.comparison.keyless_reason.is_some());
         let mut left = Vec::new();
@@ -117,9 +125,10 @@ impl App<'_> {
         };
         let above = Rect { y: area.y.saturating_sub(1), ..area };
         Clear.render(above, buffer);
-        rule(buffer, above, &question, "");
+        title_bar(buffer, above, &question, "");
         let right = hints(&[("Enter", verb), ("Esc", "cancel")]);
         let room = usize::from(area.width).saturating_sub(width_of(&right) + 5);
+        // A long text loses its start, since the user types at its end.
         let end: String = cut(&prompt.text.chars().rev().collect::<String>(), room).chars().rev().collect();
         let left = vec![span(" › ", BOLD), span(&end, PLAIN)];
         let cursor = Position::new(area.x + width_of(&left) as u16, area.y);

@@ -4,6 +4,7 @@ mod chart;
 mod columns;
 mod findings;
 mod frame;
+mod key_picker;
 mod pages;
 mod parts;
 mod row;

@@ -5,7 +5,7 @@ use ratatui::layout::{Constraint, Rect};
 use ratatui::text::Line;
 
 use super::frame::progress_bar;
-use super::parts::{Lines, behead, cell, labelled, padded, paragraph, put, rule, span, text_width};
+use super::parts::{Lines, cell, labelled, padded, paragraph, put, span, split_first_line, text_width, title_bar};
 use crate::App;
 use crate::keys;
 use crate::look::{ALARM, BOLD, DIM, PLAIN};
@@ -24,17 +24,15 @@ impl App<'_> {
 
     pub(super) fn draw_failure(&self, buffer: &mut Buffer, area: Rect) {
         let Some(failure) = &self.failure else { return };
-        let ([head, body], room) = (behead(area), text_width(area));
-        rule(buffer, head, "That did not work", "");
-        let hint = failure.hint.iter().flat_map(|hint| labelled(span(" hint: ", BOLD), hint, room, PLAIN));
-        put(
-            buffer,
-            padded(body),
-            [Line::default()]
-                .into_iter()
-                .chain(labelled(span("error: ", ALARM), &failure.message, room, PLAIN))
-                .chain(hint),
-        );
+        let [head, body] = split_first_line(area);
+        let room = text_width(area);
+        title_bar(buffer, head, "That did not work", "");
+        let mut lines = vec![Line::default()];
+        lines.extend(labelled(span("error: ", ALARM), &failure.message, room, PLAIN));
+        if let Some(hint) = &failure.hint {
+            lines.extend(labelled(span(" hint: ", BOLD), hint, room, PLAIN));
+        }
+        put(buffer, padded(body), lines);
     }
 
     pub(super) fn draw_changelog(&mut self, buffer: &mut Buffer, area: Rect) {
@@ -48,15 +46,16 @@ impl App<'_> {
             None => paragraph(line, room, if line.starts_with('#') { BOLD } else { PLAIN }),
         };
         // The cursor counts the entry's own lines, so that a search can land on one.
-        let [head, body] = behead(area);
+        let [head, body] = split_first_line(area);
         let mut below = 0;
         let last_page = entry.lines().rev().take_while(|line| {
             below += lines_of(line).len();
             below <= body.height.into()
         });
-        let (fitting, length) = (last_page.count().max(1), entry.lines().count());
+        let fitting = last_page.count().max(1);
+        let length = entry.lines().count();
         let first = self.cursor().text_window(length, fitting).start;
-        rule(buffer, head, "The entry", if fitting < length { "j k scroll" } else { "" });
+        title_bar(buffer, head, "The entry", if fitting < length { "j k scroll" } else { "" });
         put(buffer, padded(body), entry.lines().skip(first).flat_map(lines_of));
     }
 

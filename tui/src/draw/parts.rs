@@ -1,4 +1,4 @@
-//! The pieces that views are made of.
+//! The pieces that views are made of. Text from the data is made safe and cut to its room here.
 
 use std::ops::Range;
 
@@ -21,12 +21,16 @@ pub fn span(text: &str, style: Style) -> Span<'static> {
     Span::styled(crate::text::safe(text), style)
 }
 
+/// A span of exactly this width.
 pub fn cell(text: &str, width: usize, style: Style) -> Span<'static> {
     Span::styled(fit(text, width), style)
 }
 
+/// Draws as many of the lines as fit the area.
 pub fn put(buffer: &mut Buffer, area: Rect, lines: impl IntoIterator<Item = Line<'static>>) {
-    area.rows().zip(lines).for_each(|(row, line)| line.render(row, buffer));
+    for (row, line) in area.rows().zip(lines) {
+        line.render(row, buffer);
+    }
 }
 
 pub fn paragraph(text: &str, width: usize, style: Style) -> Lines {
@@ -35,17 +39,18 @@ pub fn paragraph(text: &str, width: usize, style: Style) -> Lines {
 
 /// A label, and its text beside it.
 pub fn labelled(label: Span<'static>, text: &str, width: usize, style: Style) -> Lines {
-    let (indent, mut label) = (label.width(), Some(label));
-    let lead = std::iter::repeat_with(|| label.take().unwrap_or_else(|| cell("", indent, PLAIN)));
-    wrap(text, width.saturating_sub(indent))
-        .into_iter()
-        .zip(lead)
-        .map(|(line, lead)| Line::from(vec![lead, Span::styled(line, style)]))
-        .collect()
+    let indent = label.width();
+    let mut lead = label;
+    let mut lines = Lines::new();
+    for line in wrap(text, width.saturating_sub(indent)) {
+        lines.push(Line::from(vec![lead, Span::styled(line, style)]));
+        lead = cell("", indent, PLAIN);
+    }
+    lines
 }
 
 /// The first line of an area, and the rest.
-pub fn behead(area: Rect) -> [Rect; 2] {
+pub fn split_first_line(area: Rect) -> [Rect; 2] {
     area.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]))
 }
 
@@ -54,7 +59,7 @@ pub fn padded(area: Rect) -> Rect {
 }
 
 /// A line across, with a title at its start and a remark at its end.
-pub fn rule(buffer: &mut Buffer, area: Rect, title: &str, remark: &str) {
+pub fn title_bar(buffer: &mut Buffer, area: Rect, title: &str, remark: &str) {
     let width = usize::from(area.width);
     let framed = |text: &str| if text.is_empty() { String::new() } else { format!(" {text} ") };
     let title = Span::styled(cut(&framed(title), width.saturating_sub(4)), BOLD);
@@ -63,11 +68,12 @@ pub fn rule(buffer: &mut Buffer, area: Rect, title: &str, remark: &str) {
     put(buffer, area, [Line::from(vec![span("─", DIM), title, span(&gap, DIM), remark, span("─", DIM)])]);
 }
 
+/// Such as `3 of 1,200`.
 pub fn position(at: usize, length: usize) -> String {
     if length == 0 { String::new() } else { format!("{} of {}", grouped(at as u64 + 1), grouped(length as u64)) }
 }
 
-/// The areas of a list of `length` lines and of its detail, each with its first line for a [`rule`].
+/// The areas of a list of `length` lines and of its detail, each with its first line for a [`title_bar`].
 pub fn split(buffer: &mut Buffer, area: Rect, length: usize) -> [Rect; 2] {
     if area.width < SIDE_BY_SIDE {
         let list = (length.max(1) + 1).min(usize::from(area.height) * 2 / 5) as u16;
@@ -104,18 +110,18 @@ impl App<'_> {
     }
 
     pub(super) fn put_detail(&mut self, buffer: &mut Buffer, area: Rect, title: &str, lines: Lines) {
-        let [head, body] = behead(area);
+        let [head, body] = split_first_line(area);
         let window = self.detail.text_window(lines.len(), body.height.into());
-        rule(buffer, head, title, if window.len() < lines.len() { "J K scroll" } else { "" });
+        title_bar(buffer, head, title, if window.len() < lines.len() { "J K scroll" } else { "" });
         self.places.detail = body;
         put(buffer, padded(body), lines.into_iter().skip(window.start));
     }
 
     /// Text that takes the whole view.
     pub(super) fn put_text(&mut self, buffer: &mut Buffer, area: Rect, title: &str, lines: Lines) {
-        let [head, body] = behead(area);
+        let [head, body] = split_first_line(area);
         let window = self.cursor().text_window(lines.len(), body.height.into());
-        rule(buffer, head, title, if window.len() < lines.len() { "j k scroll" } else { "" });
+        title_bar(buffer, head, title, if window.len() < lines.len() { "j k scroll" } else { "" });
         put(buffer, padded(body), lines.into_iter().skip(window.start));
     }
 }

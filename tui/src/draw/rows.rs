@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::parts::{behead, cell, padded, paragraph, position, put, rule, span, text_width};
+use super::parts::{cell, padded, paragraph, position, put, span, split_first_line, text_width, title_bar};
 use crate::keys::Screen;
 use crate::look::{self, BOLD, DIM, NEW, OLD, PLAIN};
 use crate::text::{cut, grouped, width};
@@ -14,7 +14,52 @@ const WIDEST: usize = 48;
 const GAP: usize = 2;
 /// The selection's mark, and the sign of the kind.
 const MARGIN: usize = 4;
+const DIVIDER: &str = "│ ";
 pub(super) const NULL: &str = "∅";
+
+/// A column that is in sight.
+struct Placed {
+    /// Its place in the rows' columns.
+    column: usize,
+    width: usize,
+}
+
+/// The columns that are in sight: the key's, which stay put, and those that scroll.
+struct TableLayout {
+    frozen: Vec<Placed>,
+    moving: Vec<Placed>,
+}
+
+impl TableLayout {
+    fn divider(&self) -> Span<'static> {
+        span(if self.frozen.is_empty() { "" } else { DIVIDER }, DIM)
+    }
+
+    fn line(&self, row: &Row) -> Vec<Span<'static>> {
+        let (sign, _, style) = look::kind(row.kind);
+        let mut spans = vec![cell(sign, 2, style.bold())];
+        for placed in &self.frozen {
+            spans.extend(value_cell(row, placed.column, placed.width));
+        }
+        spans.push(self.divider());
+        for placed in &self.moving {
+            spans.extend(value_cell(row, placed.column, placed.width));
+        }
+        spans
+    }
+}
+
+/// Says how many columns are out of sight on each side.
+fn hidden_columns(left: usize, right: usize) -> String {
+    let mut remark = String::new();
+    if left > 0 {
+        remark += &format!("‹ {} more   ", grouped(left as u64));
+    }
+    if right > 0 {
+        remark += &format!("{} more ›   ", grouped(right as u64));
+    }
+    remark
+}
 
 /// Quoted where its padding would not show.
 pub(super) fn shown(value: Option<&Option<String>>) -> String {
@@ -48,15 +93,15 @@ fn value_cell(row: &Row, column: usize, room: usize) -> Vec<Span<'static>> {
 
 impl App<'_> {
     pub(super) fn draw_rows(&mut self, buffer: &mut Buffer, area: Rect) {
-        let [filters, area] = behead(area);
-        let [head, table] = behead(area);
-        let [titles, body] = behead(table);
+        let [filters, area] = split_first_line(area);
+        let [head, table] = split_first_line(area);
+        let [titles, body] = split_first_line(table);
         let length = self.host.count(self.rows.filter) as usize;
         let window = self.window(body, length);
         self.load_page(window.clone());
         put(buffer, filters, [self.filters()]);
         if length == 0 {
-            rule(buffer, head, "", "");
+            title_bar(buffer, head, "", "");
             let text = if self.rows.filter == Filter::All {
                 "No row differs."
             } else {
@@ -66,45 +111,45 @@ impl App<'_> {
         }
 
         let scrolling = self.scrolling_columns();
-        let [frozen, moving] = self.lay_out(&scrolling, usize::from(body.width).saturating_sub(MARGIN));
+        let layout = self.lay_out(&scrolling, usize::from(body.width).saturating_sub(MARGIN));
         let Some(rows) = &self.comparison.rows else { return };
-        let (first, selected) = (self.rows.first_column, self.rows.column.at);
-        let hidden = [("‹ ", first, ""), ("", scrolling.len() - first - moving.len(), " ›")]
-            .into_iter()
-            .filter(|(_, count, _)| *count > 0);
-        let hidden: String =
-            hidden.map(|(left, count, right)| format!("{left}{} more{right}   ", grouped(count as u64))).collect();
+        let first = self.rows.first_column;
+        let hidden = hidden_columns(first, scrolling.len() - first - layout.moving.len());
         let title = if rows.key_length == 0 {
             "Whole rows".into()
         } else {
             format!("Key: {}", rows.columns[..rows.key_length].join(", "))
         };
-        rule(buffer, head, &title, &format!("{hidden}row {}", position(self.at(Screen::Rows), length)));
+        title_bar(buffer, head, &title, &format!("{hidden}row {}", position(self.at(Screen::Rows), length)));
 
-        let divider = span(if frozen.is_empty() { "" } else { "│ " }, DIM);
-        let mut header = vec![cell("", MARGIN, PLAIN)];
-        header.extend(
-            frozen.iter().flat_map(|(column, room)| [cell(&rows.columns[*column], *room, BOLD), cell("", GAP, PLAIN)]),
-        );
-        header.push(divider.clone());
-        for (place, (column, room)) in (first..).zip(&moving) {
-            let x = body.x + header.iter().map(Span::width).sum::<usize>() as u16;
-            self.places.cells.push((Rect { x, width: *room as u16, ..body }, place));
-            let style = if self.rows.mismatches[*column] > 0 { BOLD } else { DIM };
-            header.extend([
-                cell(&rows.columns[*column], *room, if place == selected { BOLD.reversed() } else { style }),
-                cell("", GAP, PLAIN),
-            ]);
-        }
-        put(buffer, titles, [Line::from(header)]);
-        self.put_list(buffer, window.clone(), |item| {
-            let Some(row) = self.rows.page.get(item - window.start) else { return Vec::new() };
-            let cells = |columns: &[(usize, usize)]| {
-                columns.iter().flat_map(|(column, room)| value_cell(row, *column, *room)).collect()
-            };
-            let (sign, _, style) = look::kind(row.kind);
-            [vec![cell(sign, 2, style.bold())], cells(&frozen), vec![divider.clone()], cells(&moving)].concat()
+        self.draw_titles(buffer, titles, body, &layout);
+        self.put_list(buffer, window.clone(), |item| match self.rows.page.get(item - window.start) {
+            Some(row) => layout.line(row),
+            None => Vec::new(),
         });
+    }
+
+    /// Also records where each scrolling column lies in `body`, for the mouse.
+    fn draw_titles(&mut self, buffer: &mut Buffer, area: Rect, body: Rect, layout: &TableLayout) {
+        let Some(rows) = &self.comparison.rows else { return };
+        let mut header = vec![cell("", MARGIN, PLAIN)];
+        for placed in &layout.frozen {
+            header.extend([cell(&rows.columns[placed.column], placed.width, BOLD), cell("", GAP, PLAIN)]);
+        }
+        header.push(layout.divider());
+        for (place, placed) in (self.rows.first_column..).zip(&layout.moving) {
+            let x = body.x + header.iter().map(Span::width).sum::<usize>() as u16;
+            self.places.cells.push((Rect { x, width: placed.width as u16, ..body }, place));
+            let style = if place == self.rows.column.at {
+                BOLD.reversed()
+            } else if self.rows.mismatches[placed.column] > 0 {
+                BOLD
+            } else {
+                DIM
+            };
+            header.extend([cell(&rows.columns[placed.column], placed.width, style), cell("", GAP, PLAIN)]);
+        }
+        put(buffer, area, [Line::from(header)]);
     }
 
     fn filters(&self) -> Line<'static> {
@@ -135,23 +180,20 @@ impl App<'_> {
         *widest
     }
 
-    /// The key's columns and the others that fit, each with its width. Scrolls to the selected one.
-    fn lay_out(&mut self, scrolling: &[usize], mut room: usize) -> [Vec<(usize, usize)>; 2] {
-        let most = (room / 2 / self.key_length().max(1)).saturating_sub(GAP).max(4);
-        let frozen: Vec<_> =
-            (0..self.key_length()).map(|column| (column, self.column_width(column).min(most))).collect();
-        room = room.saturating_sub(
-            frozen.iter().map(|(_, width)| width + GAP).sum::<usize>() + if frozen.is_empty() { 0 } else { 2 },
-        );
-
-        self.rows.column.step(0, scrolling.len());
-        let (selected, mut used) = (self.rows.column.at, 0);
-        let candidates = scrolling.iter().take(selected + 1).skip(self.rows.first_column.min(selected));
-        let fitting = candidates.rev().take_while(|column| {
-            used += self.column_width(**column) + GAP;
-            used <= room + GAP
-        });
-        self.rows.first_column = selected + 1 - fitting.count().max(1);
+    /// Fits the columns to `room`, and scrolls to the selected one.
+    fn lay_out(&mut self, scrolling: &[usize], mut room: usize) -> TableLayout {
+        // The key may take about half the room.
+        let widest_key = (room / 2 / self.key_length().max(1)).saturating_sub(GAP).max(4);
+        let mut frozen = Vec::new();
+        for column in 0..self.key_length() {
+            let width = self.column_width(column).min(widest_key);
+            frozen.push(Placed { column, width });
+            room = room.saturating_sub(width + GAP);
+        }
+        if !frozen.is_empty() {
+            room = room.saturating_sub(width(DIVIDER));
+        }
+        self.scroll_to_selected(scrolling, room);
 
         let mut moving = Vec::new();
         for column in &scrolling[self.rows.first_column..] {
@@ -159,9 +201,26 @@ impl App<'_> {
             if room < wanted.min(8) && !moving.is_empty() {
                 break;
             }
-            moving.push((*column, wanted.min(room)));
+            moving.push(Placed { column: *column, width: wanted.min(room) });
             room = room.saturating_sub(wanted + GAP);
         }
-        [frozen, moving]
+        TableLayout { frozen, moving }
+    }
+
+    /// Scrolls as little as keeps the selected column in sight.
+    fn scroll_to_selected(&mut self, scrolling: &[usize], room: usize) {
+        self.rows.column.step(0, scrolling.len());
+        let selected = self.rows.column.at;
+        let candidates = scrolling.iter().take(selected + 1).skip(self.rows.first_column.min(selected));
+        let mut used = 0;
+        let mut fitting = 0;
+        for &column in candidates.rev() {
+            used += self.column_width(column) + GAP;
+            if used > room + GAP {
+                break;
+            }
+            fitting += 1;
+        }
+        self.rows.first_column = selected + 1 - fitting.max(1);
     }
 }
