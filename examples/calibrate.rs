@@ -11,6 +11,7 @@ use rayon::prelude::*;
 type Column = fn(&mut Rng) -> String;
 type Failure = Box<dyn Error + Send + Sync>;
 
+/// A standard normal value, by the Box-Muller transform.
 fn normal(random: &mut Rng) -> f64 {
     (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos()
 }
@@ -38,7 +39,8 @@ fn table(columns: &[Column], rows: usize, random: &mut Rng) -> Result<String, Fa
 
 /// In how many of the trials the bump is major.
 fn majors(sides: [&[Column]; 2], rows: usize, trials: u64, seeds: &mut Rng) -> Result<usize, Failure> {
-    let (folder, options) = (tempfile::tempdir()?, Options::default());
+    let folder = tempfile::tempdir()?;
+    let options = Options::default();
     let trial = |seed: u64| {
         let mut random = Rng::with_seed(seed);
         let paths = ["old", "new"].map(|side| folder.path().join(format!("{side}-{seed}.csv")));
@@ -54,7 +56,8 @@ fn majors(sides: [&[Column]; 2], rows: usize, trials: u64, seeds: &mut Rng) -> R
 
 fn main() -> Result<(), Failure> {
     let argument = |place, usual| std::env::args().nth(place).map_or(Ok(usual), |text| text.parse());
-    let (trials, mut seeds) = (argument(1, 1000)?, Rng::with_seed(argument(2, 1)?));
+    let trials = argument(1, 1000)?;
+    let mut seeds = Rng::with_seed(argument(2, 1)?);
     let mixed = |width: usize| MIXED.into_iter().cycle().take(width).collect::<Vec<_>>();
 
     println!(

@@ -11,7 +11,7 @@ use polars_parquet::write::{
     CompressionOptions, Encoding, FileWriter, StatisticsOptions, Version, WriteOptions, row_group_iter,
 };
 
-use crate::Outcome;
+use crate::BenchResult;
 
 const NAMES: [&str; 7] = ["id", "customer_id", "amount", "score", "country", "status", "created_at"];
 const USUAL_GROUP: usize = 1 << 20;
@@ -33,7 +33,8 @@ fn orders(rows: u64, is_new: bool) -> impl Iterator<Item = Order> {
         let id = if is_new { place * PRIME % rows } else { place };
         let mut random = fastrand::Rng::with_seed(id);
         let mut normal = || (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos();
-        let (cents, score) = (((3.5 + normal()).exp() * 100.0).round(), normal());
+        let cents = ((3.5 + normal()).exp() * 100.0).round();
+        let score = normal();
         Order {
             id: id as i64,
             customer: random.i64(0..=rows as i64 / 8),
@@ -46,7 +47,7 @@ fn orders(rows: u64, is_new: bool) -> impl Iterator<Item = Order> {
     })
 }
 
-fn parquet(path: &Path, orders: impl Iterator<Item = Order>, group_rows: usize) -> Outcome<()> {
+fn parquet(path: &Path, orders: impl Iterator<Item = Order>, group_rows: usize) -> BenchResult<()> {
     let time = ArrowDataType::Timestamp(TimeUnit::Millisecond, None);
     let [int, float, text] = [ArrowDataType::Int64, ArrowDataType::Float64, ArrowDataType::Utf8View];
     let types = [&int, &int, &float, &float, &text, &text, &time];
@@ -82,7 +83,7 @@ fn parquet(path: &Path, orders: impl Iterator<Item = Order>, group_rows: usize) 
     Ok(())
 }
 
-fn text(out: &mut dyn Write, name: &str, rows: u64) -> Outcome<()> {
+fn text(out: &mut dyn Write, name: &str, rows: u64) -> BenchResult<()> {
     match name {
         "wide.csv" => writeln!(out, "{}", (0..1000).map(|column| format!("c{column}")).collect::<Vec<_>>().join(","))?,
         "strings.csv" | "quoted.csv" => writeln!(out, "id,text")?,
@@ -120,7 +121,7 @@ fn text(out: &mut dyn Write, name: &str, rows: u64) -> Outcome<()> {
 }
 
 /// The name says which dataset, and in what format.
-pub fn write(path: &Path, name: &str, rows: u64) -> Outcome<()> {
+pub fn write(path: &Path, name: &str, rows: u64) -> BenchResult<()> {
     match name {
         "old.parquet" | "new.parquet" => parquet(path, orders(rows, name == "new.parquet"), USUAL_GROUP),
         "one-group.parquet" => parquet(path, orders(rows, false), usize::MAX),
