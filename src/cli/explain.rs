@@ -40,18 +40,24 @@ fn describe(explanation: &Explanation) -> Result<String> {
     for name in Rules::BUNDLED {
         severities += &paragraph(&format!("{name}: {}", explanation.severity_under(&Rules::bundled(name)?)));
     }
-    let thresholds = explanation.thresholds().map(|condition| {
-        paragraph(&format!("`{}: N` matches when N is exceeded by {}.", condition.name, condition.unit))
-    });
+    let mut thresholds = String::new();
+    for condition in explanation.thresholds() {
+        thresholds += &paragraph(&format!("`{}: N` matches when N is exceeded by {}.", condition.name, condition.unit));
+    }
     let example: String = explanation.example().lines().map(|line| format!("    {line}\n")).collect();
     let tuning = paragraph("List it under major, minor, patch or ignore in a file given to --rules:") + "\n" + &example;
     let sections = [
         (explanation.kind.id(), paragraph(explanation.meaning)),
         ("Why it matters", paragraph(explanation.consequence)),
         ("Severity", severities),
-        ("Thresholds", thresholds.collect()),
+        ("Thresholds", thresholds),
         ("To tune or ignore it", tuning),
     ];
-    let sections = sections.iter().filter(|(_, body)| !body.is_empty());
-    Ok(sections.map(|(title, body)| format!("{}\n{body}", paint(BOLD, title))).collect::<Vec<_>>().join("\n"))
+    let mut shown = Vec::new();
+    for (title, body) in sections {
+        if !body.is_empty() {
+            shown.push(format!("{}\n{body}", paint(BOLD, title)));
+        }
+    }
+    Ok(shown.join("\n"))
 }

@@ -46,11 +46,8 @@ struct Shared {
 
 impl Shared {
     fn print(&self, document: &serde_json::Value, sentence: &str) -> Result<()> {
-        console::print_document(&if self.json {
-            format!("{document:#}\n")
-        } else {
-            format!("{}\n", printable(sentence))
-        })
+        let text = if self.json { format!("{document:#}\n") } else { format!("{}\n", printable(sentence)) };
+        console::print_document(&text)
     }
 }
 

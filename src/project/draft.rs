@@ -68,7 +68,7 @@ fn guess_key(file: &Path, options: &Options) -> Option<String> {
 /// Their paths from `root`. Links to folders are not followed.
 fn datasets(root: &Path) -> Result<BTreeSet<String>> {
     // The walk would take a file for an empty tree, and say nothing.
-    root.read_dir().map_err(|error| Error::from(error).of(root.display()))?;
+    root.read_dir().map_err(|cause| folder_error(cause, root))?;
     let mut found = BTreeSet::new();
     for entry in WalkDir::new(root).min_depth(1).into_iter().filter_entry(may_hold_data) {
         let entry = entry.map_err(|error| unreadable(error, root))?;
@@ -98,5 +98,10 @@ fn unreadable(error: walkdir::Error, root: &Path) -> Error {
     let folder = error.path().unwrap_or(root).to_owned();
     // The one other cause is a loop of links, and links are not followed.
     let cause = error.into_io_error().unwrap_or_else(|| std::io::ErrorKind::Other.into());
-    Error::from(cause).of(folder.display())
+    folder_error(cause, &folder)
+}
+
+/// Names the folder with a separator at its end.
+fn folder_error(cause: std::io::Error, folder: &Path) -> Error {
+    Error::from(cause).of(folder.join("").display())
 }

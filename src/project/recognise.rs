@@ -1,6 +1,9 @@
 //! Tells datasets from the other files of a repository.
 
-use crate::source::{InputFormat, PROFILE_SUFFIX, Source, split_name};
+use std::io::{BufReader, Read};
+
+use crate::source::{InputFormat, PROFILE_SUFFIX, Source, open_document, split_name};
+use crate::{Options, profile};
 
 pub(super) fn profile_names(path: &str) -> [String; 2] {
     [path, split_name(path).0].map(|name| format!("{name}{PROFILE_SUFFIX}"))
@@ -39,9 +42,13 @@ fn is_numbered_part(name: &str) -> bool {
 
 /// Most JSON in a repository is settings. A table is an array of objects, or has several rows.
 pub(super) fn is_json_table(source: &Source) -> bool {
-    let starts_as_array = crate::source::open_document(source).is_ok_and(|(file, _)| {
-        let bytes = std::io::Read::bytes(std::io::BufReader::new(file)).map_while(Result::ok);
-        bytes.take(4096).filter(u8::is_ascii_graphic).take(2).eq(*b"[{")
-    });
-    starts_as_array || crate::profile(source, &crate::Options::default()).is_ok_and(|profile| profile.row_count() > 1)
+    starts_as_array_of_objects(source)
+        || profile(source, &Options::default()).is_ok_and(|profile| profile.row_count() > 1)
+}
+
+fn starts_as_array_of_objects(source: &Source) -> bool {
+    const MOST_BYTES_READ: usize = 4096;
+    let Ok((file, _)) = open_document(source) else { return false };
+    let bytes = BufReader::new(file).bytes().map_while(Result::ok).take(MOST_BYTES_READ);
+    bytes.filter(u8::is_ascii_graphic).take(2).eq(*b"[{")
 }
