@@ -232,7 +232,7 @@ impl Cursor<'_> {
                 return Some(0);
             }
             self.eat(b":");
-            Some(self.number(2, 2)?)
+            self.number(2, 2)
         };
         Some(sign * seconds_of_day(hour, next()?, next()?)?)
     }
