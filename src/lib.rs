@@ -43,7 +43,6 @@ mod testing;
 mod text;
 mod update;
 mod verdict;
-mod yaml;
 
 pub use analysis::{Options, analyze, compare, profile};
 pub use error::{Error, ErrorKind, Result};

@@ -8,7 +8,7 @@ use crate::model::value::{Cell, Family, number, parse_bool, time};
 
 /// It has no type of its own: it is read as whatever it is compared with.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Literal {
+pub(crate) struct Literal {
     pub text: String,
     number: Option<Number>,
     time: Option<i128>,

@@ -1,15 +1,16 @@
 //! `datasemver.toml`: the targets, the datasets and how each is compared.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use serde::Deserialize;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
+use crate::settings::toml::line_of;
+use crate::settings::{self, OneOrMany, ScalarOrMap};
 use crate::text::{quoted, suggestion};
-use crate::yaml::{self, Node, Value};
+use crate::{DateOrder, DecimalMark};
 use crate::{ReadOptions, RowOptions, Rules, Tolerance};
 
 pub(crate) const FILE_NAME: &str = "datasemver.toml";
@@ -59,69 +60,56 @@ impl Config {
 
     fn load(file: &Path) -> Result<Self> {
         let root = file.parent().unwrap_or(Path::new(""));
-        let config = crate::settings::read_text(file).and_then(|text| Self::read(&parse(&text)?, root));
-        Ok(Self { file: Some(file.into()), ..config.map_err(|error| error.of(file.display()))? })
+        let text = settings::read_text(file).map_err(|error| error.of(file.display()))?;
+        let config = Self::parse(&text, root).map_err(|error| error.of(file.display()))?;
+        Ok(Self { file: Some(file.into()), ..config })
     }
 
-    fn read(document: &Node, root: &Path) -> Result<Self> {
-        let [targets, datasets, ignore] = document.fields("key", ["targets", "datasets", "ignore"])?;
-        let mut config =
-            Self { root: root.into(), targets: named_texts(targets)?, ignore: texts(ignore)?, ..Self::default() };
-        for (name, settings) in datasets.map_or(Ok(&[][..]), Node::entries)? {
-            config.datasets.push(config.read_dataset(name.text()?, settings)?);
+    fn parse(text: &str, root: &Path) -> Result<Self> {
+        let file: ConfigFile = settings::toml::parse(text)?;
+        let mut config = Self { root: root.into(), targets: file.targets, ignore: file.ignore.0, ..Self::default() };
+        for (name, section) in file.datasets {
+            config.datasets.push(config.resolve_dataset(name, section, text)?);
         }
         Ok(config)
     }
 
-    fn read_dataset(&self, name: &str, settings: &Node) -> Result<Dataset> {
-        let [path, table, sources, tags, key, cursor, exclude, absolute, relative, rules, contract, read] = settings
-            .fields(
-                "key",
-                [
-                    "path",
-                    "table",
-                    "source",
-                    "tags",
-                    "key",
-                    "cursor",
-                    "exclude",
-                    "abs_tolerance",
-                    "rel_tolerance",
-                    "rules",
-                    "contract",
-                    "read",
-                ],
-            )?;
-        let targets: Vec<_> = self.targets.keys().map(String::as_str).collect();
-        for (target, _) in sources.map_or(Ok(&[][..]), Node::entries)? {
-            let name = target.text()?;
-            if !targets.is_empty() && !targets.contains(&name) {
-                return Err(target
-                    .error(format_args!("unknown target {}", quoted(name)))
-                    .advise(suggestion(name, &targets)));
-            }
+    fn resolve_dataset(&self, name: String, section: Spanned<DatasetSection>, text: &str) -> Result<Dataset> {
+        let section_span = section.span();
+        let section = section.into_inner();
+        for target in section.source.keys() {
+            self.check_target(target.get_ref()).map_err(|error| error.on_line(line_of(text, target.span())))?;
         }
-        let mut rows =
-            RowOptions { key: texts(key)?, cursor: text(cursor)?, exclude: texts(exclude)?, ..RowOptions::default() };
-        rows.tolerances.extend(tolerances(absolute, Tolerance::absolute)?);
-        rows.tolerances.extend(tolerances(relative, Tolerance::relative)?);
-        rows.check().map_err(|error| {
-            error.on_line(absolute.or(relative).unwrap_or(settings).line).advise("add key = \"COLUMN\"")
-        })?;
-        let load = |name: String| {
-            if Rules::BUNDLED.contains(&&*name) { Rules::bundled(&name) } else { Rules::load(self.root.join(name)) }
-        };
+        let rows = section.row_options(text)?;
+        if let Err(error) = rows.check() {
+            let tolerance = section.abs_tolerance.or(section.rel_tolerance);
+            let span = tolerance.map_or(section_span, |tolerance| tolerance.span());
+            return Err(error.on_line(line_of(text, span)).advise("add key = \"COLUMN\""));
+        }
         Ok(Dataset {
-            name: name.into(),
-            path: text(path)?,
-            table: text(table)?,
-            sources: named_texts(sources)?,
-            tags: texts(tags)?,
+            name,
+            path: section.path,
+            table: section.table,
+            sources: section.source.into_iter().map(|(target, address)| (target.into_inner(), address)).collect(),
+            tags: section.tags.0,
             rows,
-            read: read.map_or_else(|| Ok(ReadOptions::default()), read_options)?,
-            rules: text(rules)?.map(load).transpose()?,
-            contract: text(contract)?.map(|file| self.root.join(file)),
+            read: section.read.into_options(text)?,
+            rules: section.rules.map(|name| self.load_rules(&name)).transpose()?,
+            contract: section.contract.map(|file| self.root.join(file)),
         })
+    }
+
+    /// A project that lists no targets may use any name for one.
+    fn check_target(&self, name: &str) -> Result<()> {
+        if self.targets.is_empty() || self.targets.contains_key(name) {
+            return Ok(());
+        }
+        let known: Vec<_> = self.targets.keys().map(String::as_str).collect();
+        Err(Error::usage(format_args!("unknown target {}", quoted(name))).advise(suggestion(name, &known)))
+    }
+
+    fn load_rules(&self, name: &str) -> Result<Rules> {
+        if Rules::BUNDLED.contains(&name) { Rules::bundled(name) } else { Rules::load(self.root.join(name)) }
     }
 
     /// Every dataset if there is no selector. Each selector must match one.
@@ -174,91 +162,133 @@ pub(super) fn is_within(path: &str, folder: &str) -> bool {
     parts(folder).all(|part| own.next() == Some(part))
 }
 
-/// As the tree that the other settings files are read into, for the same errors.
-fn parse(text: &str) -> Result<Node> {
-    let breaks: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
-    let line = |span: Range<usize>| breaks.partition_point(|at| *at < span.start) as u64 + 1;
-    let table = DeTable::parse(text).map_err(|error| {
-        Error::new(ErrorKind::Usage, format_args!("not valid TOML: {}", error.message()))
-            .on_line(error.span().map_or(1, line))
-            .advise("quote text, and write Windows paths with / or in single quotes")
-    })?;
-    Ok(node(&Spanned::new(0..0, DeValue::Table(table.into_inner())), &line))
+/// The file as it is written. A new key is one field of these structs.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a mapping")]
+struct ConfigFile {
+    targets: IndexMap<String, String>,
+    datasets: IndexMap<String, Spanned<DatasetSection>>,
+    ignore: OneOrMany,
 }
 
-fn node(value: &Spanned<DeValue<'_>>, line: &impl Fn(Range<usize>) -> u64) -> Node {
-    let at = |span, value| Node::new(line(span), value, ErrorKind::Usage);
-    let entry = |(key, value): (&Spanned<std::borrow::Cow<'_, str>>, _)| {
-        (at(key.span(), Value::Scalar(key.get_ref().to_string())), node(value, line))
-    };
-    let content = match value.get_ref() {
-        DeValue::String(text) => Value::Scalar(text.to_string()),
-        DeValue::Integer(number) => Value::Scalar(number.to_string()),
-        DeValue::Float(number) => Value::Scalar(number.to_string()),
-        DeValue::Boolean(flag) => Value::Scalar(flag.to_string()),
-        DeValue::Datetime(time) => Value::Scalar(time.to_string()),
-        DeValue::Array(items) => Value::List(items.iter().map(|item| node(item, line)).collect()),
-        DeValue::Table(table) => Value::Map(table.iter().map(entry).collect()),
-    };
-    at(value.span(), content)
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a mapping")]
+struct DatasetSection {
+    path: Option<String>,
+    table: Option<String>,
+    source: IndexMap<Spanned<String>, String>,
+    tags: OneOrMany,
+    key: OneOrMany,
+    cursor: Option<String>,
+    exclude: OneOrMany,
+    abs_tolerance: Option<Tolerances>,
+    rel_tolerance: Option<Tolerances>,
+    rules: Option<String>,
+    contract: Option<String>,
+    read: ReadSection,
 }
 
-fn text(node: Option<&Node>) -> Result<Option<String>> {
-    node.map(|node| node.text().map(String::from)).transpose()
+/// One amount, or one for each column or `type:`.
+type Tolerances = Spanned<ScalarOrMap<IndexMap<String, Spanned<String>>>>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a mapping")]
+struct ReadSection {
+    delimiter: Option<Spanned<String>>,
+    encoding: Option<String>,
+    header_row: Option<Spanned<String>>,
+    date_order: Option<DateOrderName>,
+    decimal_mark: Option<DecimalMark>,
+    null_values: Option<OneOrMany>,
 }
 
-/// One text, or a list of them.
-fn texts(node: Option<&Node>) -> Result<Vec<String>> {
-    let items = node.map_or(&[][..], |node| node.list().unwrap_or(std::slice::from_ref(node)));
-    items.iter().map(|item| item.text().map(String::from)).collect()
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum DateOrderName {
+    Dmy,
+    Mdy,
 }
 
-fn named_texts(node: Option<&Node>) -> Result<IndexMap<String, String>> {
-    let entries = node.map_or(Ok(&[][..]), Node::entries)?;
-    entries.iter().map(|(name, text)| Ok((name.text()?.into(), text.text()?.into()))).collect()
-}
+// Below, `text` is the whole file, in which an error's line is counted.
 
-/// One number, or one for each column or `type:`.
-fn tolerances(node: Option<&Node>, parse: fn(&str) -> Result<Tolerance>) -> Result<Vec<Tolerance>> {
-    let read =
-        |prefix: String, amount: &Node| parse(&(prefix + amount.text()?)).map_err(|error| error.on_line(amount.line));
-    match node.map(|node| (node, node.entries())) {
-        None => Ok(Vec::new()),
-        Some((_, Ok(entries))) => {
-            entries.iter().map(|(target, amount)| read(format!("{}=", target.text()?), amount)).collect()
+impl DatasetSection {
+    fn row_options(&self, text: &str) -> Result<RowOptions> {
+        let mut rows = RowOptions {
+            key: self.key.0.clone(),
+            cursor: self.cursor.clone(),
+            exclude: self.exclude.0.clone(),
+            ..RowOptions::default()
+        };
+        if let Some(absolute) = &self.abs_tolerance {
+            rows.tolerances.extend(tolerances(absolute, Tolerance::absolute, text)?);
         }
-        Some((amount, Err(_))) => Ok(vec![read(String::new(), amount)?]),
+        if let Some(relative) = &self.rel_tolerance {
+            rows.tolerances.extend(tolerances(relative, Tolerance::relative, text)?);
+        }
+        Ok(rows)
     }
 }
 
-fn read_options(settings: &Node) -> Result<ReadOptions> {
-    fn choose<T: Copy>(node: &Node, choices: [(&str, T); 2]) -> Result<T> {
-        let name = node.text()?;
-        let chosen = choices.iter().find(|(known, _)| *known == name).map(|(_, choice)| *choice);
-        chosen.ok_or_else(|| {
-            node.error(format_args!("unknown choice {}", quoted(name)))
-                .advise(suggestion(name, &choices.map(|choice| choice.0)))
-        })
+fn tolerances(written: &Tolerances, parse: fn(&str) -> Result<Tolerance>, text: &str) -> Result<Vec<Tolerance>> {
+    let parse_at = |tolerance: &str, span| parse(tolerance).map_err(|error| error.on_line(line_of(text, span)));
+    match written.get_ref() {
+        ScalarOrMap::Scalar(amount) => Ok(vec![parse_at(amount, written.span())?]),
+        ScalarOrMap::Map(amounts) => amounts
+            .iter()
+            .map(|(scope, amount)| parse_at(&format!("{scope}={}", amount.get_ref()), amount.span()))
+            .collect(),
     }
-    use crate::{DateOrder, DecimalMark};
-    let [delimiter, encoding, header_row, date_order, decimal_mark, null_values] =
-        settings.fields("key", ["delimiter", "encoding", "header_row", "date_order", "decimal_mark", "null_values"])?;
-    let row = |node: &Node| {
-        node.text()?.parse().map_err(|_| node.error("this is no row").advise("count from 1, or write 0 for none"))
-    };
-    Ok(ReadOptions {
-        delimiter: delimiter
-            .map(|node| ReadOptions::parse_delimiter(node.text()?).map_err(|error| error.on_line(node.line)))
-            .transpose()?,
-        encoding: text(encoding)?,
-        header_row: header_row.map(row).transpose()?,
-        date_order: date_order
-            .map(|node| choose(node, [("dmy", DateOrder::DayFirst), ("mdy", DateOrder::MonthFirst)]))
-            .transpose()?,
-        decimal_mark: decimal_mark
-            .map(|node| choose(node, [("point", DecimalMark::Point), ("comma", DecimalMark::Comma)]))
-            .transpose()?,
-        null_values: null_values.map(|node| texts(Some(node))).transpose()?,
-        ..ReadOptions::default()
-    })
+}
+
+impl ReadSection {
+    fn into_options(self, text: &str) -> Result<ReadOptions> {
+        let mut options = ReadOptions {
+            encoding: self.encoding,
+            date_order: self.date_order.map(|name| match name {
+                DateOrderName::Dmy => DateOrder::DayFirst,
+                DateOrderName::Mdy => DateOrder::MonthFirst,
+            }),
+            decimal_mark: self.decimal_mark,
+            null_values: self.null_values.map(|values| values.0),
+            ..ReadOptions::default()
+        };
+        if let Some(written) = self.delimiter {
+            let delimiter = ReadOptions::parse_delimiter(written.get_ref());
+            options.delimiter = Some(delimiter.map_err(|error| error.on_line(line_of(text, written.span())))?);
+        }
+        if let Some(written) = self.header_row {
+            let Ok(row) = written.get_ref().parse() else {
+                let error = Error::usage("this is no row").on_line(line_of(text, written.span()));
+                return Err(error.advise("count from 1, or write 0 for none"));
+            };
+            options.header_row = Some(row);
+        }
+        Ok(options)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scalars_keep_their_spelling() {
+        let text = "[datasets.a]\nkey = 2024\nread.header_row = '3'\nread.null_values = [-9.90, false, 1900-01-01]";
+        let dataset = Config::parse(text, Path::new("")).unwrap().datasets.remove(0);
+        assert_eq!(dataset.rows.key, ["2024"]);
+        assert_eq!(dataset.read.header_row, Some(3));
+        assert_eq!(dataset.read.null_values.unwrap(), ["-9.90", "false", "1900-01-01"]);
+    }
+
+    #[test]
+    fn each_mistake_is_named_with_its_line() {
+        for (setting, message) in [
+            ("read.date_order = 'dmyy'", "line 2: unknown choice 'dmyy'; did you mean 'dmy'?"),
+            ("path = ['a']", "line 2: expected a name, found a list"),
+            ("read = 3", "line 2: expected a mapping, found '3'"),
+        ] {
+            let error = Config::parse(&format!("[datasets.a]\n{setting}"), Path::new("")).unwrap_err();
+            assert_eq!(error.with_hint(), message);
+        }
+    }
 }

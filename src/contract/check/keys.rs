@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{CheckOptions, is_table};
+use super::options::{CheckOptions, is_table};
 use crate::analysis::Subject;
 use crate::contract::literal::write_identity;
 use crate::contract::{Contract, DataType};

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::answers::{Checked, freshness};
 use super::binding::{Bindings, Found};
 use super::keys::Suspects;
 use super::offenders::Offenders;
 use super::test::Test;
-use super::{CheckOptions, Checked, freshness, keys};
+use super::{CheckOptions, keys};
 use crate::contract::checklist::Check;
 use crate::contract::data_type::Fit;
 use crate::contract::{Contract, Guarantee};

@@ -1,8 +1,9 @@
 //! The checks that a profile can answer. The rest say that they need the data.
 
+use super::CheckOptions;
+use super::answers::{Checked, freshness};
 use super::binding::{Binding, Bindings, Found};
 use super::test::Test;
-use super::{CheckOptions, Checked, freshness};
 use crate::contract::checklist::{Check, Example};
 use crate::contract::data_type::Fit;
 use crate::contract::{Contract, Guarantee};

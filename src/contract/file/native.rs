@@ -1,100 +1,167 @@
 //! This program's own form. An unknown field is an error, since a misspelt check would pass.
 
-use super::{date, lag, notice_days, optional, placed, string, version};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::values::{Scalar, WORDING, date, flag, lag, mistake, notice_days, version};
 use crate::contract::{Clause, Contract, DataType, Field, Guarantee, Invariant};
 use crate::error::Result;
 use crate::model::value::Family;
+use crate::settings::yaml::{self, Located};
 use crate::text::quoted;
-use crate::yaml::Node;
 
-const TABLE_FIELDS: [&str; 9] = [
-    "table",
-    "schema",
-    "owner",
-    "version",
-    "columns",
-    "freshness",
-    "breaking_changes_require",
-    "notice_given",
-    "description",
-];
-const COLUMN_FIELDS: [&str; 9] =
-    ["name", "type", "nullable", "primary_key", "unique", "accepted_values", "invariant", "references", "description"];
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ContractFile {
+    table: Option<String>,
+    schema: Option<String>,
+    owner: Option<String>,
+    version: Option<Scalar>,
+    columns: Option<Vec<Located<ColumnEntry>>>,
+    freshness: Option<Located<Freshness>>,
+    breaking_changes_require: Option<Scalar>,
+    notice_given: Option<Scalar>,
+    #[serde(rename = "description")]
+    _description: Option<IgnoredAny>,
+}
 
-pub(super) fn read(root: &Node) -> Result<Contract> {
-    let [table, schema, owner, stated_version, columns, freshness, notice, notice_given, _] =
-        root.fields("field", TABLE_FIELDS)?;
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ColumnEntry {
+    name: Option<String>,
+    #[serde(rename = "type")]
+    data_type: Option<Scalar>,
+    nullable: Option<Scalar>,
+    primary_key: Option<Scalar>,
+    unique: Option<Scalar>,
+    accepted_values: Option<Vec<Option<Scalar>>>,
+    invariant: Option<Scalar>,
+    references: Option<Scalar>,
+    #[serde(rename = "description")]
+    _description: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Freshness {
+    column: Option<Scalar>,
+    max_lag_minutes: Option<Scalar>,
+    max_lag_hours: Option<Scalar>,
+    max_lag_days: Option<Scalar>,
+}
+
+pub(super) fn read(text: &str) -> Result<Contract> {
+    let file: ContractFile = yaml::parse(text, &WORDING)?.value;
     let mut contract = Contract {
-        table: optional(table, string)?,
-        schema: optional(schema, string)?,
-        owner: optional(owner, string)?,
-        version: optional(stated_version, version)?.unwrap_or_default(),
-        notice_days: optional(notice, notice_days)?.unwrap_or(0),
-        notice_given: optional(notice_given, date)?,
+        table: file.table,
+        schema: file.schema,
+        owner: file.owner,
+        version: optional(&file.version, version)?.unwrap_or_default(),
+        notice_days: optional(&file.breaking_changes_require, notice_days)?.unwrap_or(0),
+        notice_given: optional(&file.notice_given, date)?,
         ..Contract::default()
     };
-    let columns = columns.map_or(Ok(&[][..]), Node::list)?;
+    let columns = file.columns.unwrap_or_default();
     let mut key = Vec::new();
-    for column in columns {
-        let [name, data_type, nullable, primary_key, ..] = column.fields("field", COLUMN_FIELDS)?;
-        let name = string(name.ok_or_else(|| column.error("this column has no name").advise("add name: …"))?)?;
-        if optional(primary_key, Node::flag)? == Some(true) {
-            if optional(nullable, Node::flag)? == Some(true) {
-                return Err(column
-                    .error("a primary key cannot be nullable")
-                    .advise("write nullable: false, or unique: true"));
-            }
-            key.push(name.clone());
+    for Located { value: column, line, .. } in &columns {
+        let field = column.field(*line)?;
+        if column.is_primary_key(*line)? {
+            key.push(field.name.clone());
         }
-        let data_type = optional(data_type, |node| DataType::parse(node.text()?).map_err(placed(node)))?;
-        contract.add_field(Field { name, data_type }, column)?;
+        contract.add_field(field, *line)?;
     }
-    // Apart from the first round, since an invariant may name a later column.
+    // A second round, since an invariant may name a later column.
     for (column, field) in columns.iter().zip(&contract.columns) {
-        let guarantees = guarantees(column, field, &contract.columns)?;
-        contract.clauses.extend(guarantees.into_iter().flatten().map(|guarantee| Clause::on(&field.name, guarantee)));
+        for guarantee in column.value.guarantees(field, &contract.columns)? {
+            contract.clauses.push(Clause::on(&field.name, guarantee));
+        }
     }
     contract.add_primary_key(key);
-    let fresh = optional(freshness, |node| read_freshness(node, &contract))?;
-    contract.clauses.extend(fresh);
+    if let Some(freshness) = file.freshness {
+        let clause = freshness.value.clause(&contract, freshness.line)?;
+        contract.clauses.push(clause);
+    }
     Ok(contract)
 }
 
-fn guarantees(column: &Node, field: &Field, fields: &[Field]) -> Result<[Option<Guarantee>; 5]> {
-    let [_, _, nullable, _, unique, accepted, invariant, references, _] = column.fields("field", COLUMN_FIELDS)?;
-    Ok([
-        (optional(nullable, Node::flag)? == Some(false)).then_some(Guarantee::NotNull),
-        (optional(unique, Node::flag)? == Some(true)).then_some(Guarantee::Unique),
-        optional(accepted, |node| field.values(node))?.map(Guarantee::Among),
-        optional(invariant, |node| Invariant::parse(node.text()?, field, fields).map_err(placed(node)))?
-            .map(Guarantee::Invariant),
-        optional(references, |node| match node.text()?.rsplit_once('.') {
-            Some((table, column)) => Ok(Guarantee::References { table: table.into(), column: column.into() }),
-            None => Err(node.error("a reference needs a table and a column").advise("write customers.customer_id")),
-        })?,
-    ])
+fn optional<T>(scalar: &Option<Scalar>, read: fn(&Scalar) -> Result<T>) -> Result<Option<T>> {
+    scalar.as_ref().map(read).transpose()
 }
 
-fn read_freshness(node: &Node, contract: &Contract) -> Result<Clause> {
-    let [column, minutes, hours, days] =
-        node.fields("field", ["column", "max_lag_minutes", "max_lag_hours", "max_lag_days"])?;
-    let guarantee = match (minutes, hours, days) {
-        (Some(minutes), None, None) => lag(minutes, 60)?,
-        (None, Some(hours), None) => lag(hours, 3600)?,
-        (None, None, Some(days)) => lag(days, 86_400)?,
-        _ => return Err(node.error("freshness needs exactly one lag").advise("write {max_lag_minutes: 15}")),
-    };
-    let field = match column {
-        Some(column) => contract.known_field(column.text()?, column)?,
-        None => contract.only_time_column().ok_or_else(|| {
-            node.error("freshness has no single time column to go by")
-                .advise("name one, as in {column: created_at, max_lag_minutes: 15}")
-        })?,
-    };
-    if field.family().is_some_and(|family| family != Family::Time) {
-        return Err(node
-            .error(format_args!("{} holds no times", quoted(&field.name)))
-            .advise("name a date or timestamp column"));
+impl ColumnEntry {
+    fn field(&self, line: u64) -> Result<Field> {
+        let Some(name) = self.name.clone() else {
+            return Err(mistake(line, "this column has no name").advise("add name: …"));
+        };
+        Ok(Field { name, data_type: optional(&self.data_type, data_type)? })
     }
-    Ok(Clause::on(&field.name, guarantee))
+
+    fn is_primary_key(&self, line: u64) -> Result<bool> {
+        let is_key = optional(&self.primary_key, flag)? == Some(true);
+        if is_key && optional(&self.nullable, flag)? == Some(true) {
+            return Err(
+                mistake(line, "a primary key cannot be nullable").advise("write nullable: false, or unique: true")
+            );
+        }
+        Ok(is_key)
+    }
+
+    fn guarantees(&self, field: &Field, fields: &[Field]) -> Result<Vec<Guarantee>> {
+        let mut guarantees = Vec::new();
+        if optional(&self.nullable, flag)? == Some(false) {
+            guarantees.push(Guarantee::NotNull);
+        }
+        if optional(&self.unique, flag)? == Some(true) {
+            guarantees.push(Guarantee::Unique);
+        }
+        if let Some(listed) = &self.accepted_values {
+            // Nulls are left out: whether they are allowed is another guarantee.
+            let values = listed.iter().flatten().map(|scalar| field.listed_value(&scalar.value, scalar.line));
+            guarantees.push(Guarantee::Among(values.collect::<Result<_>>()?));
+        }
+        if let Some(written) = &self.invariant {
+            let invariant = Invariant::parse(&written.value, field, fields);
+            guarantees.push(Guarantee::Invariant(invariant.map_err(|error| error.on_line(written.line))?));
+        }
+        if let Some(written) = &self.references {
+            guarantees.push(reference(written)?);
+        }
+        Ok(guarantees)
+    }
+}
+
+fn data_type(written: &Scalar) -> Result<DataType> {
+    DataType::parse(&written.value).map_err(|error| error.on_line(written.line))
+}
+
+fn reference(written: &Scalar) -> Result<Guarantee> {
+    match written.value.rsplit_once('.') {
+        Some((table, column)) => Ok(Guarantee::References { table: table.into(), column: column.into() }),
+        None => {
+            Err(mistake(written.line, "a reference needs a table and a column").advise("write customers.customer_id"))
+        }
+    }
+}
+
+impl Freshness {
+    fn clause(&self, contract: &Contract, line: u64) -> Result<Clause> {
+        let guarantee = match (&self.max_lag_minutes, &self.max_lag_hours, &self.max_lag_days) {
+            (Some(minutes), None, None) => lag(minutes, 60)?,
+            (None, Some(hours), None) => lag(hours, 3600)?,
+            (None, None, Some(days)) => lag(days, 86_400)?,
+            _ => return Err(mistake(line, "freshness needs exactly one lag").advise("write {max_lag_minutes: 15}")),
+        };
+        let field = match &self.column {
+            Some(column) => contract.known_field(&column.value, column.line)?,
+            None => contract.only_time_column().ok_or_else(|| {
+                mistake(line, "freshness has no single time column to go by")
+                    .advise("name one, as in {column: created_at, max_lag_minutes: 15}")
+            })?,
+        };
+        if field.family().is_some_and(|family| family != Family::Time) {
+            return Err(mistake(line, format_args!("{} holds no times", quoted(&field.name)))
+                .advise("name a date or timestamp column"));
+        }
+        Ok(Clause::on(&field.name, guarantee))
+    }
 }

@@ -1,14 +1,15 @@
 //! The Open Data Contract Standard, 3.0 and 3.1. What promises something and cannot be tested here
 //! becomes [`Guarantee::Unchecked`].
 
-use super::{date, lag, notice_days, odcs_quality, optional, string, version};
+use super::node::Node;
+use super::odcs_quality::{self, unchecked};
+use super::values::{Scalar, date, lag, mistake, notice_days, version};
 use crate::contract::invariant::{Condition, Operator, Pattern, Term};
 use crate::contract::literal::Literal;
 use crate::contract::{Clause, Contract, DataType, Field, Guarantee, Invariant};
 use crate::error::Result;
 use crate::model::value::{Family, LogicalType};
 use crate::text::{quoted, some_quoted, suggestion};
-use crate::yaml::Node;
 
 /// The keys that each level may have, separated by spaces. Most only describe.
 const CONTRACT_KEYS: &str = "apiVersion kind id name version status tenant tags servers dataProduct description domain schema \
@@ -29,14 +30,9 @@ pub(super) fn read(root: &Node, table: Option<&str>) -> Result<Contract> {
     refuse_unknown(root, &[CONTRACT_KEYS])?;
     let object = choose_object(root, table)?;
     refuse_unknown(object, &[ELEMENT_KEYS, OBJECT_KEYS])?;
-    let custom = |names: [&str; 2]| {
-        let is_named = |entry: &&Node| {
-            entry.get("property").is_some_and(|name| name.text().is_ok_and(|name| names.contains(&name)))
-        };
-        Ok::<_, crate::Error>(
-            items(root, "customProperties")?.iter().find(is_named).and_then(|entry| entry.get("value")),
-        )
-    };
+    let notice = custom_property(root, ["breakingChangesRequire", "breaking_changes_require"])?;
+    let notice_given = custom_property(root, ["noticeGiven", "notice_given"])?;
+    let owner = root.get("team").and_then(|team| team.get("name"));
     let mut reader = Reader {
         object,
         is_3_0: api.text()?.starts_with("v3.0"),
@@ -44,25 +40,28 @@ pub(super) fn read(root: &Node, table: Option<&str>) -> Result<Contract> {
         names: Vec::new(),
         contract: Contract {
             table: Some(physical_name(object)?.into()),
-            owner: optional(root.get("team").and_then(|team| team.get("name")), string)?,
+            owner: owner.map(Node::text).transpose()?.map(String::from),
             version: optional(root.get("version"), version)?.unwrap_or_default(),
-            notice_days: optional(custom(["breakingChangesRequire", "breaking_changes_require"])?, notice_days)?
-                .unwrap_or(0),
-            notice_given: optional(custom(["noticeGiven", "notice_given"])?, date)?,
+            notice_days: optional(notice, notice_days)?.unwrap_or(0),
+            notice_given: optional(notice_given, date)?,
             ..Contract::default()
         },
     };
-    for property in items(object, "properties")? {
+    for property in object.items("properties")? {
         reader.property(property, None)?;
     }
     reader.key.sort_by(|a, b| a.0.total_cmp(&b.0));
     reader.contract.add_primary_key(reader.key.drain(..).map(|(_, name)| name).collect());
-    for rule in items(object, "quality")? {
+    for rule in object.items("quality")? {
         let clauses = odcs_quality::read(rule, None, |node| Ok(reader.column(node.text()?, node)?.name.clone()))?;
         reader.contract.clauses.extend(clauses);
     }
-    items(object, "relationships")?.iter().try_for_each(|link| reader.relationship(link, None))?;
-    items(root, "slaProperties")?.iter().try_for_each(|term| reader.service_level(term, root))?;
+    for link in object.items("relationships")? {
+        reader.relationship(link, None)?;
+    }
+    for term in root.items("slaProperties")? {
+        reader.service_level(term, root)?;
+    }
     Ok(reader.contract)
 }
 
@@ -75,22 +74,28 @@ struct Reader<'a> {
     contract: Contract,
 }
 
-pub(super) fn items<'a>(node: &'a Node, key: &str) -> Result<&'a [Node]> {
-    node.get(key).map_or(Ok(&[]), Node::list)
+fn optional<T>(node: Option<&Node>, read: impl FnOnce(&Scalar) -> Result<T>) -> Result<Option<T>> {
+    node.map(|node| read(&node.scalar()?)).transpose()
 }
 
-pub(super) fn unchecked(column: Option<&str>, name: String, content: &Node) -> Clause {
-    let guarantee = Guarantee::Unchecked { name, content: content.to_flow() };
-    Clause { columns: column.into_iter().map(String::from).collect(), guarantee, allowance: None }
+/// The value of the first custom property that has one of `names`.
+fn custom_property<'a>(root: &'a Node, names: [&str; 2]) -> Result<Option<&'a Node>> {
+    for entry in root.items("customProperties")? {
+        if let Ok(Some(name)) = entry.text_of("property")
+            && names.contains(&name)
+        {
+            return Ok(entry.get("value"));
+        }
+    }
+    Ok(None)
 }
 
 fn refuse_unknown(node: &Node, keys: &[&str]) -> Result<()> {
     let known: Vec<_> = keys.iter().flat_map(|keys| keys.split_whitespace()).collect();
     for (key, _) in node.entries()? {
-        let name = key.text()?;
+        let name = key.value.as_str();
         if !known.contains(&name) {
-            return Err(key
-                .error(format_args!("the standard has no field {} here", quoted(name)))
+            return Err(mistake(key.line, format_args!("the standard has no field {} here", quoted(name)))
                 .advise(suggestion(name, &known)));
         }
     }
@@ -106,7 +111,7 @@ fn physical_name(element: &Node) -> Result<&str> {
 }
 
 fn choose_object<'a>(root: &'a Node, wanted: Option<&str>) -> Result<&'a Node> {
-    let objects = items(root, "schema")?;
+    let objects = root.items("schema")?;
     let names = objects.iter().map(name).collect::<Result<Vec<_>>>()?;
     match (objects, wanted) {
         ([], _) => {
@@ -130,7 +135,7 @@ fn choose_object<'a>(root: &'a Node, wanted: Option<&str>) -> Result<&'a Node> {
 impl<'a> Reader<'a> {
     fn column(&self, name: &str, node: &Node) -> Result<&Field> {
         let physical = self.names.iter().find(|(logical, _)| *logical == name);
-        self.contract.known_field(physical.map_or(name, |(_, physical)| physical), node)
+        self.contract.known_field(physical.map_or(name, |(_, physical)| physical), node.line)
     }
 
     /// The properties of an object are dotted columns. `parent` tells whether that object is required.
@@ -138,59 +143,65 @@ impl<'a> Reader<'a> {
         refuse_unknown(property, &[ELEMENT_KEYS, PROPERTY_KEYS])?;
         let own_name = physical_name(property)?;
         let column = parent.map_or(own_name.into(), |(parent, _)| format!("{parent}.{own_name}"));
-        let flag = |key| Ok::<_, crate::Error>(optional(property.get(key), Node::flag)? == Some(true));
-        let is_required = flag("required")? && parent.is_none_or(|(_, is_required)| is_required);
+        let is_required = property.is_set("required")? && parent.is_none_or(|(_, is_required)| is_required);
         let mut clauses = Vec::new();
         let mut skip = |name: &str, node| clauses.push(unchecked(Some(&column), name.into(), node));
-        if let Some(required) =
-            property.get("required").filter(|_| flag("required").is_ok_and(|set| set != is_required))
+        if let Some(required) = property.get("required")
+            && required.flag()?
+            && !is_required
         {
             skip("a value wherever its optional parent is present", required);
         }
         if let Some(elements) = property.get("items") {
             skip("the items of an array", elements);
         }
-        if let children @ [_, ..] = items(property, "properties")? {
+        if let children @ [_, ..] = property.items("properties")? {
             for key in ["required", "primaryKey", "unique", "quality", "logicalTypeOptions", "relationships"] {
-                let promise = property.get(key).filter(|node| node.flag().unwrap_or(true));
-                promise.into_iter().for_each(|node| skip(&format!("{key} on an object"), node));
+                if let Some(promise) = property.get(key)
+                    && promise.flag().unwrap_or(true)
+                {
+                    skip(&format!("{key} on an object"), promise);
+                }
             }
             self.contract.clauses.extend(clauses);
             return children.iter().try_for_each(|child| self.property(child, Some((&column, is_required))));
         }
         let field = Field { name: column.clone(), data_type: self.data_type(property, &mut skip)? };
         let conditions = options(property, &field, &mut skip)?;
-        let guarantees = [
-            is_required.then_some(Guarantee::NotNull),
-            flag("unique")?.then_some(Guarantee::Unique),
-            (!conditions.is_empty()).then_some(Guarantee::Invariant(Invariant { conditions })),
-        ];
-        clauses.extend(guarantees.into_iter().flatten().map(|guarantee| Clause::on(&column, guarantee)));
-        for rule in items(property, "quality")? {
-            clauses.extend(odcs_quality::read(rule, Some(&field), string)?);
+        if is_required {
+            clauses.push(Clause::on(&column, Guarantee::NotNull));
         }
-        if flag("primaryKey")? {
-            self.key.push((optional(property.get("primaryKeyPosition"), Node::number)?.unwrap_or(0.0), column.clone()));
+        if property.is_set("unique")? {
+            clauses.push(Clause::on(&column, Guarantee::Unique));
+        }
+        if !conditions.is_empty() {
+            clauses.push(Clause::on(&column, Guarantee::Invariant(Invariant { conditions })));
+        }
+        for rule in property.items("quality")? {
+            clauses.extend(odcs_quality::read(rule, Some(&field), |name| Ok(name.text()?.into()))?);
+        }
+        if property.is_set("primaryKey")? {
+            let position = property.get("primaryKeyPosition").map_or(Ok(0.0), Node::number)?;
+            self.key.push((position, column.clone()));
         }
         self.contract.clauses.extend(clauses);
-        self.contract.add_field(field, property)?;
+        self.contract.add_field(field, property.line)?;
         self.names.push((name(property)?, column.clone()));
-        items(property, "relationships")?.iter().try_for_each(|link| self.relationship(link, Some(&column)))
+        property.items("relationships")?.iter().try_for_each(|link| self.relationship(link, Some(&column)))
     }
 
     /// The physical type where it is known and agrees with the logical one, which is less exact.
     fn data_type(&self, property: &'a Node, skip: &mut impl FnMut(&str, &'a Node)) -> Result<Option<DataType>> {
         let logical = optional(property.get("logicalType"), |node| {
             let kinds = ["string", "integer", "number", "boolean", "date", "timestamp", "time", "array", "object"];
-            let written = node.text()?;
+            let written = node.value.as_str();
             match written {
                 // 3.0 has no other name for a timestamp.
                 "date" if !self.is_3_0 => DataType::parse(written),
                 _ if kinds.contains(&written) => {
                     DataType::parse(written).map(|exact| DataType::loose(written, exact.logical))
                 }
-                _ => Err(node
-                    .error(format_args!("unknown logical type {}", quoted(written)))
+                _ => Err(mistake(node.line, format_args!("unknown logical type {}", quoted(written)))
                     .advise(suggestion(written, &kinds))),
             }
         })?;
@@ -225,17 +236,17 @@ impl<'a> Reader<'a> {
     }
 
     fn service_level(&mut self, term: &Node, root: &Node) -> Result<()> {
-        let property = optional(term.get("property"), string)?.unwrap_or_default();
-        let element = optional(term.get("element").or(root.get("slaDefaultElement")), string)?;
-        let (table, column) = element.as_deref().map_or((None, None), |element| match element.split_once('.') {
+        let property = term.text_of("property")?.unwrap_or_default();
+        let element = term.get("element").or(root.get("slaDefaultElement")).map(Node::text).transpose()?;
+        let (table, column) = element.map_or((None, None), |element| match element.split_once('.') {
             Some((table, column)) => (Some(table), Some(column)),
             None => (None, Some(element)),
         });
         let names_another = |object: &Node| !std::ptr::eq(object, self.object) && name(object).ok() == table;
-        if items(root, "schema")?.iter().any(names_another) {
+        if root.items("schema")?.iter().any(names_another) {
             return Ok(());
         }
-        let unit = match optional(term.get("unit"), string)?.as_deref() {
+        let unit = match term.text_of("unit")? {
             Some("s" | "second" | "seconds") => Some(1),
             Some("m" | "min" | "minute" | "minutes") => Some(60),
             Some("h" | "hr" | "hour" | "hours") => Some(3600),
@@ -245,12 +256,18 @@ impl<'a> Reader<'a> {
             _ => None,
         };
         let is_lag = matches!(property.to_lowercase().as_str(), "latency" | "ly" | "freshness");
-        column.filter(|column| is_lag && !column.contains(',')).map(|column| self.column(column, term)).transpose()?;
+        if is_lag
+            && let Some(column) = column
+            && !column.contains(',')
+        {
+            // A misspelt column would leave the lag unchecked.
+            self.column(column, term)?;
+        }
         let field = column.map_or(self.contract.only_time_column(), |column| self.column(column, term).ok());
         let field = field.filter(|field| field.family().is_none_or(|family| family == Family::Time));
         let clause = match (is_lag, field, term.get("value"), unit) {
-            (true, Some(field), Some(value), Some(unit)) => Clause::on(&field.name, lag(value, unit)?),
-            _ => unchecked(None, format!("the service level {}", quoted(&property)), term),
+            (true, Some(field), Some(value), Some(unit)) => Clause::on(&field.name, lag(&value.scalar()?, unit)?),
+            _ => unchecked(None, format!("the service level {}", quoted(property)), term),
         };
         self.contract.clauses.push(clause);
         Ok(())
@@ -263,7 +280,7 @@ fn options<'a>(property: &'a Node, field: &Field, skip: &mut impl FnMut(&str, &'
     let is_set = |key| options.get(key).is_some_and(|node| node.flag().unwrap_or(false));
     let mut conditions = Vec::new();
     for (key, value) in options.entries()?.iter().filter(|(_, value)| !value.is_null()) {
-        let (term, operator) = match key.text()? {
+        let (term, operator) = match key.value.as_str() {
             "exclusiveMinimum" | "exclusiveMaximum" if value.flag().is_ok() => continue,
             "minimum" if !is_set("exclusiveMinimum") => (Term::Value, Operator::AtLeast),
             "maximum" if !is_set("exclusiveMaximum") => (Term::Value, Operator::AtMost),

@@ -1,13 +1,12 @@
 //! The quality rules of the Open Data Contract Standard. Only its library metrics are run.
 
-use super::odcs::{items, unchecked};
-use super::{optional, string};
+use super::node::Node;
+use super::values::mistake;
 use crate::contract::allowance::{Allowance, Bound};
 use crate::contract::invariant::{Condition, Operator, Pattern};
 use crate::contract::{Clause, Field, Guarantee, Invariant};
 use crate::error::Result;
 use crate::text::{quoted, suggestion};
-use crate::yaml::Node;
 
 const METRICS: [&str; 5] = ["nullValues", "missingValues", "invalidValues", "duplicateValues", "rowCount"];
 const OPERATORS: [(&str, Operator); 6] = [
@@ -26,8 +25,8 @@ pub(super) fn read(
     column_named: impl Fn(&Node) -> Result<String>,
 ) -> Result<Vec<Clause>> {
     refuse_misspelt_operator(rule)?;
-    let kind = optional(rule.get("type"), string)?.unwrap_or("library".into());
-    let metric = optional(rule.get("metric").or(rule.get("rule")), string)?;
+    let kind = rule.text_of("type")?.unwrap_or("library");
+    let metric = rule.get("metric").or(rule.get("rule")).map(Node::text).transpose()?;
     if let Some(node) = rule.get("metric").filter(|node| !node.text().is_ok_and(|name| METRICS.contains(&name))) {
         return Err(node
             .error(format_args!("unknown metric {}", quoted(node.text()?)))
@@ -38,32 +37,29 @@ pub(super) fn read(
     let own = field.map(|field| field.name.as_str());
     let mut columns: Vec<String> = own.into_iter().map(String::from).collect();
     let mut guarantees = Vec::new();
-    match (metric.as_deref().filter(|_| kind == "library"), field) {
+    match (metric.filter(|_| kind == "library"), field) {
         (Some("nullValues" | "nullCount"), Some(_)) => guarantees.push(Guarantee::NotNull),
         (Some("missingValues"), Some(_)) => {
-            let stand_ins = items(arguments, "missingValues")?.iter().filter(|node| !node.is_null());
-            guarantees.push(Guarantee::Filled(stand_ins.map(string).collect::<Result<_>>()?));
+            let stand_ins = arguments.items("missingValues")?.iter().filter(|node| !node.is_null());
+            guarantees
+                .push(Guarantee::Filled(stand_ins.map(|node| node.text().map(String::from)).collect::<Result<_>>()?));
         }
         (Some("invalidValues" | "validValues"), Some(field)) => {
-            let pattern = optional(arguments.get("pattern"), |node| Ok(Pattern::new(node.text()?).ok()))?;
-            if pattern != Some(None) {
-                guarantees
-                    .extend(optional(arguments.get("validValues"), |node| field.values(node))?.map(Guarantee::Among));
-                let conditions = pattern.flatten().map(|pattern| vec![Condition::Matches(pattern)]);
-                guarantees.extend(conditions.map(|conditions| Guarantee::Invariant(Invariant { conditions })));
-            }
+            guarantees = valid_values(arguments, field)?;
         }
         (Some("duplicateValues" | "duplicateCount"), _) => {
             if field.is_none() {
-                columns = items(arguments, "properties")?.iter().map(column_named).collect::<Result<_>>()?;
+                columns = arguments.items("properties")?.iter().map(column_named).collect::<Result<_>>()?;
             }
-            guarantees.extend((!columns.is_empty()).then_some(Guarantee::Unique));
+            if !columns.is_empty() {
+                guarantees.push(Guarantee::Unique);
+            }
         }
         (Some("rowCount"), _) => guarantees.push(Guarantee::RowCount),
         _ => {}
     }
     let Some(allowance) = allowance(rule).ok().filter(|_| !guarantees.is_empty()) else {
-        let name = optional(rule.get("name"), string)?.or(metric).map(|name| format!(" {}", quoted(&name)));
+        let name = rule.text_of("name")?.or(metric).map(|name| format!(" {}", quoted(name)));
         return Ok(vec![unchecked(own, format!("the {kind} quality rule{}", name.unwrap_or_default()), rule)]);
     };
     let clause = |guarantee| {
@@ -73,32 +69,67 @@ pub(super) fn read(
     Ok(guarantees.into_iter().map(clause).collect())
 }
 
+/// The clause for a part of the contract that promises something which cannot be tested here.
+pub(super) fn unchecked(column: Option<&str>, name: String, content: &Node) -> Clause {
+    let guarantee = Guarantee::Unchecked { name, content: content.to_flow() };
+    Clause { columns: column.into_iter().map(String::from).collect(), guarantee, allowance: None }
+}
+
+/// With a pattern that cannot be run this gives none, which leaves the whole rule unchecked.
+fn valid_values(arguments: &Node, field: &Field) -> Result<Vec<Guarantee>> {
+    let Ok(pattern) = arguments.text_of("pattern")?.map(Pattern::new).transpose() else {
+        return Ok(Vec::new());
+    };
+    let mut guarantees = Vec::new();
+    if let Some(listed) = arguments.get("validValues") {
+        let present = listed.list()?.iter().filter(|node| !node.is_null());
+        let values = present.map(|node| field.listed_value(node.text()?, node.line));
+        guarantees.push(Guarantee::Among(values.collect::<Result<_>>()?));
+    }
+    if let Some(pattern) = pattern {
+        guarantees.push(Guarantee::Invariant(Invariant { conditions: vec![Condition::Matches(pattern)] }));
+    }
+    Ok(guarantees)
+}
+
+fn range(node: &Node) -> Result<(f64, f64)> {
+    match node.list()? {
+        [low, high] => Ok((low.number()?, high.number()?)),
+        _ => Err(node.error("a range is two numbers")),
+    }
+}
+
 /// A rule that states no threshold allows no exception.
 fn allowance(rule: &Node) -> Result<Allowance> {
     let mut bounds = Vec::new();
     for (name, operator) in OPERATORS {
-        bounds.extend(optional(rule.get(name), Node::number)?.map(|limit| Bound::Compared(operator, limit)));
+        if let Some(limit) = rule.get(name) {
+            bounds.push(Bound::Compared(operator, limit.number()?));
+        }
     }
-    let range = |node: &Node| match node.list()? {
-        [low, high] => Ok((low.number()?, high.number()?)),
-        _ => Err(node.error("a range is two numbers")),
-    };
-    if let Some((low, high)) = optional(rule.get("mustBeBetween"), range)? {
-        bounds.extend([Bound::Compared(Operator::Greater, low), Bound::Compared(Operator::Less, high)]);
+    if let Some(between) = rule.get("mustBeBetween") {
+        let (low, high) = range(between)?;
+        bounds.push(Bound::Compared(Operator::Greater, low));
+        bounds.push(Bound::Compared(Operator::Less, high));
     }
-    bounds.extend(optional(rule.get("mustNotBeBetween"), range)?.map(|(low, high)| Bound::Outside(low, high)));
+    if let Some(outside) = rule.get("mustNotBeBetween") {
+        let (low, high) = range(outside)?;
+        bounds.push(Bound::Outside(low, high));
+    }
     if bounds.is_empty() {
         bounds.push(Bound::Compared(Operator::Equal, 0.0));
     }
-    Ok(Allowance { bounds, in_percent: optional(rule.get("unit"), string)?.as_deref() == Some("percent") })
+    Ok(Allowance { bounds, in_percent: rule.text_of("unit")? == Some("percent") })
 }
 
 fn refuse_misspelt_operator(rule: &Node) -> Result<()> {
     let known: Vec<_> = OPERATORS.iter().map(|(name, _)| *name).chain(["mustBeBetween", "mustNotBeBetween"]).collect();
     for (key, _) in rule.entries()? {
-        let name = key.text()?;
+        let name = key.value.as_str();
         if name.starts_with("must") && !known.contains(&name) {
-            return Err(key.error(format_args!("unknown operator {}", quoted(name))).advise(suggestion(name, &known)));
+            return Err(
+                mistake(key.line, format_args!("unknown operator {}", quoted(name))).advise(suggestion(name, &known))
+            );
         }
     }
     Ok(())

@@ -1,21 +1,57 @@
-//! Reading rules files.
+//! Reads rules files, and the chain of files that they extend.
+//!
+//! An unknown section, rule or setting is an error, since a misspelt rule would never apply.
 
 use std::path::Path;
 
+use indexmap::IndexMap;
+use serde::Deserialize;
+
 use crate::error::{Error, ErrorKind, Result};
+use crate::settings::yaml::{self, Located, Wording};
+use crate::settings::{ScalarOrMap, present, read_text};
 use crate::text::{quoted, suggestion};
 use crate::verdict::{Condition, Rule, Rules, Severity};
-use crate::yaml;
-use crate::yaml::{Node, Value};
 
 const MOST_LAYERS: usize = 16;
+
+const WORDING: Wording = Wording {
+    kind: ErrorKind::Rules,
+    key_noun: |known| if known.contains(&"extends") { "severity or section" } else { "setting" },
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct RulesFile {
+    #[serde(deserialize_with = "present")]
+    extends: Option<Located<String>>,
+    ignore: Option<Vec<Entry>>,
+    major: Option<Vec<Entry>>,
+    minor: Option<Vec<Entry>>,
+    patch: Option<Vec<Entry>>,
+}
+
+/// A rule's name, alone or as the one key of a mapping.
+type Entry = Located<ScalarOrMap<IndexMap<String, Option<Argument>>>>;
+
+/// What follows a rule's name: its threshold, or its settings.
+type Argument = Located<ScalarOrMap<RuleSettings>>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct RuleSettings {
+    threshold: Option<Located<String>>,
+    /// An empty `columns:` must not pass for an absent one, which covers every column.
+    #[serde(deserialize_with = "present")]
+    columns: Option<Located<Option<Vec<String>>>>,
+}
 
 pub(super) fn load(path: &Path, layer: usize) -> Result<Rules> {
     let name = path.to_string_lossy();
     if !path.is_file() && Rules::BUNDLED.contains(&&*name) {
         return bundled(&name, layer);
     }
-    let text = crate::settings::read_text(path).map_err(|error| match error.kind() {
+    let text = read_text(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => error.advise("name a rules file, or one of default, strict and lenient").of(&name),
         _ => error.of(&name),
     })?;
@@ -37,88 +73,107 @@ pub(super) fn bundled(name: &str, layer: usize) -> Result<Rules> {
 
 /// `folder` is where the files that it extends are sought.
 pub(super) fn parse(name: &str, text: &str, folder: Option<&Path>, layer: usize) -> Result<Rules> {
-    let read = || {
-        let document = yaml::parse(text, ErrorKind::Rules)?;
-        let [extends, sections @ ..] =
-            document.fields("severity or section", ["extends", "ignore", "major", "minor", "patch"])?;
-        let mut rules = Rules { layers: vec![name.into()], list: Vec::new() };
-        let severities = [None, Some(Severity::Major), Some(Severity::Minor), Some(Severity::Patch)];
-        for (section, severity) in sections.into_iter().zip(severities) {
-            for entry in section.map_or(Ok(&[][..]), Node::list)? {
-                rules.list.push(rule(entry, severity, layer)?);
-            }
-        }
-        if let Some(extends) = extends {
-            let inherited = inherit(extends, folder, layer + 1)?;
-            rules.layers.extend(inherited.layers);
-            rules.list.extend(inherited.list);
-        }
-        Ok(rules)
-    };
-    read().map_err(|error: Error| error.of(name))
+    let file = yaml::parse(text, &WORDING).map_err(|error| error.of(name))?;
+    resolve(name, file.value, folder, layer).map_err(|error| error.of(name))
 }
 
-fn inherit(extends: &Node, folder: Option<&Path>, layer: usize) -> Result<Rules> {
-    let name = extends.text()?;
+fn resolve(name: &str, file: RulesFile, folder: Option<&Path>, layer: usize) -> Result<Rules> {
+    let sections = [
+        (file.ignore, None),
+        (file.major, Some(Severity::Major)),
+        (file.minor, Some(Severity::Minor)),
+        (file.patch, Some(Severity::Patch)),
+    ];
+    let mut rules = Rules { layers: vec![name.into()], list: Vec::new() };
+    for (entries, severity) in sections {
+        for entry in entries.unwrap_or_default() {
+            rules.list.push(rule(entry, severity, layer)?);
+        }
+    }
+    if let Some(extends) = &file.extends {
+        let inherited = inherit(extends, folder, layer + 1)?;
+        rules.layers.extend(inherited.layers);
+        rules.list.extend(inherited.list);
+    }
+    Ok(rules)
+}
+
+fn inherit(extends: &Located<String>, folder: Option<&Path>, layer: usize) -> Result<Rules> {
+    let name = extends.value.as_str();
     if layer >= MOST_LAYERS {
-        return Err(extends
-            .error("the rules extend themselves, or more than 15 other files")
+        return Err(mistake(extends.line, "the rules extend themselves, or more than 15 other files")
             .advise("end the chain with default"));
     }
-    match folder.map(|folder| folder.join(name)).filter(|path| !Rules::BUNDLED.contains(&name) && path.is_file()) {
-        Some(path) => load(&path, layer),
-        None if Rules::BUNDLED.contains(&name) => bundled(name, layer),
-        None => Err(extends
-            .error(format_args!("{} is neither bundled rules nor a file beside this one", quoted(name)))
-            .advise(suggestion(name, Rules::BUNDLED))),
+    if Rules::BUNDLED.contains(&name) {
+        return bundled(name, layer);
+    }
+    match folder.map(|folder| folder.join(name)) {
+        Some(path) if path.is_file() => load(&path, layer),
+        _ => {
+            let cause = format!("{} is neither bundled rules nor a file beside this one", quoted(name));
+            Err(mistake(extends.line, cause).advise(suggestion(name, Rules::BUNDLED)))
+        }
     }
 }
 
-fn rule(entry: &Node, severity: Option<Severity>, layer: usize) -> Result<Rule> {
-    let (name, settings) = match &entry.value {
-        Value::Map(entries) => match &entries[..] {
-            [(name, settings)] => (name, Some(settings)),
-            _ => {
-                return Err(entry
-                    .error("an entry holds exactly one rule")
-                    .advise("put a dash before each rule, and indent its settings further"));
-            }
-        },
-        _ => (entry, None),
-    };
-    let condition = Condition::named(name.text()?).map_err(|error| error.on_line(name.line))?;
-    let [threshold, columns] = match settings.map(|settings| (settings, &settings.value)) {
-        None | Some((_, Value::Null)) => [None, None],
-        Some((threshold, Value::Scalar(_))) => [Some(threshold), None],
-        Some((settings, _)) => settings.fields("setting", ["threshold", "columns"])?,
-    };
+fn rule(entry: Entry, severity: Option<Severity>, layer: usize) -> Result<Rule> {
+    let line = entry.line;
+    let (name, settings) = name_and_settings(entry)?;
+    let condition = Condition::named(&name).map_err(|error| error.on_line(line))?;
     let id = condition.name;
-    match (condition.metric, threshold) {
+    let threshold = match (condition.metric, settings.threshold) {
+        (None, None) => None,
+        (Some(_), Some(given)) => Some(threshold(&given)?),
         (Some(_), None) => {
-            return Err(name
-                .error(format_args!("{id} needs a threshold"))
+            return Err(mistake(line, format_args!("{id} needs a threshold"))
                 .advise(format_args!("write {id}: 20, for example")));
         }
         (None, Some(given)) => {
-            return Err(given
-                .error(format_args!("{id} takes no threshold"))
+            return Err(mistake(given.line, format_args!("{id} takes no threshold"))
                 .advise(format_args!("datasemver explain {id} lists the rules that do")));
         }
-        _ => {}
+    };
+    let columns = settings.columns.map(column_names).transpose()?;
+    Ok(Rule { condition, threshold, columns, severity, layer })
+}
+
+/// Brings the short forms of an entry to the long one.
+fn name_and_settings(entry: Entry) -> Result<(String, RuleSettings)> {
+    let mut rules = match entry.value {
+        ScalarOrMap::Scalar(name) => return Ok((name, RuleSettings::default())),
+        ScalarOrMap::Map(rules) => rules.into_iter(),
+    };
+    let (Some((name, argument)), None) = (rules.next(), rules.next()) else {
+        return Err(mistake(entry.line, "an entry holds exactly one rule")
+            .advise("put a dash before each rule, and indent its settings further"));
+    };
+    let settings = match argument {
+        None => RuleSettings::default(),
+        Some(Located { value: ScalarOrMap::Map(settings), .. }) => settings,
+        Some(Located { value: ScalarOrMap::Scalar(value), line, span }) => {
+            RuleSettings { threshold: Some(Located { value, line, span }), ..RuleSettings::default() }
+        }
+    };
+    Ok((name, settings))
+}
+
+fn threshold(given: &Located<String>) -> Result<f64> {
+    match given.value.parse::<f64>() {
+        Ok(number) if number.is_finite() => Ok(number),
+        _ => Err(mistake(given.line, format_args!("expected a number, found {}", quoted(&given.value)))),
     }
-    let columns = columns.map(|columns| match columns.list()? {
-        [] => Err(columns
-            .error("the list of columns is empty")
+}
+
+fn column_names(columns: Located<Option<Vec<String>>>) -> Result<Vec<String>> {
+    match columns.value {
+        Some(names) if !names.is_empty() => Ok(names),
+        _ => Err(mistake(columns.line, "the list of columns is empty")
             .advise("name some, or leave out columns to cover them all")),
-        names => names.iter().map(|name| name.text().map(String::from)).collect(),
-    });
-    Ok(Rule {
-        condition,
-        threshold: threshold.map(Node::number).transpose()?,
-        columns: columns.transpose()?,
-        severity,
-        layer,
-    })
+    }
+}
+
+fn mistake(line: u64, cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Rules, cause).on_line(line)
 }
 
 #[cfg(test)]
