@@ -1,3 +1,5 @@
+//! Any text as rules, an option or a stored profile: read or refused, and never a panic.
+
 #![no_main]
 
 use std::sync::LazyLock;

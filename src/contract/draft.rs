@@ -27,52 +27,26 @@ struct Proposal<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(table: &str, profile: &'a Profile) -> Self {
-        let ranks =
-            profile.columns.iter().enumerate().filter_map(|(place, column)| Some((key_rank(column, column)?, place)));
-        let key = ranks.min().filter(|(rank, place)| *rank == 0 || *place == 0).map(|(_, place)| place);
-        let states_nulls = profile.detail.format.is_server();
-        let columns = profile.columns.iter().enumerate().map(|(place, column)| {
-            let is_full = column.rows > 0 && column.nulls == Some(0);
-            let is_measure = column.logical.family() == Family::Number && !is_named_like_an_id(&column.name);
-            let is_finite = column
-                .numbers
-                .as_ref()
-                .and_then(|numbers| numbers.grid.as_ref())
-                .is_some_and(|grid| grid.infinite == 0);
+        let key = likely_key(profile);
+        let mut columns = Vec::new();
+        for (place, column) in profile.columns.iter().enumerate() {
             let is_key = key == Some(place);
-            Proposal {
+            columns.push(Proposal {
                 column,
-                data_type: match column.logical {
-                    // JSON and CSV give digits beyond a double's as they are.
-                    LogicalType::Float { .. } if column.typing != Typing::Declared => Some("numeric".into()),
-                    _ => DataType::name_of(&column.logical),
-                },
-                is_required: is_key
-                    || (column.nulls == Some(0) && column.required == Some(true))
-                    || (is_full && !states_nulls),
+                data_type: type_name(column),
+                is_required: is_key || is_required(column, profile),
                 is_key,
                 labels: labels(column).unwrap_or_default(),
-                is_never_negative: is_measure
-                    && !is_key
-                    && is_finite
-                    && column.range.is_some_and(|(least, _)| least >= 0.0),
-            }
-        });
-        Self { table: table.into(), columns: columns.collect() }
+                is_never_negative: !is_key && is_non_negative_measure(column),
+            });
+        }
+        Self { table: table.into(), columns }
     }
 
     pub fn to_native(&self) -> String {
         let mut text = format!("{PREFACE}table: {}\nversion: 1\ncolumns:\n", scalar(&self.table));
         for proposal in &self.columns {
-            let fields = [
-                Some(format!("name: {}", scalar(&proposal.column.name))),
-                proposal.data_type.as_ref().map(|name| format!("type: {}", scalar(name))),
-                Some(format!("nullable: {}", !proposal.is_required)),
-                proposal.is_key.then(|| "primary_key: true".into()),
-                proposal.label_list().map(|list| format!("accepted_values: {list}")),
-                proposal.is_never_negative.then(|| r#"invariant: ">= 0""#.into()),
-            ];
-            let _ = writeln!(text, "  - {{{}}}", fields.into_iter().flatten().collect::<Vec<_>>().join(", "));
+            let _ = writeln!(text, "  - {{{}}}", proposal.native_fields().join(", "));
         }
         if let Some(time) = self.columns.iter().find(|proposal| proposal.column.logical.family() == Family::Time) {
             let _ = writeln!(text, "# freshness: {{column: {}, max_lag_hours: 24}}", scalar(&time.column.name));
@@ -88,24 +62,9 @@ impl<'a> Draft<'a> {
         );
         for proposal in &self.columns {
             let _ = writeln!(text, "      - name: {}", scalar(&proposal.column.name));
-            let is_declared = proposal.column.typing == Typing::Declared;
-            let fields = [
-                logical_type(&proposal.column.logical).map(|name| format!("logicalType: {name}")),
-                proposal
-                    .data_type
-                    .as_ref()
-                    .filter(|_| is_declared)
-                    .map(|name| format!("physicalType: {}", scalar(name))),
-                proposal.is_required.then(|| "required: true".into()),
-                proposal.is_key.then(|| "primaryKey: true".into()),
-                proposal.is_never_negative.then(|| "logicalTypeOptions: {minimum: 0}".into()),
-                proposal.label_list().map(|list| {
-                    format!(
-                        "quality:\n          - {{metric: invalidValues, arguments: {{validValues: {list}}}, mustBe: 0}}"
-                    )
-                }),
-            ];
-            text.extend(fields.into_iter().flatten().map(|field| format!("        {field}\n")));
+            for field in proposal.odcs_fields() {
+                let _ = writeln!(text, "        {field}");
+            }
         }
         text + "customProperties:\n  - {property: breakingChangesRequire, value: 14_days_notice}\n"
     }
@@ -113,7 +72,80 @@ impl<'a> Draft<'a> {
 
 const PREFACE: &str = "# Drafted from the data. Keep what you mean to promise, and remove the rest.\n";
 
+/// The best candidate for a key, if it has the best rank there is or comes first in the table.
+fn likely_key(profile: &Profile) -> Option<usize> {
+    let candidates = profile.columns.iter().enumerate();
+    let (rank, place) = candidates.filter_map(|(place, column)| Some((key_rank(column, column)?, place))).min()?;
+    if rank == 0 || place == 0 { Some(place) } else { None }
+}
+
+fn type_name(column: &ColumnProfile) -> Option<String> {
+    match column.logical {
+        // JSON and CSV give digits beyond a double's as they are.
+        LogicalType::Float { .. } if column.typing != Typing::Declared => Some("numeric".into()),
+        _ => DataType::name_of(&column.logical),
+    }
+}
+
+/// A database states which columns need a value. In a file, the rows have to show it.
+fn is_required(column: &ColumnProfile, profile: &Profile) -> bool {
+    let is_shown_by_rows = column.rows > 0 && !profile.detail.format.is_server();
+    column.nulls == Some(0) && (column.required == Some(true) || is_shown_by_rows)
+}
+
+fn is_non_negative_measure(column: &ColumnProfile) -> bool {
+    let is_measure = column.logical.family() == Family::Number && !is_named_like_an_id(&column.name);
+    let grid = column.numbers.as_ref().and_then(|numbers| numbers.grid.as_ref());
+    let is_finite = grid.is_some_and(|grid| grid.infinite == 0);
+    is_measure && is_finite && column.range.is_some_and(|(least, _)| least >= 0.0)
+}
+
 impl Proposal<'_> {
+    fn native_fields(&self) -> Vec<String> {
+        let mut fields = vec![format!("name: {}", scalar(&self.column.name))];
+        if let Some(name) = &self.data_type {
+            fields.push(format!("type: {}", scalar(name)));
+        }
+        fields.push(format!("nullable: {}", !self.is_required));
+        if self.is_key {
+            fields.push("primary_key: true".into());
+        }
+        if let Some(list) = self.label_list() {
+            fields.push(format!("accepted_values: {list}"));
+        }
+        if self.is_never_negative {
+            fields.push(r#"invariant: ">= 0""#.into());
+        }
+        fields
+    }
+
+    /// The lines that follow the property's name.
+    fn odcs_fields(&self) -> Vec<String> {
+        let mut fields = Vec::new();
+        if let Some(name) = logical_type(&self.column.logical) {
+            fields.push(format!("logicalType: {name}"));
+        }
+        if let Some(name) = &self.data_type
+            && self.column.typing == Typing::Declared
+        {
+            fields.push(format!("physicalType: {}", scalar(name)));
+        }
+        if self.is_required {
+            fields.push("required: true".into());
+        }
+        if self.is_key {
+            fields.push("primaryKey: true".into());
+        }
+        if self.is_never_negative {
+            fields.push("logicalTypeOptions: {minimum: 0}".into());
+        }
+        if let Some(list) = self.label_list() {
+            fields.push("quality:".into());
+            fields.push(format!("  - {{metric: invalidValues, arguments: {{validValues: {list}}}, mustBe: 0}}"));
+        }
+        fields
+    }
+
     fn label_list(&self) -> Option<String> {
         let labels: Vec<_> = self.labels.iter().map(|label| scalar(label)).collect();
         (!labels.is_empty()).then(|| format!("[{}]", labels.join(", ")))

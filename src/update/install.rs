@@ -13,8 +13,8 @@ use crate::source::{Source, tls_provider};
 
 const MOST_ARCHIVE_BYTES: u64 = 512 << 20;
 const MOST_SIGNATURE_BYTES: u64 = 16 << 10;
-const PATIENCE: Duration = Duration::from_secs(30);
-const LONGEST_DOWNLOAD: Duration = Duration::from_secs(3600);
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(30);
+const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// The folder of the latest release, if the project has an address. No GitHub account starts with `_`.
 pub(crate) fn home() -> Option<String> {
@@ -30,9 +30,10 @@ pub(crate) struct Offer {
     agent: ureq::Agent,
 }
 
-struct Only(Release);
+/// The `self_update` crate chooses from a list of releases. This list holds the one that was signed.
+struct SingleRelease(Release);
 
-impl ReleaseSource for Only {
+impl ReleaseSource for SingleRelease {
     fn get_releases(&self) -> self_update::Result<Vec<Release>> {
         Ok(vec![self.0.clone()])
     }
@@ -46,34 +47,23 @@ impl Offer {
                 .advise("for a file at hand, use `datasemver verify ARCHIVE`"));
         }
         let name = format!("datasemver-{TARGET}{}", if cfg!(windows) { ".zip" } else { ".tar.gz" });
-        let (url, agent) = (format!("{}/{name}", folder.trim_end_matches('/')), agent());
-        let signature = format!("{url}.minisig");
-        let request = agent.get(&signature).config().timeout_global(Some(PATIENCE)).build();
-        let text = request
-            .call()
-            .and_then(|mut answer| answer.body_mut().with_config().limit(MOST_SIGNATURE_BYTES).read_to_string());
-        let text = text.map_err(|error| match error {
-            ureq::Error::StatusCode(404) => {
-                Error::new(ErrorKind::NotFound, "there is no signature, so the release is unsigned or absent")
-                    .advise("a mirror holds each archive and its .minisig under their own names")
-            }
-            other => unreachable_server(other),
-        });
-        let signed = text
-            .and_then(|text| Signed::read(&text, key))
-            .and_then(|signed| signed.require_target(TARGET).map(|()| signed));
-        Ok(Self { signed: signed.map_err(|error| error.of(Source::new(signature)))?, name, url, agent })
+        let url = format!("{}/{name}", folder.trim_end_matches('/'));
+        let signature_url = format!("{url}.minisig");
+        let agent = agent();
+        let signed =
+            fetch_signature(&agent, &signature_url, key).map_err(|error| error.of(Source::new(signature_url)))?;
+        Ok(Self { signed, name, url, agent })
     }
 
     pub fn install(&self) -> Result<()> {
-        let (offered, own) = (self.signed.version, own_version());
-        let outcome = if offered < own {
-            Err(Error::usage(format_args!("it is version {offered}, which is older than this {own}"))
-                .advise("nothing was changed; renew the mirror"))
-        } else {
-            self.replace().map_err(explain)
-        };
-        outcome.map_err(|error| error.of(Source::new(&self.url)))
+        let offered = self.signed.version;
+        let own = own_version();
+        if offered < own {
+            return Err(Error::usage(format_args!("it is version {offered}, which is older than this {own}"))
+                .of(Source::new(&self.url))
+                .advise("nothing was changed; renew the mirror"));
+        }
+        self.replace().map_err(|error| explain(error).of(Source::new(&self.url)))
     }
 
     fn replace(&self) -> self_update::Result<()> {
@@ -83,7 +73,7 @@ impl Offer {
             .build()?;
         let signed = self.signed.clone();
         Update::configure()
-            .source(Only(release))
+            .source(SingleRelease(release))
             .release_tag(self.signed.version.to_string())
             .current_version(own_version().to_string())
             .bin_name("datasemver")
@@ -108,6 +98,23 @@ impl Offer {
     }
 }
 
+fn fetch_signature(agent: &ureq::Agent, url: &str, key: &Key) -> Result<Signed> {
+    let request = agent.get(url).config().timeout_global(Some(RESPONSE_TIMEOUT)).build();
+    let mut response = match request.call() {
+        Ok(response) => response,
+        Err(ureq::Error::StatusCode(404)) => {
+            return Err(Error::new(ErrorKind::NotFound, "there is no signature, so the release is unsigned or absent")
+                .advise("a mirror holds each archive and its .minisig under their own names"));
+        }
+        Err(error) => return Err(unreachable_server(error)),
+    };
+    let text =
+        response.body_mut().with_config().limit(MOST_SIGNATURE_BYTES).read_to_string().map_err(unreachable_server)?;
+    let signed = Signed::read(&text, key)?;
+    signed.require_target(TARGET)?;
+    Ok(signed)
+}
+
 /// It takes its proxy from the environment, and trusts the system's authorities.
 fn agent() -> ureq::Agent {
     let authorities = rustls_native_certs::load_native_certs().certs;
@@ -119,9 +126,9 @@ fn agent() -> ureq::Agent {
         .tls_config(tls.build())
         .user_agent(concat!("datasemver/", env!("CARGO_PKG_VERSION")));
     config
-        .timeout_connect(Some(PATIENCE))
-        .timeout_recv_body(Some(LONGEST_DOWNLOAD))
-        .timeout_global(Some(LONGEST_DOWNLOAD))
+        .timeout_connect(Some(RESPONSE_TIMEOUT))
+        .timeout_recv_body(Some(DOWNLOAD_TIMEOUT))
+        .timeout_global(Some(DOWNLOAD_TIMEOUT))
         .build()
         .into()
 }

@@ -71,13 +71,10 @@ impl Signed {
         let file = signature.map_or_else(|| archive.with_added_extension("minisig"), Path::to_owned);
         let text = read_text(&file).map_err(|error| error.advise("carry the .minisig file along with the archive"));
         let signed = text.and_then(|text| Self::read(&text, key)).map_err(|error| error.of(file.display()))?;
-        let name = archive.file_name().unwrap_or_default().to_string_lossy();
-        let target = ARCHIVE_SUFFIXES.iter().find_map(|suffix| name.strip_prefix("datasemver-")?.strip_suffix(suffix));
-        let target = target.filter(|target| target.matches('-').count() >= 2 && !target.contains([' ', '.']));
-        target
-            .map_or(Ok(()), |target| signed.require_target(target))
-            .and_then(|()| signed.verify(archive))
-            .map_err(named)?;
+        if let Some(target) = target_in_name(archive) {
+            signed.require_target(target).map_err(named)?;
+        }
+        signed.verify(archive).map_err(named)?;
         Ok(signed)
     }
 
@@ -95,12 +92,21 @@ impl Signed {
 
     pub fn verify(&self, archive: &Path) -> Result<()> {
         let mut verifier = self.key.0.verify_stream(&self.signature).map_err(refusal)?;
-        let (mut file, mut block) = (File::open(archive)?, vec![0; 1 << 16]);
+        let mut file = File::open(archive)?;
+        let mut block = vec![0; 1 << 16];
         while let length @ 1.. = file.read(&mut block)? {
             verifier.update(&block[..length]);
         }
         verifier.finalize().map_err(refusal)
     }
+}
+
+/// The target in `datasemver-TARGET.tar.gz`. `None` if the archive was given a name of another form.
+fn target_in_name(archive: &Path) -> Option<&str> {
+    let name = archive.file_name()?.to_str()?.strip_prefix("datasemver-")?;
+    let target = ARCHIVE_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix))?;
+    let is_triple = target.matches('-').count() >= 2 && !target.contains([' ', '.']);
+    is_triple.then_some(target)
 }
 
 fn refusal(error: minisign_verify::Error) -> Error {

@@ -40,42 +40,28 @@ pub(super) struct Bindings<'a> {
 impl<'a> Bindings<'a> {
     pub fn new(contract: &'a Contract, found: &[Found<'_>], format: Format) -> Self {
         let places: HashMap<&str, usize> = found.iter().map(|column| column.name).zip(0..).collect();
-        let fit = |field: &Field, column: &Found<'_>| {
-            field.data_type.as_ref().map_or(Fit::Holds, |promised| promised.fit(column.logical, column.typing, format))
-        };
-        let is_below =
-            |name: &str, field: &Field| name.strip_prefix(&field.name).is_some_and(|rest| rest.starts_with('.'));
-        let is_inside = |name: &str, field: &Field| {
-            field.data_type.as_ref().is_none_or(|of| matches!(&of.logical, LogicalType::Other(kind) if kind == "json"))
-                && is_below(name, field)
-        };
-        let (mut bound, mut missing, mut checks, mut unenforced) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut bound = Vec::new();
+        let mut by_name = HashMap::new();
+        let mut missing = Vec::new();
+        let mut checks = Vec::new();
+        let mut unenforced = Vec::new();
         for (place, field) in contract.columns.iter().enumerate() {
-            let is_object = || found.iter().any(|column| is_inside(column.name, field));
-            let is_present = places.contains_key(&*field.name) || is_object();
+            let name = field.name.as_str();
+            let is_present = places.contains_key(name) || found.iter().any(|column| is_inside(column.name, field));
             let message = if is_present { "is present" } else { "is missing" };
             checks.push(Check::new("column", std::slice::from_ref(&field.name), Some(is_present), message.into()));
-            missing.extend((!is_present).then_some((place, field.name.as_str())));
-            let Some(&column) = places.get(&*field.name) else { continue };
-            let logical = found[column].logical;
-            let data_type = field.data_type.clone().unwrap_or_else(|| DataType::loose("", logical.clone()));
-            let is_object_too = matches!(format, Format::Json | Format::Arrow)
-                && found.iter().any(|other| {
-                    is_below(other.name, field) && !is_inside(other.name, field) && contract.field(other.name).is_none()
-                });
-            let (found_type, fit) = match is_object_too {
-                true => (LogicalType::Other("partly an object".into()), Fit::Differs),
-                false => (logical.clone(), fit(field, &found[column])),
-            };
-            bound.push(Binding { field, column, data_type, found: found_type, fit });
-            if format.is_server() && found[column].required == Some(false) && contract.requires_value(&field.name) {
-                unenforced.push(&field.name);
+            if !is_present {
+                missing.push((place, name));
+            }
+            let Some(&column) = places.get(name) else { continue };
+            by_name.insert(name, bound.len());
+            bound.push(Binding::new(contract, field, found, column, format));
+            if format.is_server() && found[column].required == Some(false) && contract.requires_value(name) {
+                unenforced.push(name);
             }
         }
-        let is_promised =
-            |name: &str| contract.columns.iter().any(|field| field.name == name || is_inside(name, field));
-        let mut extra: Vec<_> =
-            found.iter().map(|column| column.name).enumerate().filter(|(_, name)| !is_promised(name)).collect();
+
+        let mut extra = unpromised_columns(contract, found);
         let could_be = |from: usize, to: usize| {
             contract.columns[from].family().is_none_or(|family| family == found[to].logical.family())
         };
@@ -84,14 +70,17 @@ impl<'a> Bindings<'a> {
             checks[from].renamed_to = Some(found[to].name.into());
             extra.retain(|(place, _)| *place != to);
         }
-        let extra: Vec<_> = extra.into_iter().map(|(_, name)| name).collect();
-        let notes = [
-            (!extra.is_empty()).then(|| format!("not in the contract: {}", some_quoted(&extra))),
-            (!unenforced.is_empty()).then(|| format!("the table would accept nulls in {}", some_quoted(&unenforced))),
-        ];
-        let by_name = bound.iter().map(|binding: &Binding<'a>| binding.field.name.as_str()).zip(0..).collect();
+
+        let mut notes = Vec::new();
+        if !extra.is_empty() {
+            let names: Vec<_> = extra.into_iter().map(|(_, name)| name).collect();
+            notes.push(format!("not in the contract: {}", some_quoted(&names)));
+        }
+        if !unenforced.is_empty() {
+            notes.push(format!("the table would accept nulls in {}", some_quoted(&unenforced)));
+        }
         let missing = missing.into_iter().map(|(_, name)| name).collect();
-        Self { bound, by_name, missing, checks, notes: notes.into_iter().flatten().collect() }
+        Self { bound, by_name, missing, checks, notes }
     }
 
     pub fn place(&self, name: &str) -> Option<usize> {
@@ -100,32 +89,70 @@ impl<'a> Bindings<'a> {
 
     /// The places in `bound` of a clause's columns, or the check that says why it cannot run.
     pub fn resolve(&self, clause: &Clause) -> Result<Vec<usize>, Box<Check>> {
-        let place = |name: &str| {
-            self.place(name).ok_or_else(|| {
-                Box::new(Check::not_run(
-                    clause,
-                    format_args!(
-                        "{} {}",
-                        quoted(name),
-                        if self.missing.contains(&name) {
-                            "is missing"
-                        } else {
-                            "is an object, whose fields are columns of their own"
-                        }
-                    ),
-                ))
-            })
-        };
-        match &clause.guarantee {
-            Guarantee::Unchecked { .. } => return Err(Check::not_run(clause, "datasemver cannot test this").into()),
-            Guarantee::Invariant(invariant) => invariant.other_columns().try_for_each(|name| place(name).map(drop))?,
-            _ => {}
+        if matches!(clause.guarantee, Guarantee::Unchecked { .. }) {
+            return Err(Check::not_run(clause, "datasemver cannot test this").into());
         }
-        clause.columns.iter().map(|name| place(name)).collect()
+        if let Guarantee::Invariant(invariant) = &clause.guarantee {
+            for name in invariant.other_columns() {
+                self.place_for(clause, name)?;
+            }
+        }
+        clause.columns.iter().map(|name| self.place_for(clause, name)).collect()
+    }
+
+    fn place_for(&self, clause: &Clause, name: &str) -> Result<usize, Box<Check>> {
+        if let Some(place) = self.place(name) {
+            return Ok(place);
+        }
+        let reason = if self.missing.contains(&name) {
+            "is missing"
+        } else {
+            "is an object, whose fields are columns of their own"
+        };
+        Err(Check::not_run(clause, format_args!("{} {reason}", quoted(name))).into())
     }
 }
 
-impl Binding<'_> {
+/// Whether `name` is a dotted column under `field`, as `address.city` is under `address`.
+fn is_below(name: &str, field: &Field) -> bool {
+    name.strip_prefix(&field.name).is_some_and(|rest| rest.starts_with('.'))
+}
+
+/// Whether the column `name` is part of an object that `field` promises as a whole.
+fn is_inside(name: &str, field: &Field) -> bool {
+    let may_be_object = match &field.data_type {
+        Some(promised) => matches!(&promised.logical, LogicalType::Other(kind) if kind == "json"),
+        None => true,
+    };
+    may_be_object && is_below(name, field)
+}
+
+/// The place and name of each column of the source that the contract does not cover.
+fn unpromised_columns<'f>(contract: &Contract, found: &[Found<'f>]) -> Vec<(usize, &'f str)> {
+    let is_promised = |name: &str| contract.columns.iter().any(|field| field.name == name || is_inside(name, field));
+    found.iter().map(|column| column.name).enumerate().filter(|(_, name)| !is_promised(name)).collect()
+}
+
+impl<'a> Binding<'a> {
+    fn new(contract: &Contract, field: &'a Field, found: &[Found<'_>], column: usize, format: Format) -> Self {
+        let Found { logical, typing, .. } = found[column];
+        let data_type = field.data_type.clone().unwrap_or_else(|| DataType::loose("", logical.clone()));
+
+        // Where only some rows hold an object, its fields show as further columns.
+        let is_stray_part =
+            |name: &str| is_below(name, field) && !is_inside(name, field) && contract.field(name).is_none();
+        if matches!(format, Format::Json | Format::Arrow) && found.iter().any(|other| is_stray_part(other.name)) {
+            let found = LogicalType::Other("partly an object".into());
+            return Self { field, column, data_type, found, fit: Fit::Differs };
+        }
+
+        let fit = match &field.data_type {
+            Some(promised) => promised.fit(logical, typing, format),
+            None => Fit::Holds,
+        };
+        Self { field, column, data_type, found: logical.clone(), fit }
+    }
+
     /// `misfits` counts the values outside the type, where they were seen. `None` without a promised type.
     pub fn type_check(&self, misfits: Option<u64>, examples: Vec<Example>) -> Option<Check> {
         let promised = self.field.data_type.as_ref()?;

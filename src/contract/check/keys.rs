@@ -20,7 +20,9 @@ const MOST_SUSPECTS: usize = 10_000;
 
 pub(super) fn hash<'a>(key: impl Iterator<Item = Cell<'a>>, buffer: &mut Vec<u8>) -> u128 {
     buffer.clear();
-    key.for_each(|cell| write_identity(cell, buffer));
+    for cell in key {
+        write_identity(cell, buffer);
+    }
     xxh3_128(buffer) | IS_OWN
 }
 
@@ -43,22 +45,32 @@ impl Suspects {
 pub(super) fn repeats(keys: Box<dyn Sorter<u128> + '_>) -> Result<Suspects> {
     let mut suspects = Suspects::default();
     keys.drain(&mut |runs| {
-        runs.iter().filter(|run| run.1 > 1).for_each(|(hash, count)| suspects.add(*hash, count - 1))
+        for &(hash, count) in runs {
+            if count > 1 {
+                suspects.add(hash, count - 1);
+            }
+        }
     })?;
     Ok(suspects)
 }
 
 /// Where a referenced table is: as given, or the table itself, or beside it in its database.
 pub(super) fn locate(table: &str, contract: &Contract, source: &Source, options: &CheckOptions) -> Option<Source> {
-    let given = options.tables.iter().find(|(name, _)| is_table(name, table)).map(|(_, source)| source.clone());
-    let is_itself = contract.table.as_ref().is_some_and(|own| is_table(own, table)) && !source.is_stdin();
-    given.or_else(|| is_itself.then(|| source.clone())).or_else(|| source.sibling_table(table))
+    if let Some((_, given)) = options.tables.iter().find(|(name, _)| is_table(name, table)) {
+        return Some(given.clone());
+    }
+    // Standard input cannot be read a second time.
+    if contract.table.as_ref().is_some_and(|own| is_table(own, table)) && !source.is_stdin() {
+        return Some(source.clone());
+    }
+    source.sibling_table(table)
 }
 
 /// The rows whose key is not in `column` of `parent`. `None` if that is only a profile.
 pub(super) fn orphans(
     keys: Box<dyn Sorter<u128> + '_>,
-    (parent, column): (&Source, &str),
+    parent: &Source,
+    column: &str,
     data_type: &DataType,
     options: &CheckOptions,
 ) -> Result<Option<Suspects>> {
@@ -73,7 +85,8 @@ pub(super) fn orphans(
         let variant = &table.columns()[place].primary;
         let variant = if data_type.family() == Family::Text { variant.as_written(false) } else { variant.clone() };
         table.scan(Vec::new, |buffer, batch| {
-            let (values, mut hashes) = (batch.read_as(place, &variant)?, Vec::new());
+            let values = batch.read_as(place, &variant)?;
+            let mut hashes = Vec::new();
             values.for_each_valid(|row| {
                 let cell = values.cell(row);
                 hashes.push(hash([data_type.convert(cell).unwrap_or(cell)].into_iter(), buffer) & !IS_OWN);
@@ -81,7 +94,8 @@ pub(super) fn orphans(
             Ok(keys.push(&hashes)?)
         })
     })?;
-    let (mut suspects, mut previous) = (Suspects::default(), None);
+    let mut suspects = Suspects::default();
+    let mut previous = None;
     keys.drain(&mut |runs| {
         for (hash, count) in runs {
             if hash & IS_OWN != 0 && previous != Some(hash & !IS_OWN) {

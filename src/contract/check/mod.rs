@@ -23,7 +23,7 @@ pub(crate) fn check(contract: &Contract, source: &Source, options: &CheckOptions
     let backend = options.reading.engine.start(options.reading.duckdb_memory_limit.as_deref())?;
     let Checked { mut checks, rows, notes } = match &mut subject {
         Subject::Data { table, .. } if !options.reading.schema_only => {
-            rows::check(contract, (&source, table), &*backend, options)?
+            rows::check(contract, &source, table, &*backend, options)?
         }
         _ => stored::check(contract, &subject.profile(&options.reading)?, options),
     };

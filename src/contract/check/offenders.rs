@@ -11,8 +11,14 @@ pub(super) type Position = (usize, usize);
 pub(super) struct Offenders {
     pub count: u64,
     /// By position, so that the outcome does not depend on which thread read which batch.
-    first: Vec<(Position, Option<String>)>,
+    first: Vec<Offender>,
     most: usize,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Offender {
+    position: Position,
+    value: Option<String>,
 }
 
 impl Offenders {
@@ -22,15 +28,15 @@ impl Offenders {
 
     pub fn add(&mut self, position: Position, value: impl FnOnce() -> Option<String>) {
         self.count += 1;
-        if self.first.len() < self.most || self.first.last().is_some_and(|last| position < last.0) {
+        if self.first.len() < self.most || self.first.last().is_some_and(|last| position < last.position) {
             self.keep(position, value());
         }
     }
 
     fn keep(&mut self, position: Position, value: Option<String>) {
-        match self.first.iter_mut().find(|kept| kept.1 == value) {
-            Some(kept) => kept.0 = kept.0.min(position),
-            None => self.first.push((position, value)),
+        match self.first.iter_mut().find(|kept| kept.value == value) {
+            Some(kept) => kept.position = kept.position.min(position),
+            None => self.first.push(Offender { position, value }),
         }
         self.first.sort();
         self.first.truncate(self.most);
@@ -38,13 +44,18 @@ impl Offenders {
 
     pub fn merge(&mut self, other: Self) {
         self.count += other.count;
-        other.first.into_iter().for_each(|(position, value)| self.keep(position, value));
+        for offender in other.first {
+            self.keep(offender.position, offender.value);
+        }
     }
 
     /// `batches` holds the rows of each batch, by its index.
     pub fn examples(self, batches: &BTreeMap<usize, u64>) -> Vec<Example> {
         let number =
             |(batch, row): Position| batches.range(..batch).map(|(_, rows)| rows).sum::<u64>() + row as u64 + 1;
-        self.first.into_iter().map(|(position, value)| Example { row: Some(number(position)), value }).collect()
+        self.first
+            .into_iter()
+            .map(|Offender { position, value }| Example { row: Some(number(position)), value })
+            .collect()
     }
 }

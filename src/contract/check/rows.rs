@@ -31,14 +31,16 @@ struct Tally {
     batches: BTreeMap<usize, u64>,
     /// By binding.
     misfits: Vec<Offenders>,
-    /// By test, both.
+    /// By test.
     offenders: Vec<Offenders>,
+    /// By test: the latest time that a freshness check saw.
     newest: Vec<Option<i128>>,
 }
 
 pub(super) fn check(
     contract: &Contract,
-    (source, table): (&Source, &mut Dataset),
+    source: &Source,
+    table: &mut Dataset,
     backend: &dyn Backend,
     options: &CheckOptions,
 ) -> Result<Checked> {
@@ -58,7 +60,8 @@ pub(super) fn check(
                 match keys::locate(table, contract, source, options) {
                     Some(parent) => keys::orphans(
                         sorter,
-                        (&parent, column),
+                        &parent,
+                        column,
                         &plan.bindings.bound[test.columns[0]].data_type,
                         options,
                     )?,
@@ -100,6 +103,14 @@ pub(super) fn check(
     })
 }
 
+/// Whether `NA` is one of the column's accepted values, and so is no null there.
+fn accepts_na(contract: &Contract, column: &str) -> bool {
+    contract.clauses.iter().any(|clause| match &clause.guarantee {
+        Guarantee::Among(values) => clause.columns == [column] && values.iter().any(|value| value == "NA"),
+        _ => false,
+    })
+}
+
 impl Test<'_> {
     fn is_on_keys(&self) -> bool {
         matches!(self.clause.guarantee, Guarantee::PrimaryKey | Guarantee::Unique | Guarantee::References { .. })
@@ -115,16 +126,18 @@ impl<'a> RowChecks<'a> {
             required: column.required,
         });
         let bindings = Bindings::new(contract, &found.collect::<Vec<_>>(), table.format());
-        let variants = bindings.bound.iter().map(|binding| {
+        let mut variants = Vec::new();
+        for binding in &bindings.bound {
             let variant = &table.columns()[binding.column].primary;
-            let accepts_na = contract.clauses.iter().any(|clause| {
-                matches!(&clause.guarantee, Guarantee::Among(values) if clause.columns == [binding.field.name.as_str()] && values.iter().any(|value| value == "NA"))
-            });
             // Text is checked as it is written: 1.50 is not 1.5.
-            let is_text = binding.field.family() == Some(Family::Text) && binding.fit != Fit::Differs;
-            if is_text { variant.as_written(accepts_na) } else { variant.clone() }
-        });
-        let (variants, mut tests, mut not_run) = (variants.collect(), Vec::new(), Vec::new());
+            if binding.field.family() == Some(Family::Text) && binding.fit != Fit::Differs {
+                variants.push(variant.as_written(accepts_na(contract, &binding.field.name)));
+            } else {
+                variants.push(variant.clone());
+            }
+        }
+        let mut tests = Vec::new();
+        let mut not_run = Vec::new();
         for clause in &contract.clauses {
             match bindings.resolve(clause) {
                 Ok(columns) => tests.push(Test::new(clause, columns, &bindings)),
@@ -175,8 +188,12 @@ impl<'a> RowChecks<'a> {
         batch: &mut Batch<'_>,
         sorters: &[Option<Box<dyn Sorter<u128> + '_>>],
     ) -> Scan<()> {
-        let (columns, index, rows) = (self.read(batch)?, batch.index(), batch.rows());
-        let (bound, now, mut buffer) = (&self.bindings.bound, self.options.now.as_nanosecond(), Vec::new());
+        let columns = self.read(batch)?;
+        let index = batch.index();
+        let rows = batch.rows();
+        let bound = &self.bindings.bound;
+        let now = self.options.now.as_nanosecond();
+        let mut buffer = Vec::new();
         tally.batches.insert(index, rows as u64);
         for (place, binding) in
             bound.iter().enumerate().filter(|(_, binding)| matches!(binding.fit, Fit::ByValue | Fit::Differs))
@@ -197,7 +214,8 @@ impl<'a> RowChecks<'a> {
                     for row in 0..rows {
                         match self.key(&columns, test, row, &mut buffer) {
                             None if *guarantee == Guarantee::PrimaryKey => offend(row),
-                            hash => hashes.extend(hash),
+                            None => {}
+                            Some(hash) => hashes.push(hash),
                         }
                     }
                     sorter.push(&hashes)?;
@@ -215,7 +233,7 @@ impl<'a> RowChecks<'a> {
                                 .place(name)
                                 .map_or(Cell::Null, |place| bound[place].value(columns[place].cell(row)))
                         };
-                        if test.is_broken_by((&bound[first], columns[first].cell(row)), other, now, &mut buffer) {
+                        if test.is_broken_by(&bound[first], columns[first].cell(row), other, now, &mut buffer) {
                             offend(row);
                         }
                     }
@@ -226,7 +244,8 @@ impl<'a> RowChecks<'a> {
     }
 
     fn find_suspects(&self, tally: &mut Tally, batch: &mut Batch<'_>, suspects: &[Option<Suspects>]) -> Scan<()> {
-        let (columns, mut buffer) = (self.read(batch)?, Vec::new());
+        let columns = self.read(batch)?;
+        let mut buffer = Vec::new();
         for ((test, suspects), offenders) in self.tests.iter().zip(suspects).zip(&mut tally.offenders) {
             let Some(suspects) = suspects.as_ref().filter(|suspects| suspects.rows > 0) else { continue };
             for row in 0..batch.rows() {
@@ -242,9 +261,15 @@ impl<'a> RowChecks<'a> {
 impl Tally {
     fn merge(mut self, other: Self) -> Self {
         self.batches.extend(other.batches);
-        let theirs = other.misfits.into_iter().chain(other.offenders);
-        self.misfits.iter_mut().chain(&mut self.offenders).zip(theirs).for_each(|(own, other)| own.merge(other));
-        self.newest.iter_mut().zip(other.newest).for_each(|(own, other)| *own = other.max(*own));
+        for (own, theirs) in self.misfits.iter_mut().zip(other.misfits) {
+            own.merge(theirs);
+        }
+        for (own, theirs) in self.offenders.iter_mut().zip(other.offenders) {
+            own.merge(theirs);
+        }
+        for (own, theirs) in self.newest.iter_mut().zip(other.newest) {
+            *own = theirs.max(*own);
+        }
         self
     }
 }

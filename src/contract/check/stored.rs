@@ -103,9 +103,8 @@ fn answer(test: &Test<'_>, bindings: &Bindings<'_>, profile: &Profile, options: 
     let [place] = test.columns[..] else { return None };
     let binding = &bindings.bound[place];
     let column = &profile.columns[binding.column];
-    let breaks = |cell: Cell<'_>| {
-        test.is_broken_by((binding, cell), |_| Cell::Null, options.now.as_nanosecond(), &mut Vec::new())
-    };
+    let breaks =
+        |cell: Cell<'_>| test.is_broken_by(binding, cell, |_| Cell::Null, options.now.as_nanosecond(), &mut Vec::new());
     // A sketch's count of distinct values is an estimate.
     let repeats =
         || Some(column.values().saturating_sub(column.distinct.filter(|_| profile.engine != "duckdb-sketch")?));

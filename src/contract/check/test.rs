@@ -34,7 +34,8 @@ impl<'a> Test<'a> {
     /// Whether a cell of its first column breaks it. `other` gives the row's other columns by name.
     pub fn is_broken_by<'c>(
         &self,
-        (binding, cell): (&Binding<'_>, Cell<'c>),
+        binding: &Binding<'_>,
+        cell: Cell<'c>,
         other: impl Fn(&str) -> Cell<'c>,
         now: i128,
         buffer: &mut Vec<u8>,
@@ -51,7 +52,8 @@ impl<'a> Test<'a> {
             Guarantee::Among(_) => !is_listed(),
             // A value of the wrong type meets no condition.
             Guarantee::Invariant(invariant) => binding.data_type.convert(cell).is_none_or(|value| {
-                let text = self.needs_text.then(|| cell.spell(&binding.found)).flatten().unwrap_or_default();
+                let text =
+                    if self.needs_text { cell.spell(&binding.found).unwrap_or_default() } else { Default::default() };
                 !invariant.holds(&Row { value, now, column: other }, text.as_bytes())
             }),
             _ => false,

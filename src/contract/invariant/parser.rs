@@ -54,7 +54,8 @@ fn tokenize(text: &str) -> Result<Vec<Token>> {
         ("<", Operator::Less),
         (">", Operator::Greater),
     ];
-    let (mut tokens, mut rest) = (Vec::new(), text.trim());
+    let mut tokens = Vec::new();
+    let mut rest = text.trim();
     while let Some(first) = rest.chars().next() {
         let (token, length) = if let Some((sign, operator)) = OPERATORS.iter().find(|(sign, _)| rest.starts_with(sign))
         {
@@ -75,7 +76,8 @@ fn tokenize(text: &str) -> Result<Vec<Token>> {
 
 /// The content, in which a doubled quote stands for one, and the length with the quotes.
 fn unquote(text: &str, quote: char) -> Option<(String, usize)> {
-    let (mut content, mut characters) = (String::new(), text.char_indices().skip(1).peekable());
+    let mut content = String::new();
+    let mut characters = text.char_indices().skip(1).peekable();
     while let Some((at, c)) = characters.next() {
         if c == quote && characters.next_if(|(_, next)| *next == quote).is_none() {
             return Some((content, at + 1));
@@ -132,35 +134,54 @@ impl Parser<'_> {
         while let Some(current) = operator {
             let right = self.term()?;
             self.compare(left, current, right.clone())?;
-            (left, operator) = (right, self.operator());
+            left = right;
+            operator = self.operator();
         }
         Ok(())
     }
 
     fn term(&mut self) -> Result<Term> {
-        let column = |name: &str| match self.fields.iter().any(|field| field.name == name) {
-            _ if name == self.own.name => Some(Term::Value),
-            known => known.then(|| Term::Column(name.into())),
-        };
-        let unknown = |name: &str| {
-            let likely = nearest(name, self.fields.iter().map(|field| field.name.as_str()));
-            Error::usage(format_args!("the invariant names {}, which is no column of this contract", quoted(name)))
-                .advise(likely.map_or(FORMS.into(), |likely| format!("did you mean {}?", quoted(likely))))
-        };
-        let is_own_length = |word: &str| {
-            word == "length" || word == "length(value)" || word == format!("length({})", self.own.name.to_lowercase())
-        };
         match self.tokens.next_if(|token| !matches!(token, Token::Operator(_))) {
             Some(Token::Text(text)) => Ok(Term::Literal(Literal::new(&text))),
-            Some(Token::Name(name)) => column(&name).ok_or_else(|| unknown(&name)),
-            Some(Token::Word(word)) => match (Literal::new(&word), word.to_lowercase().as_str()) {
-                (literal, _) if literal.is_typed() => Some(Term::Literal(literal)),
-                (_, "value") => column(&word).or(Some(Term::Value)),
-                (_, "now" | "now()") => column(&word).or(Some(Term::Now)),
-                (_, lower) => column(&word).or(is_own_length(lower).then_some(Term::Length)),
-            }
-            .ok_or_else(|| unknown(&word)),
+            Some(Token::Name(name)) => self.column(&name).ok_or_else(|| self.unknown_column(&name)),
+            Some(Token::Word(word)) => self.word(&word),
             _ => Err(self.expected("a value or a column")),
+        }
+    }
+
+    /// A bare word is a number, flag or time if it can be, then a column, and only then a keyword.
+    fn word(&self, word: &str) -> Result<Term> {
+        let literal = Literal::new(word);
+        if literal.is_typed() {
+            return Ok(Term::Literal(literal));
+        }
+        if let Some(column) = self.column(word) {
+            return Ok(column);
+        }
+        let own_length = format!("length({})", self.own.name.to_lowercase());
+        match word.to_lowercase().as_str() {
+            "value" => Ok(Term::Value),
+            "now" | "now()" => Ok(Term::Now),
+            "length" | "length(value)" => Ok(Term::Length),
+            other if other == own_length => Ok(Term::Length),
+            _ => Err(self.unknown_column(word)),
+        }
+    }
+
+    fn column(&self, name: &str) -> Option<Term> {
+        if name == self.own.name {
+            return Some(Term::Value);
+        }
+        let field = self.fields.iter().find(|field| field.name == name)?;
+        Some(Term::Column(field.name.clone()))
+    }
+
+    fn unknown_column(&self, name: &str) -> Error {
+        let error =
+            Error::usage(format_args!("the invariant names {}, which is no column of this contract", quoted(name)));
+        match nearest(name, self.fields.iter().map(|field| field.name.as_str())) {
+            Some(likely) => error.advise(format_args!("did you mean {}?", quoted(likely))),
+            None => error.advise(FORMS),
         }
     }
 
