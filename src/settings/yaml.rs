@@ -102,7 +102,13 @@ fn explain(error: &YamlError, text: &str, wording: &Wording) -> Error {
         YamlError::Unexpected { expected: "mapping start", .. } => expected("a mapping").advise("write name: value"),
         YamlError::Unexpected { expected: "string scalar", .. } => expected("a name"),
         YamlError::NullIntoString { .. } => mistake("expected a name, found nothing"),
-        YamlError::SerdeInvalidType { expected: wanted, .. } => expected(wanted),
+        YamlError::SerdeInvalidType { expected: wanted, unexpected, .. } => {
+            let found = if unexpected == "sequence" { "a list" } else { "nothing" };
+            mistake(&format!("expected {wanted}, found {found}"))
+        }
+        YamlError::TaggedScalarCannotDeserializeIntoString { .. } => {
+            mistake("this value cannot have a type tag").advise("remove the tag, such as !!int")
+        }
         YamlError::RecursiveReferencesRequireWeakTypes { .. } => mistake("an alias stands inside its own anchor"),
         YamlError::Budget { breach: BudgetBreach::Depth { .. }, .. } => {
             mistake(&format!("it is nested more than {DEEPEST} levels deep"))
@@ -127,8 +133,9 @@ fn found_at(error: &YamlError, text: &str) -> String {
     match text.get(span).unwrap_or_default() {
         "[" | "-" => "a list".into(),
         "" if rest.starts_with('-') => "a list".into(),
-        "" | "{" => "a mapping".into(),
-        "~" | "null" => "nothing".into(),
+        "" if rest.lines().next().is_some_and(|line| line.contains(':')) => "a mapping".into(),
+        "{" => "a mapping".into(),
+        "" | "~" | "null" => "nothing".into(),
         scalar => quoted(scalar.trim_matches(['"', '\''])),
     }
 }
