@@ -1,87 +1,135 @@
-//! Labels and their counts.
+//! Labels with their counts, and how two such lists compare.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::value::time::{self, NANOS_PER_SECOND, SECONDS_PER_DAY};
-use super::value::{Family, LogicalType};
-use super::{ColumnProfile, Counts};
-use crate::text::brief;
+use serde::{Deserialize, Serialize};
 
-const MOST_CODES: usize = 20;
-/// A code repeats: there are at least this many rows for each.
-const ROWS_PER_CODE: u64 = 4;
+/// The most labels kept for a column. The rest are counted together.
+pub(crate) const MOST_CATEGORIES: usize = 200;
 
-/// A label, or none for the rest together, with its old and new count.
-type Aligned<'a> = (Option<&'a str>, [f64; 2]);
+/// The commonest labels, commonest first, and how many values have some other.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Counts {
+    pub top: Vec<(String, u64)>,
+    pub other: u64,
+}
 
-/// Lists both sides' counts label by label. Where a side kept only its commonest labels, a missing
-/// one is taken to have moved as little as that side allows.
-pub(crate) fn align<'a>(old: &'a Counts, new: &'a Counts) -> Vec<Aligned<'a>> {
-    let sides = [old, new];
-    let mut known = BTreeMap::<&str, [Option<f64>; 2]>::new();
-    for (side, counts) in sides.iter().enumerate() {
-        counts.top.iter().for_each(|(label, count)| known.entry(label).or_default()[side] = Some(*count as f64));
+/// One label's count in both versions. A count that a side did not keep is an estimate.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct LabelCounts<'a> {
+    /// `None` for all the labels that neither side lists.
+    pub label: Option<&'a str>,
+    pub old: f64,
+    pub new: f64,
+}
+
+impl Counts {
+    /// Keeps the `most` commonest of `top`, among `total` values.
+    pub fn new(mut top: Vec<(String, u64)>, most: usize, total: u64) -> Self {
+        top.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+        top.truncate(most);
+        let mut counts = Self { top, other: 0 };
+        counts.other = total.saturating_sub(counts.total());
+        counts
     }
-    let totals = sides.map(|counts| counts.total() as f64);
-    let mut rest = sides.map(|counts| counts.other as f64);
-    let mut aligned = Vec::new();
-    for (label, found) in known {
-        let counts = [0, 1].map(|side| {
-            found[side].unwrap_or_else(|| {
-                let unmoved = found[1 - side].unwrap_or(0.0) * totals[side] / totals[1 - side];
-                let guess = unmoved.min(sides[side].top.last().map_or(0.0, |rarest| rarest.1 as f64)).min(rest[side]);
-                rest[side] -= guess;
-                guess
-            })
-        });
-        aligned.push((Some(label), counts));
+
+    pub fn total(&self) -> u64 {
+        self.top.iter().map(|(_, count)| *count).fold(self.other, u64::saturating_add)
     }
-    aligned.push((None, rest));
-    aligned
-}
 
-pub(crate) fn shares<'a>(
-    aligned: &'a [Aligned<'a>],
-    old: &Counts,
-    new: &Counts,
-) -> impl Iterator<Item = (Option<&'a str>, f64, f64)> + use<'a> {
-    let totals = [old, new].map(|counts| counts.total().max(1) as f64);
-    aligned.iter().map(move |(label, counts)| (*label, counts[0] / totals[0], counts[1] / totals[1]))
-}
-
-/// The share of values that could keep their labels, from 0 to 1.
-pub(crate) fn overlap(old: &Counts, new: &Counts) -> f64 {
-    shares(&align(old, new), old, new).map(|(_, old, new)| old.min(new)).sum()
-}
-
-/// A column's labels and their counts: those of text and booleans, or its few integer codes.
-pub(crate) fn categories(column: &ColumnProfile) -> Option<Cow<'_, Counts>> {
-    let codes = || {
-        let grid =
-            column.numbers.as_ref()?.grid.as_ref().filter(|grid| column.logical.is_integer() && grid.is_complete())?;
-        let few = grid.values.len() <= MOST_CODES
-            && grid.values.len() as u64 * ROWS_PER_CODE <= grid.count()
-            && column.distinct == Some(grid.values.len() as u64);
-        few.then(|| {
-            Counts::new(
-                grid.values.iter().map(f64::to_string).zip(grid.ties.iter().copied()).collect(),
-                MOST_CODES,
-                grid.count(),
-            )
-        })
-    };
-    column.categories.as_ref().map(Cow::Borrowed).or_else(|| codes().map(Cow::Owned))
-}
-
-/// A value of this column as people write it.
-pub(crate) fn spell(column: &ColumnProfile, value: f64) -> String {
-    if column.logical.family() != Family::Time {
-        return brief(value);
+    pub fn is_complete(&self) -> bool {
+        self.other == 0
     }
-    let spans_days = column.range.is_some_and(|(least, most)| most - least > 3.0 * SECONDS_PER_DAY as f64);
-    time::spell(
-        i128::from(value as i64) * i128::from(NANOS_PER_SECOND),
-        if spans_days { &LogicalType::Date } else { &column.logical },
-    )
+
+    pub fn contains(&self, label: &str) -> bool {
+        self.top.iter().any(|(known, _)| known == label)
+    }
+
+    /// Lists both sides' counts label by label, and the unlisted rest last. Where a side kept only its
+    /// commonest labels, a missing one is taken to have moved as little as that side allows.
+    pub fn beside<'a>(&'a self, new: &'a Self) -> Vec<LabelCounts<'a>> {
+        let mut listed = BTreeMap::<&str, (Option<f64>, Option<f64>)>::new();
+        for (label, count) in &self.top {
+            listed.entry(label).or_default().0 = Some(*count as f64);
+        }
+        for (label, count) in &new.top {
+            listed.entry(label).or_default().1 = Some(*count as f64);
+        }
+        let mut old_rest = Rest::of(self);
+        let mut new_rest = Rest::of(new);
+        let mut table = Vec::new();
+        for (label, (in_old, in_new)) in listed {
+            let old = in_old.unwrap_or_else(|| old_rest.take(in_new.unwrap_or(0.0), new_rest.total));
+            let new = in_new.unwrap_or_else(|| new_rest.take(old, old_rest.total));
+            table.push(LabelCounts { label: Some(label), old, new });
+        }
+        table.push(LabelCounts { label: None, old: old_rest.left, new: new_rest.left });
+        table
+    }
+
+    /// The same table, with shares of each side's values in place of counts.
+    pub fn shares_beside<'a>(&'a self, new: &'a Self) -> Vec<LabelCounts<'a>> {
+        let old_total = self.total().max(1) as f64;
+        let new_total = new.total().max(1) as f64;
+        let mut table = self.beside(new);
+        for row in &mut table {
+            row.old /= old_total;
+            row.new /= new_total;
+        }
+        table
+    }
+
+    /// The share of values that could keep their labels, from 0 to 1.
+    pub fn overlap(&self, new: &Self) -> f64 {
+        self.shares_beside(new).iter().map(|share| share.old.min(share.new)).sum()
+    }
+}
+
+/// The values of one side whose labels are not listed.
+struct Rest {
+    left: f64,
+    /// No unlisted label is commoner than the rarest listed one.
+    most_for_one: f64,
+    total: f64,
+}
+
+impl Rest {
+    fn of(counts: &Counts) -> Self {
+        let rarest = counts.top.last().map_or(0, |(_, count)| *count);
+        Self { left: counts.other as f64, most_for_one: rarest as f64, total: counts.total() as f64 }
+    }
+
+    /// Gives a label as nearly the share that it has on the other side as is possible.
+    fn take(&mut self, other_count: f64, other_total: f64) -> f64 {
+        let unmoved = other_count * self.total / other_total;
+        let count = unmoved.min(self.most_for_one).min(self.left);
+        self.left -= count;
+        count
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn counts(top: &[(&str, u64)], other: u64) -> Counts {
+        Counts { top: top.iter().map(|(label, count)| ((*label).to_owned(), *count)).collect(), other }
+    }
+
+    #[test]
+    fn the_overlap_is_the_sum_of_the_lesser_shares() {
+        // min(0.6, 0.25) + min(0.4, 0.25) + min(0, 0.5)
+        let (old, new) = (counts(&[("a", 60), ("b", 40)], 0), counts(&[("c", 20), ("a", 10), ("b", 10)], 0));
+        assert_eq!(old.overlap(&new), 0.5);
+    }
+
+    #[test]
+    fn an_unlisted_label_may_hide_in_the_rest_but_is_no_commoner_than_a_listed_one() {
+        let (old, new) = (counts(&[("a", 70), ("b", 10)], 20), counts(&[("a", 50), ("c", 50)], 0));
+        let table: Vec<_> = old.beside(&new).iter().map(|row| (row.label, row.old, row.new)).collect();
+        assert_eq!(
+            table,
+            [(Some("a"), 70.0, 50.0), (Some("b"), 10.0, 0.0), (Some("c"), 10.0, 50.0), (None, 10.0, 0.0)]
+        );
+    }
 }

@@ -41,19 +41,28 @@ impl Grid {
     /// The value of this rank, counted from 0, if the grid holds it.
     pub fn at_rank(&self, rank: u64) -> Option<f64> {
         let index = self.below.partition_point(|below| *below <= rank).checked_sub(1)?;
-        (rank < self.below[index] + self.ties[index]).then(|| self.values[index])
+        if rank < self.below[index] + self.ties[index] { Some(self.values[index]) } else { None }
+    }
+
+    /// The first and the last rank of each value.
+    pub fn ends_of_ties(&self) -> impl Iterator<Item = u64> {
+        self.below.iter().zip(&self.ties).flat_map(|(below, ties)| [*below, below + ties - 1])
     }
 
     /// Whether it could have been made from any values. A stored one may have been edited.
     pub fn is_sound(&self) -> bool {
-        let ends =
-            self.below.iter().zip(&self.ties).map(|(below, ties)| below.checked_add(*ties).filter(|_| *ties > 0));
-        self.below.first() == Some(&0)
-            && [self.below.len(), self.ties.len()] == [self.values.len(); 2]
-            && self.values.is_sorted_by(|a, b| a < b)
-            && ends
-                .zip(self.below.iter().skip(1).chain([&u64::MAX]))
-                .all(|(end, next)| end.is_some_and(|end| end <= *next))
+        let points = self.values.len();
+        if self.below.first() != Some(&0) || self.below.len() != points || self.ties.len() != points {
+            return false;
+        }
+        let mut passed = 0;
+        for (&below, &ties) in self.below.iter().zip(&self.ties) {
+            match below.checked_add(ties) {
+                Some(through) if ties > 0 && below >= passed => passed = through,
+                _ => return false,
+            }
+        }
+        self.values.is_sorted_by(|a, b| a < b)
     }
 
     pub fn push(&mut self, value: f64, below: u64, ties: u64) {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::columns::ColumnDiff;
 use crate::model::value::Family;
-use crate::model::{Cdf, ColumnProfile, categories, spell};
+use crate::model::{Cdf, ColumnProfile};
 use crate::text::printable;
 
 /// The ends of the axis leave out this share, so that a few far values do not flatten the rest.
@@ -39,7 +39,7 @@ fn bars(sides: [Option<&ColumnProfile>; 2]) -> Option<Chart> {
     let mut labels: IndexMap<String, [Option<f64>; 2]> = IndexMap::new();
     for (side, column) in sides.into_iter().enumerate() {
         let Some(column) = column else { continue };
-        let counts = categories(column)?;
+        let counts = column.labels()?;
         for (label, count) in &counts.top {
             let shares = labels.entry(printable(label).into_owned()).or_insert(unseen);
             shares[side] = Some(*count as f64 / counts.total() as f64);
@@ -78,8 +78,8 @@ fn histogram(sides: [Option<&ColumnProfile>; 2], most_bins: usize) -> Option<Cha
 
     let low_sign = if shown.low > whole.low { "≤" } else { "" };
     let high_sign = if shown.high < whole.high { "≥" } else { "" };
-    let low = format!("{low_sign}{}", spell(reference, shown.low));
-    let high = format!("{high_sign}{}", spell(reference, shown.high));
+    let low = format!("{low_sign}{}", reference.spell(shown.low));
+    let high = format!("{high_sign}{}", reference.spell(shown.high));
     Some(Chart::Histogram { axis: [low, high], shares })
 }
 

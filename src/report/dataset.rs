@@ -43,14 +43,14 @@ impl Comparison<'_> {
             let status = modified.status_of_pair(&pair.old.name, &pair.new.name);
             placed.push((pair.new_view.column, ColumnDiff::paired(status, pair.old, pair.new)));
         }
-        for (place, column) in &self.pairing.added {
-            placed.push((*place, ColumnDiff::added(column)));
+        for new in &self.pairing.added {
+            placed.push((new.index, ColumnDiff::added(new.column)));
         }
         placed.sort_by_key(|(place, _)| *place);
 
         let mut columns: Vec<_> = placed.into_iter().map(|(_, column)| column).collect();
-        for (_, column) in &self.pairing.removed {
-            columns.push(ColumnDiff::removed(column));
+        for old in &self.pairing.removed {
+            columns.push(ColumnDiff::removed(old.column));
         }
         columns
     }

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 
 use crate::model::DateSpelling;
 use crate::model::value::Family;
-use crate::model::{ChangeKind, ColumnProfile, is_named_like_an_id, key_rank, spell};
+use crate::model::{ChangeKind, ColumnProfile, is_named_like_an_id, key_rank};
 use crate::report::{ColumnDiff, Standing, Status, Story, words};
 use crate::text::{brief, grouped, percent};
 use crate::verdict::{Rule, explain};
@@ -106,7 +106,7 @@ fn finding(story: &Story<'_>, places: &HashMap<&str, usize>) -> tui::Finding {
             || (change.metric("mean_shift_seconds").is_some() && matches!(name, "mean_old" | "mean_new"))
     };
     let figures =
-        change.metrics().chain(change.details.iter().filter_map(|(name, value)| Some((*name, value.as_f64()?))));
+        change.metrics().chain(change.details().into_iter().filter_map(|(name, value)| Some((name, value.as_f64()?))));
     let figures: Vec<_> = figures
         .filter(|(name, _)| !is_instant(name))
         .map(|(name, value)| format!("{name}\u{a0}{}", brief(value)))
@@ -201,14 +201,14 @@ fn figures(column: &ColumnDiff) -> Vec<[String; 3]> {
             })
         }),
         ("distinct", |column| column.distinct.map(grouped)),
-        ("least", |column| Some(spell(column, column.range?.0))),
+        ("least", |column| Some(column.spell(column.range?.0))),
         ("median", |column| {
             column
                 .numbers
                 .as_ref()
-                .and_then(|numbers| Some(spell(column, *numbers.quantiles.get(numbers.quantiles.len() / 2)?)))
+                .and_then(|numbers| Some(column.spell(*numbers.quantiles.get(numbers.quantiles.len() / 2)?)))
         }),
-        ("greatest", |column| Some(spell(column, column.range?.1))),
+        ("greatest", |column| Some(column.spell(column.range?.1))),
         ("mean", |column| {
             column.numbers.as_ref()?.mean.filter(|_| column.logical.family() == Family::Number).map(brief)
         }),

@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::page::Page;
 use super::style::{BOLD, DIM, NEW, OLD, fit, paint};
-use crate::model::{ColumnProfile, spell};
+use crate::model::ColumnProfile;
 use crate::report::chart::{Chart, greatest_share};
 use crate::report::columns::ColumnDiff;
 use crate::report::contents::Contents;
@@ -59,7 +59,7 @@ fn write_histogram(page: &mut Page, profiles: [&ColumnProfile; 2], axis: &[Strin
         bins = shares.len();
         let mut line = format!("    {} {}", paint(DIM, label), paint(style, sparkline(shares)));
         if let Some((least, most)) = profiles[side].range {
-            let range = format!("  {} to {}", spell(profiles[side], least), spell(profiles[side], most));
+            let range = format!("  {} to {}", profiles[side].spell(least), profiles[side].spell(most));
             if MARGIN + bins + range.width() <= page.width {
                 line.push_str(&range);
             }

@@ -1,0 +1,100 @@
+//! What a comparison assumed, skipped or did not check. A report never claims more than its notes allow.
+
+use std::fmt;
+
+use super::is_named_like_an_id;
+use crate::text::{counted, grouped, quoted, some_quoted};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Note {
+    /// A note on reading, in the words that a profile keeps. `source` is `None` if both versions have it.
+    Reading {
+        source: Option<String>,
+        words: String,
+    },
+    /// The profile was written by DataSemver 0.8.2. `source` is `None` if both were.
+    LegacyProfile {
+        source: Option<String>,
+    },
+    SchemaOnly,
+    Excluded {
+        columns: Vec<String>,
+        rows_compared: bool,
+    },
+    CursorWithoutWindow(String),
+    WindowWithoutCursor,
+    /// `greatest` is `None` where no row has a value in the cursor.
+    Window {
+        cursor: String,
+        distance: String,
+        greatest: Option<String>,
+    },
+    KeyRepeats {
+        old: u64,
+        new: u64,
+    },
+    Tolerated(u64),
+    /// A column that could be given to `--key`.
+    PossibleKey(String),
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const BOTH: &str = "both versions";
+        match self {
+            Self::Reading { source, words } => write!(f, "{}: {words}", source.as_deref().unwrap_or(BOTH)),
+            Self::LegacyProfile { source } => write!(
+                f,
+                "{}: written by DataSemver 0.8.2, so only what that could see was compared; \
+                 profile the data again to compare all",
+                source.as_deref().unwrap_or(BOTH)
+            ),
+            Self::SchemaOnly => {
+                f.write_str("compared only names, types, row counts and nulls; no distribution was checked")
+            }
+            Self::Excluded { columns, rows_compared } => {
+                write!(f, "left out the values of {}", some_quoted(columns))?;
+                if !rows_compared {
+                    f.write_str(", and so did not check which values share a row; --full does")?;
+                }
+                Ok(())
+            }
+            Self::CursorWithoutWindow(cursor) => {
+                write!(f, "the cursor {} has no effect without --bounded", quoted(cursor))
+            }
+            Self::WindowWithoutCursor => f.write_str("compared all rows, since --bounded has no --cursor to measure"),
+            Self::Window { cursor, distance, greatest: Some(greatest) } => {
+                write!(f, "compared only the rows whose {} is within {distance} of {greatest}", quoted(cursor))
+            }
+            Self::Window { cursor, greatest: None, .. } => {
+                write!(f, "compared no rows, since none has a value in the cursor {}", quoted(cursor))
+            }
+            Self::KeyRepeats { old, new } => write!(
+                f,
+                "the key is not unique: {} old and {} new rows repeat one; \
+                 identical rows were paired first, and the rest in the order of their values",
+                grouped(*old),
+                grouped(*new)
+            ),
+            Self::Tolerated(count) => write!(f, "took {} within tolerance as none", counted(*count, "difference")),
+            Self::PossibleKey(name) => {
+                let doubt = if is_named_like_an_id(name) { "" } else { "if it identifies a row, " };
+                let option = key_option(name);
+                write!(f, "{} is unique in both versions: {doubt}{option} shows which rows changed", quoted(name))
+            }
+        }
+    }
+}
+
+/// The advice gets pasted into a shell, so only a harmless name goes into it.
+fn key_option(name: &str) -> String {
+    const LONGEST_NAME: usize = 60;
+    let is_harmless = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '.' | '-' | ' ');
+    if !name.chars().all(is_harmless) || name.starts_with('-') || name.len() > LONGEST_NAME {
+        "--key with its name".into()
+    } else if name.contains(' ') {
+        format!("--key \"{name}\"")
+    } else {
+        format!("--key {name}")
+    }
+}
