@@ -1,12 +1,19 @@
-//! From findings to a bump.
+//! From findings to a bump. Causes are linked to their effects, the rules give each finding its
+//! severity, and the gate passes or refuses the result. No severity is decided anywhere else.
 
+mod causes;
+mod finding;
 mod gate;
 mod presence;
 mod rules;
+mod severity;
 mod version;
 
+pub(crate) use causes::link_causes;
+pub use finding::Finding;
 pub(crate) use gate::Gate;
 pub(crate) use presence::Presence;
+pub use rules::Rules;
 pub(crate) use rules::{Condition, Explanation, Rule, explain, reference};
-pub use rules::{Finding, Rules, Severity};
+pub use severity::Severity;
 pub use version::Version;

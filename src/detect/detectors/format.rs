@@ -1,0 +1,40 @@
+//! `format_changed`: the same kind of value, written in another way.
+
+use crate::detect::context::{Column, Context};
+use crate::detect::signals::TextFormat;
+use crate::model::{Change, ChangeKind, Evidence};
+use crate::text::{grouped, printable, quoted};
+
+pub(super) fn of_dates(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {
+    let pair = &column.pair;
+    let (old, new) = (pair.old.date_spelling?, pair.new.date_spelling?);
+    // An order that was only assumed is no evidence of a change.
+    let order_is_assumed = pair.old.date_order_assumed || pair.new.date_order_assumed;
+    if old == new || (order_is_assumed && old.with_day_first() == new.with_day_first()) {
+        return None;
+    }
+    let predicate = format!("changed the spelling of its dates from {old} to {new}");
+    let change = Change::of_column(ChangeKind::FormatChanged, pair.name(), printable(&predicate));
+    Some(change.with(Evidence::DateSpelling { old, new }))
+}
+
+pub(super) fn of_text(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {
+    let (predicate, evidence) = match column.signals.text_format.as_ref()? {
+        TextFormat::Shape { old, new } => (
+            format!("changed shape from {} to {}", quoted(old), quoted(new)),
+            Evidence::TextFormat { old: old.clone(), new: new.clone() },
+        ),
+        TextFormat::FixedLength { old, new } => (
+            format!("changed its fixed length from {old} to {new}"),
+            Evidence::TextFormat { old: old.to_string(), new: new.to_string() },
+        ),
+        TextFormat::Constant { old_distinct, value } => (
+            format!("held {} distinct values, and now holds only {}", grouped(*old_distinct), quoted(value)),
+            Evidence::None,
+        ),
+        TextFormat::CutShort { old, new } => {
+            (format!("seems cut short: it ran to {old} bytes, and now stops at {new}"), Evidence::None)
+        }
+    };
+    Some(Change::of_column(ChangeKind::FormatChanged, column.pair.name(), predicate).with(evidence))
+}
