@@ -1,58 +1,49 @@
-//! What was assumed, skipped or not checked.
+//! Gathers what was assumed, skipped or not checked, from both versions and from the comparison.
 
 use super::Options;
 use crate::execution::rows::RowDiff;
-use crate::model::{Pair, Pairing, Profile, is_named_like_an_id};
-use crate::text::{printable, quoted, some_quoted};
+use crate::model::{Note, Pairing, Profile};
 
 pub(super) fn gather(
-    profiles: [&Profile; 2],
+    [old, new]: [&Profile; 2],
     pairing: &Pairing<'_>,
     rows: Option<&RowDiff>,
     identical: Option<bool>,
     options: &Options,
-) -> Vec<String> {
-    let [old, new] = profiles.map(of_one_side);
-    let mut notes = Vec::new();
-    notes
-        .extend(old.iter().map(|note| {
-            format!("{}: {note}", if new.contains(note) { "both versions" } else { profiles[0].source() })
-        }));
-    notes.extend(new.iter().filter(|note| !old.contains(note)).map(|note| format!("{}: {note}", profiles[1].source())));
-    if profiles.iter().any(|profile| profile.detail.schema_only) {
-        notes.push("compared only names, types, row counts and nulls; no distribution was checked".into());
+) -> Vec<Note> {
+    let mut notes = of_version(old, new);
+    // What holds for both versions has been said with the old one.
+    let only_of_new =
+        |note: &Note| !matches!(note, Note::Reading { source: None, .. } | Note::LegacyProfile { source: None });
+    notes.extend(of_version(new, old).into_iter().filter(only_of_new));
+
+    if old.detail.schema_only || new.detail.schema_only {
+        notes.push(Note::SchemaOnly);
     }
     if !options.rows.exclude.is_empty() {
-        let unchecked =
-            if rows.is_none() { ", and so did not check which values share a row; --full does" } else { "" };
-        notes.push(format!("left out the values of {}{unchecked}", some_quoted(&options.rows.exclude)));
+        notes.push(Note::Excluded { columns: options.rows.exclude.clone(), rows_compared: rows.is_some() });
     }
     if let (Some(cursor), None) = (&options.rows.cursor, &options.rows.bounded) {
-        notes.push(format!("the cursor {} has no effect without --bounded", quoted(cursor)));
+        notes.push(Note::CursorWithoutWindow(cursor.clone()));
     }
-    match rows {
-        Some(rows) => notes.extend(rows.notes()),
-        None if identical == Some(false) => notes.extend(pairing.likeliest_key().map(suggest_key)),
-        None => {}
+    if let Some(rows) = rows {
+        notes.extend(rows.notes());
+    } else if identical == Some(false)
+        && let Some(pair) = pairing.likeliest_key()
+    {
+        notes.push(Note::PossibleKey(pair.name().into()));
     }
-    notes.iter().map(|note| printable(note).into_owned()).collect()
+    notes
 }
 
-fn of_one_side(profile: &Profile) -> Vec<String> {
-    let legacy = profile.is_legacy().then(|| "written by DataSemver 0.8.2, so only what that could see was compared; profile the data again to compare all".into());
-    profile.notes().iter().cloned().chain(legacy).collect()
-}
-
-fn suggest_key(pair: &Pair<'_>) -> String {
-    let name = pair.name();
-    // The advice gets pasted into a shell, so only a harmless name goes into it.
-    let is_harmless =
-        name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.' | '-' | ' ')) && !name.starts_with('-');
-    let option = match (is_harmless && name.len() <= 60, name.contains(' ')) {
-        (true, false) => format!("--key {name}"),
-        (true, true) => format!("--key \"{name}\""),
-        (false, _) => "--key with its name".into(),
-    };
-    let certainty = if is_named_like_an_id(name) { "" } else { "if it identifies a row, " };
-    format!("{} is unique in both versions: {certainty}{option} shows which rows changed", quoted(name))
+fn of_version(own: &Profile, other: &Profile) -> Vec<Note> {
+    let source = |is_of_both: bool| if is_of_both { None } else { Some(own.source().to_owned()) };
+    let mut notes = Vec::new();
+    for words in own.notes() {
+        notes.push(Note::Reading { source: source(other.notes().contains(words)), words: words.clone() });
+    }
+    if own.is_legacy() {
+        notes.push(Note::LegacyProfile { source: source(other.is_legacy()) });
+    }
+    notes
 }

@@ -2,12 +2,11 @@
 
 use super::Options;
 use crate::error::{Error, Result};
-use crate::execution::engine::Backend;
-use crate::execution::profiler::{RowWatcher, collect};
-use crate::model::ReadNote;
-use crate::model::{ColumnProfile, Profile};
-use crate::source;
-use crate::source::{Dataset, Opened, Source};
+use crate::execution::rows::RowOptions;
+use crate::execution::{Executor, LocalExecutor};
+use crate::model::value::time::DateOrder;
+use crate::model::{Profile, ReadNote, Side};
+use crate::source::{self, Dataset, Opened, Source};
 
 pub(crate) enum Subject {
     Data { table: Box<Dataset>, note: Option<ReadNote> },
@@ -22,16 +21,16 @@ pub(super) fn has_no_rows(profile: &Profile) -> Error {
 
 impl Subject {
     pub fn open(source: &Source, options: &Options) -> Result<Self> {
-        Ok(match source::open(source, &options.read)? {
-            Opened::Dataset(table) => Self::Data { table, note: None },
+        match source::open(source, &options.read)? {
+            Opened::Dataset(table) => Ok(Self::Data { table, note: None }),
             Opened::Profile(text) => {
                 let profile = Profile::from_json(&String::from_utf8_lossy(&text)).map_err(|error| error.of(source))?;
-                Self::Stored(Box::new(Profile { source: source.to_string(), ..profile }))
+                Ok(Self::Stored(Box::new(Profile { source: source.to_string(), ..profile })))
             }
-        })
+        }
     }
 
-    pub fn table(&self) -> Result<&Dataset> {
+    pub(super) fn dataset(&self) -> Result<&Dataset> {
         match self {
             Self::Data { table, .. } => Ok(table),
             Self::Stored(profile) => Err(has_no_rows(profile)),
@@ -40,25 +39,27 @@ impl Subject {
 
     /// Profiles it alone, with no rows to be aligned afterwards.
     pub fn profile(&mut self, options: &Options) -> Result<Profile> {
-        let backend = options.engine.start(options.duckdb_memory_limit.as_deref())?;
-        self.profile_with(options, &*backend, None)
+        let backend = options.start_engine()?;
+        let no_rows = RowOptions::default();
+        let mut executor = LocalExecutor::new(options.engine, &*backend, &no_rows)?;
+        self.profile_with(&mut executor, Side::New, options)
     }
 
     pub(super) fn profile_with(
         &mut self,
+        executor: &mut dyn Executor,
+        side: Side,
         options: &Options,
-        backend: &dyn Backend,
-        watcher: Option<&dyn RowWatcher>,
     ) -> Result<Profile> {
         let profile = match self {
-            Self::Stored(profile) => (**profile).clone(),
+            Self::Stored(profile) => Profile::clone(profile),
             Self::Data { table, note } => {
                 if options.schema_only
                     && let Some(footer) = table.footer()?
                 {
                     return Ok(Profile::from_footer(table.name(), table.format(), footer));
                 }
-                let mut profile = collect(table, options.engine, backend, watcher)?;
+                let mut profile = executor.profile(table, side)?;
                 if let Some(note) = note {
                     profile.detail.notes.add(note);
                 }
@@ -70,17 +71,24 @@ impl Subject {
 
     /// Where this side's dates could be read either way and the other's cannot, the other's order
     /// is the better guess. Returns whether this side must be profiled again.
-    pub fn adopt_date_order(&mut self, own: &Profile, other: &Profile) -> bool {
+    pub(super) fn adopt_date_order(&mut self, own: &Profile, other: &Profile) -> bool {
         let Self::Data { table, note } = self else { return false };
-        let order_of = |column: &ColumnProfile| column.date_spelling?.order();
-        let proven = own.columns.iter().filter(|column| column.date_order_assumed).find_map(|assumed| {
-            let known =
-                other.columns.iter().find(|column| column.name == assumed.name && !column.date_order_assumed)?;
-            order_of(known).filter(|order| Some(*order) != order_of(assumed))
-        });
-        let Some(order) = proven else { return false };
+        let Some(order) = contradicting_date_order(own, other) else { return false };
         table.reconsider(|options| options.date_order = Some(order));
         *note = Some(ReadNote::DateOrderOfOtherVersion(order));
         true
     }
+}
+
+/// An order that `other` proves of some column, and that is not the one assumed for it in `own`.
+fn contradicting_date_order(own: &Profile, other: &Profile) -> Option<DateOrder> {
+    for assumed in own.columns.iter().filter(|column| column.date_order_assumed) {
+        let proven = other.columns.iter().find(|column| column.name == assumed.name && !column.date_order_assumed);
+        if let Some(order) = proven.and_then(|column| column.date_spelling?.order())
+            && assumed.date_spelling.and_then(|spelling| spelling.order()) != Some(order)
+        {
+            return Some(order);
+        }
+    }
+    None
 }

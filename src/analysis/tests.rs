@@ -1,4 +1,4 @@
-//! Only a unit test can choose where batches are cut.
+//! Only a unit test can choose where batches are cut, and how soon rows spill.
 
 use std::fmt::Write;
 
@@ -10,7 +10,7 @@ proptest! {
     #![proptest_config(crate::testing::seeded(100))]
 
     #[test]
-    fn batch_size_changes_no_byte(
+    fn batch_size_and_spilling_change_no_byte(
         tables in prop::array::uniform2(prop::collection::vec((0..30u8, "|NA|[0-9]{1,3}(\\.[0-9]{1,20})?", "[ab,\n]{0,3}|0?7|true"), 0..60)),
         batch_bytes in 1..200usize,
         as_json: bool,
@@ -27,7 +27,13 @@ proptest! {
         let [whole, cut] = [None, Some(batch_bytes)].map(|batch_bytes| {
             let mut options = Options::default();
             (options.read.batch_bytes, options.rows.key) = (batch_bytes, vec!["id".into()]);
-            (analyze(&old, &new, &options).unwrap().to_json(), profile(&new, &options).unwrap().to_json())
+            if let Some(bytes) = batch_bytes {
+                options.rows.spill.run_bytes = bytes;
+                options.rows.spill.index_bytes_per_column = 1;
+            }
+            let report = analyze(&old, &new, &options).unwrap();
+            let page = report.rows().unwrap().page(crate::RowFilter::All, 7, 20).unwrap();
+            (report.to_json(), page, profile(&new, &options).unwrap().to_json())
         });
         prop_assert_eq!(whole, cut);
     }

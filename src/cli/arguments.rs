@@ -188,6 +188,7 @@ impl Rows {
             bounded: parse_if_given("--bounded", self.bounded.as_deref())?,
             max_column_examples: self.max_column_examples.unwrap_or(examples),
             max_row_only_examples: self.max_row_only_examples.unwrap_or(examples),
+            ..RowOptions::default()
         })
     }
 }

@@ -1,5 +1,10 @@
-//! Reads datasets through: profiles one, or aligns the rows of two.
+//! Reads datasets through: profiles one, or aligns the rows of two. It knows no findings and no rules.
 
 pub(crate) mod engine;
-pub(crate) mod profiler;
+mod executor;
+mod local;
+mod profiler;
 pub(crate) mod rows;
+
+pub(crate) use executor::Executor;
+pub(crate) use local::LocalExecutor;

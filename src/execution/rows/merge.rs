@@ -4,8 +4,9 @@
 use std::cmp::Ordering;
 
 use super::RowKind;
-use super::plan::RecordLayout;
-use super::record::{Cells, Encoded, prefix};
+use super::layout::RecordLayout;
+use super::options::Spill;
+use super::record::{Cells, prefix};
 use super::runs::{Runs, Sorted};
 use super::store::{Store, StoreWriter};
 use super::tolerance::{difference, exact_difference};
@@ -31,52 +32,70 @@ pub(super) struct ColumnTally {
     pub moved: u64,
     /// Some of those old and new values, at even steps.
     pub moves: Vec<(f64, f64)>,
-    /// The other column that its values went to and came from, and in how many rows.
-    pub swaps: Option<(u32, u64)>,
+    pub swaps: Option<SwapVote>,
+}
+
+/// The field that a column's values went to and came from, by the Boyer–Moore majority vote: a
+/// partner in most rows outlasts all others.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct SwapVote {
+    pub partner: usize,
+    /// Its rows, less those of other partners.
+    pub lead: u64,
 }
 
 #[derive(Debug)]
 pub(super) struct Merged {
     pub store: Store,
-    /// One for each field of the plan.
+    /// One for each field of the layout.
     pub columns: Vec<ColumnTally>,
     pub cleaned: u64,
 }
 
+/// `total` is the number of records in all the runs.
 pub(super) fn merge(
-    plan: &RecordLayout,
+    layout: &RecordLayout,
     [old, new]: &[Vec<Runs>; 2],
     total: u64,
+    spill: Spill,
     progress: &Progress,
 ) -> Result<Merged> {
     progress.begin("Comparing", "rows");
-    let (mut old, mut new) = (Sorted::new(old)?, Sorted::new(new)?);
-    let mut store = StoreWriter::new(plan.fields.len());
-    let mut tally =
-        Tally { plan, columns: vec![ColumnTally::default(); plan.fields.len()], cleaned: 0, changed: Vec::new() };
-    let (mut done, mut reported) = (0, 0);
+    let mut old = Sorted::new(old)?;
+    let mut new = Sorted::new(new)?;
+    let mut store = StoreWriter::new(layout.fields.len(), spill);
+    let mut tally = Tally::new(layout);
+    let mut done = 0;
+    let mut next_report = ROWS_BETWEEN_REPORTS;
     loop {
         let order = match (old.head(), new.head()) {
             (None, None) => break,
             (Some(_), None) => Ordering::Less,
             (None, Some(_)) => Ordering::Greater,
-            (Some(old), Some(new)) => prefix(old, plan.key_end).cmp(prefix(new, plan.key_end)),
+            (Some(old), Some(new)) => prefix(old, layout.key_end).cmp(prefix(new, layout.key_end)),
         };
-        let records = [old.head().unwrap_or_default(), new.head().unwrap_or_default()];
+        let old_record = old.head().unwrap_or_default();
+        let new_record = new.head().unwrap_or_default();
         match order {
-            Ordering::Less => store.add(RowKind::Removed, &[], [records[0], &[]])?,
-            Ordering::Greater => store.add(RowKind::Added, &[], [&[], records[1]])?,
-            Ordering::Equal => match tally.compare(records) {
-                [] => {}
-                changed => store.add(RowKind::Changed, changed, records)?,
-            },
+            Ordering::Less => store.add(RowKind::Removed, &[], [old_record, &[]])?,
+            Ordering::Greater => store.add(RowKind::Added, &[], [&[], new_record])?,
+            Ordering::Equal => {
+                let changed = tally.compare(old_record, new_record);
+                if !changed.is_empty() {
+                    store.add(RowKind::Changed, changed, [old_record, new_record])?;
+                }
+            }
         }
-        for (side, _) in [(&mut old, order.is_le()), (&mut new, order.is_ge())].into_iter().filter(|(_, used)| *used) {
-            side.advance()?;
+        if order.is_le() {
+            old.advance()?;
             done += 1;
         }
-        if done >= reported + ROWS_BETWEEN_REPORTS {
-            reported = done;
+        if order.is_ge() {
+            new.advance()?;
+            done += 1;
+        }
+        if done >= next_report {
+            next_report += ROWS_BETWEEN_REPORTS;
             progress.advance(done as f64 / total as f64)?;
         }
     }
@@ -84,60 +103,68 @@ pub(super) fn merge(
 }
 
 struct Tally<'a> {
-    plan: &'a RecordLayout,
+    layout: &'a RecordLayout,
     columns: Vec<ColumnTally>,
     cleaned: u64,
-    changed: Vec<u32>,
+    /// The fields that differ in the pair at hand.
+    changed: Vec<usize>,
 }
 
-impl Tally<'_> {
-    /// The fields that differ between two rows of one key.
-    fn compare(&mut self, [old, new]: [&[u8]; 2]) -> &[u32] {
+impl<'a> Tally<'a> {
+    fn new(layout: &'a RecordLayout) -> Self {
+        Self { layout, columns: vec![ColumnTally::default(); layout.fields.len()], cleaned: 0, changed: Vec::new() }
+    }
+
+    /// Counts two records of one key, and returns the fields that differ beyond their tolerance.
+    fn compare(&mut self, old_record: &[u8], new_record: &[u8]) -> &[usize] {
         self.changed.clear();
         let mut only_cleaned = true;
-        let cells = Cells(old).zip(Cells(new)).enumerate().take(self.plan.compared_end);
-        for (index, (old, new)) in cells.filter(|(_, (old, new))| old != new) {
-            let (bounds, column) = (&self.plan.fields[index].bounds, &mut self.columns[index]);
-            let [old, new] = [old, new].map(Encoded::cell);
-            if !bounds.are_zero() && bounds.allow(old, new) {
-                column.tolerated += 1;
+        let cells = Cells(old_record).zip(Cells(new_record)).take(self.layout.compared_end);
+        for (index, (old, new)) in cells.enumerate() {
+            if old == new {
                 continue;
             }
-            self.changed.push(index as u32);
-            column.add(old, new);
-            only_cleaned &= matches!((old, new), (Cell::Null, _))
-                || matches!((old, new), (Cell::Text(old), Cell::Text(new)) if lost_padding(old, new));
+            let (old, new) = (old.cell(), new.cell());
+            let bounds = &self.layout.fields[index].bounds;
+            if !bounds.are_zero() && bounds.allow(old, new) {
+                self.columns[index].tolerated += 1;
+                continue;
+            }
+            self.changed.push(index);
+            self.columns[index].add(old, new);
+            only_cleaned &= is_cleaning(old, new);
         }
         if (2..=MOST_SWAP_CANDIDATES).contains(&self.changed.len()) {
-            self.count_swaps(old, new);
+            self.count_swaps(old_record, new_record);
         }
-        if only_cleaned {
-            self.cleaned += u64::from(!self.changed.is_empty());
-        } else {
-            self.changed.iter().for_each(|index| self.columns[*index as usize].in_modified_rows += 1);
+        if !only_cleaned {
+            for index in &self.changed {
+                self.columns[*index].in_modified_rows += 1;
+            }
+        } else if !self.changed.is_empty() {
+            self.cleaned += 1;
         }
         &self.changed
     }
 
-    fn count_swaps(&mut self, old: &[u8], new: &[u8]) {
-        let changed: Vec<_> =
-            (0..).zip(Cells(old).zip(Cells(new))).filter(|(index, _)| self.changed.contains(index)).collect();
-        for (index, (old, new)) in &changed {
-            if let Some((other, _)) = changed.iter().find(|(_, cells)| *cells == (*new, *old)) {
-                // A majority vote: a partner in most rows outlasts all others.
-                let swaps = &mut self.columns[*index as usize].swaps;
-                *swaps = match *swaps {
-                    Some((partner, count)) if partner == *other => Some((partner, count + 1)),
-                    Some((partner, count @ 2..)) => Some((partner, count - 1)),
-                    _ => Some((*other, 1)),
-                };
+    fn count_swaps(&mut self, old_record: &[u8], new_record: &[u8]) {
+        let cells = Cells(old_record).zip(Cells(new_record)).enumerate();
+        let changed: Vec<_> = cells.filter(|(index, _)| self.changed.contains(index)).collect();
+        for &(index, (old, new)) in &changed {
+            if let Some(&(partner, _)) = changed.iter().find(|(_, cells)| *cells == (new, old)) {
+                self.columns[index].vote_for(partner);
             }
         }
     }
 }
 
-fn lost_padding(old: &[u8], new: &[u8]) -> bool {
-    new.len() < old.len() && trim(old) == trim(new)
+/// A gap that was filled, or padding that was removed.
+fn is_cleaning(old: Cell<'_>, new: Cell<'_>) -> bool {
+    match (old, new) {
+        (Cell::Null, _) => true,
+        (Cell::Text(old), Cell::Text(new)) => new.len() < old.len() && trim(old) == trim(new),
+        _ => false,
+    }
 }
 
 impl ColumnTally {
@@ -145,19 +172,42 @@ impl ColumnTally {
         self.from_null += u64::from(old == Cell::Null);
         self.to_null += u64::from(new == Cell::Null);
         let Some(rough) = difference(old, new).filter(|rough| rough.is_finite()) else { return };
-        let value = |cell| if let Cell::Time(nanos) = cell { Some(nanos as f64 / 1e9) } else { cell.nearest() };
-        if self.moved.is_multiple_of((self.moved / MOST_MOVES + 1).next_power_of_two()) {
-            if self.moves.len() as u64 == MOST_MOVES {
-                self.moves = self.moves.iter().copied().step_by(2).collect();
-            }
-            self.moves.extend(value(old).zip(value(new)));
-        }
-        self.moved += 1;
+        self.sample_move(old, new);
         // Exact arithmetic is slow, so it is kept for a new record, and for digits that doubles lack.
         let has_more_digits = matches!(old, Cell::Exact(..)) || matches!(new, Cell::Exact(..));
         if has_more_digits || self.max_difference.is_none_or(|most| rough > most * (1.0 + 1e-9)) {
             let exact = exact_difference(old, new).unwrap_or(rough);
             self.max_difference = Some(self.max_difference.map_or(exact, |most| most.max(exact)));
         }
+    }
+
+    /// Keeps every move, then every second, then every fourth, and thins the list each time that it is full.
+    fn sample_move(&mut self, old: Cell<'_>, new: Cell<'_>) {
+        let step = (self.moved / MOST_MOVES + 1).next_power_of_two();
+        if self.moved.is_multiple_of(step) {
+            if self.moves.len() as u64 == MOST_MOVES {
+                self.moves = self.moves.iter().copied().step_by(2).collect();
+            }
+            if let (Some(old), Some(new)) = (as_number(old), as_number(new)) {
+                self.moves.push((old, new));
+            }
+        }
+        self.moved += 1;
+    }
+
+    fn vote_for(&mut self, partner: usize) {
+        match &mut self.swaps {
+            Some(vote) if vote.partner == partner => vote.lead += 1,
+            Some(vote) if vote.lead > 1 => vote.lead -= 1,
+            _ => self.swaps = Some(SwapVote { partner, lead: 1 }),
+        }
+    }
+}
+
+/// Times are in seconds, as in profiles.
+fn as_number(cell: Cell<'_>) -> Option<f64> {
+    match cell {
+        Cell::Time(nanos) => Some(nanos as f64 / 1e9),
+        _ => cell.nearest(),
     }
 }

@@ -27,6 +27,17 @@ pub struct RowOptions {
     pub max_column_examples: usize,
     /// How many keys are kept of the rows in one version only.
     pub max_row_only_examples: usize,
+    pub(crate) spill: Spill,
+}
+
+/// How differing rows are laid out in their temporary files. No result depends on it, which tests
+/// prove by making it tiny.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Spill {
+    /// Each thread sorts this much in memory before it writes a run.
+    pub run_bytes: usize,
+    /// Paging reads past at most this much, for each column, to reach its first row.
+    pub index_bytes_per_column: u64,
 }
 
 impl Default for RowOptions {
@@ -40,6 +51,7 @@ impl Default for RowOptions {
             bounded: None,
             max_column_examples: 3,
             max_row_only_examples: 3,
+            spill: Spill { run_bytes: 32 << 20, index_bytes_per_column: 1 << 10 },
         }
     }
 }

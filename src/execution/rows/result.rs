@@ -1,49 +1,15 @@
-//! The outcome of a row comparison, and paging through it.
+//! The public result of a row comparison, and paging through it.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::merge::Merged;
-use super::plan::RecordLayout;
+use super::compared::Compared;
 use super::record::Cells;
 use super::store::Entry;
-use super::{Summary, export};
+use super::{RowFilter, RowKind, Summary, evidence, export};
 use crate::error::Result;
-use crate::model::Side;
+use crate::model::{Note, RowEvidence, Side};
 use crate::progress::Progress;
-
-/// How a row differs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum RowKind {
-    /// In both versions, with other values: `unequal` in the JSON report.
-    Changed,
-    /// In the old version only: `left_only`.
-    Removed,
-    /// In the new version only: `right_only`.
-    Added,
-}
-
-impl RowKind {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Changed => "changed",
-            Self::Removed => "removed",
-            Self::Added => "added",
-        }
-    }
-}
-
-/// Which of the differing rows are wanted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum RowFilter {
-    /// Every one.
-    All,
-    /// Those of one kind.
-    Kind(RowKind),
-    /// The changed rows that differ in the column at this place in [`RowDiff::columns`].
-    Column(usize),
-}
 
 /// One row that differs. Its values are text as the data has it, and may hold control characters.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -62,19 +28,19 @@ pub struct DifferingRow {
 /// Every row that differs, in the order of the keys. Many rows are kept in a temporary file, which
 /// goes with the last clone.
 #[derive(Debug, Clone)]
-pub struct RowDiff(pub(super) Arc<Compared>);
-
-#[derive(Debug)]
-pub(super) struct Compared {
-    pub plan: RecordLayout,
-    pub merged: Merged,
-    pub summary: Summary,
-    pub window_note: Option<String>,
-}
+pub struct RowDiff(Arc<Compared>);
 
 impl RowDiff {
-    pub(super) fn new(plan: RecordLayout, merged: Merged, summary: Summary, window_note: Option<String>) -> Self {
-        Self(Arc::new(Compared { plan, merged, summary, window_note }))
+    pub(super) fn new(compared: Compared) -> Self {
+        Self(Arc::new(compared))
+    }
+
+    pub(crate) fn evidence(&self) -> RowEvidence {
+        evidence::gather(&self.0)
+    }
+
+    pub(crate) fn notes(&self) -> Vec<Note> {
+        evidence::notes(&self.0)
     }
 
     pub(crate) fn summary(&self) -> &Summary {
@@ -88,7 +54,7 @@ impl RowDiff {
 
     /// The key's columns, then the other compared ones, then those that were excluded, removed or added.
     pub fn columns(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.plan.fields.iter().map(|field| field.name.as_str())
+        self.0.layout.fields.iter().map(|field| field.name.as_str())
     }
 
     /// How many rows are the same in both versions.
@@ -123,7 +89,7 @@ impl RowDiff {
 
     fn spell(&self, entry: &Entry<'_>) -> DifferingRow {
         let [old, new] = Side::BOTH.map(|side| {
-            let cells = Cells(entry.records[side as usize]).zip(&self.0.plan.fields);
+            let cells = Cells(entry.records[side as usize]).zip(&self.0.layout.fields);
             cells.map(|(cell, field)| cell.spell(field.logical(side)).map(String::from)).collect()
         });
         DifferingRow { kind: entry.kind, old, new, changed: entry.changed().collect() }

@@ -1,4 +1,4 @@
-//! The second pass: the rows with no identical partner, fetched and sorted in bounded memory.
+//! An external merge sort: records are sorted a run at a time, set aside, and merged as they are read.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -6,19 +6,8 @@ use std::collections::binary_heap::PeekMut;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::ops::Range;
 
-use rayon::prelude::*;
-
-use super::plan::RecordLayout;
-use super::prints::Slots;
-use super::record::{Cells, encode};
-use crate::error::Result;
-use crate::execution::engine::Unmatched;
-use crate::model::Side;
-use crate::model::value::Cell;
 use crate::scratch::{Scratch, ScratchWriter};
-use crate::source::{Batch, Dataset, Halt};
 
-const RUN_BYTES: usize = if cfg!(test) { 256 } else { 32 << 20 };
 const READ_AHEAD: usize = 1 << 16;
 
 /// Sorted runs of records, one after another.
@@ -27,50 +16,9 @@ pub(super) struct Runs {
     ends: Vec<u64>,
 }
 
-pub(super) fn fetch(
-    table: &Dataset,
-    side: Side,
-    plan: &RecordLayout,
-    slots: &Slots,
-    unmatched: &Unmatched,
-) -> Result<Vec<Runs>> {
-    if unmatched.count(side) == 0 {
-        return Ok(Vec::new());
-    }
-    table.progress().begin("Fetching the differing rows of", table.name());
-    let gather = |writer: &mut RunWriter, batch: &mut Batch<'_>| {
-        let first = slots
-            .first_of_batch
-            .get(&batch.index())
-            .filter(|first| **first as usize + batch.rows() <= slots.count as usize);
-        let first = *first.ok_or(Halt::WrongGuess)?;
-        let rows: Vec<usize> = (0..batch.rows()).filter(|row| unmatched.contains(side, first + *row as u32)).collect();
-        if rows.is_empty() {
-            return Ok(());
-        }
-        // One column is decoded at a time, however wide the table.
-        let mut columns = vec![Vec::new(); plan.fields.len()];
-        for (field, bytes) in plan.fields.iter().zip(&mut columns) {
-            match field.on(side) {
-                Some(reading) => {
-                    let column = batch.read(reading.view)?;
-                    rows.iter().for_each(|row| reading.lens.look(column.cell(*row), |cell| encode(cell, bytes)));
-                }
-                None => rows.iter().for_each(|_| encode(Cell::Null, bytes)),
-            }
-        }
-        let mut columns: Vec<Cells<'_>> = columns.iter().map(|bytes| Cells(bytes)).collect();
-        for _ in &rows {
-            writer.add(columns.iter_mut().filter_map(|cells| Some(cells.next()?.0))).map_err(crate::Error::from)?;
-        }
-        Ok(())
-    };
-    let writers = table.scan(RunWriter::default, gather).map_err(Halt::into_error)?;
-    Ok(writers.into_par_iter().map(RunWriter::finish).collect::<io::Result<_>>()?)
-}
-
-#[derive(Default)]
-struct RunWriter {
+pub(super) struct RunWriter {
+    run_bytes: usize,
+    /// The records of the run at hand, and where each lies.
     bytes: Vec<u8>,
     records: Vec<Range<usize>>,
     written: ScratchWriter,
@@ -78,15 +26,21 @@ struct RunWriter {
 }
 
 impl RunWriter {
-    fn add<'a>(&mut self, cells: impl Iterator<Item = &'a [u8]>) -> io::Result<()> {
+    pub fn new(run_bytes: usize) -> Self {
+        Self { run_bytes, bytes: Vec::new(), records: Vec::new(), written: ScratchWriter::default(), ends: Vec::new() }
+    }
+
+    /// Adds the record that is made of these cells.
+    pub fn add<'a>(&mut self, cells: impl Iterator<Item = &'a [u8]>) -> io::Result<()> {
         let start = self.bytes.len();
-        cells.for_each(|cell| self.bytes.extend_from_slice(cell));
-        self.records.push(start..self.bytes.len());
-        if self.bytes.len() + self.records.len() * size_of::<Range<usize>>() >= RUN_BYTES {
-            self.end_run()
-        } else {
-            Ok(())
+        for cell in cells {
+            self.bytes.extend_from_slice(cell);
         }
+        self.records.push(start..self.bytes.len());
+        if self.bytes.len() + size_of_val(&self.records[..]) >= self.run_bytes {
+            self.end_run()?;
+        }
+        Ok(())
     }
 
     fn end_run(&mut self) -> io::Result<()> {
@@ -99,12 +53,13 @@ impl RunWriter {
         Ok(())
     }
 
-    fn finish(mut self) -> io::Result<Runs> {
+    pub fn finish(mut self) -> io::Result<Runs> {
         self.end_run()?;
         Ok(Runs { scratch: self.written.finish()?, ends: self.ends })
     }
 }
 
+/// Writes the bytes after their length.
 pub(super) fn write_framed(writer: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
     writer.write_all(&u32::try_from(bytes.len()).map_err(io::Error::other)?.to_le_bytes())?;
     writer.write_all(bytes)
@@ -133,7 +88,8 @@ impl<'a> Sorted<'a> {
         for runs in all {
             for (start, end) in [0].iter().chain(&runs.ends).zip(&runs.ends) {
                 let run: Box<dyn Read> = Box::new(runs.scratch.reader_from(*start).take(end - start));
-                let (mut reader, mut head) = (BufReader::with_capacity(READ_AHEAD, run), Vec::new());
+                let mut reader = BufReader::with_capacity(READ_AHEAD, run);
+                let mut head = Vec::new();
                 if read_framed(&mut reader, &mut head)? {
                     sorted.heads.push(Reverse((head, sorted.readers.len())));
                     sorted.readers.push(reader);

@@ -3,11 +3,15 @@
 use std::io::{self, BufReader};
 use std::ops::Range;
 
+use super::options::Spill;
 use super::runs::{read_framed, write_framed};
 use super::{RowFilter, RowKind};
 use crate::error::Result;
+use crate::model::Side;
 use crate::scratch::{Scratch, ScratchWriter};
 
+/// Marks are spaced as for at least this many columns.
+const NARROWEST_SPACING: u64 = 64;
 const KINDS: [RowKind; 3] = [RowKind::Changed, RowKind::Removed, RowKind::Added];
 
 /// One differing row.
@@ -24,8 +28,8 @@ impl Entry<'_> {
     }
 
     /// The record that has the key.
-    pub fn present(&self) -> (crate::model::Side, &[u8]) {
-        let side = if self.kind == RowKind::Removed { crate::model::Side::Old } else { crate::model::Side::New };
+    pub fn present(&self) -> (Side, &[u8]) {
+        let side = if self.kind == RowKind::Removed { Side::Old } else { Side::New };
         (side, self.records[side as usize])
     }
 
@@ -68,8 +72,8 @@ pub(super) struct StoreWriter {
 }
 
 impl StoreWriter {
-    pub fn new(columns: usize) -> Self {
-        let spacing = if cfg!(test) { 100 } else { (columns as u64).max(64) << 10 };
+    pub fn new(columns: usize, spill: Spill) -> Self {
+        let spacing = (columns as u64).max(NARROWEST_SPACING) * spill.index_bytes_per_column;
         Self {
             written: ScratchWriter::default(),
             indexes: vec![Index::default(); index_of(RowFilter::Column(columns))],
@@ -78,9 +82,9 @@ impl StoreWriter {
         }
     }
 
-    pub fn add(&mut self, kind: RowKind, changed: &[u32], records: [&[u8]; 2]) -> io::Result<()> {
+    pub fn add(&mut self, kind: RowKind, changed: &[usize], records: [&[u8]; 2]) -> io::Result<()> {
         let position = self.written.len();
-        let by_column = changed.iter().map(|column| RowFilter::Column(*column as usize));
+        let by_column = changed.iter().map(|column| RowFilter::Column(*column));
         for filter in [RowFilter::All, RowFilter::Kind(kind)].into_iter().chain(by_column) {
             let index = &mut self.indexes[index_of(filter)];
             if index.marks.last().is_none_or(|mark| position - mark.position >= self.spacing) {
@@ -90,8 +94,11 @@ impl StoreWriter {
         }
         self.head.clear();
         self.head.push(kind as u8);
-        self.head.extend(changed.iter().flat_map(|column| column.to_le_bytes()));
-        [&self.head[..], records[0], records[1]].into_iter().try_for_each(|part| write_framed(&mut self.written, part))
+        self.head.extend(changed.iter().flat_map(|column| (*column as u32).to_le_bytes()));
+        for part in [&self.head[..], records[0], records[1]] {
+            write_framed(&mut self.written, part)?;
+        }
+        Ok(())
     }
 
     pub fn finish(self) -> io::Result<Store> {
@@ -120,16 +127,18 @@ impl Store {
         let Some(index) = self.indexes.get(index_of(filter)).filter(|_| !range.is_empty()) else { return Ok(()) };
         let first = index.marks.partition_point(|mark| mark.ordinal <= range.start).saturating_sub(1);
         let mut parts: [Vec<u8>; 3] = Default::default();
-        for (place, mark) in index.marks.iter().enumerate().skip(first).take_while(|(_, mark)| mark.ordinal < range.end)
-        {
+        for (place, mark) in index.marks.iter().enumerate().skip(first) {
+            if mark.ordinal >= range.end {
+                break;
+            }
             let end = index.marks.get(place + 1).map_or(index.count, |next| next.ordinal).min(range.end);
             let mut reader = BufReader::with_capacity(1 << 14, self.scratch.reader_from(mark.position));
             let mut ordinal = mark.ordinal;
             while ordinal < end {
                 for part in &mut parts {
-                    read_framed(&mut reader, part)?
-                        .then_some(())
-                        .ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))?;
+                    if !read_framed(&mut reader, part)? {
+                        return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
+                    }
                 }
                 let [head, old, new] = &parts;
                 let entry =

@@ -4,14 +4,14 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::layout::RecordLayout;
 use super::merge::Merged;
-use super::plan::RecordLayout;
 use super::record::{Cells, Encoded};
 use super::store::Entry;
 use super::{RowFilter, RowKind, RowOptions};
 use crate::error::Result;
 use crate::model::Side;
-use crate::model::value::{Cell, LogicalType};
+use crate::model::value::{Cell, Family, LogicalType};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Summary {
@@ -93,7 +93,7 @@ impl Serialize for Value {
 
 impl Summary {
     pub(super) fn new(
-        plan: &RecordLayout,
+        layout: &RecordLayout,
         merged: &Merged,
         [old, new]: [u64; 2],
         repeats: [u64; 2],
@@ -103,36 +103,34 @@ impl Summary {
             [RowKind::Changed, RowKind::Removed, RowKind::Added].map(|kind| merged.store.count(RowFilter::Kind(kind)));
         let matched = old.saturating_sub(left_only);
         let mut columns = Vec::new();
-        for (index, (field, tally)) in plan.fields.iter().zip(&merged.columns).enumerate() {
+        for (index, (field, tally)) in layout.fields.iter().zip(&merged.columns).enumerate() {
             let mismatches = merged.store.count(RowFilter::Column(index));
             if mismatches == 0 {
                 continue;
             }
-            let examples = first(merged, RowFilter::Column(index), options.max_column_examples, |entry| {
+            let examples = first_rows(merged, RowFilter::Column(index), options.max_column_examples, |entry| {
                 let [old, new] = Side::BOTH.map(|side| {
                     Cells(entry.records[side as usize])
                         .nth(index)
                         .map_or(Value::Null, |cell| Value::new(cell, field.logical(side)))
                 });
-                Example { key: key(plan, entry), old, new }
+                Example { key: key(layout, entry), old, new }
             })?;
             columns.push(Mismatches {
                 name: field.name.clone(),
                 mismatches,
-                // Rounded down, so that 100 means that all match.
-                match_pct: (u128::from(matched.saturating_sub(mismatches)) * 1_000_000 / u128::from(matched.max(1)))
-                    as f64
-                    / 1e4,
+                match_pct: percentage_rounded_down(matched.saturating_sub(mismatches), matched),
                 max_difference: tally.max_difference,
                 to_null: tally.to_null,
                 from_null: tally.from_null,
                 examples,
-                is_time: field.logical(Side::New).family() == crate::model::value::Family::Time,
+                is_time: field.logical(Side::New).family() == Family::Time,
             });
         }
-        let keys = |kind| first(merged, RowFilter::Kind(kind), options.max_row_only_examples, |entry| key(plan, entry));
+        let keys =
+            |kind| first_rows(merged, RowFilter::Kind(kind), options.max_row_only_examples, |entry| key(layout, entry));
         Ok(Self {
-            key: plan.key().iter().filter(|_| plan.is_keyed).map(|field| field.name.clone()).collect(),
+            key: layout.key().iter().filter(|_| layout.is_keyed).map(|field| field.name.clone()).collect(),
             old,
             new,
             equal: matched.saturating_sub(unequal),
@@ -147,7 +145,12 @@ impl Summary {
     }
 }
 
-fn first<T>(merged: &Merged, filter: RowFilter, count: usize, make: impl Fn(&Entry<'_>) -> T) -> Result<Vec<T>> {
+/// To four decimals, and down, so that 100 means all.
+fn percentage_rounded_down(part: u64, whole: u64) -> f64 {
+    (u128::from(part) * 1_000_000 / u128::from(whole.max(1))) as f64 / 1e4
+}
+
+fn first_rows<T>(merged: &Merged, filter: RowFilter, count: usize, make: impl Fn(&Entry<'_>) -> T) -> Result<Vec<T>> {
     let mut made = Vec::new();
     merged.store.visit(filter, 0..count as u64, |entry| {
         made.push(make(entry));
@@ -156,9 +159,10 @@ fn first<T>(merged: &Merged, filter: RowFilter, count: usize, make: impl Fn(&Ent
     Ok(made)
 }
 
-pub(super) fn key(plan: &RecordLayout, entry: &Entry<'_>) -> Key {
+pub(super) fn key(layout: &RecordLayout, entry: &Entry<'_>) -> Key {
     let (side, record) = entry.present();
-    plan.key()
+    layout
+        .key()
         .iter()
         .zip(Cells(record))
         .map(|(field, cell)| (field.name.clone(), Value::new(cell, field.logical(side))))

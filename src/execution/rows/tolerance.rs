@@ -3,6 +3,7 @@
 use bigdecimal::BigDecimal;
 
 use crate::error::{Error, Result};
+use crate::model::Slack;
 use crate::model::value::Cell;
 use crate::model::value::time::NANOS_PER_SECOND;
 use crate::text::{quoted, suggestion};
@@ -30,6 +31,20 @@ pub(super) enum Class {
     Timestamp,
 }
 
+impl Target {
+    fn parse(text: &str) -> Result<Self> {
+        let Some(class) = text.strip_prefix("type:") else { return Ok(Self::Column(text.into())) };
+        match class {
+            "integer" => Ok(Self::Type(Class::Integer)),
+            "decimal" => Ok(Self::Type(Class::Decimal)),
+            "float" => Ok(Self::Type(Class::Float)),
+            "timestamp" => Ok(Self::Type(Class::Timestamp)),
+            _ => Err(Error::usage(format_args!("unknown type {}", quoted(class)))
+                .advise(suggestion(class, &["integer", "decimal", "float", "timestamp"]))),
+        }
+    }
+}
+
 impl Tolerance {
     /// From `N`, `COLUMN=N` or `type:integer|decimal|float|timestamp=N`. Times are in seconds.
     pub fn absolute(text: &str) -> Result<Self> {
@@ -42,20 +57,13 @@ impl Tolerance {
     }
 
     fn parse(text: &str, is_relative: bool) -> Result<Self> {
-        let (target, number) = text.rsplit_once('=').map_or((None, text), |(target, number)| (Some(target), number));
-        let target = match target.map(|target| (target, target.strip_prefix("type:"))) {
-            None => Target::Numbers,
-            Some((column, None)) => Target::Column(column.into()),
-            Some((_, Some("integer"))) => Target::Type(Class::Integer),
-            Some((_, Some("decimal"))) => Target::Type(Class::Decimal),
-            Some((_, Some("float"))) => Target::Type(Class::Float),
-            Some((_, Some("timestamp"))) if is_relative => return Err(no_relative_time()),
-            Some((_, Some("timestamp"))) => Target::Type(Class::Timestamp),
-            Some((_, Some(other))) => {
-                return Err(Error::usage(format_args!("unknown type {}", quoted(other)))
-                    .advise(suggestion(other, &["integer", "decimal", "float", "timestamp"])));
-            }
+        let (target, number) = match text.rsplit_once('=') {
+            Some((target, number)) => (Target::parse(target)?, number),
+            None => (Target::Numbers, text),
         };
+        if is_relative && target == Target::Type(Class::Timestamp) {
+            return Err(no_relative_time());
+        }
         let amount = Amount::parse(number).ok_or_else(|| {
             Error::usage(format_args!("{} is not a number of 0 or more", quoted(number)))
                 .advise("write 0.01, amount=0.01 or type:float=1e-9")
@@ -95,12 +103,12 @@ pub(super) struct Bounds {
 }
 
 impl Bounds {
-    pub fn nearest(&self) -> (f64, f64) {
-        (self.absolute.nearest, self.relative.nearest)
+    pub fn slack(&self) -> Slack {
+        Slack { absolute: self.absolute.nearest, relative: self.relative.nearest }
     }
 
     pub fn are_zero(&self) -> bool {
-        self.nearest() == (0.0, 0.0)
+        self.slack() == Slack::default()
     }
 
     pub fn allow(&self, old: Cell<'_>, new: Cell<'_>) -> bool {

@@ -10,11 +10,11 @@ use polars_parquet::write::{
     CompressionOptions, Encoding, FileWriter, StatisticsOptions, Version, WriteOptions, row_group_iter,
 };
 
-use super::export::Flat;
-use super::plan::Reading;
-use super::record::{Cells, Encoded, encode};
-use super::store::Entry;
+use super::flat::{CellSource, FlatLayout};
 use crate::error::{Error, ErrorKind, Result};
+use crate::execution::rows::layout::Reading;
+use crate::execution::rows::record::{Cells, Encoded, encode};
+use crate::execution::rows::store::Entry;
 use crate::model::Side;
 use crate::model::value::time::{NANOS_PER_SECOND, SECONDS_PER_DAY};
 use crate::model::value::{Cell, LogicalType};
@@ -23,7 +23,7 @@ const GROUP_BYTES: usize = 32 << 20;
 
 pub(super) struct Writer<'a, W: Write> {
     file: FileWriter<W>,
-    flat: &'a Flat<'a>,
+    flat: &'a FlatLayout<'a>,
     schema: ArrowSchema,
     /// The encoded cells of the row group at hand.
     columns: Vec<Vec<u8>>,
@@ -50,15 +50,19 @@ fn storage(reading: &Reading) -> ArrowDataType {
     }
 }
 
+/// A key whose two sides differ in type is written as text.
+fn storage_of_column(flat: &FlatLayout<'_>, source: CellSource) -> ArrowDataType {
+    let field = &flat.layout.fields[source.field];
+    let [old, new] = Side::BOTH.map(|side| field.on(source.side.unwrap_or(side)).map(storage));
+    match old {
+        Some(storage) if Some(&storage) == new.as_ref() => storage,
+        _ => ArrowDataType::Utf8View,
+    }
+}
+
 impl<'a, W: Write> Writer<'a, W> {
-    pub fn new(file: W, flat: &'a Flat<'a>) -> Result<Self> {
-        let types = flat.sources.iter().map(|(field, side)| {
-            let sides = Side::BOTH.into_iter().filter(|each| side.is_none_or(|side| side == *each));
-            let types = sides.filter_map(|side| flat.plan.fields[*field].on(side)).map(storage);
-            types
-                .reduce(|old, new| if old == new { new } else { ArrowDataType::Utf8View })
-                .unwrap_or(ArrowDataType::Utf8View)
-        });
+    pub fn new(file: W, flat: &'a FlatLayout<'a>) -> Result<Self> {
+        let types = flat.sources.iter().map(|source| storage_of_column(flat, *source));
         let types = [ArrowDataType::Utf8View, ArrowDataType::Utf8View].into_iter().chain(types);
         let schema: ArrowSchema =
             flat.names.iter().zip(types).map(|(name, dtype)| Field::new(name.into(), dtype, true)).collect();
@@ -76,13 +80,15 @@ impl<'a, W: Write> Writer<'a, W> {
         for (label, column) in self.flat.labels(entry).iter().zip(&mut self.columns) {
             encode(Cell::Text(label.as_bytes()), column);
         }
-        for (((cell, side, field), column), stored) in
-            self.flat.cells(entry).zip(&mut self.columns[2..]).zip(self.schema.iter_values().skip(2))
-        {
-            let text = (stored.dtype == ArrowDataType::Utf8View)
-                .then(|| cell.spell(self.flat.plan.fields[field].logical(side)))
-                .flatten();
-            encode(text.as_ref().map_or(cell.cell(), |text| Cell::Text(text.as_bytes())), column);
+        let columns = self.columns.iter_mut().zip(self.schema.iter_values()).skip(2);
+        for ((cell, logical), (column, field)) in self.flat.cells(entry).zip(columns) {
+            if field.dtype == ArrowDataType::Utf8View
+                && let Some(text) = cell.spell(logical)
+            {
+                encode(Cell::Text(text.as_bytes()), column);
+            } else {
+                encode(cell.cell(), column);
+            }
         }
         self.rows += 1;
         self.bytes += entry.records[0].len() + entry.records[1].len() + self.columns.len();

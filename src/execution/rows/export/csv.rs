@@ -1,0 +1,59 @@
+//! Differing rows as CSV. It will be opened in spreadsheets, so no text is left to be taken for a formula.
+
+use std::io::Write;
+
+use super::flat::FlatLayout;
+use crate::error::Result;
+use crate::execution::rows::store::Entry;
+use crate::model::value::Cell;
+
+pub(super) fn write_header(file: &mut impl Write, flat: &FlatLayout<'_>) -> Result<()> {
+    let mut line = Line::default();
+    for name in &flat.names {
+        line.push_text(name);
+    }
+    line.write(file)
+}
+
+pub(super) fn write_row(file: &mut impl Write, flat: &FlatLayout<'_>, entry: &Entry<'_>) -> Result<()> {
+    let mut line = Line::default();
+    for label in flat.labels(entry) {
+        line.push_text(&label);
+    }
+    for (cell, logical) in flat.cells(entry) {
+        let spelled = cell.spell(logical).unwrap_or_default();
+        // A spreadsheet reads -1 as a number, and -inf as a formula.
+        if matches!(cell.cell(), Cell::Text(_) | Cell::Float(f64::NEG_INFINITY)) {
+            line.push_text(&spelled);
+        } else {
+            line.push("", &spelled);
+        }
+    }
+    line.write(file)
+}
+
+#[derive(Default)]
+struct Line(String);
+
+impl Line {
+    fn push_text(&mut self, text: &str) {
+        let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+        self.push(if is_formula { "'" } else { "" }, text);
+    }
+
+    fn push(&mut self, guard: &str, text: &str) {
+        // Some spreadsheets split at semicolons and tabs too.
+        if text.contains([',', ';', '\t', '"', '\n', '\r']) || text.trim() != text {
+            self.0.extend(["\"", guard, &text.replace('"', "\"\""), "\""]);
+        } else {
+            self.0.extend([guard, text]);
+        }
+        self.0.push(',');
+    }
+
+    fn write(mut self, file: &mut impl Write) -> Result<()> {
+        self.0.pop();
+        self.0.push('\n');
+        Ok(file.write_all(self.0.as_bytes())?)
+    }
+}

@@ -1,0 +1,34 @@
+//! The kinds of differing row, and the ways to choose among them.
+
+/// How a row differs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RowKind {
+    /// In both versions, with other values: `unequal` in the JSON report.
+    Changed,
+    /// In the old version only: `left_only`.
+    Removed,
+    /// In the new version only: `right_only`.
+    Added,
+}
+
+impl RowKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Changed => "changed",
+            Self::Removed => "removed",
+            Self::Added => "added",
+        }
+    }
+}
+
+/// Which of the differing rows are wanted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RowFilter {
+    /// Every one.
+    All,
+    /// Those of one kind.
+    Kind(RowKind),
+    /// The changed rows that differ in the column at this place in [`RowDiff::columns`].
+    Column(usize),
+}
