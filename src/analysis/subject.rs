@@ -6,6 +6,7 @@ use crate::execution::rows::RowOptions;
 use crate::execution::{Executor, LocalExecutor};
 use crate::model::value::time::DateOrder;
 use crate::model::{Profile, ReadNote, Side};
+use crate::settings::decode_text;
 use crate::source::{self, Dataset, Opened, Source};
 
 pub(crate) enum Subject {
@@ -23,8 +24,9 @@ impl Subject {
     pub fn open(source: &Source, options: &Options) -> Result<Self> {
         match source::open(source, &options.read)? {
             Opened::Dataset(table) => Ok(Self::Data { table, note: None }),
-            Opened::Profile(text) => {
-                let profile = Profile::from_json(&String::from_utf8_lossy(&text)).map_err(|error| error.of(source))?;
+            Opened::Profile(bytes) => {
+                let text = decode_text(&bytes).map_err(|error| error.of(source))?;
+                let profile = Profile::from_json(&text).map_err(|error| error.of(source))?;
                 Ok(Self::Stored(Box::new(Profile { source: source.to_string(), ..profile })))
             }
         }

@@ -10,5 +10,4 @@ pub(crate) mod toml;
 pub(crate) mod yaml;
 
 pub(crate) use shapes::{OneOrMany, ScalarOrMap, present};
-#[allow(unused_imports)]
 pub(crate) use text::{decode_text, read_all, read_text};

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::address::{Address, Source};
 use super::file::{self, SNIFFED_BYTES};
-use super::format::text_input::{TextInput, damage};
+use super::format::stream::damage;
+use super::format::text_input::TextInput;
 use super::format::{InputFormat, split_name, workbook};
 use super::options::ReadOptions;
 use super::store::{self, file_system};

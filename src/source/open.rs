@@ -10,7 +10,7 @@ use super::dataset::Dataset;
 use super::file;
 use super::folder::Folder;
 use super::format::InputFormat;
-use super::format::text_input::{TextInput, damage};
+use super::format::stream::{Compression, Stream, damage};
 use super::limits;
 use super::options::ReadOptions;
 use super::reader::Reader;
@@ -54,7 +54,7 @@ fn open_address(address: &Address, name: &str, options: &ReadOptions) -> Result<
 /// The limit holds for the file as it is stored, and again as it is unpacked.
 fn read_profile(blob: Blob) -> Result<Vec<u8>> {
     limits::check_profile(blob.len())?;
-    let mut unpacked = TextInput::open(blob, None)?.stream()?.take(limits::PROFILE_BYTES + 1);
+    let mut unpacked = Stream::unpack(&blob, Compression::of(&blob)?)?.take(limits::PROFILE_BYTES + 1);
     let mut text = Vec::new();
     unpacked.read_to_end(&mut text).map_err(damage)?;
     limits::check_profile(text.len() as u64)?;

@@ -76,7 +76,7 @@ impl Table for SqliteTable {
             for (index, column) in columns.iter_mut().enumerate() {
                 let value = row.get_ref(index).map_err(failure)?;
                 write(value, column.is_boolean, &mut spool);
-                column.seen = column.seen.with(tag_of(value, column.is_boolean));
+                column.seen |= tag_of(value, column.is_boolean);
             }
             spool.end_row()?;
         }

@@ -10,7 +10,7 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::chunks::Chunk;
 use super::encoding::{self, Transcoder};
-pub(in crate::source) use super::stream::damage;
+use super::stream::damage;
 use super::stream::{Compression, Stream};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::ReadNote;

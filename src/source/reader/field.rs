@@ -19,10 +19,6 @@ bitflags! {
 impl Tags {
     /// Only nulls. Unlike `empty()`, it can stand in a pattern.
     pub const NONE: Self = Self::empty();
-
-    pub fn with(self, other: Self) -> Self {
-        self | other
-    }
 }
 
 /// What the source itself says of a column's type.
