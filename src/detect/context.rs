@@ -33,8 +33,6 @@ pub(super) struct Column<'a> {
     pub depth: Depth,
     /// The user left its values out, or they differ only within their tolerance.
     pub is_skipped: bool,
-    /// It alone is the key on which rows were matched.
-    pub is_key: bool,
     pub kept: Option<&'a KeptColumn>,
     pub retyping: Retyping,
     /// All empty below [`Depth::Values`].
@@ -64,7 +62,7 @@ impl<'a> Context<'a> {
                 let tolerance = kept.map(|kept| kept.tolerance).unwrap_or_default();
                 signals = Signals::measure(pair, is_key, tolerance, significance);
             }
-            columns.push(Column { pair: *pair, depth, is_skipped, is_key, kept, retyping, signals });
+            columns.push(Column { pair: *pair, depth, is_skipped, kept, retyping, signals });
         }
         let period_runs_on = columns.iter().any(|column| column.signals.extends_a_period());
         for column in &mut columns {

@@ -78,8 +78,8 @@ impl Entry {
 
     /// A dataset or sheet that came, went or moved is in no report's findings, and counts all the same.
     pub fn reaches(&self, gate: Gate) -> bool {
-        if let Some(least) = gate.least() {
-            return self.bump >= Some(least);
+        if gate != Gate::Any {
+            return gate.is_reached_by(self.bump);
         }
         let Some(report) = &self.report else { return true };
         self.bump.is_some() || self.status == Status::Renamed || gate.refusal(report.findings()).is_some()

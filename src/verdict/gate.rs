@@ -25,6 +25,10 @@ impl Gate {
         }
     }
 
+    pub fn is_reached_by(self, bump: Option<Severity>) -> bool {
+        bump.is_some() && bump >= self.least()
+    }
+
     /// Why these findings do not pass, if they do not.
     pub fn refusal(self, findings: &[Finding]) -> Option<String> {
         let cause = if let Some(least) = self.least() {
