@@ -6,6 +6,38 @@ use datasemver::{ChangeKind, Options, Profile, Severity, analyze, compare, profi
 
 use crate::support::{Folder, assert_same, fixture, keyed, kinds};
 
+/// What each pair deserves under the default rules. It is stated here so that no snapshot update can change it.
+const BUMPS: &[(ChangeKind, Option<Severity>)] = &[
+    (ChangeKind::ColumnRemoved, Some(Severity::Major)),
+    (ChangeKind::ColumnAdded, Some(Severity::Minor)),
+    (ChangeKind::ColumnRenamed, Some(Severity::Major)),
+    (ChangeKind::ColumnsSwapped, Some(Severity::Major)),
+    (ChangeKind::ColumnsReordered, Some(Severity::Patch)),
+    (ChangeKind::TypeChangedIncompatible, Some(Severity::Major)),
+    (ChangeKind::TypeChangedCompatible, Some(Severity::Patch)),
+    (ChangeKind::NullabilityRelaxed, Some(Severity::Minor)),
+    (ChangeKind::FormatChanged, Some(Severity::Major)),
+    (ChangeKind::RowCountIncreased, Some(Severity::Minor)),
+    (ChangeKind::RowCountDecreased, Some(Severity::Minor)),
+    (ChangeKind::NullsIntroduced, Some(Severity::Minor)),
+    (ChangeKind::NullsFixed, Some(Severity::Patch)),
+    (ChangeKind::NewCategoryAdded, Some(Severity::Minor)),
+    (ChangeKind::CategoryRemoved, Some(Severity::Minor)),
+    (ChangeKind::CategoryBalanceShift, Some(Severity::Major)),
+    (ChangeKind::DistributionShift, Some(Severity::Major)),
+    (ChangeKind::ValuesRescaled, Some(Severity::Major)),
+    (ChangeKind::OutliersIntroduced, Some(Severity::Major)),
+    (ChangeKind::PeriodExtended, Some(Severity::Minor)),
+    (ChangeKind::MinorStatChange, Some(Severity::Patch)),
+    (ChangeKind::CardinalityChanged, Some(Severity::Minor)),
+    (ChangeKind::UniquenessLost, Some(Severity::Major)),
+    (ChangeKind::ValuesChanged, Some(Severity::Patch)),
+    (ChangeKind::RowsModified, Some(Severity::Minor)),
+    (ChangeKind::RowsReplaced, Some(Severity::Minor)),
+    (ChangeKind::RowsCleaned, Some(Severity::Patch)),
+    (ChangeKind::LayoutChanged, None),
+];
+
 fn pair(kind: ChangeKind) -> [PathBuf; 2] {
     let extension = if kind == ChangeKind::NullabilityRelaxed { "parquet" } else { "csv" };
     ["old", "new"].map(|side| fixture(&format!("findings/{kind}/{side}.{extension}")))
@@ -39,7 +71,9 @@ fn each_pair_shows_its_finding() {
             .iter()
             .find(|finding| finding.change().kind() == *kind)
             .unwrap_or_else(|| panic!("no {kind} in {report}"));
-        told += &format!("{kind}: {:?}, {:?}\n  {}\n", report.bump(), kinds(&report), finding.change().description());
+        let (_, bump) = BUMPS.iter().find(|(known, _)| known == kind).unwrap_or_else(|| panic!("add {kind} to BUMPS"));
+        assert_eq!(report.bump(), *bump, "{report}");
+        told += &format!("{kind}: {:?}\n  {}\n", kinds(&report), finding.change().description());
     }
     insta::assert_snapshot!(told);
 }
