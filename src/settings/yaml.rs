@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_saphyr::budget::BudgetBreach;
+use serde_saphyr::granit_parser::{Scanner, StrInput, TokenType};
 use serde_saphyr::{Error as YamlError, Location, MergeKeyPolicy, NonFiniteFloatPolicy, Options, Spanned};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -30,7 +31,7 @@ pub(crate) struct Wording {
 pub(crate) struct Located<T> {
     pub value: T,
     pub line: u64,
-    /// For a scalar, the bytes that spell it.
+    /// For a scalar, the bytes that spell it in the text [`without_tags`].
     pub span: Range<usize>,
 }
 
@@ -48,6 +49,7 @@ fn byte_span(location: Location) -> Range<usize> {
 
 /// The one document in `text`. An empty file gives the default.
 pub(crate) fn parse<T: DeserializeOwned + Default>(text: &str, wording: &Wording) -> Result<Located<T>> {
+    let text = &without_tags(text);
     let documents: Vec<Located<T>> =
         serde_saphyr::from_str_multiple_with_options(text, options()).map_err(|error| {
             let line = error.locations().map_or(1, |locations| locations.defined_location.line());
@@ -58,6 +60,28 @@ pub(crate) fn parse<T: DeserializeOwned + Default>(text: &str, wording: &Wording
         return Err(error.on_line(second.line).advise("keep one document in a file"));
     }
     Ok(documents.into_iter().next().unwrap_or_else(|| Located { value: T::default(), line: 1, span: 0..0 }))
+}
+
+/// Type tags such as `!!int` are ignored, since what reads a value decides its type. The library cannot be told so.
+///
+/// Every line keeps its number.
+pub(crate) fn without_tags(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    let mut resume_at = 0;
+    // A mistake ends the scan, and the parser reports it.
+    for token in Scanner::new(StrInput::new(text)).map_while(|token| token.ok()) {
+        if let TokenType::Tag { .. } = token.token_type()
+            && let Some(tag) = token.span().byte_range()
+            && let Some(before) = text.get(resume_at..tag.start)
+            && let Some(after) = text.get(tag.end..)
+        {
+            kept.push_str(before);
+            // The spaces go too, or a tagged key would be indented further than its neighbours.
+            resume_at = text.len() - after.trim_start_matches([' ', '\t']).len();
+        }
+    }
+    kept.push_str(&text[resume_at..]);
+    kept
 }
 
 fn options() -> Options {
@@ -77,7 +101,6 @@ fn options() -> Options {
         merge_keys: MergeKeyPolicy::AsOrdinary,
         strict_booleans: true,
         leading_zero_numbers_as_strings: true,
-        ignore_binary_tag_for_string: true,
         non_finite_float_policy: NonFiniteFloatPolicy::PassThrough,
         with_snippet: false,
     }
@@ -105,9 +128,6 @@ fn explain(error: &YamlError, text: &str, wording: &Wording) -> Error {
         YamlError::SerdeInvalidType { expected: wanted, unexpected, .. } => {
             let found = if unexpected == "sequence" { "a list" } else { "nothing" };
             mistake(&format!("expected {wanted}, found {found}"))
-        }
-        YamlError::TaggedScalarCannotDeserializeIntoString { .. } => {
-            mistake("this value cannot have a type tag").advise("remove the tag, such as !!int")
         }
         YamlError::RecursiveReferencesRequireWeakTypes { .. } => mistake("an alias stands inside its own anchor"),
         YamlError::Budget { breach: BudgetBreach::Depth { .. }, .. } => {
@@ -156,6 +176,15 @@ mod tests {
     fn scalars_keep_their_spelling() {
         let names = parse::<Vec<String>>("[no, 007, 1.10, 2026-01-31, 'null', 0x1F]", &WORDING).unwrap();
         assert_eq!(names.value, ["no", "007", "1.10", "2026-01-31", "null", "0x1F"]);
+    }
+
+    #[test]
+    fn type_tags_are_ignored() {
+        let text = "!!map # é !!int\n!!str a: !!seq [!!int 007, &x !!float 1.10, *x]\nb: ['!!int 7', x !y, !own z]\n";
+        let lists = parse::<std::collections::BTreeMap<String, Vec<String>>>(text, &WORDING).unwrap().value;
+        assert_eq!(lists["a"], ["007", "1.10", "1.10"]);
+        assert_eq!(lists["b"], ["!!int 7", "x !y", "z"]);
+        assert_eq!(failure("a: !!int\n  1\n!!str a: 3\n"), "line 3: 'a' appears twice");
     }
 
     #[test]

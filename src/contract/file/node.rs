@@ -27,6 +27,7 @@ pub(super) enum Value {
 
 impl Node {
     pub(super) fn parse(text: &str) -> Result<Self> {
+        let text = &yaml::without_tags(text);
         let mut root: Self = yaml::parse(text, &WORDING)?;
         root.restore_spelling(text);
         Ok(root)
@@ -215,5 +216,12 @@ mod tests {
         let root = Node::parse("é: [no, True, 007, &x 1.10, *x, 1_0, .inf, 1e999, 99999999999999999999, ~]").unwrap();
         let flow = r#"{"é":["no","True","007","1.10","1.10","1_0",".inf","1e999","99999999999999999999",null]}"#;
         assert_eq!(root.to_flow(), flow);
+    }
+
+    #[test]
+    fn type_tags_change_no_value() {
+        let root =
+            Node::parse("[!!timestamp 2026-01-31, !!str 1.10, !!int 7, !!bool yes, !!binary aGk=, 2.50]").unwrap();
+        assert_eq!(root.to_flow(), r#"["2026-01-31","1.10","7","yes","aGk=","2.50"]"#);
     }
 }
