@@ -30,6 +30,12 @@ pub(super) enum Fit {
     Unknown,
 }
 
+impl Fit {
+    fn holds_if(holds: bool) -> Self {
+        if holds { Self::Holds } else { Self::Differs }
+    }
+}
+
 /// Bounds how deep lists of lists are followed.
 const LONGEST_NAME: usize = 200;
 
@@ -74,44 +80,18 @@ const NAMES: [(&str, &[&str]); 31] = [
 impl DataType {
     pub fn parse(written: &str) -> Result<Self> {
         let lower = written.trim().to_lowercase();
-        let in_brackets = |start| lower.strip_prefix(start)?.strip_suffix('>');
-        if let Some(element) = lower.strip_suffix("[]").or(in_brackets("array<")).or(in_brackets("list<")) {
-            let element = (lower.len() < LONGEST_NAME).then(|| Self::parse(element).ok()).flatten();
-            let logical =
-                LogicalType::Other(element.map_or("list".into(), |element| format!("list<{}>", element.logical)));
-            return Ok(Self {
-                written: written.into(),
-                detail: if logical.to_string() == "list" { lower } else { String::new() },
-                logical,
-                is_loose: false,
-            });
+        if let Some(element) = written_element(&lower) {
+            return Ok(Self::list(written, &lower, element));
         }
-        let (before, rest) = lower.split_once('(').unwrap_or((&lower, ")"));
-        let (arguments, after) = rest.split_once(')').unwrap_or(("?", ""));
-        let name = before.split_whitespace().chain(after.split_whitespace()).collect::<Vec<_>>().join(" ");
-        let known = NAMES.iter().find(|(_, names)| names.contains(&&*name));
-        let Some((logical, _)) = known else {
+        let (name, arguments) = split_arguments(&lower);
+        let Some((profile_name, _)) = NAMES.iter().find(|(_, names)| names.contains(&name.as_str())) else {
             let names: Vec<_> = NAMES.iter().flat_map(|(_, names)| names.iter().copied()).collect();
-            return Err(
-                Error::usage(format_args!("unknown type {}", quoted(written))).advise(suggestion(&name, &names))
-            );
+            let error = Error::usage(format_args!("unknown type {}", quoted(written)));
+            return Err(error.advise(suggestion(&name, &names)));
         };
-        let malformed = || {
-            Error::usage(format_args!("the size in {} is malformed", quoted(written)))
-                .advise("write varchar(20) or numeric(18,4)")
-        };
-        let logical = match LogicalType::from((*logical).to_owned()) {
-            logical if matches!(arguments.trim(), "" | "max") => logical,
-            LogicalType::String { .. } => {
-                LogicalType::String { limit: Some(arguments.trim().parse().map_err(|_| malformed())?) }
-            }
-            LogicalType::Numeric => {
-                let (precision, scale) = arguments.split_once(',').unwrap_or((arguments, "0"));
-                let sizes = precision.trim().parse().ok().zip(scale.trim().parse().ok());
-                sizes.map(|(precision, scale)| LogicalType::Decimal { precision, scale }).ok_or_else(malformed)?
-            }
-            LogicalType::Int { bits: 8, .. } if arguments == "1" => LogicalType::Bool,
-            logical => logical,
+        let Some(logical) = with_size(LogicalType::from((*profile_name).to_owned()), arguments) else {
+            let error = Error::usage(format_args!("the size in {} is malformed", quoted(written)));
+            return Err(error.advise("write varchar(20) or numeric(18,4)"));
         };
         let detail = match (&logical, name.as_str()) {
             (_, "money" | "struct" | "map") => format!("{name}{arguments}"),
@@ -119,6 +99,19 @@ impl DataType {
             _ => String::new(),
         };
         Ok(Self { written: written.into(), logical, is_loose: false, detail })
+    }
+
+    /// A list of an unknown type is still a list, told from others by how it is written.
+    fn list(written: &str, lower: &str, element: &str) -> Self {
+        let mut name = String::from("list");
+        let mut detail = lower.to_owned();
+        if lower.len() < LONGEST_NAME
+            && let Ok(element) = Self::parse(element)
+        {
+            name = format!("list<{}>", element.logical);
+            detail.clear();
+        }
+        Self { written: written.into(), logical: LogicalType::Other(name), is_loose: false, detail }
     }
 
     pub fn loose(written: &str, logical: LogicalType) -> Self {
@@ -134,7 +127,8 @@ impl DataType {
             LogicalType::Other(name) => other_kind(name).into(),
             other => other.to_string(),
         };
-        Some((*NAMES.iter().find(|(name, _)| *name == plain)?.1.first()?).into())
+        let (_, sql_names) = NAMES.iter().find(|(name, _)| *name == plain)?;
+        sql_names.first().map(ToString::to_string)
     }
 
     pub fn family(&self) -> Family {
@@ -147,11 +141,11 @@ impl DataType {
 
     /// Whether this says more exactly what `loose` left open.
     pub fn refines(&self, loose: &Self) -> bool {
-        loose.is_loose
-            && !self.is_loose
-            && (same_kind(&self.logical, &loose.logical)
-                || self.serves(loose)
-                || loose.logical == LogicalType::Numeric && self.family() == Family::Number)
+        if !loose.is_loose || self.is_loose {
+            return false;
+        }
+        let names_a_number = loose.logical == LogicalType::Numeric && self.family() == Family::Number;
+        names_a_number || same_kind(&self.logical, &loose.logical) || self.serves(loose)
     }
 
     /// Whether a consumer that expects `wanted` can read every value of this type.
@@ -163,57 +157,69 @@ impl DataType {
     /// A database's types are held to the letter. Those of a file are often a library's default,
     /// so there the values decide on width.
     pub fn fit(&self, found: &LogicalType, typing: Typing, format: Format) -> Fit {
-        use LogicalType::{Bool, Date, Null, Other, String, Timestamp};
-        let holds_if = |holds| if holds { Fit::Holds } else { Fit::Differs };
-        let is_database = format.is_server() && !self.is_loose;
-        let (is_declared, is_inferred) =
-            (typing == Typing::Declared, matches!(typing, Typing::Inferred | Typing::Legacy));
+        use LogicalType::{Null, Other, String, Timestamp};
+        let is_strict = format.is_server() && !self.is_loose;
         match (found, &self.logical) {
             (Null, _) => Fit::Holds,
             (Other(found), Other(promised)) if other_kind(found) == "list" && promised.starts_with("list<") => {
-                match element_of(found).zip(element_of(promised)) {
-                    Some((found, logical)) => match (Self { logical, ..self.clone() }).fit(&found, typing, format) {
-                        Fit::ByValue => Fit::Unknown,
-                        fit => fit,
-                    },
-                    None => Fit::Unknown,
-                }
+                self.fit_of_elements(found, promised, typing, format)
             }
             (Other(found), Other(promised)) => {
-                holds_if(other_kind(found) == promised || (promised == "json" && other_kind(found) == "list"))
+                let kind = other_kind(found);
+                Fit::holds_if(kind == promised || (kind == "list" && promised == "json"))
             }
-            (Other(found), String { .. }) => holds_if(self.is_loose || found == "enum"),
-            // MariaDB's JSON is text, and MySQL's only type with a zone is named timestamp.
-            (String { .. }, Other(promised)) if is_database => holds_if(format == Format::MySql && promised == "json"),
-            (Timestamp { zone: found }, Timestamp { zone: promised }) => holds_if(match (found, promised) {
-                (Some(_), None) => !is_database || format == Format::MySql,
-                (None, Some(_)) => {
-                    self.is_loose || matches!(format, Format::Workbook | Format::Sqlite) || typing == Typing::Legacy
-                }
-                _ => true,
-            }),
-            (found, promised) if is_database => holds_if(same_kind(found, promised) && found.widens_to(promised)),
+            (Other(found), String { .. }) => Fit::holds_if(self.is_loose || found == "enum"),
+            // MariaDB's JSON is text.
+            (String { .. }, Other(promised)) if is_strict => {
+                Fit::holds_if(format == Format::MySql && promised == "json")
+            }
+            // MySQL's only type with a zone is named timestamp.
+            (Timestamp { zone: Some(_) }, Timestamp { zone: None }) => {
+                Fit::holds_if(!is_strict || format == Format::MySql)
+            }
+            (Timestamp { zone: None }, Timestamp { zone: Some(_) }) => {
+                let keeps_no_zone = matches!(format, Format::Workbook | Format::Sqlite) || typing == Typing::Legacy;
+                Fit::holds_if(self.is_loose || keeps_no_zone)
+            }
+            (Timestamp { .. }, Timestamp { .. }) => Fit::Holds,
+            (found, promised) if is_strict => Fit::holds_if(same_kind(found, promised) && found.widens_to(promised)),
+            _ => self.lenient_fit(found, typing, format),
+        }
+    }
+
+    /// The elements of a list are never read, so only their type can decide.
+    fn fit_of_elements(&self, found_list: &str, promised_list: &str, typing: Typing, format: Format) -> Fit {
+        let (Some(found), Some(promised)) = (element_of(found_list), element_of(promised_list)) else {
+            return Fit::Unknown;
+        };
+        let element = Self { logical: promised, ..self.clone() };
+        match element.fit(&found, typing, format) {
+            Fit::ByValue => Fit::Unknown,
+            fit => fit,
+        }
+    }
+
+    /// The fit of a file's column, or of any column to a loose type.
+    fn lenient_fit(&self, found: &LogicalType, typing: Typing, format: Format) -> Fit {
+        use LogicalType::{Bool, Date, Decimal, Int, Other, String, Timestamp};
+        let is_declared = typing == Typing::Declared;
+        let is_inferred = matches!(typing, Typing::Inferred | Typing::Legacy);
+        let was_text = is_inferred || matches!(found, String { .. });
+        match (found, &self.logical) {
             (Timestamp { .. }, Date) if self.is_loose => Fit::Holds,
-            (Date, Timestamp { .. }) if !is_declared => self.fit(&LogicalType::timestamp(None), typing, format),
-            (Date, Timestamp { .. }) => Fit::Differs,
+            (Date, Timestamp { .. }) if is_declared => Fit::Differs,
+            (Date, Timestamp { .. }) => self.fit(&LogicalType::timestamp(None), typing, format),
             (Bool, promised) if promised.family() == Family::Number => Fit::Differs,
-            (found, Other(kind))
-                if (is_inferred || matches!(found, String { .. }))
-                    && !matches!(other_kind(kind), "uuid" | "json" | "list" | "time") =>
-            {
-                Fit::Unknown
-            }
+            (_, Other(name)) if was_text && !is_recognised_in_text(name) => Fit::Unknown,
             (found, promised) if found == promised => Fit::Holds,
-            (found, promised) if is_declared && promised.is_integer() && !found.is_integer() => {
-                if matches!(found, LogicalType::Decimal { scale: 0, .. }) { Fit::ByValue } else { Fit::Differs }
-            }
-            (found, promised) if found.family() == promised.family() => Fit::ByValue,
-            _ if is_inferred => Fit::ByValue,
+            (Decimal { scale: 0, .. }, promised) if promised.is_integer() => Fit::ByValue,
+            (found, promised) if is_declared && promised.is_integer() && !found.is_integer() => Fit::Differs,
+            (found, promised) if is_inferred || found.family() == promised.family() => Fit::ByValue,
             // JSON and SQLite have no dates, and SQLite has no booleans.
             (String { .. }, Date | Timestamp { .. }) | (Date | Timestamp { .. }, String { .. }) if !is_declared => {
                 Fit::ByValue
             }
-            (LogicalType::Int { .. }, Bool) if format == Format::Sqlite => Fit::ByValue,
+            (Int { .. }, Bool) if format == Format::Sqlite => Fit::ByValue,
             _ => Fit::Differs,
         }
     }
@@ -225,11 +231,7 @@ impl DataType {
             (Cell::Text(flag @ (b"t" | b"f")), Family::Bool) => Some(Cell::Int((flag == b"t").into())),
             (Cell::Text(text), Family::Bool) => parse_bool(trim(text)).map(|flag| Cell::Int(flag.into())),
             (Cell::Text(text), Family::Time) => instant(trim(text)).map(Cell::Time),
-            (Cell::Text(text), Family::Number) => Some(match number::parse(trim(text))? {
-                number::Number::Int(value) => Cell::Int(value),
-                number::Number::Float(value) => Cell::float(value),
-                number::Number::Exact(nearest, _) => Cell::Exact(nearest, std::str::from_utf8(trim(text)).ok()?),
-            }),
+            (Cell::Text(text), Family::Number) => number_in(trim(text)),
             (Cell::Time(_), Family::Bool | Family::Number) => None,
             (Cell::Int(_) | Cell::Float(_) | Cell::Exact(..), Family::Time) => None,
             _ => Some(cell),
@@ -242,38 +244,109 @@ impl DataType {
             (_, Cell::Null) => true,
             (LogicalType::Bool, _) => matches!(cell, Cell::Int(0 | 1)),
             (LogicalType::Int { bits, signed }, _) => {
-                let whole = match cell {
-                    Cell::Int(value) => Some(i128::from(value)),
-                    Cell::Exact(_, digits) => digits.parse().ok(),
-                    Cell::Float(value) => (value.fract() == 0.0).then_some(value as i128),
-                    _ => None,
-                };
+                let Some(whole) = whole_number(cell) else { return false };
                 let least = if *signed { -(1 << (bits - 1)) } else { 0 };
-                whole.is_some_and(|whole| self.is_loose || (least..least + (1_i128 << bits)).contains(&whole))
+                self.is_loose || (least..least + (1_i128 << bits)).contains(&whole)
             }
-            (LogicalType::Decimal { precision, scale }, _) => cell.to_decimal().is_some_and(|value| {
-                let value = value.normalized();
-                let (places, scale) = (value.fractional_digit_count(), i64::from(*scale));
-                cell == Cell::Int(0)
-                    || (places <= scale && value.digits() as i64 - places <= i64::from(*precision) - scale)
-            }),
+            (LogicalType::Decimal { precision, scale }, _) => {
+                fits_decimal(cell, i64::from(*precision), i64::from(*scale))
+            }
             (LogicalType::Date, Cell::Time(nanos)) => {
                 self.is_loose || nanos % i128::from(NANOS_PER_SECOND * SECONDS_PER_DAY) == 0
             }
             (LogicalType::String { limit: Some(limit) }, Cell::Text(text)) => characters(text) <= *limit as usize,
             (LogicalType::Float { bits: 32 }, Cell::Float(value)) => !value.is_finite() || (value as f32).is_finite(),
-            (LogicalType::Other(name), Cell::Text(text)) => match other_kind(name) {
-                "uuid" => is_uuid(text),
-                "json" => serde_json::from_slice::<serde::de::IgnoredAny>(text).is_ok(),
-                "list" => matches!(trim(text), [b'[', .., b']'] | [b'{', .., b'}']),
-                "time" => std::str::from_utf8(trim(text)).is_ok_and(|text| text.parse::<jiff::civil::Time>().is_ok()),
-                _ => true,
-            },
+            (LogicalType::Other(name), Cell::Text(text)) => spells_other(name, text),
             _ => true,
         }
     }
 }
 
+/// The `int` of `int[]`, `array<int>` or `list<int>`.
+fn written_element(written: &str) -> Option<&str> {
+    if let Some(element) = written.strip_suffix("[]") {
+        return Some(element);
+    }
+    let rest = written.strip_prefix("array<").or(written.strip_prefix("list<"))?;
+    rest.strip_suffix('>')
+}
+
+/// The name, and what stands in brackets: `int(11) unsigned` gives `int unsigned` and `11`.
+fn split_arguments(written: &str) -> (String, &str) {
+    let (before, rest) = written.split_once('(').unwrap_or((written, ")"));
+    // A bracket that is never closed gives an argument that is no size.
+    let (arguments, after) = rest.split_once(')').unwrap_or(("?", ""));
+    let words: Vec<_> = before.split_whitespace().chain(after.split_whitespace()).collect();
+    (words.join(" "), arguments)
+}
+
+/// `None` if the type takes a size and `arguments` is not one.
+fn with_size(logical: LogicalType, arguments: &str) -> Option<LogicalType> {
+    if matches!(arguments.trim(), "" | "max") {
+        return Some(logical);
+    }
+    match logical {
+        LogicalType::String { .. } => {
+            let limit = arguments.trim().parse().ok()?;
+            Some(LogicalType::String { limit: Some(limit) })
+        }
+        LogicalType::Numeric => {
+            let (precision, scale) = arguments.split_once(',').unwrap_or((arguments, "0"));
+            let precision = precision.trim().parse().ok()?;
+            let scale = scale.trim().parse().ok()?;
+            Some(LogicalType::Decimal { precision, scale })
+        }
+        // MySQL's boolean.
+        LogicalType::Int { bits: 8, .. } if arguments == "1" => Some(LogicalType::Bool),
+        logical => Some(logical),
+    }
+}
+
+fn number_in(text: &[u8]) -> Option<Cell<'_>> {
+    match number::parse(text)? {
+        number::Number::Int(value) => Some(Cell::Int(value)),
+        number::Number::Float(value) => Some(Cell::float(value)),
+        number::Number::Exact(nearest, _) => Some(Cell::Exact(nearest, std::str::from_utf8(text).ok()?)),
+    }
+}
+
+fn whole_number(cell: Cell<'_>) -> Option<i128> {
+    match cell {
+        Cell::Int(value) => Some(i128::from(value)),
+        Cell::Exact(_, digits) => digits.parse().ok(),
+        Cell::Float(value) if value.fract() == 0.0 => Some(value as i128),
+        _ => None,
+    }
+}
+
+fn fits_decimal(cell: Cell<'_>, precision: i64, scale: i64) -> bool {
+    // Zero counts as one digit, but needs no room before the point.
+    if cell == Cell::Int(0) {
+        return true;
+    }
+    let Some(value) = cell.to_decimal() else { return false };
+    let value = value.normalized();
+    let after_point = value.fractional_digit_count();
+    let before_point = value.digits() as i64 - after_point;
+    after_point <= scale && before_point <= precision - scale
+}
+
+/// Whether [`spells_other`] can tell a value of this type from any other text.
+fn is_recognised_in_text(name: &str) -> bool {
+    matches!(other_kind(name), "uuid" | "json" | "list" | "time")
+}
+
+fn spells_other(name: &str, text: &[u8]) -> bool {
+    match other_kind(name) {
+        "uuid" => is_uuid(text),
+        "json" => serde_json::from_slice::<serde::de::IgnoredAny>(text).is_ok(),
+        "list" => matches!(trim(text), [b'[', .., b']'] | [b'{', .., b'}']),
+        "time" => std::str::from_utf8(trim(text)).is_ok_and(|text| text.parse::<jiff::civil::Time>().is_ok()),
+        _ => true,
+    }
+}
+
+/// The length of UTF-8 text: its bytes, less those that continue a character.
 pub(super) fn characters(text: &[u8]) -> usize {
     text.iter().filter(|byte| **byte & 0xC0 != 0x80).count()
 }
