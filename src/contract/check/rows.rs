@@ -26,6 +26,9 @@ struct RowChecks<'a> {
     options: &'a CheckOptions,
 }
 
+/// Holds the hashes of one test's keys. A test that is not on keys has none.
+type KeySorter<'a> = Option<Box<dyn Sorter<u128> + 'a>>;
+
 /// What one thread saw.
 struct Tally {
     batches: BTreeMap<usize, u64>,
@@ -44,63 +47,30 @@ pub(super) fn check(
     backend: &dyn Backend,
     options: &CheckOptions,
 ) -> Result<Checked> {
-    let (mut plan, sorters, mut tally) = table.settle(|table| {
+    let (row_checks, sorters, mut tally) = table.settle(|table| {
         table.progress().begin("Checking", table.name());
-        let plan = RowChecks::new(contract, table, options);
-        let sorters: Vec<_> = plan.tests.iter().map(|test| test.is_on_keys().then(|| backend.hashes())).collect();
-        let tallies = table.scan(|| plan.tally(), |tally, batch| plan.add(tally, batch, &sorters))?;
-        let tally = tallies.into_iter().fold(plan.tally(), Tally::merge);
-        Ok((plan, sorters, tally))
+        let row_checks = RowChecks::new(contract, table, options);
+        let sorters = row_checks.sorters(backend);
+        let tallies = table.scan(|| row_checks.tally(), |tally, batch| row_checks.add(tally, batch, &sorters))?;
+        let tally = tallies.into_iter().fold(row_checks.tally(), Tally::merge);
+        Ok((row_checks, sorters, tally))
     })?;
-    let rows = tally.batches.values().sum();
+
     let mut suspects = Vec::new();
-    for (test, sorter) in plan.tests.iter().zip(sorters) {
-        suspects.push(match (sorter, &test.clause.guarantee) {
-            (Some(sorter), Guarantee::References { table, column }) => {
-                match keys::locate(table, contract, source, options) {
-                    Some(parent) => keys::orphans(
-                        sorter,
-                        &parent,
-                        column,
-                        &plan.bindings.bound[test.columns[0]].data_type,
-                        options,
-                    )?,
-                    None => None,
-                }
-            }
-            (sorter, _) => sorter.map(keys::repeats).transpose()?,
-        });
+    for (test, sorter) in row_checks.tests.iter().zip(sorters) {
+        suspects.push(row_checks.bad_keys(test, sorter, contract, source)?);
     }
     if suspects.iter().flatten().any(|suspects| suspects.rows > 0) {
-        let shown = table
-            .settle(|table| table.scan(|| plan.tally(), |tally, batch| plan.find_suspects(tally, batch, &suspects)))?;
-        let counts: Vec<_> = tally.offenders.iter().map(|offenders| offenders.count).collect();
-        tally = shown.into_iter().fold(tally, Tally::merge);
-        for ((offenders, count), suspects) in tally.offenders.iter_mut().zip(counts).zip(&suspects) {
-            offenders.count = count + suspects.as_ref().map_or(0, |suspects| suspects.rows);
-        }
+        let tallies = table.settle(|table| {
+            table.scan(|| row_checks.tally(), |tally, batch| row_checks.find_suspects(tally, batch, &suspects))
+        })?;
+        let found = tallies.into_iter().fold(row_checks.tally(), Tally::merge);
+        tally.add_suspects(&suspects, found);
     }
 
-    let mut checks = std::mem::take(&mut plan.bindings.checks);
-    for (binding, misfits) in plan.bindings.bound.iter().zip(tally.misfits) {
-        checks.extend(binding.type_check(Some(misfits.count), misfits.examples(&tally.batches)));
-    }
-    for (index, (test, offenders)) in plan.tests.iter().zip(tally.offenders).enumerate() {
-        checks.push(match &test.clause.guarantee {
-            Guarantee::Fresh { seconds } => freshness(test.clause, *seconds, tally.newest[index], options.now),
-            Guarantee::RowCount => Check::counted(test.clause, rows, rows, Vec::new()),
-            Guarantee::References { table, .. } if suspects[index].is_none() => {
-                Check::not_run(test.clause, format_args!("name its data with --table {}=SOURCE", printable(table)))
-            }
-            _ => Check::counted(test.clause, offenders.count, rows, offenders.examples(&tally.batches)),
-        });
-    }
-    checks.extend(plan.not_run);
-    Ok(Checked {
-        checks,
-        rows,
-        notes: plan.bindings.notes.into_iter().chain(table.notes().iter().map(ToString::to_string)).collect(),
-    })
+    let mut checked = row_checks.conclude(tally, &suspects);
+    checked.notes.extend(table.notes().iter().map(ToString::to_string));
+    Ok(checked)
 }
 
 /// Whether `NA` is one of the column's accepted values, and so is no null there.
@@ -147,6 +117,50 @@ impl<'a> RowChecks<'a> {
         Self { bindings, variants, tests, not_run, options }
     }
 
+    fn sorters<'b>(&self, backend: &'b dyn Backend) -> Vec<KeySorter<'b>> {
+        self.tests.iter().map(|test| if test.is_on_keys() { Some(backend.hashes()) } else { None }).collect()
+    }
+
+    /// The keys that repeat, or that refer to nothing. `None` for any other test, or without the other table's rows.
+    fn bad_keys(
+        &self,
+        test: &Test<'_>,
+        sorter: KeySorter<'_>,
+        contract: &Contract,
+        source: &Source,
+    ) -> Result<Option<Suspects>> {
+        let Some(sorter) = sorter else { return Ok(None) };
+        let Guarantee::References { table, column } = &test.clause.guarantee else {
+            return keys::repeats(sorter).map(Some);
+        };
+        let Some(parent) = keys::locate(table, contract, source, self.options) else { return Ok(None) };
+        let data_type = &self.bindings.bound[test.columns[0]].data_type;
+        keys::orphans(sorter, &parent, column, data_type, self.options)
+    }
+
+    fn conclude(self, tally: Tally, suspects: &[Option<Suspects>]) -> Checked {
+        let rows = tally.batches.values().sum();
+        let mut checks = self.bindings.checks;
+        for (binding, misfits) in self.bindings.bound.iter().zip(tally.misfits) {
+            if let Some(check) = binding.type_check(Some(misfits.count), misfits.examples(&tally.batches)) {
+                checks.push(check);
+            }
+        }
+        for (index, offenders) in tally.offenders.into_iter().enumerate() {
+            let clause = self.tests[index].clause;
+            checks.push(match &clause.guarantee {
+                Guarantee::Fresh { seconds } => freshness(clause, *seconds, tally.newest[index], self.options.now),
+                Guarantee::RowCount => Check::counted(clause, rows, rows, Vec::new()),
+                Guarantee::References { table, .. } if suspects[index].is_none() => {
+                    Check::not_run(clause, format_args!("name its data with --table {}=SOURCE", printable(table)))
+                }
+                _ => Check::counted(clause, offenders.count, rows, offenders.examples(&tally.batches)),
+            });
+        }
+        checks.extend(self.not_run);
+        Checked { checks, rows, notes: self.bindings.notes }
+    }
+
     fn tally(&self) -> Tally {
         let none = Offenders::new(self.options.most_examples);
         Tally {
@@ -170,24 +184,22 @@ impl<'a> RowChecks<'a> {
     fn spell(&self, columns: &[Column], places: &[usize], row: usize) -> Option<String> {
         let values: Vec<_> =
             places.iter().map(|place| columns[*place].cell(row).spell(&self.variants[*place].logical)).collect();
-        let words = values.iter().map(|value| value.as_deref().unwrap_or("null"));
-        values.iter().any(Option::is_some).then(|| words.collect::<Vec<_>>().join(", "))
+        if values.iter().all(Option::is_none) {
+            return None;
+        }
+        let words: Vec<_> = values.iter().map(|value| value.as_deref().unwrap_or("null")).collect();
+        Some(words.join(", "))
     }
 
     /// `None` for a key with a null, which as in SQL equals no other.
     fn key(&self, columns: &[Column], test: &Test<'_>, row: usize, buffer: &mut Vec<u8>) -> Option<u128> {
         let cells = test.columns.iter().map(|place| self.bindings.bound[*place].value(columns[*place].cell(row)));
-        let mut is_whole = true;
-        let hash = keys::hash(cells.inspect(|cell| is_whole &= *cell != Cell::Null), buffer);
-        is_whole.then_some(hash)
+        let mut has_null = false;
+        let hash = keys::hash(cells.inspect(|cell| has_null |= *cell == Cell::Null), buffer);
+        if has_null { None } else { Some(hash) }
     }
 
-    fn add(
-        &self,
-        tally: &mut Tally,
-        batch: &mut Batch<'_>,
-        sorters: &[Option<Box<dyn Sorter<u128> + '_>>],
-    ) -> Scan<()> {
+    fn add(&self, tally: &mut Tally, batch: &mut Batch<'_>, sorters: &[KeySorter<'_>]) -> Scan<()> {
         let columns = self.read(batch)?;
         let index = batch.index();
         let rows = batch.rows();
@@ -195,9 +207,10 @@ impl<'a> RowChecks<'a> {
         let now = self.options.now.as_nanosecond();
         let mut buffer = Vec::new();
         tally.batches.insert(index, rows as u64);
-        for (place, binding) in
-            bound.iter().enumerate().filter(|(_, binding)| matches!(binding.fit, Fit::ByValue | Fit::Differs))
-        {
+        for (place, binding) in bound.iter().enumerate() {
+            if !matches!(binding.fit, Fit::ByValue | Fit::Differs) {
+                continue;
+            }
             columns[place].for_each_valid(|row| {
                 if !binding.admits(columns[place].cell(row)) {
                     tally.misfits[place].add((index, row), || self.spell(&columns, &[place], row));
@@ -228,10 +241,9 @@ impl<'a> RowChecks<'a> {
                 (_, Guarantee::NotNull) if columns[first].nulls() == 0 => {}
                 _ => {
                     for row in 0..rows {
-                        let other = |name: &str| {
-                            self.bindings
-                                .place(name)
-                                .map_or(Cell::Null, |place| bound[place].value(columns[place].cell(row)))
+                        let other = |name: &str| match self.bindings.place(name) {
+                            Some(place) => bound[place].value(columns[place].cell(row)),
+                            None => Cell::Null,
                         };
                         if test.is_broken_by(&bound[first], columns[first].cell(row), other, now, &mut buffer) {
                             offend(row);
@@ -259,6 +271,16 @@ impl<'a> RowChecks<'a> {
 }
 
 impl Tally {
+    /// Takes the counts from `suspects`, and only the examples from `found`, which saw just some of the keys.
+    fn add_suspects(&mut self, suspects: &[Option<Suspects>], found: Self) {
+        for (index, mut examples) in found.offenders.into_iter().enumerate() {
+            if let Some(suspects) = &suspects[index] {
+                examples.count = suspects.rows;
+                self.offenders[index].merge(examples);
+            }
+        }
+    }
+
     fn merge(mut self, other: Self) -> Self {
         self.batches.extend(other.batches);
         for (own, theirs) in self.misfits.iter_mut().zip(other.misfits) {
