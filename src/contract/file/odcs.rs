@@ -20,6 +20,9 @@ const OBJECT_KEYS: &str = "dataGranularityDescription";
 const PROPERTY_KEYS: &str = "primaryKey primaryKeyPosition logicalTypeOptions required unique partitioned partitionKeyPosition \
     classification encryptedName transformSourceObjects transformLogic transformDescription examples criticalDataElement items";
 
+const LOGICAL_TYPES: [&str; 9] =
+    ["string", "integer", "number", "boolean", "date", "timestamp", "time", "array", "object"];
+
 pub(super) fn read(root: &Node, table: Option<&str>) -> Result<Contract> {
     let api = root.get("apiVersion").unwrap_or(root);
     if !api.text().is_ok_and(|api| api.starts_with("v3.0") || api.starts_with("v3.1")) {
@@ -30,28 +33,13 @@ pub(super) fn read(root: &Node, table: Option<&str>) -> Result<Contract> {
     refuse_unknown(root, &[CONTRACT_KEYS])?;
     let object = choose_object(root, table)?;
     refuse_unknown(object, &[ELEMENT_KEYS, OBJECT_KEYS])?;
-    let notice = custom_property(root, ["breakingChangesRequire", "breaking_changes_require"])?;
-    let notice_given = custom_property(root, ["noticeGiven", "notice_given"])?;
-    let owner = root.get("team").and_then(|team| team.get("name"));
-    let mut reader = Reader {
-        object,
-        is_3_0: api.text()?.starts_with("v3.0"),
-        key: Vec::new(),
-        names: Vec::new(),
-        contract: Contract {
-            table: Some(physical_name(object)?.into()),
-            owner: owner.map(Node::text).transpose()?.map(String::from),
-            version: optional(root.get("version"), version)?.unwrap_or_default(),
-            notice_days: optional(notice, notice_days)?.unwrap_or(0),
-            notice_given: optional(notice_given, date)?,
-            ..Contract::default()
-        },
-    };
+    let is_3_0 = api.text()?.starts_with("v3.0");
+    let mut reader = Reader { object, is_3_0, key: Vec::new(), names: Vec::new(), contract: heading(root, object)? };
     for property in object.items("properties")? {
         reader.property(property, None)?;
     }
-    reader.key.sort_by(|a, b| a.0.total_cmp(&b.0));
-    reader.contract.add_primary_key(reader.key.drain(..).map(|(_, name)| name).collect());
+    reader.key.sort_by(|a, b| a.position.total_cmp(&b.position));
+    reader.contract.add_primary_key(reader.key.drain(..).map(|part| part.column).collect());
     for rule in object.items("quality")? {
         let clauses = odcs_quality::read(rule, None, |node| Ok(reader.column(node.text()?, node)?.name.clone()))?;
         reader.contract.clauses.extend(clauses);
@@ -65,17 +53,47 @@ pub(super) fn read(root: &Node, table: Option<&str>) -> Result<Contract> {
     Ok(reader.contract)
 }
 
+/// All of the contract but its columns and clauses.
+fn heading(root: &Node, object: &Node) -> Result<Contract> {
+    let notice = custom_property(root, ["breakingChangesRequire", "breaking_changes_require"])?;
+    let notice_given = custom_property(root, ["noticeGiven", "notice_given"])?;
+    let owner = root.get("team").and_then(|team| team.get("name"));
+    Ok(Contract {
+        table: Some(physical_name(object)?.into()),
+        owner: owner.map(Node::text).transpose()?.map(String::from),
+        version: optional(root.get("version"), version)?.unwrap_or_default(),
+        notice_days: optional(notice, notice_days)?.unwrap_or(0),
+        notice_given: optional(notice_given, date)?,
+        ..Contract::default()
+    })
+}
+
 struct Reader<'a> {
     object: &'a Node,
     is_3_0: bool,
-    key: Vec<(f64, String)>,
+    key: Vec<KeyPart>,
     /// Each property's name in the contract, and that of its column.
     names: Vec<(&'a str, String)>,
     contract: Contract,
 }
 
+struct KeyPart {
+    position: f64,
+    column: String,
+}
+
+/// A property that holds others, which are dotted columns.
+#[derive(Clone, Copy)]
+struct Parent<'a> {
+    column: &'a str,
+    is_required: bool,
+}
+
 fn optional<T>(node: Option<&Node>, read: impl FnOnce(&Scalar) -> Result<T>) -> Result<Option<T>> {
-    node.map(|node| read(&node.scalar()?)).transpose()
+    match node {
+        Some(node) => read(&node.scalar()?).map(Some),
+        None => Ok(None),
+    }
 }
 
 /// The value of the first custom property that has one of `names`.
@@ -103,11 +121,17 @@ fn refuse_unknown(node: &Node, keys: &[&str]) -> Result<()> {
 }
 
 fn name(element: &Node) -> Result<&str> {
-    element.get("name").ok_or_else(|| element.error("this element has no name").advise("add name: …"))?.text()
+    match element.get("name") {
+        Some(name) => name.text(),
+        None => Err(element.error("this element has no name").advise("add name: …")),
+    }
 }
 
 fn physical_name(element: &Node) -> Result<&str> {
-    element.get("physicalName").map_or_else(|| name(element), Node::text)
+    match element.get("physicalName") {
+        Some(physical) => physical.text(),
+        None => name(element),
+    }
 }
 
 fn choose_object<'a>(root: &'a Node, wanted: Option<&str>) -> Result<&'a Node> {
@@ -122,188 +146,248 @@ fn choose_object<'a>(root: &'a Node, wanted: Option<&str>) -> Result<&'a Node> {
             .error(format_args!("this contract describes several tables: {}", some_quoted(&names)))
             .advise("choose one, as in contract.yml#orders")),
         (_, Some(wanted)) => {
-            let is_wanted =
-                |object: &&Node| [name(object), physical_name(object)].iter().flatten().any(|name| *name == wanted);
-            objects.iter().find(is_wanted).ok_or_else(|| {
-                root.error(format_args!("this contract has no table {}", quoted(wanted)))
-                    .advise(suggestion(wanted, &names))
-            })
+            for (object, name) in objects.iter().zip(&names) {
+                if *name == wanted || physical_name(object).is_ok_and(|physical| physical == wanted) {
+                    return Ok(object);
+                }
+            }
+            let error = root.error(format_args!("this contract has no table {}", quoted(wanted)));
+            Err(error.advise(suggestion(wanted, &names)))
         }
     }
 }
 
 impl<'a> Reader<'a> {
     fn column(&self, name: &str, node: &Node) -> Result<&Field> {
-        let physical = self.names.iter().find(|(logical, _)| *logical == name);
-        self.contract.known_field(physical.map_or(name, |(_, physical)| physical), node.line)
+        let column = match self.names.iter().find(|(logical, _)| *logical == name) {
+            Some((_, physical)) => physical,
+            None => name,
+        };
+        self.contract.known_field(column, node.line)
     }
 
-    /// The properties of an object are dotted columns. `parent` tells whether that object is required.
-    fn property(&mut self, property: &'a Node, parent: Option<(&str, bool)>) -> Result<()> {
+    /// Keeps a promise about `column` that cannot be tested.
+    fn skip(&mut self, column: &str, what: &str, node: &Node) {
+        self.contract.clauses.push(unchecked(Some(column), what.into(), node));
+    }
+
+    fn property(&mut self, property: &'a Node, parent: Option<Parent<'_>>) -> Result<()> {
         refuse_unknown(property, &[ELEMENT_KEYS, PROPERTY_KEYS])?;
         let own_name = physical_name(property)?;
-        let column = parent.map_or(own_name.into(), |(parent, _)| format!("{parent}.{own_name}"));
-        let is_required = property.is_set("required")? && parent.is_none_or(|(_, is_required)| is_required);
-        let mut clauses = Vec::new();
-        let mut skip = |name: &str, node| clauses.push(unchecked(Some(&column), name.into(), node));
+        let column = match parent {
+            Some(parent) => format!("{}.{own_name}", parent.column),
+            None => own_name.to_owned(),
+        };
+        let mut is_required = false;
         if let Some(required) = property.get("required")
             && required.flag()?
-            && !is_required
         {
-            skip("a value wherever its optional parent is present", required);
+            is_required = parent.is_none_or(|parent| parent.is_required);
+            if !is_required {
+                self.skip(&column, "a value wherever its optional parent is present", required);
+            }
         }
         if let Some(elements) = property.get("items") {
-            skip("the items of an array", elements);
+            self.skip(&column, "the items of an array", elements);
         }
-        if let children @ [_, ..] = property.items("properties")? {
-            for key in ["required", "primaryKey", "unique", "quality", "logicalTypeOptions", "relationships"] {
-                if let Some(promise) = property.get(key)
-                    && promise.flag().unwrap_or(true)
-                {
-                    skip(&format!("{key} on an object"), promise);
-                }
+        if property.items("properties")?.is_empty() {
+            self.plain_property(property, &column, is_required)
+        } else {
+            self.nested_property(property, Parent { column: &column, is_required })
+        }
+    }
+
+    fn nested_property(&mut self, property: &'a Node, itself: Parent<'_>) -> Result<()> {
+        for key in ["required", "primaryKey", "unique", "quality", "logicalTypeOptions", "relationships"] {
+            if let Some(promise) = property.get(key)
+                && promise.flag().unwrap_or(true)
+            {
+                self.skip(itself.column, &format!("{key} on an object"), promise);
             }
-            self.contract.clauses.extend(clauses);
-            return children.iter().try_for_each(|child| self.property(child, Some((&column, is_required))));
         }
-        let field = Field { name: column.clone(), data_type: self.data_type(property, &mut skip)? };
-        let conditions = options(property, &field, &mut skip)?;
+        for child in property.items("properties")? {
+            self.property(child, Some(itself))?;
+        }
+        Ok(())
+    }
+
+    fn plain_property(&mut self, property: &'a Node, column: &str, is_required: bool) -> Result<()> {
+        let field = Field { name: column.into(), data_type: self.data_type(property, column)? };
+        let conditions = self.conditions(property, &field)?;
+        let clauses = &mut self.contract.clauses;
         if is_required {
-            clauses.push(Clause::on(&column, Guarantee::NotNull));
+            clauses.push(Clause::on(column, Guarantee::NotNull));
         }
         if property.is_set("unique")? {
-            clauses.push(Clause::on(&column, Guarantee::Unique));
+            clauses.push(Clause::on(column, Guarantee::Unique));
         }
         if !conditions.is_empty() {
-            clauses.push(Clause::on(&column, Guarantee::Invariant(Invariant { conditions })));
+            clauses.push(Clause::on(column, Guarantee::Invariant(Invariant { conditions })));
         }
         for rule in property.items("quality")? {
             clauses.extend(odcs_quality::read(rule, Some(&field), |name| Ok(name.text()?.into()))?);
         }
         if property.is_set("primaryKey")? {
-            let position = property.get("primaryKeyPosition").map_or(Ok(0.0), Node::number)?;
-            self.key.push((position, column.clone()));
+            let position = match property.get("primaryKeyPosition") {
+                Some(position) => position.number()?,
+                None => 0.0,
+            };
+            self.key.push(KeyPart { position, column: column.into() });
         }
-        self.contract.clauses.extend(clauses);
         self.contract.add_field(field, property.line)?;
-        self.names.push((name(property)?, column.clone()));
-        property.items("relationships")?.iter().try_for_each(|link| self.relationship(link, Some(&column)))
+        self.names.push((name(property)?, column.into()));
+        for link in property.items("relationships")? {
+            self.relationship(link, Some(column))?;
+        }
+        Ok(())
     }
 
     /// The physical type where it is known and agrees with the logical one, which is less exact.
-    fn data_type(&self, property: &'a Node, skip: &mut impl FnMut(&str, &'a Node)) -> Result<Option<DataType>> {
-        let logical = optional(property.get("logicalType"), |node| {
-            let kinds = ["string", "integer", "number", "boolean", "date", "timestamp", "time", "array", "object"];
-            let written = node.value.as_str();
-            match written {
-                // 3.0 has no other name for a timestamp.
-                "date" if !self.is_3_0 => DataType::parse(written),
-                _ if kinds.contains(&written) => {
-                    DataType::parse(written).map(|exact| DataType::loose(written, exact.logical))
-                }
-                _ => Err(mistake(node.line, format_args!("unknown logical type {}", quoted(written)))
-                    .advise(suggestion(written, &kinds))),
-            }
-        })?;
+    fn data_type(&mut self, property: &Node, column: &str) -> Result<Option<DataType>> {
+        let logical = optional(property.get("logicalType"), |written| self.logical_type(written))?;
         let Some(stated) = property.get("physicalType") else { return Ok(logical) };
-        let agrees = |physical: &DataType| {
-            logical.as_ref().is_none_or(|logical| {
-                logical.family() == physical.family()
-                    && (!logical.logical.is_integer()
-                        || matches!(physical.logical, LogicalType::Int { .. } | LogicalType::Decimal { scale: 0, .. }))
-            })
-        };
-        let physical = DataType::parse(stated.text()?).ok().filter(agrees);
-        if physical.is_none() {
-            skip(&format!("the physical type {}", quoted(stated.text()?)), stated);
+        let written = stated.text()?;
+        if let Ok(physical) = DataType::parse(written)
+            && logical.as_ref().is_none_or(|logical| agree(logical, &physical))
+        {
+            return Ok(Some(physical));
         }
-        Ok(physical.or(logical))
+        self.skip(column, &format!("the physical type {}", quoted(written)), stated);
+        Ok(logical)
     }
 
+    fn logical_type(&self, scalar: &Scalar) -> Result<DataType> {
+        let written = scalar.value.as_str();
+        if !LOGICAL_TYPES.contains(&written) {
+            let error = mistake(scalar.line, format_args!("unknown logical type {}", quoted(written)));
+            return Err(error.advise(suggestion(written, &LOGICAL_TYPES)));
+        }
+        let exact = DataType::parse(written)?;
+        // In 3.0 a date may be a timestamp, for which it has no other name.
+        if written == "date" && !self.is_3_0 {
+            return Ok(exact);
+        }
+        Ok(DataType::loose(written, exact.logical))
+    }
+
+    /// What `logicalTypeOptions` asks of each value.
+    fn conditions(&mut self, property: &Node, field: &Field) -> Result<Vec<Condition>> {
+        let Some(options) = property.get("logicalTypeOptions") else { return Ok(Vec::new()) };
+        // In 3.0 the exclusive options are flags on the bounds, and in 3.1 bounds of their own.
+        let is_set = |key| options.get(key).is_some_and(|node| node.flag().unwrap_or(false));
+        let mut conditions = Vec::new();
+        for (key, value) in options.entries()?.iter().filter(|(_, value)| !value.is_null()) {
+            let (term, operator) = match key.value.as_str() {
+                "exclusiveMinimum" | "exclusiveMaximum" if value.flag().is_ok() => continue,
+                "minimum" if !is_set("exclusiveMinimum") => (Term::Value, Operator::AtLeast),
+                "maximum" if !is_set("exclusiveMaximum") => (Term::Value, Operator::AtMost),
+                "minimum" | "exclusiveMinimum" => (Term::Value, Operator::Greater),
+                "maximum" | "exclusiveMaximum" => (Term::Value, Operator::Less),
+                "minLength" => (Term::Length, Operator::AtLeast),
+                "maxLength" => (Term::Length, Operator::AtMost),
+                other => {
+                    if other == "pattern"
+                        && let Ok(pattern) = Pattern::new(value.text().unwrap_or_default())
+                    {
+                        conditions.push(Condition::Matches(pattern));
+                    } else {
+                        self.skip(&field.name, &format!("the option {}", quoted(other)), value);
+                    }
+                    continue;
+                }
+            };
+            let bound = Literal::new(value.text()?);
+            let family = if term == Term::Length { Some(Family::Number) } else { field.family() };
+            if family.is_some_and(|family| bound.as_cell(family).is_none()) {
+                return Err(value
+                    .error(format_args!("{} is no bound for this type", quoted(&bound.text)))
+                    .advise("write a number, or a date as 2026-12-01"));
+            }
+            conditions.push(Condition::Compared(term, operator, Term::Literal(bound)));
+        }
+        Ok(conditions)
+    }
+
+    /// `own` is the column under which the link is written, if it is not under the table.
     fn relationship(&mut self, link: &Node, own: Option<&str>) -> Result<()> {
-        let shorthand = |key| link.get(key)?.text().ok().filter(|text| !text.contains(['/', '#']))?.rsplit_once('.');
-        let from = match (own, shorthand("from")) {
-            (None, Some((_, column))) => Some(self.column(column, link)?.name.clone()),
-            _ => own.map(String::from),
+        let from = match (own, link_end(link, "from")) {
+            (None, Some((_, column))) => Some(self.column(column, link)?.name.as_str()),
+            _ => own,
         };
-        self.contract.clauses.push(match (&from, shorthand("to")) {
+        let clause = match (from, link_end(link, "to")) {
             (Some(from), Some((table, column))) => {
                 Clause::on(from, Guarantee::References { table: table.into(), column: column.into() })
             }
             _ => unchecked(own, "a relationship of several columns, or by path".into(), link),
-        });
+        };
+        self.contract.clauses.push(clause);
         Ok(())
     }
 
     fn service_level(&mut self, term: &Node, root: &Node) -> Result<()> {
         let property = term.text_of("property")?.unwrap_or_default();
-        let element = term.get("element").or(root.get("slaDefaultElement")).map(Node::text).transpose()?;
-        let (table, column) = element.map_or((None, None), |element| match element.split_once('.') {
-            Some((table, column)) => (Some(table), Some(column)),
-            None => (None, Some(element)),
-        });
-        let names_another = |object: &Node| !std::ptr::eq(object, self.object) && name(object).ok() == table;
-        if root.items("schema")?.iter().any(names_another) {
-            return Ok(());
+        let element = term.get("element").or(root.get("slaDefaultElement"));
+        let mut column = element.map(Node::text).transpose()?;
+        if let Some((table, own_name)) = column.and_then(|element| element.split_once('.')) {
+            if self.is_another_table(table, root)? {
+                return Ok(());
+            }
+            column = Some(own_name);
         }
-        let unit = match term.text_of("unit")? {
-            Some("s" | "second" | "seconds") => Some(1),
-            Some("m" | "min" | "minute" | "minutes") => Some(60),
-            Some("h" | "hr" | "hour" | "hours") => Some(3600),
-            Some("d" | "day" | "days") => Some(86_400),
-            Some("w" | "week" | "weeks") => Some(7 * 86_400),
-            Some("y" | "yr" | "year" | "years") => Some(365 * 86_400),
-            _ => None,
-        };
+        let unit = term.text_of("unit")?.and_then(seconds_in);
         let is_lag = matches!(property.to_lowercase().as_str(), "latency" | "ly" | "freshness");
-        if is_lag
-            && let Some(column) = column
-            && !column.contains(',')
+        let clause = if is_lag
+            && let Some(field) = self.time_column(column, term)?
+            && let Some(value) = term.get("value")
+            && let Some(unit) = unit
         {
-            // A misspelt column would leave the lag unchecked.
-            self.column(column, term)?;
-        }
-        let field = column.map_or(self.contract.only_time_column(), |column| self.column(column, term).ok());
-        let field = field.filter(|field| field.family().is_none_or(|family| family == Family::Time));
-        let clause = match (is_lag, field, term.get("value"), unit) {
-            (true, Some(field), Some(value), Some(unit)) => Clause::on(&field.name, lag(&value.scalar()?, unit)?),
-            _ => unchecked(None, format!("the service level {}", quoted(property)), term),
+            Clause::on(&field.name, lag(&value.scalar()?, unit)?)
+        } else {
+            unchecked(None, format!("the service level {}", quoted(property)), term)
         };
         self.contract.clauses.push(clause);
         Ok(())
     }
+
+    fn is_another_table(&self, table: &str, root: &Node) -> Result<bool> {
+        let mut others = root.items("schema")?.iter().filter(|object| !std::ptr::eq(*object, self.object));
+        Ok(others.any(|object| name(object).is_ok_and(|name| name == table)))
+    }
+
+    /// The column on which a lag is measured, if `element` names one that can hold times.
+    fn time_column(&self, element: Option<&str>, term: &Node) -> Result<Option<&Field>> {
+        let field = match element {
+            None => self.contract.only_time_column(),
+            Some(several) if several.contains(',') => self.column(several, term).ok(),
+            // A misspelt column is an error, since it would leave the lag unchecked.
+            Some(column) => Some(self.column(column, term)?),
+        };
+        Ok(field.filter(|field| matches!(field.family(), None | Some(Family::Time))))
+    }
 }
 
-fn options<'a>(property: &'a Node, field: &Field, skip: &mut impl FnMut(&str, &'a Node)) -> Result<Vec<Condition>> {
-    let Some(options) = property.get("logicalTypeOptions") else { return Ok(Vec::new()) };
-    // In 3.0 the exclusive options are flags on the bounds, and in 3.1 bounds of their own.
-    let is_set = |key| options.get(key).is_some_and(|node| node.flag().unwrap_or(false));
-    let mut conditions = Vec::new();
-    for (key, value) in options.entries()?.iter().filter(|(_, value)| !value.is_null()) {
-        let (term, operator) = match key.value.as_str() {
-            "exclusiveMinimum" | "exclusiveMaximum" if value.flag().is_ok() => continue,
-            "minimum" if !is_set("exclusiveMinimum") => (Term::Value, Operator::AtLeast),
-            "maximum" if !is_set("exclusiveMaximum") => (Term::Value, Operator::AtMost),
-            "minimum" | "exclusiveMinimum" => (Term::Value, Operator::Greater),
-            "maximum" | "exclusiveMaximum" => (Term::Value, Operator::Less),
-            "minLength" => (Term::Length, Operator::AtLeast),
-            "maxLength" => (Term::Length, Operator::AtMost),
-            other => {
-                match (other, Pattern::new(value.text().unwrap_or_default())) {
-                    ("pattern", Ok(pattern)) => conditions.push(Condition::Matches(pattern)),
-                    _ => skip(&format!("the option {}", quoted(other)), value),
-                }
-                continue;
-            }
-        };
-        let bound = Literal::new(value.text()?);
-        let family = if term == Term::Length { Some(Family::Number) } else { field.family() };
-        if family.is_some_and(|family| bound.as_cell(family).is_none()) {
-            return Err(value
-                .error(format_args!("{} is no bound for this type", quoted(&bound.text)))
-                .advise("write a number, or a date as 2026-12-01"));
-        }
-        conditions.push(Condition::Compared(term, operator, Term::Literal(bound)));
+fn agree(logical: &DataType, physical: &DataType) -> bool {
+    let is_whole = matches!(physical.logical, LogicalType::Int { .. } | LogicalType::Decimal { scale: 0, .. });
+    logical.family() == physical.family() && (is_whole || !logical.logical.is_integer())
+}
+
+/// The table and the column at one end of a relationship, if it is written `table.column`.
+fn link_end<'a>(link: &'a Node, key: &str) -> Option<(&'a str, &'a str)> {
+    let written = link.get(key)?.text().ok()?;
+    if written.contains(['/', '#']) {
+        return None;
     }
-    Ok(conditions)
+    written.rsplit_once('.')
+}
+
+fn seconds_in(unit: &str) -> Option<u32> {
+    match unit {
+        "s" | "second" | "seconds" => Some(1),
+        "m" | "min" | "minute" | "minutes" => Some(60),
+        "h" | "hr" | "hour" | "hours" => Some(3600),
+        "d" | "day" | "days" => Some(86_400),
+        "w" | "week" | "weeks" => Some(7 * 86_400),
+        "y" | "yr" | "year" | "years" => Some(365 * 86_400),
+        _ => None,
+    }
 }
