@@ -65,10 +65,10 @@ impl Check {
         let is_schema = matches!(check, "column" | "type" | "not_null" | "primary_key" | "unique" | "change");
         Self {
             check,
-            column: (!columns.is_empty()).then(|| columns.join(", ")),
+            column: if columns.is_empty() { None } else { Some(columns.join(", ")) },
             kind: if is_schema { Kind::Schema } else { Kind::Behaviour },
             passes,
-            bad_rows: (passes == Some(true)).then_some(0),
+            bad_rows: if passes == Some(true) { Some(0) } else { None },
             examples: Vec::new(),
             message,
             renamed_to: None,
@@ -90,7 +90,8 @@ impl Check {
             _ => format!("{} break the promise of {clause}", counted(bad_rows, "row")),
         };
         let check = Self::new(clause.check(), &clause.columns, Some(passes), message);
-        Self { bad_rows: (!is_row_count).then_some(bad_rows), examples, ..check }
+        let bad_rows = if is_row_count { None } else { Some(bad_rows) };
+        Self { bad_rows, examples, ..check }
     }
 }
 
@@ -134,6 +135,9 @@ impl Checklist {
     /// Why a gate must refuse, if it must.
     pub fn refusal(&self) -> Option<String> {
         let failed = self.with(Standing::Failed).count() as u64;
-        (failed > 0).then(|| format!("{} of the contract {} failed", counted(failed, "check"), self.title))
+        if failed == 0 {
+            return None;
+        }
+        Some(format!("{} of the contract {} failed", counted(failed, "check"), self.title))
     }
 }

@@ -147,8 +147,11 @@ impl Proposal<'_> {
     }
 
     fn label_list(&self) -> Option<String> {
+        if self.labels.is_empty() {
+            return None;
+        }
         let labels: Vec<_> = self.labels.iter().map(|label| scalar(label)).collect();
-        (!labels.is_empty()).then(|| format!("[{}]", labels.join(", ")))
+        Some(format!("[{}]", labels.join(", ")))
     }
 }
 
@@ -160,7 +163,7 @@ fn labels(column: &ColumnProfile) -> Option<Vec<&str>> {
         && (2..=MOST_LABELS).contains(&labels.len())
         && labels.len() as u64 * ROWS_PER_LABEL <= column.values()
         && labels.iter().all(|label| label.len() <= LONGEST_LABEL);
-    is_closed_set.then_some(labels)
+    if is_closed_set { Some(labels) } else { None }
 }
 
 fn logical_type(logical: &LogicalType) -> Option<&'static str> {

@@ -64,7 +64,8 @@ pub(super) fn read(
     };
     let clause = |guarantee| {
         let is_plain = allowance.is_zero() && matches!(guarantee, Guarantee::Among(_) | Guarantee::Invariant(_));
-        Clause { columns: columns.clone(), guarantee, allowance: (!is_plain).then(|| allowance.clone()) }
+        let allowance = if is_plain { None } else { Some(allowance.clone()) };
+        Clause { columns: columns.clone(), guarantee, allowance }
     };
     Ok(guarantees.into_iter().map(clause).collect())
 }

@@ -48,7 +48,8 @@ pub(super) fn notice_days(scalar: &Scalar) -> Result<u32> {
     let days = match (count.parse::<u16>(), unit.trim_end_matches('s')) {
         (Ok(count), "day") => Some(u32::from(count)),
         (Ok(count), "week") => Some(u32::from(count) * 7),
-        _ => (text == "none").then_some(0),
+        _ if text == "none" => Some(0),
+        _ => None,
     };
     days.ok_or_else(|| {
         mistake(scalar.line, format_args!("{} is no notice period", quoted(&text))).advise("write 14_days_notice")

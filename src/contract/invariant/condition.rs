@@ -168,7 +168,8 @@ impl Condition {
                 let family = family.filter(|_| *term == Term::Value).unwrap_or(bound.likely_family());
                 bound.as_cell(family).zip(weak.as_cell(family)).and_then(|(bound, weak)| order(bound, weak))
             }
-            _ => (bound == weak_bound).then_some(Ordering::Equal),
+            _ if bound == weak_bound => Some(Ordering::Equal),
+            _ => None,
         };
         let Some(bounds) = bounds.filter(|_| term == weak_term) else { return false };
         operator.implies(*weak_operator, bounds)

@@ -140,7 +140,8 @@ impl<'a> Context<'a> {
 
         let zoned = clues.contains(DateClues::ZONED);
         let clock = zoned || clues.contains(DateClues::NAIVE);
-        let logical = if clock { LogicalType::timestamp(zoned.then_some("UTC")) } else { LogicalType::Date };
+        let zone = if zoned { Some("UTC") } else { None };
+        let logical = if clock { LogicalType::timestamp(zone) } else { LogicalType::Date };
         let spelling = Spelling { pattern, order };
         let reading = TimeReading { spelling, nanos_per_tick: clues.nanos_per_tick(), clock, zoned };
         let mut variant = Variant::inferred(logical, Reading::Time(reading));

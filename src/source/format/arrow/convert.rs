@@ -147,7 +147,8 @@ fn numbers<T: NativeType>(array: &dyn Array, read: impl Fn(T) -> Number) -> Resu
 fn floats(values: Buffer<f64>, array: &dyn Array) -> Raw {
     // Unlike `any`, a fold does not stop early, so it is vectorised.
     let has_nan = values.iter().fold(false, |found, value| found | value.is_nan());
-    let numbers: Option<Bitmap> = has_nan.then(|| values.iter().map(|value| !value.is_nan()).collect());
+    let numbers: Option<Bitmap> =
+        if has_nan { Some(values.iter().map(|value| !value.is_nan()).collect()) } else { None };
     let validity = combine_validities_and(array.validity(), numbers.as_ref());
     let column = Column::new(array.len(), Values::Float { values, exact: Vec::new() }, validity);
     Raw::Typed(Column { spelled_nulls: column.nulls() - array.null_count(), ..column })
@@ -164,7 +165,7 @@ fn expand<K: DictionaryKey>(array: &dyn Array) -> Result<Raw> {
             continue;
         };
         match (*key).try_into() {
-            Ok(key) if key < entries.len() => keys.push(entries.is_valid(key).then_some(key)),
+            Ok(key) if key < entries.len() => keys.push(if entries.is_valid(key) { Some(key) } else { None }),
             _ => return Err(undecodable("a key lies outside its dictionary")),
         }
     }

@@ -46,5 +46,5 @@ fn stated_range(statistics: &Statistics) -> Option<(f64, f64)> {
         Statistics::Double(stated) => (stated.min_value?, stated.max_value?),
         _ => return None,
     };
-    (least.is_finite() && most.is_finite()).then_some((least, most))
+    if least.is_finite() && most.is_finite() { Some((least, most)) } else { None }
 }
