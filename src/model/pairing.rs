@@ -26,9 +26,9 @@ pub(crate) struct Pairing<'a> {
 /// What speaks for a rename, the weakest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum RenameSign {
-    SimilarNameAndValues,
-    NearlySameValues,
-    SameValues,
+    SimilarName,
+    NearlySameContent,
+    SameFingerprint,
 }
 
 impl<'a> Pairing<'a> {
@@ -72,11 +72,11 @@ impl<'a> Pairing<'a> {
                 let pair = Pair::new(*old, *new);
                 let names = name_similarity(&old.column.name, &new.column.name);
                 let sign = if pair.same_values() == Some(true) && old.column.values() > 0 {
-                    RenameSign::SameValues
+                    RenameSign::SameFingerprint
                 } else if has_nearly_same_values(&pair) {
-                    RenameSign::NearlySameValues
+                    RenameSign::NearlySameContent
                 } else if names >= SIMILAR_NAME && pair.similarity() >= SIMILAR_VALUES {
-                    RenameSign::SimilarNameAndValues
+                    RenameSign::SimilarName
                 } else {
                     continue;
                 };
