@@ -14,6 +14,15 @@ minor:
   - values_rescaled
   - outliers_introduced
   - uniqueness_lost
+  - added_rows_differ
+  - rows_duplicated
+  - values_misjoined
+  - labels_recoded
+  - history_lost
+  - series_lost
+  - column_emptied
+  - window_moved
+  - precision_lost
   - distribution_shift
   - category_balance_shift
   - row_count_increased

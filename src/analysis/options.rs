@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::execution::engine::{Backend, Engine};
 use crate::execution::rows::RowOptions;
+use crate::model::UpdateKind;
 use crate::source::ReadOptions;
 use crate::verdict::{Rules, Version};
 
@@ -24,6 +25,8 @@ pub struct Options {
     pub current_version: Option<Version>,
     /// Whether and how rows are compared.
     pub rows: RowOptions,
+    /// How the new version was made from the old. If unset, the rows tell.
+    pub update: Option<UpdateKind>,
 }
 
 impl Options {

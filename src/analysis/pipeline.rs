@@ -113,5 +113,9 @@ fn judge(
     let identical = is_identical(&context, &changes);
     let notes = notes::gather(profiles, pairing, rows.as_ref(), identical, options);
     let notes = notes.iter().map(|note| crate::text::printable(&note.to_string()).into_owned()).collect();
-    Report::new(Comparison { profiles, pairing, changes, identical, rows, notes }, version, options.rules.clone())
+    Report::new(
+        Comparison { profiles, pairing, changes, identical, rows, notes, update: None, proven_unchanged: Vec::new() },
+        version,
+        options.rules.clone(),
+    )
 }

@@ -15,15 +15,43 @@ pub struct Change {
     pub(crate) column: Option<String>,
     pub(crate) description: String,
     pub(crate) evidence: Evidence,
-    /// The finding that this one follows from. Only the verdict sets it.
-    pub(crate) explained_by: Option<ChangeKind>,
+    /// What this finding follows from. Only the verdict sets it.
+    pub(crate) explained_by: Option<Cause>,
+    /// It rests on so few rows that came or went that chance alone could give it.
+    pub(crate) within_chance: bool,
     /// The other columns that it is about: a former name, the partner of a swap.
     pub(crate) also_about: Vec<String>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// Another finding, on the same column or on the whole dataset.
+    Finding(ChangeKind),
+    /// A routine update: rows came, went or moved as they usually do.
+    Update,
+}
+
+impl Cause {
+    /// Its name in the JSON report.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Finding(kind) => kind.id(),
+            Self::Update => "update",
+        }
+    }
+}
+
 impl Change {
     pub(crate) fn of_dataset(kind: ChangeKind, description: String) -> Self {
-        Self { kind, column: None, description, evidence: Evidence::None, explained_by: None, also_about: Vec::new() }
+        Self {
+            kind,
+            column: None,
+            description,
+            evidence: Evidence::None,
+            explained_by: None,
+            within_chance: false,
+            also_about: Vec::new(),
+        }
     }
 
     /// `predicate` completes "Column 'name' …".
@@ -93,7 +121,9 @@ impl Serialize for Change {
             metrics: IndexMap<&'a str, f64>,
             details: IndexMap<&'a str, serde_json::Value>,
             #[serde(skip_serializing_if = "Option::is_none")]
-            explained_by: Option<ChangeKind>,
+            explained_by: Option<&'static str>,
+            #[serde(skip_serializing_if = "std::ops::Not::not")]
+            within_chance: bool,
         }
         let json = Json {
             r#type: self.kind,
@@ -101,7 +131,8 @@ impl Serialize for Change {
             description: &self.description,
             metrics: self.metrics().collect(),
             details: self.details().into_iter().collect(),
-            explained_by: self.explained_by,
+            explained_by: self.explained_by.map(Cause::id),
+            within_chance: self.within_chance,
         };
         json.serialize(serializer)
     }

@@ -59,6 +59,15 @@ change_kinds! {
     RequiredColumnAdded "required_column_added",
     GuaranteeWithdrawn "guarantee_withdrawn",
     GuaranteeAdded "guarantee_added",
+    AddedRowsDiffer "added_rows_differ",
+    RowsDuplicated "rows_duplicated",
+    ValuesMisjoined "values_misjoined",
+    LabelsRecoded "labels_recoded",
+    HistoryLost "history_lost",
+    SeriesLost "series_lost",
+    ColumnEmptied "column_emptied",
+    WindowMoved "window_moved",
+    PrecisionLost "precision_lost",
 }
 
 impl fmt::Display for ChangeKind {

@@ -1,6 +1,8 @@
 //! The vocabulary that every other layer shares: values, profiles, the pairing of columns, findings
 //! and notes. Nothing here reads or writes a file, or knows where data comes from.
 
+mod added_values;
+mod alignment;
 mod cdf;
 mod change;
 mod change_kind;
@@ -13,21 +15,27 @@ mod fingerprint;
 mod footer;
 mod format;
 mod identifier;
+mod kept_values;
 mod layout;
 mod note;
 mod numbers;
 mod pair;
 mod pairing;
+mod period;
 mod profile;
 mod read_note;
 mod row_evidence;
 mod side;
 mod stray;
 pub(crate) mod thresholds;
+mod update;
 pub(crate) mod value;
 mod view;
 
+pub(crate) use added_values::{AddedValues, Mode, ModeKind, Rate, Step, Unknown};
+pub(crate) use alignment::{AlignedColumn, Alignment, Gap, LostSeries, Periods};
 pub(crate) use cdf::{Cdf, Knot, Slack};
+pub(crate) use change::Cause;
 pub use change::Change;
 pub use change_kind::ChangeKind;
 pub(crate) use column_name::{name_similarity, plain_name};
@@ -39,11 +47,13 @@ pub(crate) use fingerprint::Fingerprint;
 pub(crate) use footer::{Footer, FooterColumn};
 pub(crate) use format::Format;
 pub(crate) use identifier::{is_dense, is_identifier, is_named_like_an_id, key_rank};
+pub(crate) use kept_values::{KeptValues, MappedLabel};
 pub(crate) use layout::Layout;
 pub(crate) use note::Note;
 pub(crate) use numbers::{Grid, Numbers, QUANTILE_LEVELS};
 pub(crate) use pair::{Pair, Placed};
 pub(crate) use pairing::Pairing;
+pub(crate) use period::{CALENDARS, EPOCHS, period_ordinal};
 pub(crate) use profile::Detail;
 pub use profile::Profile;
 pub(crate) use read_note::{Assumption, Notes, ReadNote, Remark};
@@ -51,4 +61,6 @@ pub(crate) use row_evidence::{KeptColumn, RowEvidence};
 pub(crate) use side::Side;
 pub(crate) use stray::Stray;
 pub(crate) use thresholds::SIMILAR_NAME;
+pub(crate) use update::{PeriodSpan, RowCounts, Stamp};
+pub use update::{Update, UpdateKind};
 pub(crate) use view::View;

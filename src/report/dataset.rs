@@ -15,7 +15,7 @@ use super::terminal::{self, Page, Terminal};
 use super::{changelog, html, markdown};
 use crate::error::Result;
 use crate::execution::rows::RowDiff;
-use crate::model::{Change, Pairing, Profile};
+use crate::model::{Change, Pairing, Profile, Update};
 use crate::profile_file::StoredDataset;
 use crate::verdict::{Finding, Rules, Severity, Version};
 
@@ -26,6 +26,11 @@ pub(crate) struct Comparison<'a> {
     pub changes: Vec<Change>,
     pub identical: Option<bool>,
     pub rows: Option<RowDiff>,
+    /// `None` where the data is identical, or its content was not compared.
+    pub update: Option<Update>,
+    /// The paired columns, by their new names, whose values are proven to be the same: in all rows, or
+    /// in every kept row where no row came or went.
+    pub proven_unchanged: Vec<String>,
     pub notes: Vec<String>,
 }
 

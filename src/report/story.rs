@@ -4,6 +4,7 @@
 
 use hashbrown::HashMap;
 
+use crate::model::Cause;
 use crate::verdict::{Finding, Severity};
 
 /// The headings that findings stand under, in order.
@@ -88,7 +89,7 @@ pub(super) fn fold(findings: &[Finding]) -> Vec<Story<'_>> {
         stories.push(Story::new(cause));
     }
     for effect in findings {
-        let Some(cause_kind) = effect.change().explained_by else { continue };
+        let Some(Cause::Finding(cause_kind)) = effect.change().explained_by else { continue };
         match place_of_cause.get(&(cause_kind, effect.change().column())) {
             Some(&place) if stories[place].standing <= Standing::of(effect) => stories[place].effects.push(effect),
             _ => stories.push(Story::new(effect)),

@@ -4,7 +4,7 @@
 
 use hashbrown::HashMap;
 
-use crate::model::{Change, ChangeKind, Evidence};
+use crate::model::{Cause, Change, ChangeKind, Evidence};
 
 /// Findings that account for others on their column, the most telling first.
 const CAUSES: [ChangeKind; 8] = [
@@ -39,7 +39,7 @@ pub(crate) fn link_causes(mut changes: Vec<Change>) -> Vec<Change> {
         if let Some(cause) = CAUSES.into_iter().find(|cause| kinds.contains(cause))
             && explains(cause, change.kind)
         {
-            change.explained_by = Some(cause);
+            change.explained_by = Some(Cause::Finding(cause));
         }
     }
     changes
@@ -81,7 +81,7 @@ mod tests {
     use super::*;
     use ChangeKind as Kind;
 
-    fn linked(found: &[(Kind, &str)]) -> Vec<(Kind, Option<Kind>)> {
+    fn linked(found: &[(Kind, &str)]) -> Vec<(Kind, Option<Cause>)> {
         let changes = found.iter().map(|(kind, column)| Change::of_column(*kind, column, "changed")).collect();
         link_causes(changes).iter().map(|change| (change.kind, change.explained_by)).collect()
     }
@@ -95,7 +95,7 @@ mod tests {
             (Kind::DistributionShift, "b"),
         ];
         let causes: Vec<_> = linked(&found).into_iter().map(|(_, cause)| cause).collect();
-        assert_eq!(causes, [None, None, Some(Kind::ValuesRescaled), None]);
+        assert_eq!(causes, [None, None, Some(Cause::Finding(Kind::ValuesRescaled)), None]);
     }
 
     #[test]

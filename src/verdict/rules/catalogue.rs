@@ -171,6 +171,42 @@ pub(crate) fn explain(kind: ChangeKind) -> Explanation {
             "A contract promises more: a check is new or tighter. Only `contract diff` finds this.",
             "Consumers can rely on more, and lose nothing.",
         ),
+        Kind::AddedRowsDiffer => (
+            "In one column, the added rows are in another unit, a placeholder, emptied, respelled, of another format or another column's values. `details.how` says which.",
+            "The latest rows are wrong, and too few to show in any figure over the whole column.",
+        ),
+        Kind::RowsDuplicated => (
+            "Whole rows or keys repeat where they did not: a batch was loaded twice.",
+            "Totals count those rows twice, and joins multiply them.",
+        ),
+        Kind::ValuesMisjoined => (
+            "A column has its old values, on other rows.",
+            "Every statistic of the column is as it was, and every row is wrong.",
+        ),
+        Kind::LabelsRecoded => (
+            "The labels of the kept rows went through a mapping, which is shown.",
+            "Filters and lookups find nothing, or the wrong rows.",
+        ),
+        Kind::HistoryLost => (
+            "Whole periods are gone from the middle of the past, or any row is gone from an update that was declared an append.",
+            "Reports on those periods come back empty or too low.",
+        ),
+        Kind::SeriesLost => (
+            "A label that ran through the periods, and had at least 2% of the rows, has none left.",
+            "Totals over all series fall, in the past too.",
+        ),
+        Kind::ColumnEmptied => (
+            "A column that had values has none, however few it had.",
+            "It is as good as removed, and nothing fails to say so.",
+        ),
+        Kind::WindowMoved => (
+            "The oldest periods went as new ones came.",
+            "Whoever needs the dropped periods must keep an earlier version.",
+        ),
+        Kind::PrecisionLost => (
+            "The values of the kept rows were rounded, or their times cut.",
+            "Sums drift a little, and values that differed may now be equal.",
+        ),
     };
     Explanation { kind, meaning, consequence }
 }

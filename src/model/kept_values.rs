@@ -1,0 +1,35 @@
+//! How one column's values changed in the rows that both versions have.
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct KeptValues {
+    /// The kept rows that have a value in both versions. The figures below are of these.
+    pub rows: u64,
+    pub changed: u64,
+    /// Between the old and the new values, from 0 to 1: the Kolmogorov–Smirnov distance for numbers
+    /// and times, and the total variation distance for labels.
+    pub distance: f64,
+    /// The same between all the old values, the removed ones too, and the new values of these rows.
+    pub distance_with_removed: f64,
+    /// From -1 to 1: how much more often a new value is nearer to its own row's old value than to
+    /// another row's. It is about 0 for values that were shuffled or drawn anew.
+    pub association: f64,
+    /// The share of the old values that the new version still holds, on any row.
+    pub reused_share: f64,
+    /// That share if the values had been drawn anew from the same distribution.
+    pub reused_by_chance: f64,
+    /// Some old and new numbers, drawn evenly. Times are in seconds.
+    pub moves: Vec<(f64, f64)>,
+    /// The labels whose rows nearly all went to one other label, the commonest first.
+    pub mapped_labels: Vec<MappedLabel>,
+    /// The value that most changed rows now hold, with their number. Filled gaps count too.
+    pub commonest_new_value: Option<(String, u64)>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct MappedLabel {
+    pub old: String,
+    pub new: String,
+    pub rows: u64,
+    /// Rows that had the new label already still have it.
+    pub is_merged: bool,
+}
