@@ -2,8 +2,8 @@
 # is major.
 major:
   - type_changed_incompatible
-  - row_count_decrease_greater_than: 50
-  - rows_removed_greater_than: 50
+  - row_count_decrease_greater_than: {threshold: 50, beyond_chance: true}
+  - rows_removed_greater_than: {threshold: 50, beyond_chance: true}
 
 minor:
   - column_removed
@@ -46,3 +46,7 @@ patch:
   - type_changed_compatible
   - columns_reordered
   - guarantee_added
+
+# A season, a trend or a window that moves on is no change of meaning.
+ignore:
+  - explained_by_update

@@ -3,10 +3,10 @@
 use clap::Args;
 
 use super::console;
+use crate::Rules;
 use crate::error::Result;
 use crate::report::style::{BOLD, paint, wrap};
-use crate::verdict::{Condition, Explanation, explain, reference};
-use crate::{ChangeKind, Rules};
+use crate::verdict::{Condition, Explanation, Selector, explain, reference};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -19,9 +19,9 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     match &arguments.rule {
-        Some(name) => console::print(&describe(&explain(Condition::named(name)?.kind))?),
+        Some(name) => console::print(&describe(&explain(Condition::named(name)?.selector))?),
         None if arguments.markdown => console::print_document(&reference()?),
-        None => console::print(&ChangeKind::ALL.iter().map(|kind| overview(&explain(*kind))).collect::<String>()),
+        None => console::print(&Selector::all().map(|selector| overview(&explain(selector))).collect::<String>()),
     }
 }
 
@@ -30,8 +30,10 @@ fn paragraph(text: &str) -> String {
 }
 
 fn overview(explanation: &Explanation) -> String {
-    let names: Vec<_> =
-        [explanation.kind.id()].into_iter().chain(explanation.thresholds().map(|condition| condition.name)).collect();
+    let names: Vec<_> = [explanation.selector.id()]
+        .into_iter()
+        .chain(explanation.thresholds().map(|condition| condition.name))
+        .collect();
     format!("{}\n{}", paint(BOLD, names.join(", ")), paragraph(explanation.meaning))
 }
 
@@ -47,7 +49,7 @@ fn describe(explanation: &Explanation) -> Result<String> {
     let example: String = explanation.example().lines().map(|line| format!("    {line}\n")).collect();
     let tuning = paragraph("List it under major, minor, patch or ignore in a file given to --rules:") + "\n" + &example;
     let sections = [
-        (explanation.kind.id(), paragraph(explanation.meaning)),
+        (explanation.selector.id(), paragraph(explanation.meaning)),
         ("Why it matters", paragraph(explanation.consequence)),
         ("Severity", severities),
         ("Thresholds", thresholds),

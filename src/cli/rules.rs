@@ -53,6 +53,7 @@ fn as_json(rules: &Rules) -> String {
                 "name": rule.condition.name,
                 "threshold": rule.threshold,
                 "columns": rule.columns,
+                "beyond_chance": rule.beyond_chance,
                 "from": rules.layers[rule.layer],
                 "order": order,
             }));

@@ -14,6 +14,6 @@ pub use finding::Finding;
 pub(crate) use gate::Gate;
 pub(crate) use presence::Presence;
 pub use rules::Rules;
-pub(crate) use rules::{Condition, Explanation, Rule, explain, reference};
+pub(crate) use rules::{Condition, Explanation, Rule, Selector, explain, reference};
 pub use severity::Severity;
 pub use version::Version;

@@ -8,7 +8,7 @@ use crate::model::value::Family;
 use crate::model::{ChangeKind, ColumnProfile, is_named_like_an_id, key_rank};
 use crate::report::{ColumnDiff, Standing, Status, Story, words};
 use crate::text::{brief, grouped, percent};
-use crate::verdict::{Rule, explain};
+use crate::verdict::{Rule, Selector, explain};
 use crate::{Options, Report, Severity, Source};
 
 /// `reports` are one comparison under each set of rules.
@@ -115,7 +115,7 @@ fn finding(story: &Story<'_>, places: &HashMap<&str, usize>) -> tui::Finding {
         facts.push(("Measured".into(), figures.join(", ")));
     }
     facts.extend(story.effects.iter().map(|effect| ("Explains".into(), effect.change.description().to_owned())));
-    let explanation = explain(change.kind);
+    let explanation = explain(Selector::Kind(change.kind));
     tui::Finding {
         standing: standing(story.standing),
         description: change.description().to_owned(),
@@ -151,9 +151,13 @@ fn rules(report: &Report, stories: &[Story<'_>]) -> Vec<tui::Rule> {
         origin: format!("From {}. It is number {} in the order of trying.", report.rules.layers[rule.layer], order + 1),
         meaning: match rule.threshold {
             Some(threshold) => {
-                format!("Matches {} when {threshold} is exceeded by {}.", rule.condition.kind, rule.condition.unit)
+                format!(
+                    "Matches {} when {threshold} is exceeded by {}.",
+                    rule.condition.selector.id(),
+                    rule.condition.unit
+                )
             }
-            None => explain(rule.condition.kind).meaning.into(),
+            None => explain(rule.condition.selector).meaning.into(),
         },
         hits: hits(Some(rule)),
     });

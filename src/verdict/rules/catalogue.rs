@@ -3,26 +3,31 @@
 use std::fmt::Write;
 
 use super::condition::THRESHOLDS;
-use super::{Condition, Rules};
+use super::{Condition, Rules, Selector};
 use crate::error::Result;
 use crate::model::{Change, ChangeKind};
 
 pub(crate) struct Explanation {
-    pub kind: ChangeKind,
+    pub selector: Selector,
     pub meaning: &'static str,
     pub consequence: &'static str,
 }
 
 impl Explanation {
     pub fn thresholds(&self) -> impl Iterator<Item = Condition> {
-        THRESHOLDS.into_iter().filter(|condition| condition.kind == self.kind)
+        THRESHOLDS.into_iter().filter(|condition| condition.selector == self.selector)
     }
 
     /// Its severity under the bundled rules of this name, thresholds included.
     pub fn severity_under(&self, rules: &Rules) -> String {
-        let base = rules.classify(Change::of_dataset(self.kind, String::new())).severity();
+        let Selector::Kind(kind) = self.selector else {
+            let rule = rules.list.iter().find(|rule| rule.condition.selector == self.selector);
+            return rule.map_or("that of its kind", |rule| rule.heading()).into();
+        };
+        let base = rules.classify(Change::of_dataset(kind, String::new())).severity();
         let mut text = base.map_or("unclassified".into(), |severity| severity.to_string());
-        let mut raising = rules.list.iter().filter(|rule| rule.condition.kind == self.kind && rule.severity > base);
+        let mut raising =
+            rules.list.iter().filter(|rule| rule.condition.selector == self.selector && rule.severity > base);
         if let Some(rule) = raising.next() {
             let _ = write!(
                 text,
@@ -31,13 +36,19 @@ impl Explanation {
                 rule.condition.name,
                 rule.threshold.unwrap_or_default()
             );
+            if rule.beyond_chance {
+                text.push_str(", beyond chance");
+            }
         }
         text
     }
 
-    /// A rules file that sets it aside.
+    /// A rules file that overrules the default.
     pub fn example(&self) -> String {
         use ChangeKind as Kind;
+        let Selector::Kind(kind) = self.selector else {
+            return format!("extends: default\nminor:\n  - {}: {{columns: [my_column]}}", self.selector.id());
+        };
         let of_dataset = [
             Kind::RowCountIncreased,
             Kind::RowCountDecreased,
@@ -46,15 +57,29 @@ impl Explanation {
             Kind::RowsModified,
             Kind::RowsReplaced,
             Kind::RowsCleaned,
+            Kind::RowsDuplicated,
+            Kind::HistoryLost,
+            Kind::WindowMoved,
         ];
-        let scope = if of_dataset.contains(&self.kind) { "" } else { ": {columns: [my_column]}" };
-        format!("extends: default\nignore:\n  - {}{scope}", self.kind)
+        let scope = if of_dataset.contains(&kind) { "" } else { ": {columns: [my_column]}" };
+        format!("extends: default\nignore:\n  - {kind}{scope}")
     }
 }
 
-pub(crate) fn explain(kind: ChangeKind) -> Explanation {
+pub(crate) fn explain(selector: Selector) -> Explanation {
+    let (meaning, consequence) = match selector {
+        Selector::Kind(kind) => meaning_and_consequence(kind),
+        Selector::ExplainedByUpdate => (
+            "Any finding on a whole column that a routine update accounts for: rows came, went or moved as they usually do.",
+            "A season or a trend moves a column's figures with no break. A model that was fitted to the old figures may still be off.",
+        ),
+    };
+    Explanation { selector, meaning, consequence }
+}
+
+fn meaning_and_consequence(kind: ChangeKind) -> (&'static str, &'static str) {
     use ChangeKind as Kind;
-    let (meaning, consequence) = match kind {
+    match kind {
         Kind::ColumnRemoved => {
             ("A column is gone, and no new column holds its values.", "Every query and script that names it fails.")
         }
@@ -207,8 +232,7 @@ pub(crate) fn explain(kind: ChangeKind) -> Explanation {
             "The values of the kept rows were rounded, or their times cut.",
             "Sums drift a little, and values that differed may now be equal.",
         ),
-    };
-    Explanation { kind, meaning, consequence }
+    }
 }
 
 /// The tables of `docs/rules.md`.
@@ -216,9 +240,15 @@ pub(crate) fn reference() -> Result<String> {
     let bundled = Rules::BUNDLED.iter().map(|name| Rules::bundled(name)).collect::<Result<Vec<_>>>()?;
     let mut text =
         String::from("| Finding | Meaning | default | strict | lenient |\n| --- | --- | --- | --- | --- |\n");
-    for explanation in ChangeKind::ALL.iter().map(|kind| explain(*kind)) {
+    for explanation in Selector::all().map(explain) {
         let severities: Vec<_> = bundled.iter().map(|rules| explanation.severity_under(rules)).collect();
-        let _ = writeln!(text, "| `{}` | {} | {} |", explanation.kind, explanation.meaning, severities.join(" | "));
+        let _ = writeln!(
+            text,
+            "| `{}` | {} | {} |",
+            explanation.selector.id(),
+            explanation.meaning,
+            severities.join(" | ")
+        );
     }
     text.push_str("\n| Threshold rule | On the finding | Compares |\n| --- | --- | --- |\n");
     for condition in THRESHOLDS {
@@ -226,7 +256,7 @@ pub(crate) fn reference() -> Result<String> {
             text,
             "| `{}` | `{}` | `{}`: {} |",
             condition.name,
-            condition.kind,
+            condition.selector.id(),
             condition.metric.unwrap_or_default(),
             condition.unit
         );

@@ -1,21 +1,49 @@
 //! Every name that a rules file may use.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::ChangeKind;
+use crate::model::{Cause, Change, ChangeKind};
 use crate::text::{nearest, quoted};
 
-/// What a rule's name stands for: a kind of finding, and perhaps a figure that must pass a threshold.
+/// The findings that a rule is about.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Selector {
+    Kind(ChangeKind),
+    /// Those of any kind that a routine update accounts for.
+    ExplainedByUpdate,
+}
+
+impl Selector {
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Kind(kind) => kind.id(),
+            Self::ExplainedByUpdate => "explained_by_update",
+        }
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        ChangeKind::ALL.iter().copied().map(Self::Kind).chain([Self::ExplainedByUpdate])
+    }
+
+    pub fn selects(self, change: &Change) -> bool {
+        match self {
+            Self::Kind(kind) => change.kind == kind,
+            Self::ExplainedByUpdate => change.explained_by == Some(Cause::Update),
+        }
+    }
+}
+
+/// What a rule's name stands for: some findings, and perhaps a figure that must pass a threshold.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Condition {
     pub name: &'static str,
-    pub kind: ChangeKind,
+    pub selector: Selector,
     pub metric: Option<&'static str>,
     /// What the figure is.
     pub unit: &'static str,
 }
 
 const fn threshold(name: &'static str, kind: ChangeKind, metric: &'static str, unit: &'static str) -> Condition {
-    Condition { name, kind, metric: Some(metric), unit }
+    Condition { name, selector: Selector::Kind(kind), metric: Some(metric), unit }
 }
 
 pub(super) const THRESHOLDS: [Condition; 11] = {
@@ -87,10 +115,7 @@ pub(super) const THRESHOLDS: [Condition; 11] = {
 
 impl Condition {
     fn all() -> impl Iterator<Item = Self> {
-        ChangeKind::ALL
-            .iter()
-            .map(|kind| Self { name: kind.id(), kind: *kind, metric: None, unit: "" })
-            .chain(THRESHOLDS)
+        Selector::all().map(|selector| Self { name: selector.id(), selector, metric: None, unit: "" }).chain(THRESHOLDS)
     }
 
     pub fn named(name: &str) -> Result<Self> {

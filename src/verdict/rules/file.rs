@@ -44,6 +44,7 @@ struct RuleSettings {
     /// An empty `columns:` must not pass for an absent one, which covers every column.
     #[serde(deserialize_with = "present")]
     columns: Option<Located<Option<Vec<String>>>>,
+    beyond_chance: Option<Located<String>>,
 }
 
 pub(super) fn load(path: &Path, layer: usize) -> Result<Rules> {
@@ -134,7 +135,8 @@ fn rule(entry: Entry, severity: Option<Severity>, layer: usize) -> Result<Rule> 
         }
     };
     let columns = settings.columns.map(column_names).transpose()?;
-    Ok(Rule { condition, threshold, columns, severity, layer })
+    let beyond_chance = settings.beyond_chance.as_ref().map(switch).transpose()?.unwrap_or(false);
+    Ok(Rule { condition, threshold, columns, beyond_chance, severity, layer })
 }
 
 /// Brings the short forms of an entry to the long one.
@@ -164,6 +166,13 @@ fn threshold(given: &Located<String>) -> Result<f64> {
     }
 }
 
+fn switch(given: &Located<String>) -> Result<bool> {
+    match given.value.to_ascii_lowercase().parse() {
+        Ok(is_on) => Ok(is_on),
+        Err(_) => Err(mistake(given.line, format_args!("expected true or false, found {}", quoted(&given.value)))),
+    }
+}
+
 fn column_names(columns: Located<Option<Vec<String>>>) -> Result<Vec<String>> {
     match columns.value {
         Some(names) if !names.is_empty() => Ok(names),
@@ -189,6 +198,7 @@ mod tests {
             ("major:\n  - column_added: 3", "line 2: column_added takes no threshold"),
             ("major:\n  - psi_greater_than: high", "line 2: expected a number, found 'high'"),
             ("minor:\n  - column_added: {columns: a}", "line 2: expected a list, found 'a'"),
+            ("major:\n  - nulls_introduced: {beyond_chance: 1}", "line 2: expected true or false, found '1'"),
             ("extends: ../other.yaml", "line 1: '../other.yaml' is neither bundled rules nor a file beside this one"),
         ] {
             assert_eq!(Rules::from_yaml(text).unwrap_err().to_string(), format!("rules, {message}"));

@@ -8,6 +8,6 @@ mod rule;
 mod set;
 
 pub(crate) use catalogue::{Explanation, explain, reference};
-pub(crate) use condition::Condition;
+pub(crate) use condition::{Condition, Selector};
 pub(crate) use rule::Rule;
 pub use set::Rules;

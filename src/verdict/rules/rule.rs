@@ -14,6 +14,8 @@ pub(crate) struct Rule {
     pub threshold: Option<f64>,
     /// `None` for every column, and for the dataset as a whole.
     pub columns: Option<Vec<String>>,
+    /// It passes over a finding that chance alone could give.
+    pub beyond_chance: bool,
     /// `None` under `ignore`.
     pub severity: Option<Severity>,
     /// How many `extends` away it was written.
@@ -27,7 +29,7 @@ impl Rule {
     }
 
     pub fn matches(&self, change: &Change) -> bool {
-        if self.condition.kind != change.kind {
+        if !self.condition.selector.selects(change) || (self.beyond_chance && change.within_chance) {
             return false;
         }
         let passes_threshold = self.threshold.is_none_or(|threshold| self.measured(change) > Some(threshold));
@@ -45,6 +47,9 @@ impl fmt::Display for Rule {
         f.write_str(self.condition.name)?;
         if let Some(threshold) = self.threshold {
             write!(f, " > {threshold}")?;
+        }
+        if self.beyond_chance {
+            f.write_str(" beyond chance")?;
         }
         if let Some(columns) = &self.columns {
             write!(f, " [{}]", printable(&columns.join(", ")))?;

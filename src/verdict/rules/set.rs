@@ -30,7 +30,7 @@ impl Rules {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{ChangeKind, Evidence};
+    use crate::model::{Cause, ChangeKind, Evidence};
     use crate::verdict::Severity;
 
     fn shift(column: &str, psi: f64) -> Change {
@@ -48,6 +48,51 @@ mod tests {
                     "{name}: {kind}"
                 );
             }
+        }
+    }
+
+    #[test]
+    fn strict_is_nowhere_milder_than_default() {
+        let strict = Rules::bundled("strict").unwrap();
+        for rule in Rules::default().list.iter().filter(|rule| rule.severity.is_some()) {
+            let covers = |own: &Rule| {
+                let is_as_wide =
+                    own.threshold.is_none() || (own.condition == rule.condition && own.threshold <= rule.threshold);
+                own.condition.selector == rule.condition.selector && is_as_wide && own.severity >= rule.severity
+            };
+            assert!(strict.list.iter().any(covers), "{rule}");
+        }
+    }
+
+    #[test]
+    fn what_an_update_explains_counts_only_where_rules_ask_for_it() {
+        let explained = Change { explained_by: Some(Cause::Update), ..shift("a", 0.9) };
+        for (text, severity) in [
+            ("extends: default", None),
+            ("extends: lenient", None),
+            ("extends: strict", Some(Severity::Major)),
+            ("major: [category_balance_shift]", Some(Severity::Major)),
+            ("extends: default\nminor: [category_balance_shift]", Some(Severity::Minor)),
+            ("extends: default\npatch: [explained_by_update: {columns: [a]}]", Some(Severity::Patch)),
+        ] {
+            assert_eq!(Rules::from_yaml(text).unwrap().classify(explained.clone()).severity(), severity, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_loss_within_chance_is_major_only_where_rules_ask_for_it() {
+        let halved = Change::of_dataset(ChangeKind::RowCountDecreased, String::new())
+            .with(Evidence::RowCount { old: 5, new: 2 });
+        let by_chance = Change { within_chance: true, ..halved.clone() };
+        for (text, severity) in [
+            ("extends: default", Severity::Minor),
+            ("extends: lenient", Severity::Minor),
+            ("extends: strict", Severity::Major),
+            ("major: [row_count_decrease_greater_than: 20]", Severity::Major),
+        ] {
+            let rules = Rules::from_yaml(text).unwrap();
+            assert_eq!(rules.classify(by_chance.clone()).severity(), Some(severity), "{text}");
+            assert_eq!(rules.classify(halved.clone()).severity(), Some(Severity::Major), "{text}");
         }
     }
 
