@@ -7,7 +7,9 @@ use clap::{Args, ValueEnum};
 
 use crate::error::{Error, Result};
 use crate::verdict::Gate;
-use crate::{DateOrder, DecimalMark, InputFormat, Options, ReadOptions, RowOptions, Rules, Source, Tolerance};
+use crate::{
+    DateOrder, DecimalMark, InputFormat, Options, ReadOptions, RowOptions, Rules, Source, Tolerance, UpdateKind,
+};
 
 pub(super) const SOURCES: &str = "A source is a file (CSV, TSV, JSON, JSON Lines, Parquet, Feather, a workbook or a stored profile), \
 a folder of parts, - for standard input, or one of:\n  book.xlsx#Sheet\n  git:REV:path\n  sqlite:///file.db#table\n  duckdb:///file.duckdb#table\n  \
@@ -140,6 +142,9 @@ struct Rows {
     /// Match rows on this column; repeat it for a composite key
     #[arg(short, long, value_name = "COL")]
     key: Vec<String>,
+    /// How NEW was made from OLD, which decides what is routine [default: as the rows show]
+    #[arg(long, value_name = "KIND", ignore_case = true)]
+    update: Option<UpdateKind>,
     /// Compare rows even without a key, as whole rows
     #[arg(long)]
     full: bool,
@@ -258,6 +263,7 @@ impl Judging {
             rules,
             current_version: parse_if_given("--current-version", self.current_version.as_deref())?,
             rows: self.rows.options(self.verbose)?,
+            update: self.rows.update,
             ..self.reading.options()?
         })
     }
@@ -269,6 +275,16 @@ fn parse_if_given<T: FromStr<Err = Error>>(flag: &str, text: Option<&str>) -> Re
     match text.parse::<T>() {
         Ok(value) => Ok(Some(value)),
         Err(error) => Err(error.of(flag)),
+    }
+}
+
+impl ValueEnum for UpdateKind {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
+        Some(clap::builder::PossibleValue::new(self.name()))
     }
 }
 

@@ -7,7 +7,7 @@ use super::run_report::{Entry, RunReport, Sidecar, Status};
 use crate::contract::Checklist;
 use crate::execution::rows::{RowDiff, Summary};
 use crate::pretty_json::to_json;
-use crate::report::{Classified, Report};
+use crate::report::{Classified, Report, UpdateDocument};
 use crate::verdict::{Severity, Version};
 
 #[derive(Serialize)]
@@ -33,6 +33,7 @@ struct Dataset<'a, C> {
     sidecar: Sidecar,
     bump: Option<Severity>,
     identical: Option<bool>,
+    update: Option<UpdateDocument<'a>>,
     changes: Vec<Classified<'a>>,
     rows: Option<&'a Summary>,
     contract: Option<C>,
@@ -66,6 +67,7 @@ fn dataset(entry: &Entry) -> impl Serialize {
         sidecar: entry.sidecar_state(),
         bump: entry.bump,
         identical: report.and_then(Report::identical),
+        update: report.and_then(Report::update).map(UpdateDocument::new),
         changes: report.into_iter().flat_map(Report::classified).collect(),
         rows: report.and_then(Report::rows).map(RowDiff::summary),
         contract: entry.contract.as_ref().map(Checklist::document),

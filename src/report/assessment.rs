@@ -3,6 +3,7 @@
 
 use super::story::{self, Story};
 use crate::error::{Error, Result};
+use crate::model::Update;
 use crate::verdict::{Finding, Severity, Version};
 
 #[derive(Debug, Clone)]
@@ -10,6 +11,8 @@ pub(super) struct Assessment {
     pub findings: Vec<Finding>,
     /// `None` where content could not be compared.
     pub identical: Option<bool>,
+    /// `None` where the data is identical, or its content was not compared.
+    pub update: Option<Update>,
     pub notes: Vec<String>,
     pub current_version: Version,
     /// The day of the comparison, as `2026-12-20`.
@@ -28,7 +31,7 @@ impl Assessment {
             return Err(Error::usage(format_args!("the version {current_version} is too great to raise"))
                 .advise("give another with --current-version"));
         }
-        Ok(Self { findings, identical, notes, current_version, date: crate::text::today() })
+        Ok(Self { findings, identical, update: None, notes, current_version, date: crate::text::today() })
     }
 
     pub fn bump(&self) -> Option<Severity> {

@@ -77,8 +77,9 @@ impl Report {
     pub(crate) fn new(comparison: Comparison<'_>, current_version: Version, rules: Rules) -> Result<Self> {
         let columns = comparison.columns();
         let findings = comparison.changes.into_iter().map(|change| rules.classify(change)).collect();
+        let assessment = Assessment::new(findings, comparison.identical, comparison.notes, current_version)?;
         Ok(Self {
-            assessment: Assessment::new(findings, comparison.identical, comparison.notes, current_version)?,
+            assessment: Assessment { update: comparison.update, ..assessment },
             profiles: Arc::new(comparison.profiles.map(Profile::clone)),
             columns: columns.into(),
             rules,
@@ -119,6 +120,11 @@ impl Report {
     /// Whether both hold the same data, row order aside. `None` where content could not be compared.
     pub fn identical(&self) -> Option<bool> {
         self.assessment.identical
+    }
+
+    /// What happened to the rows. `None` where the data is identical, or its content was not compared.
+    pub fn update(&self) -> Option<&Update> {
+        self.assessment.update.as_ref()
     }
 
     /// What was assumed, skipped or not checked.

@@ -5,9 +5,10 @@ use serde::Serialize;
 
 use super::columns::{ColumnDiff, Status};
 use super::contents::Contents;
+use super::headline;
 use crate::execution::rows::Summary;
 use crate::model::value::LogicalType;
-use crate::model::{Change, ColumnProfile, Side};
+use crate::model::{Change, ColumnProfile, Side, Update, UpdateKind};
 use crate::pretty_json::to_json;
 use crate::verdict::{Finding, Severity, Version};
 
@@ -26,6 +27,7 @@ pub(super) fn render<D: Serialize>(contents: &Contents<'_>, datasets: [D; 2]) ->
         next_version: assessment.next_version(),
         bump: assessment.bump(),
         identical: assessment.identical,
+        update: assessment.update.as_ref().map(UpdateDocument::new),
         notes: &assessment.notes,
         diff: Diff { old, new, changes: assessment.findings.iter().map(Finding::change).collect(), columns },
         classified: assessment.findings.iter().map(Classified::new).collect(),
@@ -42,10 +44,40 @@ struct Document<'a, D> {
     next_version: Version,
     bump: Option<Severity>,
     identical: Option<bool>,
+    update: Option<UpdateDocument<'a>>,
     notes: &'a [String],
     diff: Diff<'a, D>,
     classified: Vec<Classified<'a>>,
     rows: Option<&'a Summary>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct UpdateDocument<'a> {
+    kind: UpdateKind,
+    key: &'a [String],
+    key_inferred: bool,
+    kept: Option<u64>,
+    revised: Option<u64>,
+    added: Option<u64>,
+    removed: Option<u64>,
+    period_column: Option<&'a str>,
+    summary: String,
+}
+
+impl<'a> UpdateDocument<'a> {
+    pub fn new(update: &'a Update) -> Self {
+        Self {
+            kind: update.kind(),
+            key: update.key(),
+            key_inferred: update.key_inferred(),
+            kept: update.kept(),
+            revised: update.revised(),
+            added: update.added(),
+            removed: update.removed(),
+            period_column: update.period_column(),
+            summary: headline::sentence(update),
+        }
+    }
 }
 
 #[derive(Serialize)]

@@ -11,7 +11,7 @@ use std::str::FromStr;
 use datasemver::{
     Change, ChangeKind, DateOrder, DecimalMark, DifferingRow, Engine, Error, ErrorKind, Finding, InputFormat, Options,
     Profile, Progress, ReadOptions, Report, Result, RowDiff, RowFilter, RowKind, RowOptions, Rules, Severity, Source,
-    Tolerance, Version, Window, analyze, compare, profile,
+    Tolerance, Update, UpdateKind, Version, Window, analyze, compare, profile,
 };
 
 use crate::support::Folder;
@@ -44,6 +44,12 @@ fn the_types_keep_their_traits() {
     each!(serialized: Change, ChangeKind, DecimalMark);
     each!(key: ChangeKind);
     each!(error: Error);
+    each!(common: Update, UpdateKind);
+    each!(choice: UpdateKind);
+    each!(parsed: UpdateKind);
+    each!(comparable: Update);
+    each!(serialized: UpdateKind);
+    each!(key: UpdateKind);
     assert!(Severity::Patch < Severity::Minor && Severity::Minor < Severity::Major);
 }
 
@@ -72,6 +78,9 @@ fn the_enums_keep_their_variants() {
     assert_eq!(formats.map(|format| format!("{format:?}")).into_iter().collect::<HashSet<_>>().len(), 8);
     let engines = [Engine::Polars, Engine::DuckDb, Engine::DuckDbSketch];
     assert_eq!(engines.map(|engine| engine.to_string()), ["polars", "duckdb", "duckdb-sketch"]);
+    use UpdateKind::*;
+    let updates = [Append, Window, Snapshot, Revision, Sample];
+    assert_eq!(updates.map(|kind| kind.to_string()), ["append", "window", "snapshot", "revision", "sample"]);
     assert_ne!(DateOrder::DayFirst, DateOrder::MonthFirst);
     assert_ne!(DecimalMark::Point, DecimalMark::Comma);
 
@@ -149,6 +158,22 @@ fn a_report_tells_its_verdict_findings_and_rows() -> Result<(), Error> {
     assert_eq!((&old[1], &new[1]), (&Some("2.5".to_owned()), &Some("9.5".to_owned())));
     rows.export(RowFilter::All, folder.path("rows.csv"))?;
     assert_eq!(folder.read("rows.csv").lines().count(), 4);
+    Ok(())
+}
+
+#[test]
+fn a_report_tells_what_happened_to_the_rows() -> Result<()> {
+    let (folder, mut options) = (Folder::new(), every_option()?);
+    options.update = Some(UpdateKind::Revision);
+    let report: Report = analyze(folder.write("old.csv", OLD), folder.write("new.csv", NEW), &options)?;
+    let update: &Update = report.update().unwrap();
+    let kind: UpdateKind = update.kind();
+    let key: &[String] = update.key();
+    assert_eq!((kind, key, update.key_inferred()), (UpdateKind::Revision, &["id".to_owned()][..], false));
+    let counts: [Option<u64>; 4] = [update.kept(), update.revised(), update.added(), update.removed()];
+    assert_eq!(counts, [Some(2), Some(1), Some(1), Some(1)]);
+    let period_column: Option<&str> = update.period_column();
+    assert_eq!(period_column, Some("day"));
     Ok(())
 }
 

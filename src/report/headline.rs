@@ -1,0 +1,98 @@
+//! The sentence that says what happened to the rows. It is safe to print.
+
+use crate::model::{RowCounts, Stamp, Update, UpdateKind};
+use crate::text::{counted, grouped, quoted};
+
+/// More columns than this are counted, and only the first are named.
+const MOST_NAMED: usize = 3;
+
+/// `Added 2025-10-28 (60 rows); revised 'amount' in 40 rows`
+pub(super) fn sentence(update: &Update) -> String {
+    let mut clauses = Vec::new();
+    match update.counts {
+        Some(counts) => {
+            clauses.extend(turnover(update, counts));
+            clauses.extend(revision(update, counts));
+            if clauses.is_empty() {
+                clauses.push(format!("kept the same {}", counted(counts.kept, "row")));
+            }
+        }
+        None if update.is_declared && update.kind == UpdateKind::Sample => {
+            clauses.push("compared as two samples, as declared".into());
+        }
+        None => clauses.push("the rows did not align, so they were compared as two samples".into()),
+    }
+    clauses.extend(stamps(&update.stamps));
+    let mut sentence = clauses.join("; ");
+    // Every first clause begins with a word of our own.
+    sentence[..1].make_ascii_uppercase();
+    sentence
+}
+
+/// The rows that came and went.
+fn turnover(update: &Update, counts: RowCounts) -> Vec<String> {
+    let mut clauses = Vec::new();
+    if counts.added > 0 {
+        let rows = counted(counts.added, "row");
+        clauses.push(match &update.added_periods {
+            Some(periods) => format!("added {periods} ({rows})"),
+            None => format!("added {rows}"),
+        });
+    }
+    let lost = counts.removed.saturating_sub(counts.removed_copies);
+    if lost > 0 {
+        let rows = counted(lost, "row");
+        clauses.push(match &update.dropped_periods {
+            Some(periods) => format!("dropped {periods} ({rows})"),
+            None => format!("removed {rows}"),
+        });
+    }
+    if counts.removed_copies > 0 {
+        clauses.push(format!("removed {}", counted(counts.removed_copies, "duplicate row")));
+    }
+    clauses
+}
+
+/// The kept rows that differ.
+fn revision(update: &Update, counts: RowCounts) -> Option<String> {
+    let verb = if update.kind == UpdateKind::Snapshot { "updated" } else { "revised" };
+    let is_stamp = |name: &str| update.stamps.iter().any(|stamp| stamp.column == name);
+    let columns: Vec<_> =
+        update.revised_columns.iter().map(|(name, _)| name.as_str()).filter(|name| !is_stamp(name)).collect();
+    let rows = match counts.revised {
+        Some(0) => return None,
+        Some(rows) if rows == counts.kept && rows > 1 && counts.added + counts.removed == 0 => {
+            format!("all {} rows", grouped(rows))
+        }
+        Some(rows) => counted(rows, "row"),
+        None => "some rows".into(),
+    };
+    if !columns.is_empty() {
+        Some(format!("{verb} {} in {rows}", column_list(&columns)))
+    } else if update.revised_columns.is_empty() {
+        Some(format!("{verb} {rows}"))
+    } else {
+        None
+    }
+}
+
+fn stamps(stamps: &[Stamp]) -> Option<String> {
+    let (first, others) = stamps.split_first()?;
+    let clause = format!("{} went from {} to {}", quoted(&first.column), first.old, first.new);
+    if others.is_empty() {
+        return Some(clause);
+    }
+    let names: Vec<_> = others.iter().map(|stamp| stamp.column.as_str()).collect();
+    Some(format!("{clause}, and {} moved too", column_list(&names)))
+}
+
+/// `'a'`, `'a' and 'b'`, or `'a', 'b' and 7 more columns`
+pub(super) fn column_list(names: &[&str]) -> String {
+    let named = if names.len() > MOST_NAMED { MOST_NAMED - 1 } else { names.len() };
+    let mut items: Vec<_> = names[..named].iter().map(|name| quoted(name)).collect();
+    if named < names.len() {
+        items.push(counted((names.len() - named) as u64, "more column"));
+    }
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}
