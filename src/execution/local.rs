@@ -1,23 +1,44 @@
 //! The executor that reads every row on this machine, and keeps what needs sorting in an engine.
 
-use super::Executor;
+use super::alignment::{Aligner, survey_added};
 use super::engine::{Backend, Engine};
 use super::profiler::{RowWatcher, collect};
-use super::rows::{Matcher, RowDiff, RowOptions};
+use super::rows::{Matcher, RowOptions};
+use super::{Aligned, Executor};
 use crate::error::Result;
-use crate::model::{Pairing, Profile, Side};
+use crate::model::{AddedValues, Pairing, Profile, RowAgreements, Side, UpdateKind};
 use crate::source::Dataset;
 
 pub(crate) struct LocalExecutor<'a> {
     engine: Engine,
     backend: &'a dyn Backend,
+    options: &'a RowOptions,
+    declared: Option<UpdateKind>,
     matcher: Matcher<'a>,
 }
 
 impl<'a> LocalExecutor<'a> {
-    /// `backend` is that of `engine`, started.
-    pub fn new(engine: Engine, backend: &'a dyn Backend, rows: &'a RowOptions) -> Result<Self> {
-        Ok(Self { engine, backend, matcher: Matcher::new(rows, backend)? })
+    /// `backend` is that of `engine`, started. `has_both_sides` says that two datasets will be profiled and aligned.
+    pub fn new(
+        engine: Engine,
+        backend: &'a dyn Backend,
+        options: &'a RowOptions,
+        declared: Option<UpdateKind>,
+        has_both_sides: bool,
+    ) -> Result<Self> {
+        let will_match = has_both_sides && (declared != Some(UpdateKind::Sample) || !options.key.is_empty());
+        let early_key = if will_match && options.exclude.is_empty() { Some(&options.key[..]) } else { None };
+        Ok(Self { engine, backend, options, declared, matcher: Matcher::new(backend, early_key)? })
+    }
+
+    fn aligner<'s>(&'s mut self, datasets: [&'s Dataset; 2], pairing: &'s Pairing<'s>) -> Aligner<'s, 'a> {
+        Aligner {
+            matcher: &mut self.matcher,
+            datasets,
+            pairing,
+            options: self.options,
+            is_declared: self.declared.is_some(),
+        }
     }
 }
 
@@ -27,7 +48,31 @@ impl Executor for LocalExecutor<'_> {
         collect(dataset, self.engine, self.backend, hasher.as_ref().map(|hasher| hasher as &dyn RowWatcher))
     }
 
-    fn align(&mut self, datasets: [&Dataset; 2], pairing: &Pairing<'_>) -> Result<RowDiff> {
-        self.matcher.compare(datasets, pairing)
+    fn compare_unpaired_columns(&mut self, datasets: [&Dataset; 2], pairing: &Pairing<'_>) -> Result<RowAgreements> {
+        self.aligner(datasets, pairing).compare_unpaired_columns()
+    }
+
+    fn align(&mut self, datasets: [&Dataset; 2], pairing: &Pairing<'_>) -> Result<Aligned> {
+        let mut aligned = Aligned::default();
+        if self.declared != Some(UpdateKind::Sample) {
+            (aligned.alignment, aligned.rows) = self.aligner(datasets, pairing).align()?;
+        }
+        // A window, or whole rows, is another comparison than the one that aligned every row on a key.
+        if self.options.are_wanted() && (aligned.rows.is_none() || self.options.bounded.is_some()) {
+            let matched = self.matcher.match_rows(datasets, pairing, self.options)?;
+            aligned.rows = Some(matched.compare(datasets, self.options)?);
+        }
+        Ok(aligned)
+    }
+
+    fn survey_added(
+        &mut self,
+        dataset: &Dataset,
+        pairing: &Pairing<'_>,
+        period: usize,
+        last_old_period: i64,
+        added_rows: u64,
+    ) -> Result<Vec<AddedValues>> {
+        survey_added(dataset, pairing, period, last_old_period, added_rows)
     }
 }

@@ -2,6 +2,8 @@
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct AddedValues {
+    /// Each added row was held against the earlier rows of its own series.
+    pub in_series: bool,
     pub nulls: Rate,
     /// The commonest value.
     pub mode: Option<Mode>,
@@ -13,6 +15,8 @@ pub(crate) struct AddedValues {
     pub odd_shapes: Option<Unknown>,
     /// Another column among whose old labels most of these values are.
     pub labels_of: Option<String>,
+    /// Numbers that are many times as large as any old one.
+    pub far_out: Option<Rate>,
     /// The greatest lasting move in the size of the numbers.
     pub step: Option<Step>,
 }
@@ -25,7 +29,7 @@ pub(crate) struct Rate {
     pub of: u64,
     /// Its share of the recent old rows. It is never 0, since what was not seen can still happen.
     pub usual: f64,
-    /// Its greatest share in one recent stretch of as many rows.
+    /// Its greatest share in one earlier stretch of as many rows.
     pub worst: f64,
 }
 
@@ -78,4 +82,11 @@ pub(crate) struct Step {
     pub is_unprecedented: bool,
     /// Values on both sides of zero have no steady size.
     pub has_both_signs: bool,
+}
+
+impl Step {
+    /// The factor or its inverse, whichever is at least 1.
+    pub fn size(&self) -> f64 {
+        self.factor.max(1.0 / self.factor)
+    }
 }

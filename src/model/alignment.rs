@@ -77,6 +77,11 @@ impl Alignment {
         self.counts.kept + self.counts.removed
     }
 
+    /// Whether the rows that were added or removed lie in known periods of a table that runs on in time.
+    pub fn runs_in_time(&self) -> bool {
+        self.periods.as_ref().is_some_and(|periods| periods.added.is_some() || self.key.contains(&periods.column))
+    }
+
     /// The removed rows, but for copies of rows that stay.
     pub fn lost_rows(&self) -> u64 {
         self.counts.removed - self.counts.removed_copies

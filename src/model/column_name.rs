@@ -7,9 +7,10 @@ const COMPARED_LETTERS: usize = 100;
 /// A shorter name, such as `id`, is part of too many others.
 const SHORTEST_STEM: usize = 3;
 
-/// A name without its case, and without the spaces, dashes and underscores between its words.
+/// A name without its case, and without the spaces and marks between its words.
 pub(crate) fn plain_name(name: &str) -> String {
-    let letters = name.chars().filter(|letter| !letter.is_whitespace() && !matches!(letter, '_' | '-'));
+    let letters =
+        name.chars().filter(|letter| !letter.is_whitespace() && !matches!(letter, '_' | '-' | '/' | '(' | ')'));
     letters.flat_map(char::to_lowercase).collect()
 }
 

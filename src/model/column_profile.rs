@@ -133,6 +133,11 @@ impl ColumnProfile {
         time::spell(i128::from(value as i64) * i128::from(NANOS_PER_SECOND), logical)
     }
 
+    /// The same with every digit of a number.
+    pub fn spell_exactly(&self, value: f64) -> String {
+        if self.family() == Family::Time { self.spell(value) } else { value.to_string() }
+    }
+
     /// Keeps what a Parquet footer would state.
     pub fn without_values(self) -> Self {
         Self {

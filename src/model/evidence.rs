@@ -2,10 +2,11 @@
 //!
 //! This is the one place that names them for the JSON report and for threshold rules. Those names are promised.
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::DateSpelling;
 use super::value::LogicalType;
+use super::{DateSpelling, PeriodSpan};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Evidence {
@@ -92,6 +93,42 @@ pub(crate) enum Evidence {
         rows: u64,
         columns: Vec<String>,
     },
+    /// `rows` are the added rows that show the fault. `factor` is set for a step in size.
+    BadBatch {
+        how: BatchFault,
+        rows: u64,
+        factor: Option<f64>,
+    },
+    /// The kept rows that differ in a column, and their share.
+    Revised {
+        rows: u64,
+        share: f64,
+    },
+    Turnover {
+        added: u64,
+        removed: u64,
+    },
+    /// Each old label, with the one that took its place.
+    Mapping(Vec<(String, String)>),
+    /// Periods that are gone.
+    Periods(PeriodSpan),
+    /// Series that are gone, and their share of the old rows.
+    Series {
+        labels: Vec<String>,
+        share: f64,
+    },
+}
+
+/// How the added rows differ in a column. The names are those of `details.how`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum BatchFault {
+    Unit,
+    Placeholder,
+    Emptied,
+    Respelled,
+    Format,
+    Swapped,
 }
 
 /// Rounded as DataSemver 0.8.2 rounds percentages, so that thresholds cut at the same place.
@@ -166,6 +203,11 @@ impl Evidence {
                 vec![("rows_modified", rows as f64), ("modified_pct", percentage(share))]
             }
             Self::RowsCleaned { rows, .. } => vec![("rows_cleaned", rows as f64)],
+            Self::BadBatch { rows, .. } => vec![("rows", rows as f64)],
+            Self::Revised { rows, share } => vec![("rows", rows as f64), ("rows_pct", percentage(share))],
+            Self::Turnover { added, removed } => vec![("rows_added", added as f64), ("rows_removed", removed as f64)],
+            Self::Periods(ref span) => vec![("periods", span.periods as f64)],
+            Self::Series { share, .. } => vec![("rows_pct", percentage(share))],
             _ => Vec::new(),
         }
     }
@@ -192,6 +234,11 @@ impl Evidence {
             Self::Factor(factor) => vec![("factor", json!(factor))],
             Self::ZoneOffset { seconds } => vec![("offset_seconds", json!(seconds))],
             Self::RowsModified { columns, .. } => vec![("columns", columns.iter().cloned().collect())],
+            Self::BadBatch { how, factor: None, .. } => vec![("how", json!(how))],
+            Self::BadBatch { how, factor: Some(factor), .. } => vec![("how", json!(how)), ("factor", json!(factor))],
+            Self::Mapping(labels) => vec![("mapping", labels.iter().cloned().collect())],
+            Self::Periods(span) => vec![("first", json!(span.first)), ("last", json!(span.last))],
+            Self::Series { labels, .. } => vec![("series", json!(labels))],
             _ => Vec::new(),
         }
     }

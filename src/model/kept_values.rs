@@ -13,16 +13,16 @@ pub(crate) struct KeptValues {
     /// From -1 to 1: how much more often a new value is nearer to its own row's old value than to
     /// another row's. It is about 0 for values that were shuffled or drawn anew.
     pub association: f64,
-    /// The share of the old values that the new version still holds, on any row.
+    /// The share of the old values that the new version still holds, on any row. From a sample, it is an estimate.
     pub reused_share: f64,
-    /// That share if the values had been drawn anew from the same distribution.
+    /// That share if the values had been drawn anew from the same distribution. It is 1 from a sample, which cannot tell.
     pub reused_by_chance: f64,
     /// Some old and new numbers, drawn evenly. Times are in seconds.
     pub moves: Vec<(f64, f64)>,
     /// The labels whose rows nearly all went to one other label, the commonest first.
     pub mapped_labels: Vec<MappedLabel>,
-    /// The value that most changed rows now hold, with their number. Filled gaps count too.
-    pub commonest_new_value: Option<(String, u64)>,
+    /// The kept rows that had another value or none, and now hold a zero or a customary placeholder.
+    pub to_placeholder: u64,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -32,4 +32,10 @@ pub(crate) struct MappedLabel {
     pub rows: u64,
     /// Rows that had the new label already still have it.
     pub is_merged: bool,
+}
+
+impl KeptValues {
+    pub fn changed_share(&self) -> f64 {
+        self.changed as f64 / self.rows.max(1) as f64
+    }
 }

@@ -59,6 +59,19 @@ impl<'a> Pair<'a> {
         self.old.typing == Typing::Legacy || self.new.typing == Typing::Legacy
     }
 
+    /// Whether the profiles show a value that the old version did not have.
+    pub fn has_new_values(&self) -> bool {
+        let has_new_label = match (&self.old.categories, &self.new.categories) {
+            (Some(old), Some(new)) => old.is_complete() && new.top.iter().any(|(label, _)| !old.contains(label)),
+            _ => false,
+        };
+        let has_new_number = match (self.old.grid(), self.new.grid()) {
+            (Some(old), Some(new)) => old.is_complete() && new.values.iter().any(|value| !old.values.contains(value)),
+            _ => false,
+        };
+        has_new_label || has_new_number
+    }
+
     /// How alike the values are, from 0 to 1.
     pub fn similarity(&self) -> f64 {
         const UNKNOWN: f64 = 0.5;

@@ -1,15 +1,20 @@
 //! Which old column is which new one. Each column is in exactly one of the three lists.
 //!
 //! Equal names pair first, then names that differ only in case or spacing, then columns whose values show a rename.
+//! Matched rows, where there are any, have the last word on that.
 
 use std::hash::Hash;
 
 use hashbrown::{HashMap, HashSet};
 
 use super::thresholds::{
-    MIN_DISTINCT_FOR_RENAME, MIN_LABELS_FOR_RENAME, NEARLY_SAME_VALUES, SIMILAR_NAME, SIMILAR_VALUES,
+    MIN_DISTINCT_FOR_RENAME, MIN_LABELS_FOR_RENAME, NEARLY_SAME_VALUES, RENAMED_ROWS_SHARE, SIMILAR_NAME,
+    SIMILAR_VALUES,
 };
-use super::{ColumnProfile, Pair, Placed, Profile, is_named_like_an_id, key_rank, name_similarity, plain_name};
+use super::{
+    ColumnProfile, Pair, Placed, Profile, RowAgreement, RowAgreements, is_named_like_an_id, key_rank, name_similarity,
+    plain_name,
+};
 use crate::error::{Error, Result};
 use crate::text::{quoted, suggestion};
 
@@ -28,11 +33,16 @@ pub(crate) struct Pairing<'a> {
 enum RenameSign {
     SimilarName,
     NearlySameContent,
+    MatchedRows,
     SameFingerprint,
 }
 
 impl<'a> Pairing<'a> {
     pub fn new(old: &'a Profile, new: &'a Profile) -> Self {
+        Self::with_rows(old, new, &RowAgreements::new())
+    }
+
+    pub fn with_rows(old: &'a Profile, new: &'a Profile, agreements: &RowAgreements) -> Self {
         let placed = |profile: &'a Profile| {
             profile.columns.iter().enumerate().map(|(index, column)| Placed { index, column }).collect()
         };
@@ -42,7 +52,7 @@ impl<'a> Pairing<'a> {
         if pairing.removed.len().saturating_mul(pairing.added.len()) > MOST_CANDIDATES {
             pairing.pair_by(|column| column.fingerprint.filter(|_| column.values() > 0));
         } else {
-            pairing.pair_by_values();
+            pairing.pair_by_values(agreements);
         }
         pairing
     }
@@ -64,27 +74,21 @@ impl<'a> Pairing<'a> {
         self.accept(found);
     }
 
-    /// Pairs the strongest signs first, and among equal signs the most similar names.
-    fn pair_by_values(&mut self) {
+    /// Pairs the strongest signs first, and among equal signs the most equal rows and the most similar names.
+    fn pair_by_values(&mut self, agreements: &RowAgreements) {
         let mut candidates = Vec::new();
         for old in &self.removed {
             for new in &self.added {
                 let pair = Pair::new(*old, *new);
                 let names = name_similarity(&old.column.name, &new.column.name);
-                let sign = if pair.same_values() == Some(true) && old.column.values() > 0 {
-                    RenameSign::SameFingerprint
-                } else if has_nearly_same_values(&pair) {
-                    RenameSign::NearlySameContent
-                } else if names >= SIMILAR_NAME && pair.similarity() >= SIMILAR_VALUES {
-                    RenameSign::SimilarName
-                } else {
-                    continue;
-                };
-                candidates.push((sign, names, pair));
+                let rows = agreements.get(&(old.index, new.index));
+                if let Some(sign) = sign_of_rename(&pair, names, rows) {
+                    candidates.push((sign, rows.map_or(0.0, |rows| rows.equal), names, pair));
+                }
             }
         }
-        candidates.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
-        self.accept(candidates.into_iter().map(|(_, _, pair)| pair));
+        candidates.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)).then(b.2.total_cmp(&a.2)));
+        self.accept(candidates.into_iter().map(|(.., pair)| pair));
     }
 
     /// Takes each pair, in order, whose columns are both still free.
@@ -135,8 +139,48 @@ impl<'a> Pairing<'a> {
         candidates.min_by_key(|pair| key_rank(pair.old, pair.new))
     }
 
+    /// The places of the old and the new columns that their names do not pair. Rows can tell more about these.
+    pub fn unpaired_by_name(&self) -> [Vec<usize>; 2] {
+        let mut old: Vec<usize> = self.removed.iter().map(|placed| placed.index).collect();
+        let mut new: Vec<usize> = self.added.iter().map(|placed| placed.index).collect();
+        for pair in &self.pairs {
+            if plain_name(&pair.old.name) != plain_name(&pair.new.name) {
+                old.push(pair.old_view.column);
+                new.push(pair.new_view.column);
+            }
+        }
+        [old, new]
+    }
+
+    /// Whether matched rows could prove or refute a rename.
+    pub fn has_open_renames(&self) -> bool {
+        let [old, new] = self.unpaired_by_name();
+        let is_proven = |pair: &Pair<'_>| !pair.is_renamed() || pair.same_values() == Some(true);
+        let all_are_proven = self.pairs.iter().all(is_proven) && (self.removed.is_empty() || self.added.is_empty());
+        (1..=MOST_CANDIDATES).contains(&old.len().saturating_mul(new.len())) && !all_are_proven
+    }
+
     pub fn has_same_names(&self) -> bool {
         self.removed.is_empty() && self.added.is_empty() && !self.pairs.iter().any(Pair::is_renamed)
+    }
+}
+
+/// `names` is the similarity of the names.
+fn sign_of_rename(pair: &Pair<'_>, names: f64, rows: Option<&RowAgreement>) -> Option<RenameSign> {
+    // Any two columns of zeros have the same values.
+    let is_telling = pair.old.distinct > Some(1) || names >= SIMILAR_NAME;
+    if pair.same_values() == Some(true) && pair.old.values() > 0 && is_telling {
+        Some(RenameSign::SameFingerprint)
+    } else if rows.is_some_and(|rows| rows.equal >= RENAMED_ROWS_SHARE) {
+        Some(RenameSign::MatchedRows)
+    } else if rows.is_some_and(|rows| rows.close < SIMILAR_VALUES) {
+        None
+    } else if has_nearly_same_values(pair) {
+        Some(RenameSign::NearlySameContent)
+    } else if names >= SIMILAR_NAME && pair.similarity() >= SIMILAR_VALUES {
+        Some(RenameSign::SimilarName)
+    } else {
+        None
     }
 }
 

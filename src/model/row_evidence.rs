@@ -1,9 +1,6 @@
 //! What comparing rows showed, as plain figures for the detectors. The rows themselves stay with the executor.
 
-use hashbrown::HashMap;
-
 use super::Slack;
-use super::thresholds::MIN_MATCHED_ROWS;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct RowEvidence {
@@ -38,21 +35,8 @@ pub(crate) struct KeptColumn {
     pub modified: u64,
     /// The rows in which it differs within its tolerance.
     pub tolerated: u64,
-    /// The rows in which one number or time became another.
-    pub moved: u64,
-    /// Some of those old and new values, at even steps. Times are in seconds.
-    pub moves: Vec<(f64, f64)>,
+    pub to_null: u64,
+    pub from_null: u64,
     /// The column that it traded values with most often, and in how many rows.
     pub swaps: Option<(String, u64)>,
-}
-
-impl RowEvidence {
-    /// Whether a pattern in this many rows is the rule among the kept ones.
-    pub fn is_most_of_kept(&self, rows: u64) -> bool {
-        rows >= MIN_MATCHED_ROWS && rows * 2 > self.kept
-    }
-
-    pub fn columns_by_name(&self) -> HashMap<&str, &KeptColumn> {
-        self.columns.iter().map(|column| (column.name.as_str(), column)).collect()
-    }
 }

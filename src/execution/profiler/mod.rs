@@ -22,3 +22,4 @@ mod tally;
 mod text;
 
 pub(crate) use collect::{RowWatcher, collect};
+pub(super) use shape::Shape;

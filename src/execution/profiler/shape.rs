@@ -79,7 +79,7 @@ impl Run {
 /// One symbol a byte: punctuation as itself, and for runs `9` digits, `a` lower case, `A` upper
 /// case, `w` words, `x` letters and digits mixed, `h` hexadecimal.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Shape(u128);
+pub(in crate::execution) struct Shape(u128);
 
 impl Shape {
     pub fn of(text: &[u8]) -> Self {

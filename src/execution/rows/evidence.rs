@@ -14,8 +14,8 @@ pub(super) fn gather(compared: &Compared) -> RowEvidence {
             mismatches: merged.store.count(RowFilter::Column(index)),
             modified: tally.in_modified_rows,
             tolerated: tally.tolerated,
-            moved: tally.moved,
-            moves: tally.moves.clone(),
+            to_null: tally.to_null,
+            from_null: tally.from_null,
             swaps: tally.swaps.map(|vote| (layout.fields[vote.partner].name.clone(), vote.lead)),
         });
     }

@@ -9,43 +9,85 @@ use super::layout::{Field, RecordLayout};
 use super::options::Spill;
 use super::record::{Cells, encode};
 use super::runs::{RunWriter, Runs};
+use super::sample::SampleRate;
 use crate::error::{Error, Result};
 use crate::execution::engine::Unmatched;
 use crate::model::Side;
 use crate::model::value::Cell;
 use crate::source::{Batch, Dataset, Halt, Scan};
 
-pub(super) fn fetch(
-    dataset: &Dataset,
-    side: Side,
-    layout: &RecordLayout,
-    numbers: &RowNumbers,
-    unmatched: &Unmatched,
-    spill: Spill,
-) -> Result<Vec<Runs>> {
-    if unmatched.count(side) == 0 {
-        return Ok(Vec::new());
+pub(super) struct Fetch<'a> {
+    pub layout: &'a RecordLayout,
+    pub unmatched: &'a Unmatched,
+    pub spill: Spill,
+}
+
+#[derive(Default)]
+pub(super) struct Fetched {
+    pub runs: Vec<Runs>,
+    /// Records of rows that have an identical partner.
+    pub unchanged: Vec<Vec<u8>>,
+}
+
+impl Fetch<'_> {
+    /// With a `context` rate, it also draws that share of the unchanged rows, in the same pass.
+    pub fn side(
+        &self,
+        dataset: &Dataset,
+        side: Side,
+        numbers: &RowNumbers,
+        context: Option<SampleRate>,
+    ) -> Result<Fetched> {
+        if self.unmatched.count(side) == 0 && context.is_none() {
+            return Ok(Fetched::default());
+        }
+        dataset.progress().begin("Fetching the differing rows of", dataset.name());
+        let gather = |(writer, unchanged): &mut (RunWriter, Vec<Vec<u8>>), batch: &mut Batch<'_>| {
+            let first = numbers.first_of(batch)?;
+            let differs = |row: usize| self.unmatched.contains(side, first + row as u32);
+            let is_context = |row: usize| context.is_some_and(|rate| rate.takes_row(side, batch.index(), row));
+            let rows: Vec<usize> = (0..batch.rows()).filter(|row| differs(*row) || is_context(*row)).collect();
+            for_each_record(batch, &self.layout.fields, side, &rows, |row, record| {
+                if differs(row) {
+                    return writer.add(record);
+                }
+                unchanged.push(record.to_vec());
+                Ok(())
+            })
+        };
+        let start = || (RunWriter::new(self.spill.run_bytes), Vec::new());
+        let (writers, unchanged): (Vec<_>, Vec<_>) =
+            dataset.scan(start, gather).map_err(Halt::into_error)?.into_iter().unzip();
+        let runs = writers.into_par_iter().map(RunWriter::finish).collect::<io::Result<_>>()?;
+        Ok(Fetched { runs, unchanged: unchanged.into_iter().flatten().collect() })
     }
-    dataset.progress().begin("Fetching the differing rows of", dataset.name());
-    let gather = |writer: &mut RunWriter, batch: &mut Batch<'_>| {
-        let first = numbers.first_of(batch)?;
-        let rows: Vec<usize> = (0..batch.rows()).filter(|row| unmatched.contains(side, first + *row as u32)).collect();
-        if rows.is_empty() {
-            return Ok(());
+}
+
+/// Visits each of these rows with its record. One column is decoded at a time, however wide the table.
+pub(super) fn for_each_record(
+    batch: &mut Batch<'_>,
+    fields: &[Field],
+    side: Side,
+    rows: &[usize],
+    mut visit: impl FnMut(usize, &[u8]) -> io::Result<()>,
+) -> Scan<()> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let mut encoded = Vec::new();
+    for field in fields {
+        encoded.push(encode_column(batch, field, side, rows)?);
+    }
+    let mut columns: Vec<Cells<'_>> = encoded.iter().map(|bytes| Cells(bytes)).collect();
+    let mut record = Vec::new();
+    for row in rows {
+        record.clear();
+        for cell in columns.iter_mut().filter_map(Cells::next) {
+            record.extend_from_slice(cell.0);
         }
-        // One column is decoded at a time, however wide the table.
-        let mut encoded = Vec::new();
-        for field in &layout.fields {
-            encoded.push(encode_column(batch, field, side, &rows)?);
-        }
-        let mut columns: Vec<Cells<'_>> = encoded.iter().map(|bytes| Cells(bytes)).collect();
-        for _ in &rows {
-            writer.add(columns.iter_mut().filter_map(Cells::next).map(|cell| cell.0)).map_err(Error::from)?;
-        }
-        Ok(())
-    };
-    let writers = dataset.scan(|| RunWriter::new(spill.run_bytes), gather).map_err(Halt::into_error)?;
-    Ok(writers.into_par_iter().map(RunWriter::finish).collect::<io::Result<_>>()?)
+        visit(*row, &record).map_err(Error::from)?;
+    }
+    Ok(())
 }
 
 /// The cells of these rows, one after another. They are null where the side lacks the column.

@@ -10,8 +10,9 @@ use super::window::RecentRows;
 use crate::error::{Error, Result};
 use crate::execution::engine::{Join, RowPrint};
 use crate::execution::profiler::RowWatcher;
+use crate::model::value::Family;
 use crate::model::value::hash::{Hasher, mix};
-use crate::model::{Side, View};
+use crate::model::{Side, View, is_named_like_an_id};
 use crate::progress::lock;
 use crate::source::{Batch, Dataset, Halt, Scan};
 
@@ -31,7 +32,7 @@ impl RowNumbers {
         let end = u64::from(first) + batch.rows() as u64;
         if end >= u64::from(u32::MAX) {
             return Err(Error::limit("rows are compared up to 4.29 billion a side")
-                .advise("compare it in parts, or leave out --key"));
+                .advise("compare it in parts, or add --update sample and leave out --key"));
         }
         self.count = end as u32;
         self.first_of_batch.insert(batch.index(), first);
@@ -51,7 +52,7 @@ pub(in crate::execution) struct RowHasher<'a> {
     pub(super) join: &'a dyn Join,
     pub(super) side: Side,
     pub(super) numbers: &'a Mutex<RowNumbers>,
-    /// As the user named it. Only a guess, until both sides' columns are known.
+    /// For hashing while the side is profiled. Empty to guess one from the columns' names.
     pub(super) key: &'a [String],
 }
 
@@ -106,14 +107,23 @@ impl RowWatcher for RowHasher<'_> {
     }
 
     fn watch(&self, dataset: &Dataset, batch: &mut Batch<'_>, row_hashes: &[u64]) -> Scan<()> {
-        let mut key = Vec::new();
-        for name in self.key {
-            // The name may be the other side's, or wrong. That is settled once the columns are paired.
-            let Some(column) = dataset.columns().iter().position(|column| column.name == *name) else { return Ok(()) };
-            key.push((View { column, untyped: false }, Coercion::None));
-        }
+        // A name may be the other side's, or wrong. That is settled once the columns are paired.
+        let Some(key) = early_key(dataset, self.key) else { return Ok(()) };
+        let key: Vec<_> = key.into_iter().map(|column| (View { column, untyped: false }, Coercion::None)).collect();
         self.push(batch, &key, row_hashes, None)
     }
+}
+
+/// The places of the columns on which rows are hashed while they are profiled: the named ones, or else the
+/// likeliest key by name and type. A wrong guess costs a pass, and changes no result.
+pub(super) fn early_key(dataset: &Dataset, named: &[String]) -> Option<Vec<usize>> {
+    let columns = dataset.columns();
+    if !named.is_empty() {
+        return named.iter().map(|name| columns.iter().position(|column| column.name == *name)).collect();
+    }
+    let guess = columns.iter().position(|column| is_named_like_an_id(&column.name)).unwrap_or(0);
+    let logical = &columns.get(guess)?.primary.logical;
+    if logical.is_integer() || logical.family() == Family::Text { Some(vec![guess]) } else { None }
 }
 
 /// One hash a row for each hasher, over these columns in order. Each column is decoded once.

@@ -59,6 +59,13 @@ impl Field {
         Self { name: placed.column.name.clone(), sides, bounds: Bounds::default() }
     }
 
+    /// For a new version that is read without the old one.
+    pub fn of_new_side(pair: &Pair<'_>, dataset: &Dataset) -> Self {
+        let variant = dataset.variant(pair.new_view);
+        let sides = [None, Some(Reading::new(pair.new_view, variant, variant))];
+        Self { name: pair.name().into(), sides, bounds: Bounds::default() }
+    }
+
     pub fn on(&self, side: Side) -> Option<&Reading> {
         self.sides[side as usize].as_ref()
     }

@@ -1,14 +1,15 @@
-//! Runs the steps of a row comparison in order.
+//! Runs the steps of a row comparison in order: first the cheap match by hashes, then the comparison of values.
 
 use std::sync::Mutex;
 
 use super::compared::Compared;
-use super::fetch::fetch;
-use super::hashing::{RowHasher, RowNumbers};
+use super::fetch::Fetch;
+use super::hashing::{RowHasher, RowNumbers, early_key};
 use super::layout::RecordLayout;
 use super::merge::merge;
+use super::sample::{AlignedSample, SampleRate};
 use super::window::RecentRows;
-use super::{RowDiff, RowOptions, Summary};
+use super::{RowDiff, RowOptions, Summary, draw};
 use crate::error::Result;
 use crate::execution::engine::{Backend, Join, Unmatched};
 use crate::model::{Note, Pairing, Side};
@@ -16,66 +17,126 @@ use crate::progress::lock;
 use crate::source::Dataset;
 
 pub(in crate::execution) struct Matcher<'a> {
-    options: &'a RowOptions,
     backend: &'a dyn Backend,
     join: Box<dyn Join + 'a>,
     numbers: [Mutex<RowNumbers>; 2],
+    /// Set for as long as the join holds the hashes that were taken while profiling. Empty if their key is a guess.
+    early_key: Option<&'a [String]>,
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(options: &'a RowOptions, backend: &'a dyn Backend) -> Result<Self> {
-        Ok(Self { options, backend, join: backend.join()?, numbers: Default::default() })
+    /// With an `early_key`, rows are hashed while they are profiled, which saves a pass if both
+    /// sides turn out to have the same columns.
+    pub fn new(backend: &'a dyn Backend, early_key: Option<&'a [String]>) -> Result<Self> {
+        Ok(Self { backend, join: backend.join()?, numbers: Default::default(), early_key })
     }
 
     fn hasher(&self, side: Side) -> RowHasher<'_> {
-        RowHasher { join: &*self.join, side, numbers: &self.numbers[side as usize], key: &self.options.key }
+        let key = self.early_key.unwrap_or_default();
+        RowHasher { join: &*self.join, side, numbers: &self.numbers[side as usize], key }
     }
 
-    /// Hashes rows while they are profiled, which saves a pass if both sides turn out to have the same columns.
     pub fn early_hasher(&self, side: Side) -> Option<RowHasher<'_>> {
-        if self.hashes_early() { Some(self.hasher(side)) } else { None }
+        self.early_key.map(|_| self.hasher(side))
     }
 
-    fn hashes_early(&self) -> bool {
-        !self.options.key.is_empty() && self.options.exclude.is_empty() && self.options.bounded.is_none()
+    /// The key on which the rows of both sides are hashed already.
+    pub fn hashed_key(&self, datasets: [&Dataset; 2]) -> Option<Vec<String>> {
+        let named = self.early_key?;
+        let [old, new] = datasets.map(|dataset| {
+            let places = early_key(dataset, named)?;
+            Some(places.into_iter().map(|place| dataset.columns()[place].name.clone()).collect::<Vec<_>>())
+        });
+        if old == new { new } else { None }
     }
 
-    /// Both datasets have been profiled, each with its [`Self::early_hasher`].
-    pub fn compare(&mut self, datasets: [&Dataset; 2], pairing: &Pairing<'_>) -> Result<RowDiff> {
-        let layout = RecordLayout::new(self.options, pairing, datasets)?;
+    /// Cancels the rows that both sides have. Both datasets have been profiled, each with its [`Self::early_hasher`].
+    pub fn match_rows(
+        &mut self,
+        datasets: [&Dataset; 2],
+        pairing: &Pairing<'_>,
+        options: &RowOptions,
+    ) -> Result<Matched> {
+        let layout = RecordLayout::new(options, pairing, datasets)?;
         let window = match &layout.cursor {
             Some(cursor) => Some(RecentRows::find(cursor, datasets)?),
             None => None,
         };
-        let early_hashes_hold = self.hashes_early() && layout.is_plain() && pairing.has_same_names();
-        if !early_hashes_hold {
+        let is_hashed =
+            self.hashed_key(datasets).as_ref() == Some(&options.key) && layout.is_plain() && pairing.has_same_names();
+        if !is_hashed {
             for side in Side::BOTH {
                 self.hasher(side).read(datasets[side as usize], &layout, window.as_ref())?;
             }
         }
+        self.early_key = None;
 
-        let progress = datasets[0].progress();
-        progress.begin("Matching", "rows");
+        datasets[0].progress().begin("Matching", "rows");
         let numbers = self.numbers.each_ref().map(|numbers| std::mem::take(&mut *lock(numbers)));
         let unmatched = Unmatched::new(numbers.each_ref().map(|numbers| numbers.count.into()));
         std::mem::replace(&mut self.join, self.backend.join()?).finish(&unmatched)?;
+        let window_note = window_note(options, window.as_ref());
+        Ok(Matched { layout, numbers, unmatched, window_note })
+    }
+}
 
-        let spill = self.options.spill;
-        let fetch_side =
-            |side: Side| fetch(datasets[side as usize], side, &layout, &numbers[side as usize], &unmatched, spill);
-        let runs = [fetch_side(Side::Old)?, fetch_side(Side::New)?];
-        let differing = unmatched.count(Side::Old) + unmatched.count(Side::New);
-        let merged = merge(&layout, &runs, differing, spill, progress)?;
+fn window_note(options: &RowOptions, window: Option<&RecentRows<'_>>) -> Option<Note> {
+    let distance = options.bounded.as_ref()?.to_string();
+    let Some(window) = window else { return Some(Note::WindowWithoutCursor) };
+    Some(Note::Window { cursor: window.cursor.name.clone(), distance, greatest: window.greatest() })
+}
 
-        let repeats = if layout.is_keyed { Side::BOTH.map(|side| unmatched.repeats(side)) } else { [0, 0] };
-        let summary = Summary::new(&layout, &merged, numbers.map(|numbers| numbers.compared), repeats, self.options)?;
-        let window_note = self.window_note(window.as_ref());
-        Ok(RowDiff::new(Compared { layout, merged, summary, window_note }))
+/// Which rows have an identical partner. No value has been looked at yet.
+pub(in crate::execution) struct Matched {
+    layout: RecordLayout,
+    numbers: [RowNumbers; 2],
+    unmatched: Unmatched,
+    window_note: Option<Note>,
+}
+
+impl Matched {
+    /// Of the old rows.
+    pub fn identical_share(&self) -> f64 {
+        1.0 - self.unmatched.count(Side::Old) as f64 / self.numbers[0].compared.max(1) as f64
     }
 
-    fn window_note(&self, window: Option<&RecentRows<'_>>) -> Option<Note> {
-        let distance = self.options.bounded.as_ref()?.to_string();
-        let Some(window) = window else { return Some(Note::WindowWithoutCursor) };
-        Some(Note::Window { cursor: window.cursor.name.clone(), distance, greatest: window.greatest() })
+    /// The rows that repeat a key, or without one a whole row.
+    pub fn repeats(&self) -> [u64; 2] {
+        Side::BOTH.map(|side| self.unmatched.repeats(side))
+    }
+
+    pub fn compare(self, datasets: [&Dataset; 2], options: &RowOptions) -> Result<RowDiff> {
+        let (compared, _) = self.compare_values(datasets, options, None)?;
+        Ok(RowDiff::new(compared))
+    }
+
+    /// The same, with a sample of about `most_rows` old rows and as many added ones.
+    pub fn compare_and_sample(
+        self,
+        datasets: [&Dataset; 2],
+        options: &RowOptions,
+        most_rows: u64,
+    ) -> Result<(RowDiff, AlignedSample)> {
+        let old_rate = SampleRate::to_get(most_rows, self.numbers[0].compared);
+        let (compared, unchanged) = self.compare_values(datasets, options, Some(old_rate))?;
+        let sample = draw::from_comparison(&compared, unchanged, old_rate, most_rows)?;
+        Ok((RowDiff::new(compared), sample))
+    }
+
+    fn compare_values(
+        self,
+        [old, new]: [&Dataset; 2],
+        options: &RowOptions,
+        context: Option<SampleRate>,
+    ) -> Result<(Compared, Vec<Vec<u8>>)> {
+        let repeats = if self.layout.is_keyed { self.repeats() } else { [0, 0] };
+        let Self { layout, numbers, unmatched, window_note } = self;
+        let fetch = Fetch { layout: &layout, unmatched: &unmatched, spill: options.spill };
+        let from_old = fetch.side(old, Side::Old, &numbers[0], context)?;
+        let from_new = fetch.side(new, Side::New, &numbers[1], None)?;
+        let differing = unmatched.count(Side::Old) + unmatched.count(Side::New);
+        let merged = merge(&layout, &[from_old.runs, from_new.runs], differing, options.spill, old.progress())?;
+        let summary = Summary::new(&layout, &merged, numbers.map(|numbers| numbers.compared), repeats, options)?;
+        Ok((Compared { layout, merged, summary, window_note }, from_old.unchanged))
     }
 }

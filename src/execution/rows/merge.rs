@@ -15,7 +15,6 @@ use crate::model::value::{Cell, trim};
 use crate::progress::Progress;
 
 const ROWS_BETWEEN_REPORTS: u64 = 1 << 14;
-const MOST_MOVES: u64 = 64;
 /// Looking for swaps is quadratic in the columns that a row changed in.
 const MOST_SWAP_CANDIDATES: usize = 12;
 
@@ -28,10 +27,6 @@ pub(super) struct ColumnTally {
     pub to_null: u64,
     pub from_null: u64,
     pub max_difference: Option<f64>,
-    /// The rows where one number or time became another.
-    pub moved: u64,
-    /// Some of those old and new values, at even steps.
-    pub moves: Vec<(f64, f64)>,
     pub swaps: Option<SwapVote>,
 }
 
@@ -172,7 +167,6 @@ impl ColumnTally {
         self.from_null += u64::from(old == Cell::Null);
         self.to_null += u64::from(new == Cell::Null);
         let Some(rough) = difference(old, new).filter(|rough| rough.is_finite()) else { return };
-        self.sample_move(old, new);
         // Exact arithmetic is slow, so it is kept for a new record, and for digits that doubles lack.
         let has_more_digits = matches!(old, Cell::Exact(..)) || matches!(new, Cell::Exact(..));
         if has_more_digits || self.max_difference.is_none_or(|most| rough > most * (1.0 + 1e-9)) {
@@ -181,33 +175,11 @@ impl ColumnTally {
         }
     }
 
-    /// Keeps every move, then every second, then every fourth, and thins the list each time that it is full.
-    fn sample_move(&mut self, old: Cell<'_>, new: Cell<'_>) {
-        let step = (self.moved / MOST_MOVES + 1).next_power_of_two();
-        if self.moved.is_multiple_of(step) {
-            if self.moves.len() as u64 == MOST_MOVES {
-                self.moves = self.moves.iter().copied().step_by(2).collect();
-            }
-            if let (Some(old), Some(new)) = (as_number(old), as_number(new)) {
-                self.moves.push((old, new));
-            }
-        }
-        self.moved += 1;
-    }
-
     fn vote_for(&mut self, partner: usize) {
         match &mut self.swaps {
             Some(vote) if vote.partner == partner => vote.lead += 1,
             Some(vote) if vote.lead > 1 => vote.lead -= 1,
             _ => self.swaps = Some(SwapVote { partner, lead: 1 }),
         }
-    }
-}
-
-/// Times are in seconds, as in profiles.
-fn as_number(cell: Cell<'_>) -> Option<f64> {
-    match cell {
-        Cell::Time(nanos) => Some(nanos as f64 / 1e9),
-        _ => cell.nearest(),
     }
 }

@@ -6,6 +6,7 @@
 
 mod coercion;
 mod compared;
+mod draw;
 mod evidence;
 mod export;
 mod fetch;
@@ -18,16 +19,19 @@ mod options;
 mod record;
 mod result;
 mod runs;
+mod sample;
 mod store;
 mod summary;
 mod tolerance;
 mod tolerance_scope;
 mod window;
 
+pub(super) use draw::{Survey, split_at_period, survey};
 pub(crate) use export::ExportFormat;
 pub use filter::{RowFilter, RowKind};
-pub(super) use matcher::Matcher;
+pub(super) use matcher::{Matched, Matcher};
 pub use options::{RowOptions, Window};
 pub use result::{DifferingRow, RowDiff};
+pub(super) use sample::{AlignedSample, Datum, Sample, SampleColumn, SampleRate};
 pub(crate) use summary::{Key, Mismatches, Summary, Value};
 pub use tolerance::Tolerance;

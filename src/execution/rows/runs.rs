@@ -30,12 +30,9 @@ impl RunWriter {
         Self { run_bytes, bytes: Vec::new(), records: Vec::new(), written: ScratchWriter::default(), ends: Vec::new() }
     }
 
-    /// Adds the record that is made of these cells.
-    pub fn add<'a>(&mut self, cells: impl Iterator<Item = &'a [u8]>) -> io::Result<()> {
+    pub fn add(&mut self, record: &[u8]) -> io::Result<()> {
         let start = self.bytes.len();
-        for cell in cells {
-            self.bytes.extend_from_slice(cell);
-        }
+        self.bytes.extend_from_slice(record);
         self.records.push(start..self.bytes.len());
         if self.bytes.len() + size_of_val(&self.records[..]) >= self.run_bytes {
             self.end_run()?;

@@ -1,6 +1,4 @@
-//! Every figure that decides whether something is a finding, each with its reason.
-//!
-//! They say what is worth telling. How much it matters is for the rules to say, which have thresholds of their own.
+//! The thresholds of findings on whole columns.
 
 /// Shares are quotients, so one that is exactly on a threshold can fall short of it by this much.
 pub(crate) const EPSILON: f64 = 1e-12;
@@ -109,6 +107,14 @@ pub(crate) const NEARLY_SAME_VALUES: f64 = 0.95;
 pub(crate) const MIN_DISTINCT_FOR_RENAME: u64 = 20;
 /// Any two flags have the same two labels.
 pub(crate) const MIN_LABELS_FOR_RENAME: u64 = 3;
+/// Matched rows prove a rename if this share of them agree, whatever the names. The rest may have been revised.
+pub(crate) const RENAMED_ROWS_SHARE: f64 = 0.8;
+/// Fractions agree within this share of themselves, since a rename often comes with another rounding.
+pub(crate) const EQUAL_VALUES: f64 = 0.01;
+/// Where under half the matched rows are even this close, the columns are two, however alike they look.
+pub(crate) const CLOSE_VALUES: f64 = 0.1;
+/// Fewer rows than this, the commonest value aside, neither prove nor refute a rename.
+pub(crate) const MIN_TELLING_ROWS: usize = 3;
 /// With fewer distinct values than this, two columns can have the same counts by luck.
 pub(crate) const MIN_DISTINCT_FOR_SWAP: u64 = 10;
 /// Where no more columns than this changed and another did not, the rows are the same and even flags prove a swap.
