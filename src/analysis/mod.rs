@@ -5,6 +5,7 @@ mod notes;
 mod options;
 mod pipeline;
 mod sidecar;
+mod stored_alignment;
 mod subject;
 #[cfg(test)]
 mod tests;

@@ -1,12 +1,15 @@
 //! Open, profile, pair the columns, align the rows, detect, and judge.
 
+use super::stored_alignment::align_stored;
 use super::subject::has_no_rows;
 use super::{Options, Subject, notes, recorded_version};
-use crate::detect::{Context, find_changes, is_identical};
+use crate::detect::{
+    Context, RowFacts, accounts_for, describe_update, find_changes, is_identical, proven_unchanged, rows_are_the_same,
+};
 use crate::error::{Error, Result};
 use crate::execution::rows::RowDiff;
-use crate::execution::{Executor, LocalExecutor};
-use crate::model::{Pairing, Profile, Side};
+use crate::execution::{Aligned, Executor, LocalExecutor};
+use crate::model::{Pairing, Profile, Side, UpdateKind};
 use crate::report::{Comparison, Report};
 use crate::source::Source;
 use crate::verdict::{Version, link_causes};
@@ -30,10 +33,11 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
     let backend = options.start_engine()?;
     if options.rows.are_wanted() {
         // A profile has no rows, and that is better said before the other side is read.
-        old.dataset()?;
-        new.dataset()?;
+        old.require_rows()?;
+        new.require_rows()?;
     }
-    let executor = &mut LocalExecutor::new(options.engine, &*backend, &options.rows)?;
+    let has_both_sides = old.data().is_some() && new.data().is_some() && !options.schema_only;
+    let executor = &mut LocalExecutor::new(options.engine, &*backend, &options.rows, options.update, has_both_sides)?;
 
     let mut old_profile = old.profile_with(executor, Side::Old, options)?;
     let mut new_profile = new.profile_with(executor, Side::New, options)?;
@@ -42,12 +46,29 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
     } else if new.adopt_date_order(&new_profile, &old_profile) {
         new_profile = new.profile_with(executor, Side::New, options)?;
     }
-    let pairing = pair(&old_profile, &new_profile, options)?;
-    let mut rows = None;
-    if options.rows.are_wanted() {
-        rows = Some(executor.align([old.dataset()?, new.dataset()?], &pairing)?);
+    let profiles = [&old_profile, &new_profile];
+    let mut pairing = pair(profiles[0], profiles[1], options)?;
+    let mut aligned = Aligned::default();
+    if needs_aligning(profiles, &pairing, options) {
+        match (old.data(), new.data()) {
+            (Some(old), Some(new)) => {
+                if pairing.has_open_renames() {
+                    let agreements = executor.compare_unpaired_columns([old, new], &pairing)?;
+                    pairing = Pairing::with_rows(profiles[0], profiles[1], &agreements);
+                }
+                aligned = executor.align([old, new], &pairing)?;
+            }
+            (_, Some(new)) => aligned.alignment = align_stored(profiles, &pairing, Some((executor, new)))?,
+            (_, None) => aligned.alignment = align_stored(profiles, &pairing, None)?,
+        }
     }
-    judge([&old_profile, &new_profile], &pairing, rows, version, options)
+    judge(profiles, &pairing, aligned, version, options)
+}
+
+fn needs_aligning(profiles: [&Profile; 2], pairing: &Pairing<'_>, options: &Options) -> bool {
+    let has_content = profiles.iter().all(|profile| !profile.detail.schema_only) && !pairing.pairs.is_empty();
+    let may_align = options.update != Some(UpdateKind::Sample) && rows_are_the_same(profiles, pairing) != Some(true);
+    options.rows.are_wanted() || (has_content && may_align)
 }
 
 fn check_options(old: &Source, new: &Source, options: &Options) -> Result<()> {
@@ -86,7 +107,11 @@ pub fn compare(old: &Profile, new: &Profile, options: &Options) -> Result<Report
         profiles = schemas.each_ref();
     }
     let pairing = pair(profiles[0], profiles[1], options)?;
-    judge(profiles, &pairing, None, options.current_version.unwrap_or_default(), options)
+    let mut aligned = Aligned::default();
+    if needs_aligning(profiles, &pairing, options) {
+        aligned.alignment = align_stored(profiles, &pairing, None)?;
+    }
+    judge(profiles, &pairing, aligned, options.current_version.unwrap_or_default(), options)
 }
 
 fn pair<'a>(old: &'a Profile, new: &'a Profile, options: &Options) -> Result<Pairing<'a>> {
@@ -103,19 +128,19 @@ fn pair<'a>(old: &'a Profile, new: &'a Profile, options: &Options) -> Result<Pai
 fn judge(
     profiles: [&Profile; 2],
     pairing: &Pairing<'_>,
-    rows: Option<RowDiff>,
+    Aligned { alignment, rows }: Aligned,
     version: Version,
     options: &Options,
 ) -> Result<Report> {
     let row_evidence = rows.as_ref().map(RowDiff::evidence);
-    let context = Context::new(profiles, pairing, row_evidence.as_ref(), &options.rows.exclude);
-    let changes = link_causes(find_changes(&context));
+    let facts = RowFacts { rows: row_evidence.as_ref(), alignment: alignment.as_ref(), declared: options.update };
+    let context = Context::new(profiles, pairing, facts, &options.rows.exclude);
+    let changes = link_causes(find_changes(&context), |change| accounts_for(&context, change));
     let identical = is_identical(&context, &changes);
+    let update = if identical == Some(false) { Some(describe_update(&context)) } else { None };
+    let proven_unchanged = proven_unchanged(&context);
     let notes = notes::gather(profiles, pairing, rows.as_ref(), identical, options);
     let notes = notes.iter().map(|note| crate::text::printable(&note.to_string()).into_owned()).collect();
-    Report::new(
-        Comparison { profiles, pairing, changes, identical, rows, notes, update: None, proven_unchanged: Vec::new() },
-        version,
-        options.rules.clone(),
-    )
+    let comparison = Comparison { profiles, pairing, changes, identical, rows, notes, update, proven_unchanged };
+    Report::new(comparison, version, options.rules.clone())
 }

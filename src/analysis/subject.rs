@@ -32,10 +32,18 @@ impl Subject {
         }
     }
 
-    pub(super) fn dataset(&self) -> Result<&Dataset> {
+    /// An error for a stored profile.
+    pub(super) fn require_rows(&self) -> Result<()> {
         match self {
-            Self::Data { table, .. } => Ok(table),
+            Self::Data { .. } => Ok(()),
             Self::Stored(profile) => Err(has_no_rows(profile)),
+        }
+    }
+
+    pub(super) fn data(&self) -> Option<&Dataset> {
+        match self {
+            Self::Data { table, .. } => Some(table),
+            Self::Stored(_) => None,
         }
     }
 
@@ -43,7 +51,7 @@ impl Subject {
     pub fn profile(&mut self, options: &Options) -> Result<Profile> {
         let backend = options.start_engine()?;
         let no_rows = RowOptions::default();
-        let mut executor = LocalExecutor::new(options.engine, &*backend, &no_rows)?;
+        let mut executor = LocalExecutor::new(options.engine, &*backend, &no_rows, None, false)?;
         self.profile_with(&mut executor, Side::New, options)
     }
 

@@ -1,20 +1,39 @@
 //! All that a detector may look at. It is built once, and no detector can change it.
 
-use super::signals::{Retyping, Signals};
+use hashbrown::HashMap;
+
+use super::signals::{KeptSignals, Retyping, Signals, classify};
 use super::significance::Significance;
-use crate::model::{KeptColumn, Pair, Pairing, Profile, RowEvidence};
+use crate::model::{
+    AddedValues, AlignedColumn, Alignment, KeptColumn, KeptValues, Pair, Pairing, Profile, RowEvidence, UpdateKind,
+};
+
+/// What is known of the rows.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RowFacts<'a> {
+    /// The comparison that the user asked for.
+    pub rows: Option<&'a RowEvidence>,
+    pub alignment: Option<&'a Alignment>,
+    pub declared: Option<UpdateKind>,
+}
 
 pub(crate) struct Context<'a> {
     pub(super) old: &'a Profile,
     pub(super) new: &'a Profile,
     pub(super) pairing: &'a Pairing<'a>,
-    /// `None` unless rows were compared.
+    /// `None` unless the user asked for rows to be compared.
     pub(super) rows: Option<&'a RowEvidence>,
+    /// `None` for two samples.
+    pub(super) alignment: Option<&'a Alignment>,
+    pub(super) declared: Option<UpdateKind>,
+    /// The declared kind, or else the one that the rows show.
+    pub(super) kind: UpdateKind,
     /// Some column's values are left out of the comparison.
     pub(super) skips_columns: bool,
     pub(super) significance: Significance,
     /// One for each pair, in the pairing's order.
     pub(super) columns: Vec<Column<'a>>,
+    places: HashMap<&'a str, usize>,
 }
 
 /// How much of a column can be compared. Each includes those before it.
@@ -33,10 +52,25 @@ pub(super) struct Column<'a> {
     pub depth: Depth,
     /// The user left its values out, or they differ only within their tolerance.
     pub is_skipped: bool,
-    pub kept: Option<&'a KeptColumn>,
+    /// From the comparison that the user asked for.
+    pub compared: Option<&'a KeptColumn>,
+    /// `None` if it is skipped, or the rows are not aligned.
+    pub aligned: Option<&'a AlignedColumn>,
+    pub kept_signals: KeptSignals,
     pub retyping: Retyping,
     /// All empty below [`Depth::Values`].
     pub signals: Signals,
+}
+
+impl<'a> Column<'a> {
+    /// `None` unless some kept rows differ beyond the column's tolerance.
+    pub fn revised(&self) -> Option<&'a KeptValues> {
+        self.aligned.filter(|aligned| aligned.tally.mismatches > 0)?.kept.as_ref()
+    }
+
+    pub fn added(&self) -> Option<&'a AddedValues> {
+        self.aligned?.added.as_ref()
+    }
 }
 
 impl<'a> Context<'a> {
@@ -44,35 +78,51 @@ impl<'a> Context<'a> {
     pub(crate) fn new(
         [old, new]: [&'a Profile; 2],
         pairing: &'a Pairing<'a>,
-        rows: Option<&'a RowEvidence>,
+        RowFacts { rows, alignment, declared }: RowFacts<'a>,
         excluded: &[String],
     ) -> Self {
         let significance = Significance::among(pairing.pairs.len());
-        let kept_columns = rows.map(RowEvidence::columns_by_name).unwrap_or_default();
+        let compared_columns: HashMap<&str, &KeptColumn> =
+            rows.iter().flat_map(|rows| &rows.columns).map(|column| (column.name.as_str(), column)).collect();
+        let aligned_columns: HashMap<&str, &AlignedColumn> = alignment
+            .iter()
+            .flat_map(|alignment| &alignment.columns)
+            .map(|column| (column.name.as_str(), column))
+            .collect();
         let mut columns = Vec::new();
         for pair in &pairing.pairs {
-            let kept = kept_columns.get(pair.name()).copied();
+            let compared = compared_columns.get(pair.name()).copied();
             let is_key = rows.is_some_and(|rows| matches!(&rows.key[..], [key] if pair.is_named(key)));
-            let is_skipped = excluded.iter().any(|name| pair.is_named(name)) || is_equal_within_tolerance(rows, kept);
+            let is_skipped =
+                excluded.iter().any(|name| pair.is_named(name)) || is_equal_within_tolerance(rows, compared);
+            let aligned = if is_skipped { None } else { aligned_columns.get(pair.name()).copied() };
             let retyping = Retyping::of(pair, old.detail.format, new.detail.format);
             let depth =
                 if is_skipped || old.rows == 0 || new.rows == 0 { Depth::Schema } else { depth(pair, retyping) };
             let mut signals = Signals::default();
             if depth == Depth::Values {
-                let tolerance = kept.map(|kept| kept.tolerance).unwrap_or_default();
+                let tolerance = compared.map(|compared| compared.tolerance).unwrap_or_default();
                 signals = Signals::measure(pair, is_key, tolerance, significance);
             }
-            columns.push(Column { pair: *pair, depth, is_skipped, kept, retyping, signals });
+            let kept_signals = KeptSignals::measure(pair, aligned);
+            columns.push(Column { pair: *pair, depth, is_skipped, compared, aligned, kept_signals, retyping, signals });
         }
         let period_runs_on = columns.iter().any(|column| column.signals.extends_a_period());
         for column in &mut columns {
             column.signals.allow_for_added_periods(&column.pair, period_runs_on);
         }
         let skips_columns = !excluded.is_empty() || columns.iter().any(|column| column.is_skipped);
-        Self { old, new, pairing, rows, skips_columns, significance, columns }
+        let kind = declared.unwrap_or_else(|| classify(alignment, columns.iter().map(|column| &column.kept_signals)));
+        let places = pairing.pairs.iter().enumerate().map(|(place, pair)| (pair.name(), place)).collect();
+        Self { old, new, pairing, rows, alignment, declared, kind, skips_columns, significance, columns, places }
     }
 
-    /// Whether every row was compared, which says what changed better than a fingerprint can.
+    /// By its new name.
+    pub(super) fn column(&self, name: &str) -> Option<&Column<'a>> {
+        Some(&self.columns[*self.places.get(name)?])
+    }
+
+    /// Whether the user had every row compared, which says what changed better than a fingerprint can.
     pub(super) fn all_rows_were_compared(&self) -> bool {
         self.rows.is_some_and(|rows| rows.covers_all_rows)
     }

@@ -1,13 +1,13 @@
 //! What fingerprints prove about the two versions as wholes. Sameness is claimed only of what was compared.
 
 use super::Context;
-use crate::model::{Change, ChangeKind, Fingerprint, Profile, View};
+use crate::model::{Change, ChangeKind, Fingerprint, Pairing, Profile, View};
 
 /// Whether both hold the same data, row order and layout aside. `None` where content could not be compared.
 pub(crate) fn is_identical(context: &Context<'_>, changes: &[Change]) -> Option<bool> {
     let data_changed = changes.iter().any(|change| change.kind != ChangeKind::LayoutChanged);
     if !data_changed && same_columns(context) != Some(false) {
-        return same_rows(context);
+        return rows_are_the_same([context.old, context.new], context.pairing);
     }
     let content_was_read = context.old.detail.row_fingerprint.is_some() && context.new.detail.row_fingerprint.is_some();
     if content_was_read { Some(false) } else { None }
@@ -22,14 +22,33 @@ pub(super) fn same_columns(context: &Context<'_>) -> Option<bool> {
     Some(all_same)
 }
 
+/// The paired columns that hold the same values as before, and in the same rows as far as rows were aligned.
+pub(crate) fn proven_unchanged(context: &Context<'_>) -> Vec<String> {
+    let all_rows_were_kept =
+        context.alignment.is_some_and(|alignment| alignment.counts.added + alignment.counts.removed == 0);
+    let mut names = Vec::new();
+    for column in &context.columns {
+        let mismatches =
+            column.aligned.filter(|aligned| aligned.kept.is_some()).map(|aligned| aligned.tally.mismatches);
+        let is_proven = match mismatches {
+            Some(0) => all_rows_were_kept || column.pair.same_values() == Some(true),
+            Some(_) => false,
+            None => column.pair.same_values() == Some(true),
+        };
+        if is_proven {
+            names.push(column.pair.name().to_owned());
+        }
+    }
+    names
+}
+
 /// A row's hash depends on the columns' names, so it proves nothing once they differ.
-pub(super) fn same_rows(context: &Context<'_>) -> Option<bool> {
-    if !context.pairing.has_same_names() {
+pub(crate) fn rows_are_the_same([old, new]: [&Profile; 2], pairing: &Pairing<'_>) -> Option<bool> {
+    if !pairing.has_same_names() {
         return None;
     }
-    let pairs = &context.pairing.pairs;
-    let old = row_fingerprint(context.old, pairs.iter().map(|pair| pair.old_view))?;
-    let new = row_fingerprint(context.new, pairs.iter().map(|pair| pair.new_view))?;
+    let old = row_fingerprint(old, pairing.pairs.iter().map(|pair| pair.old_view))?;
+    let new = row_fingerprint(new, pairing.pairs.iter().map(|pair| pair.new_view))?;
     Some(old == new)
 }
 

@@ -113,9 +113,25 @@ pub(super) fn poisson_tail(mean: f64, count: u64) -> f64 {
     if count <= mean { 1.0 } else { (count - mean + count * (mean / count).ln()).exp() }
 }
 
+/// The chance of at least `count` successes in `trials`, by Chernoff's bound, which never understates.
+pub(super) fn binomial_tail(chance: f64, count: u64, trials: u64) -> f64 {
+    let share = count as f64 / trials as f64;
+    if count == 0 || share <= chance {
+        return 1.0;
+    }
+    let term = |seen: f64, expected: f64| if seen == 0.0 { 0.0 } else { seen * (seen / expected).ln() };
+    (-(trials as f64) * (term(share, chance) + term(1.0 - share, 1.0 - chance))).exp()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_binomial_bound_is_exact_where_every_trial_succeeds() {
+        assert!((binomial_tail(0.1, 5, 5) / 1e-5 - 1.0).abs() < 1e-9);
+        assert_eq!(binomial_tail(0.5, 4, 10), 1.0);
+    }
 
     #[test]
     fn the_chi_squared_tail_matches_printed_tables() {

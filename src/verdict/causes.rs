@@ -2,47 +2,82 @@
 //!
 //! An effect keeps its own severity, so ignoring a cause hides nothing that follows from it.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::model::{Cause, Change, ChangeKind, Evidence};
 
 /// Findings that account for others on their column, the most telling first.
-const CAUSES: [ChangeKind; 8] = [
+const CAUSES: [ChangeKind; 15] = [
     ChangeKind::ColumnsSwapped,
+    ChangeKind::ColumnEmptied,
     ChangeKind::TypeChangedIncompatible,
     ChangeKind::ValuesRescaled,
+    ChangeKind::LabelsRecoded,
+    ChangeKind::AddedRowsDiffer,
     ChangeKind::FormatChanged,
+    ChangeKind::HistoryLost,
+    ChangeKind::SeriesLost,
+    ChangeKind::ValuesMisjoined,
     ChangeKind::OutliersIntroduced,
     ChangeKind::UniquenessLost,
+    ChangeKind::PrecisionLost,
     ChangeKind::CategoryBalanceShift,
     ChangeKind::DistributionShift,
 ];
 
 /// Sets `explained_by` on each effect, and drops `values_changed` where another finding says more.
-pub(crate) fn link_causes(mut changes: Vec<Change>) -> Vec<Change> {
+///
+/// `is_routine` says whether the update accounts for a finding. A fault in the same column is the better cause.
+pub(crate) fn link_causes(mut changes: Vec<Change>, is_routine: impl Fn(&Change) -> bool) -> Vec<Change> {
+    for change in &mut changes {
+        if is_routine(change) {
+            change.explained_by = Some(Cause::Update);
+        }
+    }
+    drop_what_is_told(&mut changes);
+
     let mut kinds_by_column: HashMap<String, Vec<ChangeKind>> = HashMap::new();
-    for change in changes.iter().filter(|change| is_about_content(change)) {
+    for change in changes.iter().filter(|change| is_about_content(change) && change.explained_by.is_none()) {
         for column in change.column.iter().chain(&change.also_about) {
             kinds_by_column.entry(column.clone()).or_default().push(change.kind);
         }
     }
-    let mut told_columns = hashbrown::HashSet::new();
-    for change in changes.iter().filter(|change| says_how_values_differ(change)) {
-        told_columns.extend(change.column.iter().chain(&change.also_about).cloned());
-    }
-    changes.retain(|change| {
-        change.kind != ChangeKind::ValuesChanged || !change.column().is_some_and(|column| told_columns.contains(column))
-    });
-
-    for change in changes.iter_mut().filter(|change| is_about_content(change)) {
-        let Some(kinds) = change.column().and_then(|column| kinds_by_column.get(column)) else { continue };
-        if let Some(cause) = CAUSES.into_iter().find(|cause| kinds.contains(cause))
+    let has_duplicates = changes.iter().any(|change| change.kind == ChangeKind::RowsDuplicated);
+    for change in &mut changes {
+        if has_duplicates && matches!(change.kind, ChangeKind::UniquenessLost | ChangeKind::CardinalityChanged) {
+            change.explained_by = Some(Cause::Finding(ChangeKind::RowsDuplicated));
+        } else if is_about_content(change)
+            && let Some(kinds) = change.column().and_then(|column| kinds_by_column.get(column))
+            && let Some(cause) = CAUSES.into_iter().find(|cause| kinds.contains(cause))
             && explains(cause, change.kind)
         {
             change.explained_by = Some(Cause::Finding(cause));
         }
     }
     changes
+}
+
+/// What the update accounts for may go uncounted, so it tells nothing here.
+fn drop_what_is_told(changes: &mut Vec<Change>) {
+    use ChangeKind as Kind;
+    let mut told_columns = HashSet::new();
+    let mut turnover_is_told = false;
+    for change in changes.iter().filter(|change| change.explained_by.is_none()) {
+        if says_how_values_differ(change) {
+            told_columns.extend(change.column.iter().chain(&change.also_about).cloned());
+        }
+        // Among whole rows, an edit shows as a row that went and one that came.
+        let is_an_edit = change.kind == Kind::ValuesChanged && change.evidence == Evidence::None;
+        turnover_is_told |= is_an_edit
+            || matches!(
+                change.kind,
+                Kind::RowCountIncreased | Kind::RowCountDecreased | Kind::RowsReplaced | Kind::WindowMoved
+            );
+    }
+    changes.retain(|change| match (change.kind, change.column()) {
+        (Kind::ValuesChanged, Some(column)) => !told_columns.contains(column),
+        _ => !(turnover_is_told && matches!(change.evidence, Evidence::Turnover { .. })),
+    });
 }
 
 /// Whether it is about what one column holds, as against the set of columns or the rows' key.
@@ -55,7 +90,10 @@ fn is_about_content(change: &Change) -> bool {
 fn says_how_values_differ(change: &Change) -> bool {
     let leaves_values_open = matches!(
         change.kind,
-        ChangeKind::ValuesChanged | ChangeKind::TypeChangedCompatible | ChangeKind::NullabilityRelaxed
+        ChangeKind::ValuesChanged
+            | ChangeKind::TypeChangedCompatible
+            | ChangeKind::NullabilityRelaxed
+            | ChangeKind::WindowMoved
     );
     is_about_content(change) && !leaves_values_open && !matches!(change.evidence, Evidence::DateSpelling { .. })
 }
@@ -65,13 +103,14 @@ fn explains(cause: ChangeKind, effect: ChangeKind) -> bool {
     match effect {
         _ if effect == cause => false,
         Kind::CardinalityChanged | Kind::MinorStatChange => true,
+        // Rows that went are a matter of their own.
+        Kind::WindowMoved | Kind::HistoryLost | Kind::SeriesLost => false,
+        Kind::NullsIntroduced => matches!(cause, Kind::ColumnsSwapped | Kind::ColumnEmptied | Kind::AddedRowsDiffer),
         // No change of unit or format makes a null or a repeat.
-        Kind::NullsIntroduced | Kind::NullsFixed | Kind::NullabilityRelaxed | Kind::UniquenessLost => {
-            cause == Kind::ColumnsSwapped
-        }
-        _ => matches!(
+        Kind::NullsFixed | Kind::NullabilityRelaxed | Kind::UniquenessLost => cause == Kind::ColumnsSwapped,
+        _ => !matches!(
             cause,
-            Kind::ColumnsSwapped | Kind::ValuesRescaled | Kind::FormatChanged | Kind::OutliersIntroduced
+            Kind::TypeChangedIncompatible | Kind::UniquenessLost | Kind::CategoryBalanceShift | Kind::DistributionShift
         ),
     }
 }
@@ -83,7 +122,7 @@ mod tests {
 
     fn linked(found: &[(Kind, &str)]) -> Vec<(Kind, Option<Cause>)> {
         let changes = found.iter().map(|(kind, column)| Change::of_column(*kind, column, "changed")).collect();
-        link_causes(changes).iter().map(|change| (change.kind, change.explained_by)).collect()
+        link_causes(changes, |_| false).iter().map(|change| (change.kind, change.explained_by)).collect()
     }
 
     #[test]

@@ -1,13 +1,19 @@
 //! Every detector, in the order in which findings are reported. Each file holds one finding or a close family.
 
+mod added_rows;
 mod cardinality;
 mod columns;
 mod distribution;
+mod duplicates;
 mod format;
+mod history;
 mod labels;
 mod layout;
+mod misjoin;
 mod nulls;
 mod outliers;
+mod precision;
+mod recoding;
 mod rescale;
 mod row_count;
 mod rows;
@@ -28,16 +34,26 @@ enum Detector {
 
 const DETECTORS: &[Detector] = &[
     Detector::Dataset(row_count::changed),
+    Detector::Dataset(duplicates::loaded_twice),
+    Detector::Dataset(history::window_moved),
+    Detector::Dataset(history::lost),
+    Detector::Dataset(history::series_lost),
     Detector::Dataset(columns::changed),
     Detector::Dataset(swaps::swapped),
     Detector::Column(Depth::Schema, types::retyped),
     Detector::Column(Depth::Schema, types::made_nullable),
     Detector::Column(Depth::Schema, format::of_dates),
+    Detector::Column(Depth::Nulls, nulls::emptied),
     Detector::Column(Depth::Nulls, nulls::changed),
+    Detector::Column(Depth::Values, added_rows::differ),
+    Detector::Column(Depth::Schema, misjoin::misjoined),
+    Detector::Column(Depth::Schema, recoding::recoded),
+    Detector::Column(Depth::Values, precision::lost),
     Detector::Column(Depth::Values, format::of_text),
     Detector::Column(Depth::Values, uniqueness::of_identifier),
     Detector::Column(Depth::Values, rescale::rescaled),
     Detector::Column(Depth::Values, outliers::introduced),
+    Detector::Column(Depth::Values, outliers::all_infinite),
     Detector::Column(Depth::Values, distribution::moved),
     Detector::Column(Depth::Values, labels::gained),
     Detector::Column(Depth::Values, labels::lost),
@@ -45,6 +61,7 @@ const DETECTORS: &[Detector] = &[
     Detector::Column(Depth::Values, cardinality::changed),
     Detector::Column(Depth::Schema, values_changed::in_column),
     Detector::Dataset(values_changed::between_columns),
+    Detector::Dataset(values_changed::by_turnover),
     Detector::Dataset(layout::changed),
     Detector::Dataset(uniqueness::of_key),
     Detector::Dataset(rows::replaced),

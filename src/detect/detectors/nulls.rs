@@ -1,12 +1,14 @@
-//! `nulls_introduced` and `nulls_fixed`.
+//! `nulls_introduced`, `nulls_fixed` and `column_emptied`.
 
 use crate::detect::context::{Column, Context};
-use crate::model::thresholds::{EPSILON, NULL_SHARE_STEP};
+use crate::model::thresholds::{
+    EMPTY_SIGNIFICANCE, EPSILON, MANY_ROWS, MIN_SAMPLE, NULL_SHARE_STEP, TURNOVER_DEVIATIONS,
+};
 use crate::model::value::{Family, Typing};
-use crate::model::{Change, ChangeKind, ColumnProfile, Evidence};
+use crate::model::{Change, ChangeKind, ColumnProfile, Evidence, UpdateKind};
 use crate::text::{counted, grouped, percent};
 
-pub(super) fn changed(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {
+pub(super) fn changed(context: &Context<'_>, column: &Column<'_>) -> Option<Change> {
     let pair = &column.pair;
     let before = nulls_as_seen_by(pair.old, pair.new)?;
     let after = nulls_as_seen_by(pair.new, pair.old)?;
@@ -27,7 +29,58 @@ pub(super) fn changed(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {
     } else {
         format!("nulls {verb} from {} to {} ({} to {})", percent(old), percent(new), grouped(before), grouped(after))
     };
-    Some(Change::of_column(kind, pair.name(), predicate).with(Evidence::NullShare { old, new }))
+    let change = Change::of_column(kind, pair.name(), predicate).with(Evidence::NullShare { old, new });
+    Some(Change { within_chance: new > old && is_within_chance(context, column, [old, new]), ..change })
+}
+
+/// The kept rows that lost their value. `None` where rows were not followed one by one.
+fn values_lost(context: &Context<'_>, column: &Column<'_>) -> Option<u64> {
+    let alignment = context.alignment?;
+    // Among whole rows, one that lost a value shows as one removed and one added.
+    let edits_show = !alignment.key.is_empty() || alignment.counts.revised > Some(0) || alignment.counts.removed == 0;
+    let aligned = column.aligned.filter(|aligned| aligned.kept.is_some() && edits_show)?;
+    Some(aligned.tally.to_null)
+}
+
+/// In a snapshot, a column with few values holds remarks, which come and go.
+fn holds_remarks(context: &Context<'_>, column: &Column<'_>) -> bool {
+    let old = column.pair.old;
+    context.kind == UpdateKind::Snapshot && old.values() < MIN_SAMPLE && old.values() * 2 < old.rows
+}
+
+/// A value lost from a kept row is a fact. Nulls that came with a few other rows may be chance.
+fn is_within_chance(context: &Context<'_>, column: &Column<'_>, [old, new]: [f64; 2]) -> bool {
+    let (old_rows, new_rows) = (column.pair.old.rows as f64, column.pair.new.rows as f64);
+    let pooled = (old * old_rows + new * new_rows) / (old_rows + new_rows);
+    let deviation = (pooled * (1.0 - pooled) * (1.0 / old_rows + 1.0 / new_rows)).sqrt();
+    let are_few = (new - old) * new_rows < MIN_SAMPLE as f64 && new - old < TURNOVER_DEVIATIONS * deviation;
+    let rows_differ = match values_lost(context, column) {
+        Some(lost) => lost == 0,
+        // A stored profile does not show that the rows are others.
+        None => !context.old.is_stored && !context.new.is_stored && !context.new.detail.schema_only,
+    };
+    holds_remarks(context, column) || (are_few && rows_differ)
+}
+
+pub(super) fn emptied(context: &Context<'_>, column: &Column<'_>) -> Option<Change> {
+    let pair = &column.pair;
+    let values = pair.old.rows - nulls_as_seen_by(pair.old, pair.new)?.min(pair.old.rows);
+    if values == 0 || nulls_as_seen_by(pair.new, pair.old)? < pair.new.rows || holds_remarks(context, column) {
+        return None;
+    }
+    // The values may only have left with their rows.
+    let is_emptied = match values_lost(context, column) {
+        Some(lost) if lost > 0 || values < MIN_SAMPLE => lost > 0,
+        _ => pair.new.rows >= MANY_ROWS || pair.old.null_ratio().powf(pair.new.rows as f64) < EMPTY_SIGNIFICANCE,
+    };
+    if !is_emptied {
+        return None;
+    }
+    Some(Change::of_column(
+        ChangeKind::ColumnEmptied,
+        pair.name(),
+        format!("had {}, and now has none", counted(values, "value")),
+    ))
 }
 
 /// A footer and a 0.8.2 profile count nulls in their own ways. Of the counts that `other`'s way

@@ -2,6 +2,7 @@
 
 use crate::detect::context::{Column, Context};
 use crate::detect::signals::Outliers;
+use crate::model::value::Family;
 use crate::model::{Change, ChangeKind, Evidence};
 use crate::text::percent;
 
@@ -24,4 +25,20 @@ pub(super) fn introduced(_: &Context<'_>, column: &Column<'_>) -> Option<Change>
         }
     };
     Some(Change::of_column(ChangeKind::OutliersIntroduced, pair.name(), predicate).with(Evidence::Outliers { share }))
+}
+
+/// Such a column has no distribution left to compare.
+pub(super) fn all_infinite(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {
+    let pair = &column.pair;
+    let values_were_read = pair.new.fingerprint.is_some();
+    if pair.new.family() != Family::Number || pair.old.range.is_none() || pair.new.range.is_some() || !values_were_read
+    {
+        return None;
+    }
+    let change = Change::of_column(
+        ChangeKind::OutliersIntroduced,
+        pair.name(),
+        "had finite values, and now has only infinite ones",
+    );
+    Some(change.with(Evidence::Outliers { share: 1.0 }))
 }

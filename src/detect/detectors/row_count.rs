@@ -1,6 +1,7 @@
 //! `row_count_increased` and `row_count_decreased`.
 
 use crate::detect::Context;
+use crate::detect::signals::Turnover;
 use crate::model::{Change, ChangeKind, Evidence, relative_move};
 use crate::text::{counted, grouped, percent};
 
@@ -14,5 +15,16 @@ pub(super) fn changed(context: &Context<'_>) -> Vec<Change> {
     let rows = counted(old.abs_diff(new), "row");
     let share = percent(relative_move(old as f64, new as f64));
     let description = format!("{rows} {verb} ({share}): from {} to {}", grouped(old), grouped(new));
-    vec![Change::of_dataset(kind, description).with(Evidence::RowCount { old, new })]
+    let change = Change::of_dataset(kind, description).with(Evidence::RowCount { old, new });
+    vec![Change { within_chance: new < old && is_within_chance(context), ..change }]
+}
+
+fn is_within_chance(context: &Context<'_>) -> bool {
+    let (old_rows, new_rows) = (context.old.rows, context.new.rows);
+    let has_arrivals = match context.alignment {
+        Some(alignment) => alignment.counts.added > 0,
+        // Rows may also fail to align because most are gone, so a new value must show that some came.
+        None => context.pairing.pairs.iter().any(|pair| pair.has_new_values()),
+    };
+    Turnover { old_rows, new_rows, lost: old_rows - new_rows, has_arrivals }.is_within_chance()
 }

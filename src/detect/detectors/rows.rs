@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::detect::Context;
+use crate::detect::signals::Turnover;
 use crate::model::{Change, ChangeKind, Evidence, RowEvidence};
 use crate::text::{counted, grouped, percent, some_quoted};
 
@@ -27,7 +28,10 @@ pub(super) fn replaced(context: &Context<'_>) -> Vec<Change> {
         replaced_share: (added + removed) as f64 / rows.new_rows.max(1) as f64,
         removed_share: if is_keyed { Some(removed_share) } else { None },
     };
-    vec![Change::of_dataset(ChangeKind::RowsReplaced, description).with(evidence)]
+    let turnover =
+        Turnover { old_rows: rows.old_rows, new_rows: rows.new_rows, lost: removed, has_arrivals: added > 0 };
+    let change = Change::of_dataset(ChangeKind::RowsReplaced, description).with(evidence);
+    vec![Change { within_chance: removed > 0 && turnover.is_within_chance(), ..change }]
 }
 
 pub(super) fn modified(context: &Context<'_>) -> Vec<Change> {

@@ -7,7 +7,9 @@ use hashbrown::HashMap;
 
 use crate::detect::context::{Column, Context};
 use crate::detect::signals::Retyping;
-use crate::model::thresholds::{MAX_CHANGED_BESIDE_SWAP, MIN_DISTINCT_FOR_SWAP, SIMILAR_VALUES, SWAPPED_VALUES};
+use crate::model::thresholds::{
+    MAX_CHANGED_BESIDE_SWAP, MIN_DISTINCT_FOR_SWAP, MIN_MATCHED_ROWS, SIMILAR_VALUES, SWAPPED_VALUES,
+};
 use crate::model::{Change, ChangeKind, Evidence, Pair};
 use crate::text::{quoted, some_quoted};
 
@@ -80,11 +82,12 @@ fn add_moves_by_distribution(columns: &[Column<'_>], changed: &[usize], moves: &
 }
 
 fn add_moves_by_rows(context: &Context<'_>, changed: &[usize], moves: &mut Moves) {
-    let Some(rows) = context.rows else { return };
+    let Some(alignment) = context.alignment else { return };
     for &from in changed {
-        if let Some(kept) = context.columns[from].kept
-            && let Some((partner, count)) = &kept.swaps
-            && rows.is_most_of_kept(*count)
+        if let Some(aligned) = context.columns[from].aligned
+            && let Some((partner, count)) = &aligned.tally.swaps
+            && *count >= MIN_MATCHED_ROWS
+            && *count * 2 >= alignment.counts.kept
             && let Some(to) = context.columns.iter().position(|column| column.pair.name() == partner)
         {
             moves.insert(from, to);

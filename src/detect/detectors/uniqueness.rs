@@ -10,7 +10,9 @@ pub(super) fn of_identifier(_: &Context<'_>, column: &Column<'_>) -> Option<Chan
 
 pub(super) fn of_key(context: &Context<'_>) -> Vec<Change> {
     let Some(rows) = context.rows else { return Vec::new() };
-    let [old_repeats, repeats] = rows.repeats;
+    // The comparison may be of a window, and the alignment never is.
+    let aligned = context.alignment.filter(|_| !rows.key.is_empty());
+    let [old_repeats, repeats] = aligned.map_or(rows.repeats, |alignment| alignment.repeats);
     if old_repeats > 0 || repeats == 0 || rows.old_rows == 0 {
         return Vec::new();
     }

@@ -2,18 +2,26 @@
 //! no detector has to call another.
 
 mod balance;
+mod kept;
+mod kind;
 pub(super) mod legacy;
 mod movement;
 mod outliers;
 mod repeats;
 mod retyping;
+mod rounding;
 mod text_format;
+mod turnover;
 
 pub(super) use balance::{BalanceShift, labels_of};
+pub(super) use kept::KeptSignals;
+pub(super) use kind::{classify, moved_as_a_window};
 pub(super) use movement::{Movement, Trend};
 pub(super) use outliers::Outliers;
 pub(super) use retyping::Retyping;
+pub(super) use rounding::{Digits, last_place, to_digits};
 pub(super) use text_format::TextFormat;
+pub(super) use turnover::Turnover;
 
 use super::significance::Significance;
 use crate::model::{Pair, Slack, is_identifier};

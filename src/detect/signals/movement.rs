@@ -4,7 +4,7 @@ use super::outliers::{self, Outliers};
 use crate::detect::significance::Significance;
 use crate::model::thresholds::{EPSILON, HISTORY_SLACK, KS_STEP, MAX_ID_SPEEDUP, SETTLED_QUANTILE};
 use crate::model::value::Family;
-use crate::model::{Cdf, Pair, Slack, is_named_like_an_id};
+use crate::model::{CALENDARS, Cdf, EPOCHS, Pair, Slack, is_named_like_an_id};
 
 pub(in crate::detect) struct Movement {
     pub old: Cdf,
@@ -58,10 +58,6 @@ impl Movement {
 
 /// Numbers that tell the time, or ids that are handed out in turn and go on at a like pace.
 fn is_clock_or_counter(pair: &Pair<'_>, old: &Cdf, new: &Cdf) -> bool {
-    // Years, YYYYMM and YYYYMMDD.
-    const CALENDARS: [(f64, f64); 3] = [(1800.0, 2200.0), (180_001.0, 220_012.0), (18_000_101.0, 22_001_231.0)];
-    // Seconds and milliseconds since 1970.
-    const EPOCHS: [(f64, f64); 2] = [(5e8, 4e9), (5e11, 4e12)];
     let lies_within = |(least, most): (f64, f64)| least <= new.least() && new.most() <= most;
     if EPOCHS.into_iter().any(lies_within) {
         return true;

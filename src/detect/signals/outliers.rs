@@ -5,7 +5,7 @@ use crate::model::thresholds::{
     EPSILON, MAX_CODES_WITH_ZERO, MAX_OUTLIER_SHARE, MAX_PAUSE_SECONDS, MAX_SHARE_BESIDE_PLACEHOLDER, OUTLIER_SHARE,
 };
 use crate::model::value::Family;
-use crate::model::{Cdf, Knot, Pair};
+use crate::model::{Cdf, Knot, Pair, is_placeholder_number};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::detect) enum Outliers {
@@ -116,6 +116,5 @@ fn placeholder(pair: &Pair<'_>, [old, new]: [&Cdf; 2], significance: Significanc
 
 /// -1, 99, -999 and the like, and 0 among measures.
 fn is_customary(value: f64, pair: &Pair<'_>) -> bool {
-    let is_nines = value.abs().to_string().bytes().all(|digit| digit == b'9');
-    value == -1.0 || (is_nines && value != 9.0) || (value == 0.0 && pair.old.distinct > Some(MAX_CODES_WITH_ZERO))
+    is_placeholder_number(value) || (value == 0.0 && pair.old.distinct > Some(MAX_CODES_WITH_ZERO))
 }

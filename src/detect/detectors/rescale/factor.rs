@@ -1,5 +1,6 @@
 //! The one factor that takes every old value to its new one, rounding allowed for.
 
+use crate::detect::signals::Digits;
 use crate::model::Grid;
 use crate::model::thresholds::{CLEAR_OF_ROUNDING, MAX_FACTOR_SPREAD, MIN_FACTOR_CHANGE, MIN_MOVED_SHARE};
 
@@ -47,23 +48,6 @@ impl Precision {
             last_place = last_place.max(Digits::of(value).exponent - significant_digits + 1);
         }
         10f64.powi(last_place).max(arithmetic)
-    }
-}
-
-/// A number's shortest scientific notation: 0.0125 has three digits and the exponent -2.
-struct Digits {
-    count: i32,
-    exponent: i32,
-}
-
-impl Digits {
-    fn of(value: f64) -> Self {
-        let text = format!("{:e}", value.abs());
-        let (mantissa, exponent) = text.split_once('e').unwrap_or_default();
-        Self {
-            count: mantissa.bytes().filter(u8::is_ascii_digit).count() as i32,
-            exponent: exponent.parse().unwrap_or(0),
-        }
     }
 }
 

@@ -1,17 +1,17 @@
 //! `values_rescaled`: the same values in another unit, or the same times in another zone.
 //!
 //! The proof is a list of moves, each an old value and the new one that took its place. With as many
-//! values as before, the profiles give them rank by rank. Otherwise only matched rows can.
+//! values as before, the profiles give them rank by rank. Otherwise only kept rows can.
 
 mod factor;
 mod zone;
 
 use crate::detect::context::{Column, Context};
-use crate::detect::signals::{Movement, Trend};
+use crate::detect::signals::{Movement, Trend, to_digits};
 use crate::detect::significance::Significance;
 use crate::model::thresholds::{
-    KS_STEP, MIN_MATCHED_ROWS, MIN_VALUES_FOR_EXACT_FACTOR, MIN_VALUES_FOR_ROUNDED_FACTOR, MIN_VALUES_FOR_SIGN_CHANGE,
-    NEGLIGIBLE_KS,
+    AGREEING_SHARE, KS_STEP, LEAP_SPREAD, MIN_MATCHED_ROWS, MIN_UNIT_FACTOR, MIN_VALUES_FOR_EXACT_FACTOR,
+    MIN_VALUES_FOR_ROUNDED_FACTOR, MIN_VALUES_FOR_SIGN_CHANGE, NEGLIGIBLE_KS,
 };
 use crate::model::value::Family;
 use crate::model::{Change, ChangeKind, Evidence, Grid, Pair};
@@ -21,7 +21,7 @@ use zone::ZoneMove;
 #[derive(Debug, PartialEq)]
 enum Rescaling {
     Factor(f64),
-    /// Only the distributions agree on it.
+    /// It fits the distributions, or most of the rows.
     RoughFactor(f64),
     Zone(ZoneMove),
 }
@@ -36,11 +36,12 @@ pub(super) fn rescaled(context: &Context<'_>, column: &Column<'_>) -> Option<Cha
     }
     let movement = column.signals.movement.as_ref()?;
     let rescaling = if pair.new.family() == Family::Time {
-        zone_by_rank(context, pair).or_else(|| by_matched_rows(context, column))
+        zone_by_rank(context, pair).or_else(|| zone_by_kept_rows(column))
     } else {
         factor_by_rank(pair)
-            .or_else(|| by_matched_rows(context, column))
-            .or_else(|| usual_factor(movement, context.significance))
+            .or_else(|| factor_by_kept_rows(column))
+            .or_else(|| leap_of_kept_rows(column))
+            .or_else(|| usual_factor(movement, context.significance).filter(|_| kept_rows_allow_a_factor(column)))
     };
     Some(describe(pair, &rescaling?))
 }
@@ -89,20 +90,51 @@ fn zone_by_rank(context: &Context<'_>, pair: &Pair<'_>) -> Option<Rescaling> {
     if unchanged * 2 >= others.len() { Some(Rescaling::Zone(zone_move)) } else { None }
 }
 
-fn by_matched_rows(context: &Context<'_>, column: &Column<'_>) -> Option<Rescaling> {
-    let kept = column.kept?;
-    let new = column.pair.new.grid()?;
-    if !context.rows?.is_most_of_kept(kept.moved)
-        || (kept.moves.len() as u64) < MIN_MATCHED_ROWS
-        || new.values.len() < MIN_VALUES_FOR_EXACT_FACTOR
+fn zone_by_kept_rows(column: &Column<'_>) -> Option<Rescaling> {
+    let moves = &column.revised()?.moves;
+    let distinct = column.pair.new.distinct? as usize;
+    if (moves.len() as u64) < MIN_MATCHED_ROWS || distinct < MIN_VALUES_FOR_EXACT_FACTOR || column.kept_signals.is_clock
     {
         return None;
     }
-    if column.pair.new.family() == Family::Time {
-        return zone::fit(&kept.moves, kept.moves.len()).map(Rescaling::Zone);
+    zone::fit(moves, moves.len()).map(Rescaling::Zone)
+}
+
+fn factor_by_kept_rows(column: &Column<'_>) -> Option<Rescaling> {
+    let moves = &column.revised()?.moves;
+    let estimate = column.kept_signals.factor?;
+    let sign = if estimate < 0.0 { Sign::Negative } else { Sign::Positive };
+    let precisions = [Precision::Exact, Precision::of(column.pair.new.grid()?)];
+    // Where some rows were also revised, no factor fits all, and the estimate must do.
+    Some(
+        factor::fit(moves, sign, &precisions).map_or(Rescaling::RoughFactor(to_digits(estimate, 4)), Rescaling::Factor),
+    )
+}
+
+/// Values that were read again and also changed their unit: nearly all moved by a large factor, each by its own.
+fn leap_of_kept_rows(column: &Column<'_>) -> Option<Rescaling> {
+    let moves = &column.revised()?.moves;
+    let mut ratios: Vec<f64> =
+        moves.iter().map(|(old, new)| (new / old).abs()).filter(|ratio| ratio.is_normal()).collect();
+    ratios.sort_by(f64::total_cmp);
+    if (ratios.len() as u64) < MIN_MATCHED_ROWS || ratios.len() * 2 < moves.len() {
+        return None;
     }
-    let precisions = [Precision::Exact, Precision::of(new)];
-    Sign::BOTH.into_iter().find_map(|sign| factor::fit(&kept.moves, sign, &precisions)).map(Rescaling::Factor)
+    let median = ratios[ratios.len() / 2];
+    let size = median.max(1.0 / median);
+    // The greater the factor, the more the rows may differ about it.
+    let agreeing = ratios.iter().filter(|ratio| (*ratio / median).ln().abs() <= LEAP_SPREAD * size.ln()).count();
+    if size < MIN_UNIT_FACTOR || (agreeing as f64) < AGREEING_SHARE * ratios.len() as f64 {
+        return None;
+    }
+    let size = to_digits(size, 2);
+    Some(Rescaling::RoughFactor(if median > 1.0 { size } else { 1.0 / size }))
+}
+
+/// Distributions can fit a factor by luck, and kept rows that stayed refute it.
+fn kept_rows_allow_a_factor(column: &Column<'_>) -> bool {
+    let kept = column.aligned.and_then(|aligned| aligned.kept.as_ref());
+    kept.is_none_or(|kept| kept.rows < MIN_MATCHED_ROWS || column.kept_signals.has_moved)
 }
 
 /// With no moves to go by, a shift is tried against the usual factors: powers of ten, minutes and hours.
