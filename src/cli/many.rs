@@ -93,7 +93,7 @@ impl Changes {
             paths: &self.paths,
             selectors: &self.selection.select,
         };
-        conclude(find(&config, &range)?, &self.judging, &self.selection, self.formatting.format())
+        conclude(find(&config, &range)?, &config, &self.judging, &self.selection, self.formatting.format())
     }
 }
 
@@ -107,15 +107,21 @@ pub(super) fn dvc(arguments: &Dvc) -> Result<Exit> {
 
 pub(super) fn targets(pair: &str, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
     let config = Config::find(selection.config.as_deref(), Path::new("."))?;
-    conclude(project::find_between_targets(&config, pair, &selection.select)?, judging, selection, format)
+    conclude(project::find_between_targets(&config, pair, &selection.select)?, &config, judging, selection, format)
 }
 
-fn conclude(batch: Batch<'_>, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
+fn conclude(
+    batch: Batch<'_>,
+    config: &Config,
+    judging: &Judging,
+    selection: &Selection,
+    format: Option<Format>,
+) -> Result<Exit> {
     check_outputs(judging)?;
     let options = judging.options()?;
     // Without --rules, each dataset's own hold.
     let rules = if judging.rules.is_some() { Some(&options.rules) } else { None };
-    let mut report = console::with_progress(&options.read.progress, || project::run(batch, &options, rules));
+    let mut report = console::with_progress(&options.read.progress, || project::run(batch, config, &options, rules));
     let failure = report.failure();
     let refusal = report.refusal(judging.fail_on, selection.allow_declared);
     if judging.write_version && failure.is_none() && refusal.is_none() {

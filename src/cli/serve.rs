@@ -8,6 +8,7 @@ use clap::Args;
 use super::console;
 use crate::error::{Error, ErrorKind, Result};
 use crate::serve::{Settings, serve};
+use crate::{Options, UpdateKind};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -32,18 +33,21 @@ pub(super) struct Arguments {
     /// The size limit of each uploaded file
     #[arg(long, value_name = "MB", env = "DATASEMVER_MAX_UPLOAD_MB", hide_env_values = true, default_value_t = 25.0)]
     max_upload_mb: f64,
+    /// How each version was made from the one before, unless a request says [default: as the rows show]
+    #[arg(long, value_name = "KIND", ignore_case = true)]
+    update: Option<UpdateKind>,
     #[command(flatten)]
     reading: super::arguments::Reading,
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { port, host, allow_host: hosts, datasets_dir: folder, max_upload_mb, reading } = arguments;
+    let Arguments { port, host, allow_host: hosts, datasets_dir: folder, max_upload_mb, update, reading } = arguments;
     if !(max_upload_mb.is_finite() && max_upload_mb > 0.0) {
         return Err(Error::usage("the limit must be above 0")
             .of("--max-upload-mb")
             .advise("give it in megabytes, such as 25"));
     }
-    let settings = Settings { folder, max_upload_mb, hosts, options: reading.options()? };
+    let settings = Settings { folder, max_upload_mb, hosts, options: Options { update, ..reading.options()? } };
     let listener = TcpListener::bind((host, port)).map_err(|error| {
         Error::new(ErrorKind::Io, format_args!("cannot listen on port {port} of {host} ({error})"))
             .advise("choose another with --port, or any free one with --port 0")

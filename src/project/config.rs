@@ -11,7 +11,7 @@ use crate::settings::toml::line_of;
 use crate::settings::{self, OneOrMany, ScalarOrMap};
 use crate::text::{quoted, suggestion};
 use crate::{DateOrder, DecimalMark};
-use crate::{ReadOptions, RowOptions, Rules, Tolerance};
+use crate::{ReadOptions, RowOptions, Rules, Tolerance, UpdateKind};
 
 pub(crate) const FILE_NAME: &str = "datasemver.toml";
 
@@ -24,6 +24,8 @@ pub(crate) struct Config {
     pub(super) targets: IndexMap<String, String>,
     pub(super) datasets: Vec<Dataset>,
     pub(super) ignore: Vec<String>,
+    /// For each dataset that declares none of its own, whether it is named or not.
+    pub(super) update: Option<UpdateKind>,
 }
 
 #[derive(Debug)]
@@ -36,6 +38,7 @@ pub(crate) struct Dataset {
     tags: Vec<String>,
     pub(super) rows: RowOptions,
     pub(super) read: ReadOptions,
+    pub(super) update: Option<UpdateKind>,
     pub(super) rules: Option<Rules>,
     pub(super) contract: Option<PathBuf>,
 }
@@ -68,6 +71,7 @@ impl Config {
     fn parse(text: &str, root: &Path) -> Result<Self> {
         let file: ConfigFile = settings::toml::parse(text)?;
         let mut config = Self { root: root.into(), targets: file.targets, ignore: file.ignore.0, ..Self::default() };
+        config.update = update_kind(file.update, text)?;
         for (name, section) in file.datasets {
             config.datasets.push(config.resolve_dataset(name, section, text)?);
         }
@@ -94,6 +98,7 @@ impl Config {
             tags: section.tags.0,
             rows,
             read: section.read.into_options(text)?,
+            update: update_kind(section.update, text)?,
             rules: section.rules.map(|name| self.load_rules(&name)).transpose()?,
             contract: section.contract.map(|file| self.root.join(file)),
         })
@@ -169,6 +174,7 @@ struct ConfigFile {
     targets: IndexMap<String, String>,
     datasets: IndexMap<String, Spanned<DatasetSection>>,
     ignore: OneOrMany,
+    update: Option<Spanned<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -179,6 +185,7 @@ struct DatasetSection {
     source: IndexMap<Spanned<String>, String>,
     tags: OneOrMany,
     key: OneOrMany,
+    update: Option<Spanned<String>>,
     cursor: Option<String>,
     exclude: OneOrMany,
     abs_tolerance: Option<Tolerances>,
@@ -226,6 +233,14 @@ impl DatasetSection {
             rows.tolerances.extend(tolerances(relative, Tolerance::relative, text)?);
         }
         Ok(rows)
+    }
+}
+
+fn update_kind(written: Option<Spanned<String>>, text: &str) -> Result<Option<UpdateKind>> {
+    let Some(written) = written else { return Ok(None) };
+    match written.get_ref().parse::<UpdateKind>() {
+        Ok(kind) => Ok(Some(kind)),
+        Err(error) => Err(error.on_line(line_of(text, written.span()))),
     }
 }
 
@@ -284,6 +299,7 @@ mod tests {
     fn each_mistake_is_named_with_its_line() {
         for (setting, message) in [
             ("read.date_order = 'dmyy'", "line 2: unknown choice 'dmyy'; did you mean 'dmy'?"),
+            ("update = 'apend'", "line 2: unknown kind of update 'apend'; did you mean 'append'?"),
             ("path = ['a']", "line 2: expected a name, found a list"),
             ("read = 3", "line 2: expected a mapping, found '3'"),
         ] {

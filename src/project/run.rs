@@ -1,6 +1,7 @@
 //! Compares each dataset of a batch. One that cannot be read does not stop the others.
 
 use super::batch::{Batch, Data, Job, JobSide, Skipped};
+use super::config::Config;
 use super::run_report::{Entry, RunReport, Status};
 use super::sheets::{self, Difference};
 use crate::analysis::recorded_version;
@@ -12,11 +13,11 @@ use crate::verdict::Presence;
 use crate::{Options, RowOptions, Rules, Source, profile};
 
 /// `options` are those of the command line, which win over a dataset's own. `rules` are unset if it gave none.
-pub(crate) fn run(batch: Batch<'_>, options: &Options, rules: Option<&Rules>) -> RunReport {
+pub(crate) fn run(batch: Batch<'_>, config: &Config, options: &Options, rules: Option<&Rules>) -> RunReport {
     let Batch { from, to, jobs, mut skipped, tables, notes } = batch;
     let mut entries = Vec::new();
     for job in jobs {
-        match job.run(job.options(options, rules), &tables) {
+        match job.run(job.options(config, options, rules), &tables) {
             Ok(entry) => entries.push(entry),
             Err(error) => skipped.push(Skipped::failure(&job.path, &error)),
         }
@@ -54,7 +55,7 @@ impl JobSide {
 }
 
 impl Job<'_> {
-    fn options(&self, given: &Options, rules: Option<&Rules>) -> Options {
+    fn options(&self, config: &Config, given: &Options, rules: Option<&Rules>) -> Options {
         let mut options = given.clone();
         if let Some(dataset) = self.dataset {
             options.read.fall_back_on(&dataset.read);
@@ -69,6 +70,7 @@ impl Job<'_> {
             rows.tolerances.splice(..0, own.tolerances.iter().cloned());
             rows.exclude.extend(own.exclude.iter().cloned());
         }
+        options.update = given.update.or(self.dataset.and_then(|dataset| dataset.update)).or(config.update);
         options.rules = rules.or(self.dataset.and_then(|dataset| dataset.rules.as_ref())).cloned().unwrap_or_default();
         options
     }

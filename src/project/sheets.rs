@@ -15,8 +15,8 @@ pub(super) struct Difference {
     pub notes: Vec<String>,
 }
 
-/// Sheet by sheet if both are workbooks and one has several, and else as one table. Row options hold
-/// for the first sheet alone.
+/// Sheet by sheet if both are workbooks and one has several, and else as one table. Row options and
+/// the kind of update hold for the first sheet alone.
 pub(super) fn compare(old: &Source, new: &Source, options: &Options) -> Result<Difference> {
     let before = sheet_names(old)?;
     let after = sheet_names(new)?;
@@ -24,7 +24,7 @@ pub(super) fn compare(old: &Source, new: &Source, options: &Options) -> Result<D
         let report = analyze(old, new, options)?;
         return Ok(Difference { bump: report.bump(), report: Some(report), notes: Vec::new() });
     }
-    let without_rows = Options { rows: RowOptions::default(), ..options.clone() };
+    let without_rows = Options { rows: RowOptions::default(), update: None, ..options.clone() };
     let mut difference = Difference::default();
     for (place, name) in before.iter().enumerate() {
         if !after.contains(name) {

@@ -22,7 +22,7 @@ type Shared = State<Arc<Server>>;
 type Answer = Result<Response, Failure>;
 
 /// The options of a comparison, as fields of a form or of a query.
-const CHOICES: [&str; 4] = ["current_version", "rules", "key", "format"];
+const CHOICES: [&str; 5] = ["current_version", "rules", "key", "update", "format"];
 
 pub(super) async fn meta(State(server): Shared) -> Response {
     let meta = json!({
@@ -32,6 +32,7 @@ pub(super) async fn meta(State(server): Shared) -> Response {
         "datasets_dir": server.settings.folder.display().to_string(),
         "max_upload_mb": server.settings.max_upload_mb,
         "default_version": Version::default(),
+        "default_update": server.settings.options.update,
     });
     json(meta.to_string())
 }
@@ -96,6 +97,9 @@ fn compare<'a>(
     };
     let key_names = choice("key").unwrap_or_default().split(',').map(str::trim);
     options.rows.key = key_names.filter(|name| !name.is_empty()).map(String::from).collect();
+    if let Some(kind) = choice("update") {
+        options.update = Some(kind.parse()?);
+    }
     if let Some(rules) = choice("rules") {
         options.rules = if rules.contains(':') { Rules::from_yaml(rules) } else { Rules::bundled(rules.trim()) }
             .map_err(|error| error.of("rules"))?;

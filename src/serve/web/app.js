@@ -1,7 +1,7 @@
 /**
  * @typedef {{name: string, versions: {version: string}[]}} Dataset
  * @typedef {{directory: string, exists: boolean, datasets: Dataset[], ignored: string[]}} Folder
- * @typedef {{version: string, max_upload_mb: number}} Meta
+ * @typedef {{version: string, max_upload_mb: number, default_update: string | null}} Meta
  * @typedef {{verdict: string, body: string, columns: string[], name: string, json: string, html: string,
  *   profile: string, changelog: string | null}} Page
  */
@@ -49,7 +49,7 @@ async function choices() {
   const file = input("rules-file").files?.[0];
   const rules = select("rules").value === "file" ? await file?.text() : select("rules").value;
   if (rules === undefined) throw new Error("Choose a rules file.");
-  return { rules, key: input("key").value, current_version: input("version").value };
+  return { rules, key: input("key").value, update: select("update").value, current_version: input("version").value };
 }
 
 /** @param {Record<string, string>} query */
@@ -138,7 +138,7 @@ function versions() {
   return datasets.find(({ name }) => name === select("dataset").value)?.versions.map(({ version }) => version) ?? [];
 }
 
-/** Each step is judged in turn, the newest first, under the chosen key and rules. */
+/** Each step is judged in turn, the newest first, under the chosen key, kind of update and rules. */
 async function drawTimeline() {
   drawing.abort();
   drawing = new AbortController();
@@ -159,9 +159,9 @@ async function drawTimeline() {
   });
   for (const { pair, button } of steps.reverse()) {
     try {
-      /** @type {{bump: string | null}} */
-      const { bump } = await ask(historyUrl({ ...(await choices()), ...pair }), { signal });
-      Object.assign(button, { className: bump ?? "none", textContent: bump ?? "no bump" });
+      /** @type {{bump: string | null, update: {summary: string} | null}} */
+      const { bump, update } = await ask(historyUrl({ ...(await choices()), ...pair }), { signal });
+      Object.assign(button, { className: bump ?? "none", textContent: bump ?? "no bump", title: update?.summary ?? "" });
     } catch (error) {
       if (signal.aborted) return;
       Object.assign(button, { textContent: "error", title: messageOf(error) });
@@ -208,7 +208,7 @@ function changed(event) {
   clear();
   showChoices();
   if (id === "dataset") chooseDataset();
-  else if (id.startsWith("mode") || id.startsWith("rules") || id === "key") drawTimeline();
+  else if (id.startsWith("mode") || id.startsWith("rules") || id === "key" || id === "update") drawTimeline();
   if (id.endsWith("-file") && input("old-file").files?.length && input("new-file").files?.length) compare();
 }
 
@@ -248,6 +248,7 @@ async function start() {
   /** @type {Meta} */
   const meta = await ask("api/meta");
   mostMegabytes = meta.max_upload_mb;
+  if (meta.default_update) select("update").options[0].text = `${meta.default_update}, as the server says`;
   part("files-hint").textContent = `Drop in CSV, JSON, Parquet, Feather, a workbook or a profile, of up to ${mostMegabytes} MB each. Files are removed once compared.`;
   await readFolder();
   part("footer").textContent = `datasemver ${meta.version}`;
