@@ -46,7 +46,7 @@ fn print(format: Format, report: &Report, verbose: bool) -> Result<()> {
     match format {
         Format::Text => console::print(&report.to_text(console::terminal(verbose))),
         Format::Json => console::print_document(&report.to_json()),
-        Format::Markdown => console::print_document(&report.to_markdown()),
+        Format::Markdown => console::print_document(&report.markdown(verbose)),
         Format::Html => console::print_document(&report.to_html()),
     }
 }

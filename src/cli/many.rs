@@ -130,11 +130,11 @@ fn conclude(
     match format.unwrap_or(Format::Text) {
         Format::Text => console::print(&report.to_text(console::terminal(judging.verbose)))?,
         Format::Json => console::print_document(&report.to_json())?,
-        Format::Markdown => console::print_document(&report.to_markdown())?,
+        Format::Markdown => console::print_document(&report.to_markdown(judging.verbose))?,
         Format::Html => console::print_document(&report.to_html())?,
     }
     if let Some(path) = &judging.output {
-        atomic_file::write(path, report.to_markdown().as_bytes())?;
+        atomic_file::write(path, report.to_markdown(judging.verbose).as_bytes())?;
     }
     match failure {
         Some(error) => Err(error),

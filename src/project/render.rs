@@ -4,6 +4,8 @@
 use std::cmp::Reverse;
 use std::fmt::Write;
 
+use anstyle::Style;
+
 use super::run_report::{Entry, RunReport, Sidecar, Status};
 use crate::report::style::{self, BOLD, DIM, ERROR, paint};
 use crate::report::{Page, Report, Terminal, escape_markdown, escape_markup, html, markdown};
@@ -71,15 +73,18 @@ impl Entry {
         }
     }
 
-    fn write_text(&self, page: &mut Page) {
+    fn write_text(&self, page: &mut Page, verbose: bool) {
         const INDENT: usize = 7;
         let badge = paint(style::of_severity(self.bump), format_args!("{:INDENT$}", self.bump_name()));
         page.line("");
         page.hanging(&badge, INDENT, &format!("{}  {}", printable(&self.path), self.version_step()), BOLD);
         let mut remarks = self.remarks();
         if let Some(report) = &self.report {
-            page.paragraph(INDENT, &format!("{}; {}", self.state(), report.size()), DIM);
-            report.write_digest(page);
+            if let Some(headline) = report.headline() {
+                page.paragraph(INDENT, &headline, Style::new());
+            }
+            page.paragraph(INDENT, &format!("{}; {}", self.state(), report.facts()), DIM);
+            report.write_digest(page, verbose);
             remarks.extend_from_slice(report.notes());
         } else {
             page.paragraph(INDENT, &self.state(), DIM);
@@ -89,9 +94,9 @@ impl Entry {
         }
     }
 
-    fn write_markdown(&self, page: &mut String) {
+    fn write_markdown(&self, page: &mut String, verbose: bool) {
         let remarks = self.remarks();
-        let details = self.report.as_ref().map(|report| report.markdown_details(4)).unwrap_or_default();
+        let details = self.report.as_ref().map(|report| report.markdown_details(4, verbose)).unwrap_or_default();
         if remarks.is_empty() && details.is_empty() {
             return;
         }
@@ -178,7 +183,7 @@ impl RunReport {
         page.banner(&self.verdict(), colour, &self.scope());
         for entry in self.ranked() {
             if terminal.verbose || !entry.is_quiet() {
-                entry.write_text(&mut page);
+                entry.write_text(&mut page, terminal.verbose);
             }
         }
         for list in self.lists() {
@@ -191,7 +196,7 @@ impl RunReport {
     }
 
     /// What matters most comes first, so that a comment may be cut short at any line.
-    pub fn to_markdown(&self) -> String {
+    pub fn to_markdown(&self, verbose: bool) -> String {
         let mut page = format!("## datasemver: {}\n\nCompared {}.\n", self.verdict(), escape_markdown(&self.scope()));
         for list in self.lists() {
             let _ = write!(page, "\n**{}**\n\n", list.title);
@@ -207,7 +212,7 @@ impl RunReport {
             markdown::table_row(&mut page, &entry.cells());
         }
         for entry in &entries {
-            entry.write_markdown(&mut page);
+            entry.write_markdown(&mut page, verbose);
         }
         page
     }

@@ -1,6 +1,7 @@
 //! The part of a report that does not depend on what was compared: the findings, and the version
 //! that they lead to. The next version always exists, since one that cannot be raised is refused here.
 
+use super::headline;
 use super::story::{self, Story};
 use crate::error::{Error, Result};
 use crate::model::Update;
@@ -46,8 +47,13 @@ impl Assessment {
         story::fold(&self.findings)
     }
 
+    /// What happened to the rows, if that is known.
+    pub fn headline(&self) -> Option<String> {
+        self.update.as_ref().map(headline::sentence)
+    }
+
     /// `MAJOR`, or `NO BUMP`.
-    pub fn headline(&self) -> String {
+    pub fn verdict(&self) -> String {
         match self.bump() {
             Some(bump) => bump.name().to_uppercase(),
             None => "NO BUMP".into(),

@@ -8,8 +8,8 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::assessment::Assessment;
+use super::listing::{self, by_standing};
 use super::markdown::escape;
-use super::story::{Standing, by_standing};
 use crate::atomic_file;
 use crate::error::{Error, Result};
 use crate::verdict::Version;
@@ -20,13 +20,13 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 pub(super) fn entry(assessment: &Assessment) -> Option<String> {
     assessment.bump()?;
     let mut entry = format!("## [{}] - {}\n", assessment.next_version(), assessment.date);
-    for (standing, stories) in by_standing(&assessment.stories()) {
-        if matches!(standing, Standing::Unclassified | Standing::Ignored) {
-            continue;
-        }
+    if let Some(headline) = assessment.headline() {
+        let _ = writeln!(entry, "\n{}.", escape(&headline));
+    }
+    for (standing, lines) in by_standing(&listing::of_changelog(assessment)) {
         let _ = write!(entry, "\n### {}\n", standing.title());
-        for story in stories {
-            let _ = writeln!(entry, "- {}", escape(story.description()));
+        for line in lines {
+            let _ = writeln!(entry, "- {}", escape(&line.text()));
         }
     }
     Some(entry)

@@ -14,7 +14,10 @@ pub(crate) enum Status {
     Modified,
     Removed,
     Renamed,
+    /// Proven to be as it was.
     Unchanged,
+    /// Nothing was found, and nothing proves that its values are the same.
+    Unverified,
 }
 
 impl Status {
@@ -25,6 +28,7 @@ impl Status {
             Self::Removed => "removed",
             Self::Renamed => "renamed",
             Self::Unchanged => "unchanged",
+            Self::Unverified => "unverified",
         }
     }
 }
@@ -34,7 +38,6 @@ pub(crate) struct ColumnDiff {
     /// The new name, or the old one of a removed column.
     pub name: String,
     pub renamed_from: Option<String>,
-    /// Unchanged means that nothing was found, not that the values are the same.
     pub status: Status,
     /// The type in each version that has the column.
     pub logical: [Option<LogicalType>; 2],
@@ -105,14 +108,16 @@ impl<'a> ModifiedColumns<'a> {
         self.names.insert(name);
     }
 
-    /// The status of a column that both versions have.
-    pub fn status_of_pair(&self, old_name: &str, new_name: &str) -> Status {
+    /// The status of a column that both versions have. `is_proven` says that it is as it was.
+    pub fn status_of_pair(&self, old_name: &str, new_name: &str, is_proven: bool) -> Status {
         if old_name != new_name {
             Status::Renamed
         } else if self.names.contains(new_name) {
             Status::Modified
-        } else {
+        } else if is_proven {
             Status::Unchanged
+        } else {
+            Status::Unverified
         }
     }
 }

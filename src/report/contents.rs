@@ -1,11 +1,12 @@
 //! All that a renderer may show. Renderers see only this, so they need not know what was compared.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::assessment::Assessment;
 use super::columns::{ColumnDiff, Status};
-use super::story::Standing;
-use super::words;
+use super::listing::{self, Line};
+use super::story::{Standing, is_routine};
+use super::{headline, words};
 use crate::execution::rows::Summary;
 use crate::text::printable;
 
@@ -19,6 +20,8 @@ pub(super) struct Contents<'a> {
     pub columns: &'a [ColumnDiff],
     /// `None` unless rows were compared.
     pub rows: Option<&'a Summary>,
+    /// Every finding is listed, each on its own.
+    pub verbose: bool,
 }
 
 impl Contents<'_> {
@@ -37,15 +40,40 @@ impl Contents<'_> {
         }
     }
 
-    pub fn changed_columns(&self) -> Vec<&ColumnDiff> {
-        self.columns.iter().filter(|column| column.status != Status::Unchanged).collect()
+    /// `100 → 120 rows, 5 columns; aligned on 'id' (inferred)`
+    pub fn facts(&self) -> String {
+        match self.assessment.update.as_ref().and_then(headline::alignment) {
+            Some(alignment) => format!("{}; {alignment}", self.size()),
+            None => self.size(),
+        }
     }
 
-    pub fn unchanged_columns(&self) -> Vec<&ColumnDiff> {
-        self.columns.iter().filter(|column| column.status == Status::Unchanged).collect()
+    /// The findings as they are listed.
+    pub fn lines(&self) -> Vec<Line<'_>> {
+        listing::of_report(self.assessment, self.verbose)
     }
 
-    /// The changed columns, those with the gravest findings first.
+    /// The columns of which there is something to tell, and the others. That rows came and went is
+    /// nothing to tell of each column.
+    pub fn split_columns(&self) -> (Vec<&ColumnDiff>, Vec<&ColumnDiff>) {
+        let mut named = HashSet::new();
+        for finding in self.assessment.findings.iter().filter(|finding| !is_routine(finding)) {
+            named.extend(finding.change().column.iter().chain(&finding.change().also_about));
+        }
+        if let Some(update) = &self.assessment.update {
+            named.extend(update.revised_columns.iter().map(|(name, _)| name));
+        }
+        if let Some(rows) = self.rows {
+            named.extend(rows.columns.iter().map(|column| &column.name));
+        }
+        self.columns.iter().partition(|column| match column.status {
+            Status::Added | Status::Removed | Status::Renamed => true,
+            Status::Modified => self.verbose || named.contains(&column.name),
+            Status::Unchanged | Status::Unverified => false,
+        })
+    }
+
+    /// The columns of which there is something to tell, those with the gravest findings first.
     pub fn ranked_columns(&self) -> Vec<&ColumnDiff> {
         let mut gravest = HashMap::new();
         for finding in &self.assessment.findings {
@@ -55,7 +83,7 @@ impl Contents<'_> {
                 *standing = Standing::of(finding).min(*standing);
             }
         }
-        let mut columns = self.changed_columns();
+        let (mut columns, _) = self.split_columns();
         columns.sort_by_key(|column| gravest.get(&column.name).copied().unwrap_or(Standing::Ignored));
         columns
     }

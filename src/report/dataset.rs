@@ -6,13 +6,15 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use hashbrown::HashSet;
+
 use super::assessment::Assessment;
 use super::columns::{ColumnDiff, ModifiedColumns};
 use super::contents::Contents;
 use super::json::{self, Classified};
 use super::story::Story;
 use super::terminal::{self, Page, Terminal};
-use super::{changelog, html, markdown};
+use super::{changelog, headline, html, markdown};
 use crate::error::Result;
 use crate::execution::rows::RowDiff;
 use crate::model::{Change, Pairing, Profile, Update};
@@ -43,9 +45,17 @@ impl Comparison<'_> {
                 modified.insert(&column.name);
             }
         }
+        for (name, _) in self.update.iter().flat_map(|update| &update.revised_columns) {
+            modified.insert(name);
+        }
+        let proven: HashSet<&String> = self.proven_unchanged.iter().collect();
         let mut placed = Vec::new();
         for pair in &self.pairing.pairs {
-            let status = modified.status_of_pair(&pair.old.name, &pair.new.name);
+            let is_proven = proven.contains(&pair.new.name);
+            if !is_proven && pair.same_values() == Some(false) {
+                modified.insert(&pair.new.name);
+            }
+            let status = modified.status_of_pair(&pair.old.name, &pair.new.name, is_proven);
             placed.push((pair.new_view.column, ColumnDiff::paired(status, pair.old, pair.new)));
         }
         for new in &self.pairing.added {
@@ -140,17 +150,17 @@ impl Report {
     /// What `datasemver diff --json` prints.
     pub fn to_json(&self) -> String {
         let datasets = self.profiles.each_ref().map(|profile| StoredDataset::new(profile, false));
-        json::render(&self.contents(), datasets)
+        json::render(&self.contents(false), datasets)
     }
 
     /// What `datasemver diff --format markdown` prints.
     pub fn to_markdown(&self) -> String {
-        markdown::render(&self.contents())
+        self.markdown(false)
     }
 
     /// What `datasemver diff --format html` prints: one page that loads nothing.
     pub fn to_html(&self) -> String {
-        html::render(&self.contents())
+        html::render(&self.contents(false))
     }
 
     /// The entry for the next version, in Markdown. `None` if there is no bump.
@@ -170,7 +180,7 @@ impl Report {
 
 /// The parts that front ends lay out in their own way.
 impl Report {
-    fn contents(&self) -> Contents<'_> {
+    fn contents(&self, verbose: bool) -> Contents<'_> {
         let profiles = self.profiles.each_ref();
         Contents {
             assessment: &self.assessment,
@@ -179,16 +189,32 @@ impl Report {
             column_counts: profiles.map(|profile| profile.columns.len() as u64),
             columns: &self.columns,
             rows: self.rows().map(RowDiff::summary),
+            verbose,
         }
     }
 
     /// The verdict in a word or two, and the version step that goes with it.
     pub(crate) fn verdict(&self) -> (String, String) {
-        (self.assessment.headline(), self.assessment.version_step())
+        (self.assessment.verdict(), self.assessment.version_step())
+    }
+
+    /// What happened to the rows.
+    pub(crate) fn headline(&self) -> Option<String> {
+        self.assessment.headline()
+    }
+
+    /// How the rows were aligned, if they were.
+    pub(crate) fn alignment(&self) -> Option<String> {
+        headline::alignment(self.update()?)
     }
 
     pub(crate) fn size(&self) -> String {
-        self.contents().size()
+        self.contents(false).size()
+    }
+
+    /// The size, and how the rows were aligned.
+    pub(crate) fn facts(&self) -> String {
+        self.contents(false).facts()
     }
 
     pub(crate) fn stories(&self) -> Vec<Story<'_>> {
@@ -200,26 +226,30 @@ impl Report {
     }
 
     pub(crate) fn to_text(&self, terminal: Terminal) -> String {
-        terminal::render(&self.contents(), terminal)
+        terminal::render(&self.contents(terminal.verbose), terminal)
     }
 
     /// The findings and row counts, without headings.
-    pub(crate) fn write_digest(&self, page: &mut Page) {
-        terminal::write_digest(page, &self.contents());
+    pub(crate) fn write_digest(&self, page: &mut Page, verbose: bool) {
+        terminal::write_digest(page, &self.contents(verbose));
+    }
+
+    pub(crate) fn markdown(&self, verbose: bool) -> String {
+        markdown::render(&self.contents(verbose))
     }
 
     /// All that follows the verdict, under headings of that level.
-    pub(crate) fn markdown_details(&self, level: usize) -> String {
-        markdown::details(&self.contents(), level)
+    pub(crate) fn markdown_details(&self, level: usize, verbose: bool) -> String {
+        markdown::details(&self.contents(verbose), level)
     }
 
     pub(crate) fn html_body(&self) -> String {
-        html::body(&self.contents())
+        html::body(&self.contents(false))
     }
 
     /// All that follows the verdict.
     pub(crate) fn html_details(&self) -> String {
-        html::details(&self.contents())
+        html::details(&self.contents(false))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The sentence that says what happened to the rows. It is safe to print.
 
-use crate::model::{RowCounts, Stamp, Update, UpdateKind};
-use crate::text::{counted, grouped, quoted};
+use crate::model::{Change, ChangeKind, RowCounts, Stamp, Update, UpdateKind};
+use crate::text::{counted, grouped, quoted, some_quoted};
 
 /// More columns than this are counted, and only the first are named.
 const MOST_NAMED: usize = 3;
@@ -29,8 +29,37 @@ pub(super) fn sentence(update: &Update) -> String {
     sentence
 }
 
+/// `aligned on 'id' (inferred)`. `None` for two samples.
+pub(super) fn alignment(update: &Update) -> Option<String> {
+    update.counts?;
+    if update.key.is_empty() {
+        return Some("aligned without a key".into());
+    }
+    let origin = if update.key_inferred { " (inferred)" } else { "" };
+    Some(format!("aligned on {}{origin}", some_quoted(&update.key)))
+}
+
+/// Whether the sentence says what this finding says.
+pub(super) fn says(update: &Update, change: &Change) -> bool {
+    use ChangeKind as Kind;
+    if update.counts.is_none() {
+        return false;
+    }
+    match (change.kind, change.column()) {
+        (Kind::RowCountIncreased | Kind::RowCountDecreased | Kind::RowsReplaced | Kind::RowsModified, _) => true,
+        (Kind::WindowMoved, _) => true,
+        (Kind::PeriodExtended, column) => update.added_periods.is_some() && column == update.period_column(),
+        (Kind::ValuesChanged, Some(column)) => {
+            update.revised_columns.iter().any(|(name, _)| name == column)
+                || update.stamps.iter().any(|stamp| stamp.column == column)
+        }
+        _ => false,
+    }
+}
+
 /// The rows that came and went.
 fn turnover(update: &Update, counts: RowCounts) -> Vec<String> {
+    let lost = counts.removed.saturating_sub(counts.removed_copies);
     let mut clauses = Vec::new();
     if counts.added > 0 {
         let rows = counted(counts.added, "row");
@@ -39,13 +68,17 @@ fn turnover(update: &Update, counts: RowCounts) -> Vec<String> {
             None => format!("added {rows}"),
         });
     }
-    let lost = counts.removed.saturating_sub(counts.removed_copies);
     if lost > 0 {
         let rows = counted(lost, "row");
         clauses.push(match &update.dropped_periods {
             Some(periods) => format!("dropped {periods} ({rows})"),
             None => format!("removed {rows}"),
         });
+    }
+    // Without a key, an edited row is one that went and one that came.
+    let has_periods = update.added_periods.is_some() || update.dropped_periods.is_some();
+    if update.key.is_empty() && counts.added > 0 && lost > 0 && !has_periods {
+        clauses = vec![format!("replaced {} with {}", counted(lost, "row"), grouped(counts.added))];
     }
     if counts.removed_copies > 0 {
         clauses.push(format!("removed {}", counted(counts.removed_copies, "duplicate row")));

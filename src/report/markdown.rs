@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use super::contents::Contents;
-use super::story::by_standing;
-use super::words;
+use super::listing::by_standing;
+use super::{headline, words};
 use crate::execution::rows::Summary;
-use crate::text::{counted, printable};
+use crate::text::printable;
 
 /// Makes text stay text: no markup, link, mention or reference to an issue comes of it.
 pub(crate) fn escape(text: &str) -> String {
@@ -53,20 +53,33 @@ pub(crate) fn bullets(page: &mut String, lines: &[String]) {
 
 pub(super) fn render(contents: &Contents<'_>) -> String {
     let assessment = contents.assessment;
-    let mut page = format!("## {}: {}\n\n", assessment.headline(), assessment.version_step());
-    let _ = writeln!(page, "Compared {}: {}.", escape(&contents.source_step()), contents.size());
-    page + &details(contents, 3)
+    let mut page = format!("## {}: {}\n\n", assessment.verdict(), assessment.version_step());
+    if let Some(headline) = assessment.headline() {
+        let _ = write!(page, "{}.\n\n", escape(&headline));
+    }
+    let _ = writeln!(page, "Compared {}: {}.", escape(&contents.source_step()), escape(&contents.facts()));
+    page + &sections(contents, 3)
 }
 
 /// All that follows the verdict, under headings of that level.
 pub(super) fn details(contents: &Contents<'_>, level: usize) -> String {
+    let Some(update) = &contents.assessment.update else { return sections(contents, level) };
+    let mut opening = format!("{}.", headline::sentence(update));
+    if let Some(alignment) = headline::alignment(update) {
+        let _ = write!(opening, " Rows were {alignment}.");
+    }
+    format!("\n{}\n{}", escape(&opening), sections(contents, level))
+}
+
+fn sections(contents: &Contents<'_>, level: usize) -> String {
     let assessment = contents.assessment;
     let mut page = String::new();
-    for (standing, stories) in by_standing(&assessment.stories()) {
+    for (standing, lines) in by_standing(&contents.lines()) {
         heading(&mut page, level, standing.title());
-        for story in stories {
-            let rule = story.finding.rule().unwrap_or(story.finding.change().kind.id());
-            let _ = writeln!(page, "- {} (`{rule}`)", escape(story.description()));
+        for line in lines {
+            let finding = line.first().finding;
+            let rule = finding.rule().unwrap_or(finding.change().kind.id());
+            let _ = writeln!(page, "- {} (`{rule}`)", escape(&line.text()));
         }
     }
     write_columns(&mut page, level, contents);
@@ -85,7 +98,7 @@ pub(crate) fn heading(page: &mut String, level: usize, title: &str) {
 }
 
 fn write_columns(page: &mut String, level: usize, contents: &Contents<'_>) {
-    let changed = contents.changed_columns();
+    let (changed, others) = contents.split_columns();
     if changed.is_empty() {
         return;
     }
@@ -96,9 +109,8 @@ fn write_columns(page: &mut String, level: usize, contents: &Contents<'_>) {
         let distinct = column.distinct().unwrap_or_default();
         table_row(page, &[&column.name, &column.state(), &column.types(), &nulls, &distinct]);
     }
-    let unchanged = contents.unchanged_columns().len();
-    if unchanged > 0 {
-        let _ = writeln!(page, "\nNothing was found in {}.", counted(unchanged as u64, "other column"));
+    if !others.is_empty() {
+        let _ = writeln!(page, "\n{}.", words::other_columns(&others, "other column"));
     }
 }
 

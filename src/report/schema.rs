@@ -46,7 +46,8 @@ impl SchemaComparison {
             };
             is_removed[place] = false;
             let old = &self.old.columns[place];
-            let status = modified.status_of_pair(&old.name, &new.name);
+            // A declaration is all that there is to compare.
+            let status = modified.status_of_pair(&old.name, &new.name, true);
             columns.push(ColumnDiff::declared(status, &old.name, &new.name, [Some(&old.logical), Some(&new.logical)]));
         }
         for (old, is_removed) in self.old.columns.iter().zip(is_removed) {
@@ -78,18 +79,18 @@ impl SchemaReport {
     }
 
     pub fn to_text(&self, terminal: Terminal) -> String {
-        terminal::render(&self.contents(), terminal)
+        terminal::render(&self.contents(terminal.verbose), terminal)
     }
 
     pub fn to_markdown(&self) -> String {
-        markdown::render(&self.contents())
+        markdown::render(&self.contents(false))
     }
 
     pub fn to_json(&self) -> String {
-        json::render(&self.contents(), self.schemas.each_ref().map(Schema::to_json))
+        json::render(&self.contents(false), self.schemas.each_ref().map(Schema::to_json))
     }
 
-    fn contents(&self) -> Contents<'_> {
+    fn contents(&self, verbose: bool) -> Contents<'_> {
         let schemas = self.schemas.each_ref();
         Contents {
             assessment: &self.assessment,
@@ -98,6 +99,7 @@ impl SchemaReport {
             column_counts: schemas.map(|schema| schema.columns.len() as u64),
             columns: &self.columns,
             rows: None,
+            verbose,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::columns::{ColumnDiff, Status};
 use crate::execution::rows::{Key, Mismatches, Summary, Value};
-use crate::text::{brief, grouped, percent, printable, quoted, some_of, some_quoted};
+use crate::text::{brief, counted, grouped, percent, printable, quoted, some_of, some_quoted};
 
 /// `old → new`, or the one value where they agree or only one exists.
 fn step([old, new]: [Option<String>; 2]) -> Option<String> {
@@ -55,6 +55,16 @@ impl ColumnDiff {
             Some(old) => format!("renamed from {}", quoted(old)),
             None => self.status.name().into(),
         }
+    }
+}
+
+/// For the columns of which there is nothing to tell. They are called unchanged only on proof.
+pub(super) fn other_columns(columns: &[&ColumnDiff], noun: &str) -> String {
+    let count = counted(columns.len() as u64, noun);
+    if columns.iter().all(|column| column.status == Status::Unchanged) {
+        format!("{count} unchanged")
+    } else {
+        format!("Nothing to report in {count}")
     }
 }
 

@@ -76,7 +76,7 @@ pub const BINDINGS: &[Binding] = {
         bind("h l", &[(Char('h'), Sideways(-1)), (Left, Sideways(-1)), (Char('l'), Sideways(1)), (Right, Sideways(1))], &[Row], "other row", "Show the row before or after"),
         bind("f", &[(Char('f'), CycleKind)], &[Rows], "kind", "Show changed, removed, added or all rows"),
         bind("o", &[(Char('o'), FilterColumn)], &[Rows], "column", "Show only rows that differ in this column"),
-        bind("c", &[(Char('c'), ToggleUnchanged)], &[Columns, Rows, Row], "changed", "Hide or show unchanged columns"),
+        bind("c", &[(Char('c'), ToggleUnchanged)], &[Columns, Rows, Row], "changed", "Show the changed columns, or all"),
         bind("w", &[(Char('w'), WriteChangelog)], &[Changelog], "write", "Write the entry to the changelog"),
         bind("e", &[(Char('e'), Export)], &[Rows, Changelog], "export", "Export the rows that pass the filter"),
         bind("p", &[(Char('p'), PickKey)], &[Rows], "key", "Pick another key"),

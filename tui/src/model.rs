@@ -44,6 +44,8 @@ pub struct Failure {
 
 #[derive(Debug, Clone, Default)]
 pub struct Comparison {
+    /// What happened to the rows, if that is known.
+    pub headline: Option<String>,
     pub sources: String,
     pub size: String,
     /// One for each set of rules that can be switched to.

@@ -80,6 +80,7 @@ fn comparison(keyed: bool) -> Comparison {
         mismatches: (keyed && place == 1).then(|| (1, "333,334 differ".into())),
     };
     Comparison {
+        headline: Some("Revised 'amount' in 333,334 rows".into()),
         sources: "old.csv → new.csv".into(),
         size: "2,000,000 rows, 5,000 columns".into(),
         judgements: vec![

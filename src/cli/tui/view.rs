@@ -7,7 +7,7 @@ use crate::model::DateSpelling;
 use crate::model::value::Family;
 use crate::model::{ChangeKind, ColumnProfile, is_named_like_an_id, key_rank};
 use crate::report::{ColumnDiff, Standing, Status, Story, words};
-use crate::text::{brief, grouped, percent};
+use crate::text::{brief, counted, grouped, percent};
 use crate::verdict::{Rule, Selector, explain};
 use crate::{Options, Report, Severity, Source};
 
@@ -17,6 +17,7 @@ pub(super) fn comparison(reports: &[Report], sources: &[Source; 2], options: &Op
     let places: HashMap<&str, usize> =
         report.columns.iter().enumerate().map(|(place, column)| (column.name.as_str(), place)).collect();
     tui::Comparison {
+        headline: report.headline(),
         sources: without_shared_folder(report.profiles.each_ref().map(|profile| profile.source())),
         size: report.size(),
         judgements: reports.iter().map(|report| judgement(report, &places)).collect(),
@@ -75,17 +76,43 @@ fn rating(severity: Option<Severity>) -> tui::Standing {
 }
 
 fn judgement(report: &Report, places: &HashMap<&str, usize>) -> tui::Judgement {
-    let stories = report.stories();
+    let (routine, stories): (Vec<_>, Vec<_>) = report.stories().into_iter().partition(Story::is_routine);
+    let mut findings: Vec<_> = stories.iter().map(|story| finding(story, places)).collect();
+    let mut placed: Vec<_> = stories.iter().enumerate().collect();
+    if !routine.is_empty() {
+        placed.extend(routine.iter().map(|story| (findings.len(), story)));
+        findings.push(routine_findings(&routine));
+    }
+    // The line at the top may be cut short, so the headline is among the notes too.
+    let mut notes = Vec::from_iter(report.headline());
+    notes.extend(report.alignment().map(|alignment| format!("Rows were {alignment}")));
+    notes.extend_from_slice(report.notes());
+    findings.extend(notes.into_iter().map(|description| tui::Finding { description, ..tui::Finding::default() }));
     let (verdict, step) = report.verdict();
-    let notes = report.notes().iter().map(|note| tui::Finding { description: note.clone(), ..tui::Finding::default() });
     tui::Judgement {
         rules_name: report.rules.name().into(),
         bump: report.bump().map(|bump| rating(Some(bump))),
         verdict,
         step,
-        findings: stories.iter().map(|story| finding(story, places)).chain(notes).collect(),
-        rules: rules(report, &stories),
+        findings,
+        rules: rules(report, &placed),
         changelog: report.changelog_entry(),
+    }
+}
+
+/// One entry for all that the update explains and no rule counts.
+fn routine_findings(stories: &[Story<'_>]) -> tui::Finding {
+    let explanation = explain(Selector::ExplainedByUpdate);
+    let mut paragraphs = vec![explanation.consequence.to_owned()];
+    for story in stories {
+        let findings = [&story.finding].into_iter().chain(&story.effects);
+        paragraphs.extend(findings.map(|finding| finding.change.description().to_owned()));
+    }
+    tui::Finding {
+        standing: tui::Standing::Ignored,
+        description: format!("The update explains {}", counted(stories.len() as u64, "finding")),
+        explanation: paragraphs,
+        ..tui::Finding::default()
     }
 }
 
@@ -134,10 +161,11 @@ fn finding(story: &Story<'_>, places: &HashMap<&str, usize>) -> tui::Finding {
     }
 }
 
-/// Those that were hit come first. What no rule covers is listed as one more.
-fn rules(report: &Report, stories: &[Story<'_>]) -> Vec<tui::Rule> {
+/// Those that were hit come first. What no rule covers is listed as one more. Each story comes with
+/// its place among the findings.
+fn rules(report: &Report, stories: &[(usize, &Story<'_>)]) -> Vec<tui::Rule> {
     let hits = |rule: Option<&Rule>| -> Vec<(usize, String)> {
-        let findings = stories.iter().enumerate().flat_map(|(place, story)| {
+        let findings = stories.iter().flat_map(|&(place, story)| {
             [&story.finding].into_iter().chain(&story.effects).map(move |finding| (place, finding))
         });
         findings
@@ -184,7 +212,7 @@ fn columns(report: &Report) -> Vec<tui::Column> {
     let column = |column: &ColumnDiff| tui::Column {
         name: column.name.clone(),
         status: column.status.name().into(),
-        is_changed: column.status != Status::Unchanged,
+        is_changed: !matches!(column.status, Status::Unchanged | Status::Unverified),
         types: column.types(),
         nulls: column.nulls().unwrap_or_default(),
         distinct: column.distinct().unwrap_or_default(),

@@ -5,36 +5,39 @@ use std::fmt::Write;
 use super::chart;
 use super::elements::{banner, list, page, section, table};
 use crate::execution::rows::Summary;
-use crate::report::assessment::Assessment;
 use crate::report::chart::Chart;
 use crate::report::columns::ColumnDiff;
 use crate::report::contents::Contents;
+use crate::report::listing::{self, Line, by_standing};
 use crate::report::markup::escape;
-use crate::report::story::by_standing;
 use crate::report::{changelog, words};
-use crate::text::counted;
 
 /// Further changed columns are listed without a chart.
 const MOST_CHARTS: usize = 200;
 const LEGEND: &str = r#"<p class="legend"><span class="old">old</span> <span class="new">new</span></p>"#;
 
 pub(in crate::report) fn render(contents: &Contents<'_>) -> String {
-    let title = format!("{}: {}", contents.assessment.headline(), contents.source_step());
+    let title = format!("{}: {}", contents.assessment.verdict(), contents.source_step());
     page(&title, &body(contents))
 }
 
 pub(in crate::report) fn body(contents: &Contents<'_>) -> String {
     let assessment = contents.assessment;
-    banner(assessment.bump(), &assessment.headline(), &assessment.version_step()) + &details(contents)
+    banner(assessment.bump(), &assessment.verdict(), &assessment.version_step()) + &details(contents)
 }
 
 /// All that follows the verdict.
 pub(in crate::report) fn details(contents: &Contents<'_>) -> String {
     let assessment = contents.assessment;
     let sources = escape(&contents.source_step());
-    let mut html = format!(r#"<p class="facts">{sources}<br>{}, on {}</p>"#, contents.size(), assessment.date);
-    html += &section("Findings", &findings(assessment));
-    html += &section("Columns", &(changed_columns(contents) + &unchanged_columns(contents)));
+    let mut html = String::new();
+    if let Some(headline) = assessment.headline() {
+        let _ = write!(html, r#"<p class="headline">{}</p>"#, escape(&headline));
+    }
+    let facts = escape(&contents.facts());
+    let _ = write!(html, r#"<p class="facts">{sources}, on {}<br>{facts}</p>"#, assessment.date);
+    html += &section("Findings", &findings(contents));
+    html += &section("Columns", &(changed_columns(contents) + &other_columns(contents)));
     if let Some(summary) = contents.rows {
         html += &section(&words::row_heading(summary), &rows(summary));
     }
@@ -47,15 +50,26 @@ pub(in crate::report) fn details(contents: &Contents<'_>) -> String {
     html
 }
 
-fn findings(assessment: &Assessment) -> String {
+/// A page has no `--verbose`, so the full list is there to be opened.
+fn findings(contents: &Contents<'_>) -> String {
+    let lines = contents.lines();
+    let every_line = listing::of_report(contents.assessment, true);
+    let mut html = finding_lists(&lines);
+    if every_line.len() > lines.len() {
+        let _ = write!(html, "<details><summary>Every finding</summary>{}</details>", finding_lists(&every_line));
+    }
+    html
+}
+
+fn finding_lists(lines: &[Line<'_>]) -> String {
     let mut html = String::new();
-    for (standing, stories) in by_standing(&assessment.stories()) {
+    for (standing, lines) in by_standing(lines) {
         let title = standing.title();
         let class = title.to_lowercase();
         let _ = write!(html, r#"<h3 class="{class}">{title}</h3><ul class="findings {class}">"#);
-        for story in stories {
-            let description = escape(story.description());
-            let _ = writeln!(html, "<li><span>{description}</span> <code>{}</code></li>", escape(&story.rule()));
+        for line in lines {
+            let description = escape(&line.text());
+            let _ = writeln!(html, "<li><span>{description}</span> <code>{}</code></li>", escape(&line.rule()));
         }
         html.push_str("</ul>");
     }
@@ -87,19 +101,20 @@ fn column_chart(column: &ColumnDiff) -> Option<String> {
     Some(chart::draw(&Chart::of(column, chart::BINS)?, &column.name))
 }
 
-fn unchanged_columns(contents: &Contents<'_>) -> String {
+fn other_columns(contents: &Contents<'_>) -> String {
+    let (_, others) = contents.split_columns();
     let mut rows = Vec::new();
-    for column in contents.unchanged_columns() {
+    for column in &others {
         let nulls = column.nulls().unwrap_or_default();
         let distinct = column.distinct().unwrap_or_default();
-        rows.push([column.name.clone(), column.types(), nulls, distinct]);
+        rows.push([column.name.clone(), column.state(), column.types(), nulls, distinct]);
     }
     if rows.is_empty() {
         return String::new();
     }
-    let count = counted(rows.len() as u64, "column");
-    let table = table("Unchanged columns", ["Column", "Type", "Nulls", "Distinct"], &rows);
-    format!("<details><summary>Nothing was found in {count}</summary>{table}</details>")
+    let summary = words::other_columns(&others, "column");
+    let table = table("Other columns", ["Column", "Status", "Type", "Nulls", "Distinct"], &rows);
+    format!("<details><summary>{summary}</summary>{table}</details>")
 }
 
 fn rows(summary: &Summary) -> String {

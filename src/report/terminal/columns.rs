@@ -9,6 +9,7 @@ use crate::model::ColumnProfile;
 use crate::report::chart::{Chart, greatest_share};
 use crate::report::columns::ColumnDiff;
 use crate::report::contents::Contents;
+use crate::report::words;
 use crate::text::{counted, percent};
 
 const LEVELS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -33,9 +34,9 @@ pub(super) fn write(page: &mut Page, contents: &Contents<'_>) {
     if left_out > 0 {
         page.more(&counted(left_out, "more changed column"));
     }
-    let unchanged = contents.unchanged_columns().len() as u64;
-    if unchanged > 0 {
-        page.paragraph(2, &format!("{} unchanged", counted(unchanged, "column")), DIM);
+    let (_, others) = contents.split_columns();
+    if !others.is_empty() {
+        page.paragraph(2, &words::other_columns(&others, "other column"), DIM);
     }
 }
 

@@ -6,23 +6,23 @@ use hashbrown::HashMap;
 use super::page::Page;
 use super::style::{self, BOLD};
 use crate::model::ChangeKind;
-use crate::report::story::{Story, by_standing};
+use crate::report::listing::{Line, by_standing};
 use crate::text::grouped;
 
-pub(super) fn write_under_headings(page: &mut Page, stories: &[Story<'_>]) {
-    for (standing, stories) in by_standing(stories) {
-        page.heading(standing.title(), colour(&stories[0]));
-        write(page, stories);
+pub(super) fn write_under_headings(page: &mut Page, lines: &[Line<'_>]) {
+    for (standing, lines) in by_standing(lines) {
+        page.heading(standing.title(), colour(&lines[0]));
+        write(page, lines);
     }
 }
 
-pub(super) fn write(page: &mut Page, stories: &[Story<'_>]) {
+pub(super) fn write(page: &mut Page, lines: &[Line<'_>]) {
     let mut counts = HashMap::new();
-    for story in stories {
-        let count = counts.entry(story.finding.change().kind).or_insert(0);
+    for line in lines {
+        let count = counts.entry(line.first().finding.change().kind).or_insert(0);
         *count += 1;
         if *count <= page.most_alike {
-            page.tagged_bullet(colour(story), story.description(), &story.rule());
+            page.tagged_bullet(colour(line), &line.short_text(), &line.rule());
         }
     }
     for kind in ChangeKind::ALL {
@@ -33,8 +33,8 @@ pub(super) fn write(page: &mut Page, stories: &[Story<'_>]) {
     }
 }
 
-fn colour(story: &Story<'_>) -> Style {
-    match story.finding.severity() {
+fn colour(line: &Line<'_>) -> Style {
+    match line.first().finding.severity() {
         Some(severity) => style::of_severity(Some(severity)),
         None => BOLD,
     }

@@ -1,4 +1,4 @@
-//! What surrounds every view: the verdict, the tabs and the footer.
+//! What surrounds every view: the verdict, the headline, the tabs and the footer.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
@@ -48,6 +48,12 @@ impl App<'_> {
             vec![span(&format!(" {} ", judged.verdict), colour.reversed()), span(&format!(" {}  ", judged.step), BOLD)];
         let rules = vec![span("  rules: ", DIM), span(&cut(&judged.rules_name, 24), PLAIN), span(" ", PLAIN)];
         put(buffer, area, [justified(area, verdict, &self.comparison.sources, rules)]);
+    }
+
+    pub(super) fn draw_headline(&self, buffer: &mut Buffer, area: Rect) {
+        if let Some(headline) = &self.comparison.headline {
+            put(buffer, area, [Line::from(cell(&format!(" {headline}"), area.width.into(), PLAIN))]);
+        }
     }
 
     pub(super) fn draw_tabs(&mut self, buffer: &mut Buffer, area: Rect) {

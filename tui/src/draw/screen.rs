@@ -10,14 +10,16 @@ use crate::keys::Screen;
 impl App<'_> {
     pub fn draw(&mut self, frame: &mut Frame<'_>) {
         self.places = Places::default();
-        let [header, tabs, body, footer] = frame.area().layout(&Layout::vertical([
+        let [header, headline, tabs, body, footer] = frame.area().layout(&Layout::vertical([
             Constraint::Length(1),
+            Constraint::Length(self.comparison.headline.is_some().into()),
             Constraint::Length(1),
             Constraint::Fill(1),
             Constraint::Length(1),
         ]));
         let buffer = frame.buffer_mut();
         self.draw_header(buffer, header);
+        self.draw_headline(buffer, headline);
         self.draw_tabs(buffer, tabs);
         match self.screen {
             _ if self.failure.is_some() => self.draw_failure(buffer, body),
