@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::value::time::{DateOrder, Pattern, Spelling};
+use super::value::time::{Clock, DateOrder, Pattern, Spelling};
 
 /// The layout of a date, without the order of day and month where the layout leaves no doubt.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +34,35 @@ impl DateSpelling {
                 Self::YearLast { separator, short_year, order: DateOrder::DayFirst }
             }
             other => other,
+        }
+    }
+}
+
+/// What stands between the date and the time of day, in all the timestamps of a column.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ClockSeparator {
+    Space,
+    T,
+    /// Some have the one, and some the other.
+    Mixed,
+}
+
+impl ClockSeparator {
+    pub fn admits(self, clock: Clock) -> bool {
+        match self {
+            Self::Space => !clock.follows_t,
+            Self::T => clock.follows_t,
+            Self::Mixed => true,
+        }
+    }
+
+    /// The layout of a whole timestamp.
+    pub fn after(self, date: DateSpelling) -> String {
+        match self {
+            Self::Space => format!("{date} hh:mm"),
+            Self::T => format!("{date}Thh:mm"),
+            Self::Mixed => format!("{date} hh:mm and {date}Thh:mm"),
         }
     }
 }

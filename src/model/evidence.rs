@@ -33,8 +33,8 @@ pub(crate) enum Evidence {
         new: LogicalType,
     },
     DateSpelling {
-        old: DateSpelling,
-        new: DateSpelling,
+        old: String,
+        new: String,
     },
     /// Two shapes of text, or two fixed lengths.
     TextFormat {

@@ -135,6 +135,7 @@ fn with_detail(column: ColumnProfile, detail: ColumnDetail) -> Option<ColumnProf
         numbers: column.numbers.map(|numbers| Numbers { grid: detail.grid, ..numbers }),
         text: detail.text,
         date_spelling: detail.date_spelling,
+        clock_separator: detail.clock_separator,
         date_order_assumed: detail.date_order_assumed,
         untyped,
         ..column

@@ -83,6 +83,7 @@ impl ColumnDetail {
             grid: column.numbers.as_ref().and_then(|numbers| numbers.grid.clone()),
             text: column.text.clone(),
             date_spelling: column.date_spelling,
+            clock_separator: column.clock_separator,
             date_order_assumed: column.date_order_assumed,
             untyped: column.untyped.as_ref().map(|untyped| Box::new(StoredColumn::new(untyped, true))),
         }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::value::{LogicalType, Typing};
-use crate::model::{DateSpelling, Detail, Fingerprint, Grid, TextStats};
+use crate::model::{ClockSeparator, DateSpelling, Detail, Fingerprint, Grid, TextStats};
 
 pub(super) const VERSION: u64 = 1;
 /// The label of the values past the commonest ones.
@@ -70,6 +70,8 @@ pub(super) struct ColumnDetail {
     pub(super) date_spelling: Option<DateSpelling>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) date_order_assumed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) clock_separator: Option<ClockSeparator>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) untyped: Option<Box<StoredColumn>>,
 }

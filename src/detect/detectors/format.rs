@@ -2,20 +2,35 @@
 
 use crate::detect::context::{Column, Context};
 use crate::detect::signals::TextFormat;
-use crate::model::{Change, ChangeKind, Evidence};
+use crate::model::{Change, ChangeKind, ClockSeparator, Evidence, Pair};
 use crate::text::{grouped, printable, quoted};
 
 pub(super) fn of_dates(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {
     let pair = &column.pair;
+    let (old, new) = respelled_dates(pair).or_else(|| respelled_clocks(pair))?;
+    let predicate = format!("changed the spelling of its dates from {old} to {new}");
+    let change = Change::of_column(ChangeKind::FormatChanged, pair.name(), printable(&predicate));
+    Some(change.with(Evidence::DateSpelling { old, new }))
+}
+
+fn respelled_dates(pair: &Pair<'_>) -> Option<(String, String)> {
     let (old, new) = (pair.old.date_spelling?, pair.new.date_spelling?);
     // An order that was only assumed is no evidence of a change.
     let order_is_assumed = pair.old.date_order_assumed || pair.new.date_order_assumed;
     if old == new || (order_is_assumed && old.with_day_first() == new.with_day_first()) {
         return None;
     }
-    let predicate = format!("changed the spelling of its dates from {old} to {new}");
-    let change = Change::of_column(ChangeKind::FormatChanged, pair.name(), printable(&predicate));
-    Some(change.with(Evidence::DateSpelling { old, new }))
+    Some((old.to_string(), new.to_string()))
+}
+
+fn respelled_clocks(pair: &Pair<'_>) -> Option<(String, String)> {
+    let (old, new) = (pair.old.clock_separator?, pair.new.clock_separator?);
+    // Whatever read both separators reads either.
+    if old == new || old == ClockSeparator::Mixed {
+        return None;
+    }
+    let date = pair.new.date_spelling?;
+    Some((old.after(date), new.after(date)))
 }
 
 pub(super) fn of_text(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {

@@ -123,6 +123,7 @@ fn summarise(dataset: &Dataset, job: Job<'_>, rows: u64) -> Result<ColumnSummary
         fingerprint: Some(Fingerprint(merged.totals.fingerprint)),
         date_spelling: variant.spelling.map(DateSpelling::from),
         date_order_assumed: variant.order_assumed,
+        clock_separator: variant.clock_separator(),
         strays: plan.strays.clone(),
         ..ColumnProfile::bare(plan.name.clone(), variant.logical.clone(), variant.typing, rows)
     };

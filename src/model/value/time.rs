@@ -86,6 +86,8 @@ pub(crate) struct Clock {
     seconds: i64,
     pub nanos: u32,
     pub zoned: bool,
+    /// It follows the date after a `T`, and not after a space.
+    pub follows_t: bool,
 }
 
 impl Written {
@@ -124,9 +126,9 @@ pub(crate) fn parse(text: &[u8]) -> Option<Written> {
         return Cursor { rest: text }.date();
     };
     let clock = match *rest {
-        [b' ' | b'T', h0, h1, b':', m0, m1, b':', s0, s1] => {
+        [separator @ (b' ' | b'T'), h0, h1, b':', m0, m1, b':', s0, s1] => {
             let seconds = seconds_of_day(two(h0, h1)?, two(m0, m1)?, two(s0, s1)?)?;
-            Some(Clock { seconds, nanos: 0, zoned: false })
+            Some(Clock { seconds, nanos: 0, zoned: false, follows_t: separator == b'T' })
         }
         _ => Cursor { rest }.clock()?,
     };
@@ -185,7 +187,8 @@ impl Cursor<'_> {
         if self.rest.is_empty() {
             return Some(None);
         }
-        if !(self.eat(b"T") || self.eat(b" ") || self.eat(b", ")) {
+        let follows_t = self.eat(b"T");
+        if !(follows_t || self.eat(b" ") || self.eat(b", ")) {
             return None;
         }
         let mut hour = self.number(1, 2)?;
@@ -211,7 +214,7 @@ impl Cursor<'_> {
         }
         let offset = if self.rest.is_empty() { None } else { Some(self.zone()?) };
         let seconds = seconds_of_day(hour, minute, second)? - offset.unwrap_or(0);
-        self.rest.is_empty().then_some(Some(Clock { seconds, nanos, zoned: offset.is_some() }))
+        self.rest.is_empty().then_some(Some(Clock { seconds, nanos, zoned: offset.is_some(), follows_t }))
     }
 
     /// The seconds that a zone is ahead of UTC.

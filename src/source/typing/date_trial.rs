@@ -3,6 +3,7 @@
 use bitflags::bitflags;
 
 use super::trial::{Example, Position, Trial};
+use crate::model::ClockSeparator;
 use crate::model::value::time::{self, DateOrder, NANOS_PER_SECOND, Pattern, SECONDS_PER_DAY, Written};
 
 bitflags! {
@@ -25,6 +26,8 @@ bitflags! {
         const FINER_THAN_100_NANOS = 1 << 7;
         /// In nanoseconds since 1970 it may not fit 64 bits.
         const BEYOND_NANOS_RANGE = 1 << 8;
+        const CLOCK_AFTER_T = 1 << 9;
+        const CLOCK_AFTER_SPACE = 1 << 10;
     }
 }
 
@@ -45,6 +48,9 @@ impl DateClues {
         clues.set(Self::FINER_THAN_MICROS, !written.nanos().is_multiple_of(1000));
         clues.set(Self::FINER_THAN_100_NANOS, !written.nanos().is_multiple_of(100));
         clues.set(Self::BEYOND_NANOS_RANGE, farthest_seconds.checked_mul(NANOS_PER_SECOND).is_none());
+        if let Some(clock) = written.clock {
+            clues.insert(if clock.follows_t { Self::CLOCK_AFTER_T } else { Self::CLOCK_AFTER_SPACE });
+        }
         Some(clues)
     }
 
@@ -61,6 +67,16 @@ impl DateClues {
             (true, false) => Some(DateOrder::DayFirst),
             (false, true) => Some(DateOrder::MonthFirst),
             _ => None,
+        }
+    }
+
+    /// `None` if no cell has a time of day.
+    pub fn clock_separator(self) -> Option<ClockSeparator> {
+        match (self.contains(Self::CLOCK_AFTER_T), self.contains(Self::CLOCK_AFTER_SPACE)) {
+            (true, true) => Some(ClockSeparator::Mixed),
+            (true, false) => Some(ClockSeparator::T),
+            (false, true) => Some(ClockSeparator::Space),
+            (false, false) => None,
         }
     }
 

@@ -90,7 +90,9 @@ impl Decoder<'_> {
         let tick = nanos_per_tick as u32;
         let ticks = self.parse_each(|_, cell| {
             let written = time::parse(cell)?;
-            let clock_fits = written.clock.is_none_or(|found| clock && found.zoned == zoned);
+            let clock_fits = written
+                .clock
+                .is_none_or(|found| found.zoned == zoned && clock.is_some_and(|separator| separator.admits(found)));
             if written.pattern != spelling.pattern || !clock_fits {
                 return None;
             }

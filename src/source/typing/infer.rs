@@ -139,9 +139,9 @@ impl<'a> Context<'a> {
         }
 
         let zoned = clues.contains(DateClues::ZONED);
-        let clock = zoned || clues.contains(DateClues::NAIVE);
+        let clock = clues.clock_separator();
         let zone = if zoned { Some("UTC") } else { None };
-        let logical = if clock { LogicalType::timestamp(zone) } else { LogicalType::Date };
+        let logical = if clock.is_some() { LogicalType::timestamp(zone) } else { LogicalType::Date };
         let spelling = Spelling { pattern, order };
         let reading = TimeReading { spelling, nanos_per_tick: clues.nanos_per_tick(), clock, zoned };
         let mut variant = Variant::inferred(logical, Reading::Time(reading));

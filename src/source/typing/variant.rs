@@ -1,5 +1,6 @@
 //! One way to read a column: its type, how each cell is parsed, and what a null word means in it.
 
+use crate::model::ClockSeparator;
 use crate::model::value::number::DecimalMark;
 use crate::model::value::time::{DateOrder, Pattern, Spelling};
 use crate::model::value::{LogicalType, Typing};
@@ -26,8 +27,8 @@ pub(super) enum Reading {
 pub(super) struct TimeReading {
     pub spelling: Spelling,
     pub nanos_per_tick: i64,
-    /// Whether a cell may have a time of day.
-    pub clock: bool,
+    /// What comes before a time of day. `None` if no cell may have one.
+    pub clock: Option<ClockSeparator>,
     pub zoned: bool,
 }
 
@@ -78,8 +79,8 @@ impl Variant {
             LogicalType::Float { .. } => float(false),
             LogicalType::Decimal { precision, scale } => float(*precision > 15 || *scale < 0),
             LogicalType::Int { .. } | LogicalType::Numeric => float(true),
-            LogicalType::Date => time(false, false),
-            LogicalType::Timestamp { zone } => time(true, zone.is_some()),
+            LogicalType::Date => time(None, false),
+            LogicalType::Timestamp { zone } => time(Some(ClockSeparator::Mixed), zone.is_some()),
             LogicalType::String { .. } | LogicalType::Other(_) => Reading::Text,
         };
         let on_word = if reading == Reading::Text { OnWord::Keep } else { OnWord::Null };
@@ -116,6 +117,14 @@ impl Variant {
 
     pub fn holds_floats(&self) -> bool {
         matches!(self.reading, Reading::Float { .. })
+    }
+
+    /// Known only where the spelling is.
+    pub fn clock_separator(&self) -> Option<ClockSeparator> {
+        match self.reading {
+            Reading::Time(time) if self.spelling.is_some() => time.clock,
+            _ => None,
+        }
     }
 
     pub fn nanos_per_tick(&self) -> Option<i64> {

@@ -112,7 +112,7 @@ fn meaning_and_consequence(kind: ChangeKind) -> (&'static str, &'static str) {
             "Code that never checked for nulls may meet one in a later version.",
         ),
         Kind::FormatChanged => (
-            "Most values of a text column have another shape than before, its values were cut short or all made one, or the dates of a text file are spelled another way.",
+            "Most values of a text column have another shape than before, its values were cut short or all made one, or the dates or timestamps of a text file are spelled another way.",
             "Parsers, patterns and joins on the column stop matching.",
         ),
         Kind::RowCountIncreased => ("There are more rows.", "Totals grow. A sudden jump can be a load that ran twice."),
