@@ -129,3 +129,67 @@ pub(super) fn column_list(names: &[&str]) -> String {
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::PeriodSpan;
+
+    fn update(kept: u64, revised: u64, added: u64, removed: u64) -> Update {
+        Update {
+            kind: UpdateKind::Revision,
+            is_declared: false,
+            key: vec!["id".into()],
+            key_inferred: true,
+            counts: Some(RowCounts { kept, revised: Some(revised), added, removed, removed_copies: 0 }),
+            period_column: None,
+            added_periods: None,
+            dropped_periods: None,
+            revised_columns: Vec::new(),
+            stamps: Vec::new(),
+        }
+    }
+
+    fn span(first: &str, last: &str) -> Option<PeriodSpan> {
+        Some(PeriodSpan { first: first.into(), last: last.into(), periods: 2 })
+    }
+
+    fn columns(names: &str) -> Vec<(String, u64)> {
+        names.split(' ').map(|name| (name.to_owned(), 1)).collect()
+    }
+
+    #[test]
+    fn each_kind_of_update_has_its_sentence() {
+        let stamp = Stamp { column: "week".into(), old: "18".into(), new: "19".into() };
+        for (update, expected) in [
+            (
+                Update { added_periods: span("2025", "2025"), revised_columns: columns("a"), ..update(900, 40, 60, 0) },
+                "Added 2025 (60 rows); revised 'a' in 40 rows",
+            ),
+            (
+                Update {
+                    added_periods: span("2024", "2025"),
+                    dropped_periods: span("2001", "2002"),
+                    ..update(9, 0, 2, 2)
+                },
+                "Added 2024 to 2025 (2 rows); dropped 2001 to 2002 (2 rows)",
+            ),
+            (
+                Update { kind: UpdateKind::Snapshot, revised_columns: columns("a b c d"), ..update(1200, 1200, 0, 0) },
+                "Updated 'a', 'b' and 2 more columns in all 1,200 rows",
+            ),
+            (update(9, 0, 1, 3), "Added 1 row; removed 3 rows"),
+            (Update { key: Vec::new(), ..update(9, 0, 1, 3) }, "Replaced 3 rows with 1"),
+            (
+                Update { revised_columns: columns("week"), stamps: vec![stamp], ..update(9, 9, 0, 0) },
+                "Kept the same 9 rows; 'week' went from 18 to 19",
+            ),
+            (
+                Update { counts: None, ..update(0, 0, 0, 0) },
+                "The rows did not align, so they were compared as two samples",
+            ),
+        ] {
+            assert_eq!(sentence(&update), expected);
+        }
+    }
+}

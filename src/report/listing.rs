@@ -166,3 +166,86 @@ fn most_entry_lines(assessment: &Assessment) -> usize {
     });
     if only_added_rows && !changes_more { APPEND_ENTRY_LINES } else { ENTRY_LINES }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Cause, Change, RowCounts, Update, UpdateKind};
+    use crate::verdict::{Rules, Version};
+    use ChangeKind as Kind;
+
+    /// Ten rows were added, and `revised` rows differ.
+    fn assessment(revised: u64, changes: Vec<Change>) -> Assessment {
+        let update = Update {
+            kind: UpdateKind::Append,
+            is_declared: false,
+            key: Vec::new(),
+            key_inferred: false,
+            counts: Some(RowCounts { kept: 90, revised: Some(revised), added: 10, ..RowCounts::default() }),
+            period_column: None,
+            added_periods: None,
+            dropped_periods: None,
+            revised_columns: Vec::new(),
+            stamps: Vec::new(),
+        };
+        let rules = Rules::default();
+        let more_rows = Change::of_dataset(Kind::RowCountIncreased, "10 rows added".into());
+        let findings = [more_rows].into_iter().chain(changes).map(|change| rules.classify(change)).collect();
+        Assessment { update: Some(update), ..Assessment::new(findings, None, Vec::new(), Version::default()).unwrap() }
+    }
+
+    fn on_columns(kind: Kind, count: usize) -> Vec<Change> {
+        (0..count).map(|n| Change::of_column(kind, &format!("c{n}"), format_args!("moved by {n}"))).collect()
+    }
+
+    fn texts(lines: &[Line<'_>]) -> Vec<String> {
+        lines.iter().map(Line::text).collect()
+    }
+
+    #[test]
+    fn the_headline_is_repeated_only_to_show_the_reason_for_the_bump() {
+        let routine = Change { explained_by: Some(Cause::Update), ..on_columns(Kind::DistributionShift, 1).remove(0) };
+        let plain = assessment(0, vec![routine]);
+        assert_eq!((of_report(&plain, false).len(), of_report(&plain, true).len()), (0, 2));
+        let with_minor = assessment(0, on_columns(Kind::NewCategoryAdded, 1));
+        assert_eq!(texts(&of_changelog(&with_minor)), ["Column 'c0' moved by 0"]);
+        let with_patch = assessment(0, on_columns(Kind::NullsFixed, 1));
+        assert_eq!(texts(&of_changelog(&with_patch)), ["10 rows added", "Column 'c0' moved by 0"]);
+    }
+
+    #[test]
+    fn a_major_line_names_every_column() {
+        let changes = [on_columns(Kind::ColumnRemoved, 6), on_columns(Kind::ColumnAdded, 6)].concat();
+        assert_eq!(
+            texts(&of_changelog(&assessment(0, changes))),
+            [
+                "6 columns were removed: 'c0', 'c1', 'c2', 'c3', 'c4', 'c5'",
+                "6 columns were added: 'c0', 'c1', 'c2', 'c3', 'c4' and 1 more"
+            ]
+        );
+    }
+
+    #[test]
+    fn an_entry_is_short_and_drops_no_major() {
+        let mild = [
+            Kind::NullsIntroduced,
+            Kind::NewCategoryAdded,
+            Kind::CategoryRemoved,
+            Kind::CategoryBalanceShift,
+            Kind::CardinalityChanged,
+            Kind::PrecisionLost,
+            Kind::NullsFixed,
+            Kind::MinorStatChange,
+            Kind::ValuesChanged,
+        ];
+        let mild: Vec<_> = mild.into_iter().flat_map(|kind| on_columns(kind, 2)).collect();
+        assert_eq!(of_changelog(&assessment(0, mild.clone())).len(), APPEND_ENTRY_LINES);
+        let revised = texts(&of_changelog(&assessment(5, mild.clone())));
+        assert_eq!(revised[ENTRY_LINES - 1..], ["4 more changes, in 'c0' and 'c1'"]);
+
+        let grave = [Kind::ColumnRemoved, Kind::FormatChanged, Kind::ValuesRescaled];
+        let broken = assessment(5, grave.into_iter().flat_map(|kind| on_columns(kind, 3)).chain(mild).collect());
+        let standings: Vec<_> = of_changelog(&broken).iter().map(|line| line.standing).collect();
+        assert_eq!(standings, [vec![Standing::Major; 9], vec![Standing::Minor]].concat());
+    }
+}

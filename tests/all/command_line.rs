@@ -34,7 +34,8 @@ fn a_wide_table_folds_and_the_changelog_keeps_all() {
     folder.write("a.csv", table("1"));
     folder.write("b.csv", table("x"));
     assert!(folder.run("diff a.csv b.csv -o log.md").ok().lines().count() < 70);
-    assert_eq!(folder.read("log.md").matches("\n- ").count(), 500);
+    let entry = folder.read("log.md");
+    assert_eq!((entry.matches("\n- ").count(), entry.matches("'c").count()), (1, 500), "{entry}");
 }
 
 #[test]

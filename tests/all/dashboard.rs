@@ -85,12 +85,19 @@ fn an_upload_gives_what_the_command_line_gives() {
         ("old", "v1.csv", old.as_bytes()),
         ("new", "../../v2.csv", new.as_bytes()),
         ("key", "", b"order_id, placed_on"),
+        ("update", "", b"revision"),
         ("rules", "r.yml", rules),
         ("current_version", "", b"1.4.2"),
     ];
     assert_eq!(
         dashboard.post("api/diff", &form),
-        (200, dashboard.folder.run("diff v1.csv v2.csv -k order_id -k placed_on -r rules.yml -c 1.4.2 --json").json())
+        (
+            200,
+            dashboard
+                .folder
+                .run("diff v1.csv v2.csv -k order_id -k placed_on --update revision -r rules.yml -c 1.4.2 --json")
+                .json()
+        )
     );
     let (_, profile) = dashboard.post("api/profile", &[("dataset", "v1.csv", old.as_bytes())]);
     assert_eq!(profile, dashboard.folder.run("profile v1.csv -o -").json());
@@ -114,6 +121,7 @@ fn bad_requests_are_told_why_and_leave_nothing_behind() {
         (vec![good, ("new", "b.parquet", b"PAR1 and no more")], 400, "b.parquet"),
         (vec![good, ("new", "b.csv", large.as_bytes())], 413, "limit of 1 MB"),
         (vec![good, ("new", "b.csv.zst", &packed)], 413, "unpacks to"),
+        (vec![good, second, ("update", "", b"apend")], 400, "'append'"),
         (vec![good, second, ("key", "", b"z")], 400, "'z'"),
         (vec![good, second, ("rules", "", rules.as_bytes())], 400, "rules"),
         (vec![good, second, ("rules", "", format!("extends: '{rules}'").as_bytes())], 400, "rules"),

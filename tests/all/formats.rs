@@ -30,7 +30,7 @@ fn stored_rules_open_whole() {
     let path = fixture("formats/rules-1/rules.yaml");
     assert_ne!(Rules::load(&path).unwrap(), Rules::default());
     let listed = crate::support::Run::of(Folder::new().command("rules").arg(path)).ok();
-    insta::assert_snapshot!(listed.split("major (from default)").next().unwrap(), @r"
+    insta::assert_snapshot!(listed.split("ignore (from default)").next().unwrap(), @r"
     ignore
       - distribution_shift [loaded_at]
     major

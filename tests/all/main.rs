@@ -19,6 +19,7 @@ mod public_api;
 mod rows;
 mod sources;
 mod support;
+mod telling;
 #[cfg(unix)]
 mod terminal;
 #[cfg(unix)]

@@ -316,7 +316,7 @@ fn nothing_is_written_unconfirmed() {
 fn the_mouse_switches_selects_and_scrolls() {
     let click = |column, row| mouse(MouseEventKind::Down(MouseButton::Left), column, row);
     assert!(
-        screen(&Fake::default(), vec![click(20, 1), click(9, 6), mouse(MouseEventKind::ScrollDown, 9, 6)])
+        screen(&Fake::default(), vec![click(20, 2), click(9, 7), mouse(MouseEventKind::ScrollDown, 9, 7)])
             .contains("6 of 5,000")
     );
 }
