@@ -5,8 +5,8 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::PeriodSpan;
 use super::value::LogicalType;
-use super::{DateSpelling, PeriodSpan};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Evidence {

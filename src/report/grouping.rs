@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::headline::column_list;
-use crate::model::{Change, ChangeKind, Evidence};
+use crate::model::{BatchFault, Change, ChangeKind, Evidence};
 use crate::text::{brief, counted, percent, printable, quoted, some_of};
 
 /// How many columns a line names where it need not name all.
@@ -64,9 +64,22 @@ fn item(change: &Change) -> String {
         Evidence::LabelsGained(labels) | Evidence::LabelsLost(labels) => {
             some_of(labels.iter().map(|label| quoted(label)), MOST_LABELS)
         }
+        Evidence::BadBatch { factor: Some(factor), .. } => format!("times {}", brief(*factor)),
+        Evidence::BadBatch { how, .. } => fault(*how).into(),
         _ => return name(change),
     };
     format!("{} ({figures})", name(change))
+}
+
+fn fault(how: BatchFault) -> &'static str {
+    match how {
+        BatchFault::Unit => "another unit",
+        BatchFault::Placeholder => "a placeholder",
+        BatchFault::Emptied => "empty",
+        BatchFault::Respelled => "respelled",
+        BatchFault::Format => "another format",
+        BatchFault::Swapped => "another column's values",
+    }
 }
 
 /// Completes "3 columns …". `None` for a kind whose findings each need their own words.
@@ -93,7 +106,7 @@ fn plural_predicate(kind: ChangeKind) -> Option<&'static str> {
         Kind::CardinalityChanged => "changed in their share of distinct values",
         Kind::UniquenessLost => "are no longer unique",
         Kind::ValuesChanged => "have changed values",
-        Kind::AddedRowsDiffer => "are unlike their past in the added rows",
+        Kind::AddedRowsDiffer => "look wrong in the added rows",
         Kind::ValuesMisjoined => "have their old values on other rows",
         Kind::LabelsRecoded => "had their labels recoded",
         Kind::PrecisionLost => "lost precision",

@@ -1,6 +1,6 @@
 //! The sentence that says what happened to the rows. It is safe to print.
 
-use crate::model::{Change, ChangeKind, RowCounts, Stamp, Update, UpdateKind};
+use crate::model::{Change, ChangeKind, Evidence, RowCounts, Stamp, Update, UpdateKind};
 use crate::text::{counted, grouped, quoted, some_quoted};
 
 /// More columns than this are counted, and only the first are named.
@@ -49,6 +49,7 @@ pub(super) fn says(update: &Update, change: &Change) -> bool {
         (Kind::RowCountIncreased | Kind::RowCountDecreased | Kind::RowsReplaced | Kind::RowsModified, _) => true,
         (Kind::WindowMoved, _) => true,
         (Kind::PeriodExtended, column) => update.added_periods.is_some() && column == update.period_column(),
+        (Kind::ValuesChanged, None) => matches!(change.evidence, Evidence::Turnover { .. }),
         (Kind::ValuesChanged, Some(column)) => {
             update.revised_columns.iter().any(|(name, _)| name == column)
                 || update.stamps.iter().any(|stamp| stamp.column == column)
