@@ -39,6 +39,8 @@ pub(crate) struct ColumnDiff {
     pub name: String,
     pub renamed_from: Option<String>,
     pub status: Status,
+    /// The kept rows in which it differs, as far as is known.
+    pub revised_rows: u64,
     /// The type in each version that has the column.
     pub logical: [Option<LogicalType>; 2],
     /// The profile in each version that has the column, if there is data behind it.
@@ -54,6 +56,7 @@ impl ColumnDiff {
             name: name.to_owned(),
             renamed_from,
             status,
+            revised_rows: 0,
             logical: logical.map(Option::<&_>::cloned),
             old: None,
             new: None,

@@ -1,5 +1,7 @@
 //! All that a renderer may show. Renderers see only this, so they need not know what was compared.
 
+use std::cmp::Reverse;
+
 use hashbrown::{HashMap, HashSet};
 
 use super::assessment::Assessment;
@@ -73,18 +75,26 @@ impl Contents<'_> {
         })
     }
 
-    /// The columns of which there is something to tell, those with the gravest findings first.
-    pub fn ranked_columns(&self) -> Vec<&ColumnDiff> {
+    /// The columns that the listed findings are about, each with the standing of its gravest.
+    pub fn listed_columns(&self) -> HashMap<&str, Standing> {
         let mut gravest = HashMap::new();
-        for finding in &self.assessment.findings {
-            let change = finding.change();
+        for story in self.lines().into_iter().flat_map(|line| line.stories) {
+            let change = story.finding.change();
             for name in change.column.iter().chain(&change.also_about) {
-                let standing = gravest.entry(name).or_insert(Standing::Ignored);
-                *standing = Standing::of(finding).min(*standing);
+                gravest.entry(name.as_str()).or_insert(story.standing);
             }
         }
+        gravest
+    }
+
+    /// The columns of which there is something to tell: by their gravest finding, then by their revised rows.
+    pub fn ranked_columns(&self) -> Vec<&ColumnDiff> {
+        let listed = self.listed_columns();
         let (mut columns, _) = self.split_columns();
-        columns.sort_by_key(|column| gravest.get(&column.name).copied().unwrap_or(Standing::Ignored));
+        columns.sort_by_key(|column| {
+            let standing = listed.get(column.name.as_str()).copied().unwrap_or(Standing::Ignored);
+            (standing, Reverse(column.revised_rows))
+        });
         columns
     }
 }

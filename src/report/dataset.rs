@@ -6,7 +6,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::assessment::Assessment;
 use super::columns::{ColumnDiff, ModifiedColumns};
@@ -45,8 +45,10 @@ impl Comparison<'_> {
                 modified.insert(&column.name);
             }
         }
-        for (name, _) in self.update.iter().flat_map(|update| &update.revised_columns) {
+        let mut revised_rows = HashMap::new();
+        for (name, rows) in self.update.iter().flat_map(|update| &update.revised_columns) {
             modified.insert(name);
+            revised_rows.insert(name, *rows);
         }
         let proven: HashSet<&String> = self.proven_unchanged.iter().collect();
         let mut placed = Vec::new();
@@ -56,7 +58,9 @@ impl Comparison<'_> {
                 modified.insert(&pair.new.name);
             }
             let status = modified.status_of_pair(&pair.old.name, &pair.new.name, is_proven);
-            placed.push((pair.new_view.column, ColumnDiff::paired(status, pair.old, pair.new)));
+            let mut column = ColumnDiff::paired(status, pair.old, pair.new);
+            column.revised_rows = revised_rows.get(&pair.new.name).copied().unwrap_or(0);
+            placed.push((pair.new_view.column, column));
         }
         for new in &self.pairing.added {
             placed.push((new.index, ColumnDiff::added(new.column)));

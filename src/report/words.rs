@@ -40,6 +40,9 @@ impl ColumnDiff {
         if self.status != Status::Modified {
             facts.push(self.state());
         }
+        if self.revised_rows > 0 {
+            facts.push(format!("{} revised", counted(self.revised_rows, "row")));
+        }
         facts.push(self.types());
         if let Some(nulls) = self.nulls().filter(|nulls| nulls != "0%") {
             facts.push(format!("{nulls} null"));

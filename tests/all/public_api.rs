@@ -124,7 +124,10 @@ fn every_option() -> Result<Options> {
 #[test]
 fn a_report_tells_its_verdict_findings_and_rows() -> Result<(), Error> {
     let folder = Folder::new();
-    let report: Report = analyze(folder.write("old.csv", OLD), folder.write("new.csv", NEW), &every_option()?)?;
+    let mut options = every_option()?;
+    // To lose one row of three is within chance, which the default excuses.
+    options.rules = Rules::bundled("strict")?;
+    let report: Report = analyze(folder.write("old.csv", OLD), folder.write("new.csv", NEW), &options)?;
     let bump: Option<Severity> = report.bump();
     let Version { major, minor, patch } = report.next_version();
     assert_eq!((bump, major, minor, patch), (Some(Severity::Major), 2u64, 0u64, 0u64));

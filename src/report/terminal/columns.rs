@@ -1,4 +1,4 @@
-//! The changed columns, each with a small picture of before and after. What does not fit the width is left out.
+//! The changed columns, with small pictures of before and after. What does not fit the width is left out.
 
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
@@ -26,9 +26,13 @@ pub(super) fn write(page: &mut Page, contents: &Contents<'_>) {
         return;
     }
     page.heading("Columns", BOLD);
+    let listed = contents.listed_columns();
     for column in changed.iter().take(page.most_alike) {
         page.labelled(&column.name, &column.facts());
-        write_chart(page, column);
+        // Revisions that raised no finding of their own would give two pictures that look the same.
+        if contents.verbose || listed.contains_key(column.name.as_str()) {
+            write_chart(page, column);
+        }
     }
     let left_out = page.left_out(changed.len());
     if left_out > 0 {
