@@ -2,13 +2,13 @@
 
 use super::Options;
 use crate::execution::rows::RowDiff;
-use crate::model::{Note, Pairing, Profile};
+use crate::model::{Note, Pairing, Profile, Update};
 
 pub(super) fn gather(
     [old, new]: [&Profile; 2],
     pairing: &Pairing<'_>,
     rows: Option<&RowDiff>,
-    identical: Option<bool>,
+    update: Option<&Update>,
     options: &Options,
 ) -> Vec<Note> {
     let mut notes = of_version(old, new);
@@ -28,7 +28,9 @@ pub(super) fn gather(
     }
     if let Some(rows) = rows {
         notes.extend(rows.notes());
-    } else if identical == Some(false)
+    } else if let Some(update) = update.filter(|update| update.key_inferred && !update.key.is_empty()) {
+        notes.push(Note::InferredKey(update.key.clone()));
+    } else if update.is_some()
         && let Some(pair) = pairing.likeliest_key()
     {
         notes.push(Note::PossibleKey(pair.name().into()));

@@ -139,7 +139,7 @@ fn judge(
     let identical = is_identical(&context, &changes);
     let update = if identical == Some(false) { Some(describe_update(&context)) } else { None };
     let proven_unchanged = proven_unchanged(&context);
-    let notes = notes::gather(profiles, pairing, rows.as_ref(), identical, options);
+    let notes = notes::gather(profiles, pairing, rows.as_ref(), update.as_ref(), options);
     let notes = notes.iter().map(|note| crate::text::printable(&note.to_string()).into_owned()).collect();
     let comparison = Comparison { profiles, pairing, changes, identical, rows, notes, update, proven_unchanged };
     Report::new(comparison, version, options.rules.clone())

@@ -36,6 +36,8 @@ pub(crate) enum Note {
     Tolerated(u64),
     /// A column that could be given to `--key`.
     PossibleKey(String),
+    /// The key on which rows were aligned unasked.
+    InferredKey(Vec<String>),
 }
 
 impl fmt::Display for Note {
@@ -77,9 +79,14 @@ impl fmt::Display for Note {
                 grouped(*new)
             ),
             Self::Tolerated(count) => write!(f, "took {} within tolerance as none", counted(*count, "difference")),
+            Self::InferredKey(names) => {
+                let options: Option<Vec<_>> = names.iter().map(|name| key_option(name)).collect();
+                let options = options.map_or("--key with the inferred key".into(), |options| options.join(" "));
+                write!(f, "{options} shows which rows changed")
+            }
             Self::PossibleKey(name) => {
                 let doubt = if is_named_like_an_id(name) { "" } else { "if it identifies a row, " };
-                let option = key_option(name);
+                let option = key_option(name).unwrap_or("--key with its name".into());
                 write!(f, "{} is unique in both versions: {doubt}{option} shows which rows changed", quoted(name))
             }
         }
@@ -87,14 +94,14 @@ impl fmt::Display for Note {
 }
 
 /// The advice gets pasted into a shell, so only a harmless name goes into it.
-fn key_option(name: &str) -> String {
+fn key_option(name: &str) -> Option<String> {
     const LONGEST_NAME: usize = 60;
     let is_harmless = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '.' | '-' | ' ');
     if !name.chars().all(is_harmless) || name.starts_with('-') || name.len() > LONGEST_NAME {
-        "--key with its name".into()
+        None
     } else if name.contains(' ') {
-        format!("--key \"{name}\"")
+        Some(format!("--key \"{name}\""))
     } else {
-        format!("--key {name}")
+        Some(format!("--key {name}"))
     }
 }
