@@ -94,13 +94,27 @@ impl Entry {
         }
     }
 
+    /// What happened to its rows, and how they were aligned.
+    fn opening(&self) -> Option<String> {
+        let report = self.report.as_ref()?;
+        let headline = report.headline()?;
+        match report.alignment() {
+            Some(alignment) => Some(format!("{headline}. Rows were {alignment}.")),
+            None => Some(format!("{headline}.")),
+        }
+    }
+
     fn write_markdown(&self, page: &mut String, verbose: bool) {
         let remarks = self.remarks();
         let details = self.report.as_ref().map(|report| report.markdown_details(4, verbose)).unwrap_or_default();
-        if remarks.is_empty() && details.is_empty() {
+        let opening = self.opening();
+        if opening.is_none() && remarks.is_empty() && details.is_empty() {
             return;
         }
         let _ = write!(page, "\n### {}\n", escape_markdown(&self.path));
+        if let Some(opening) = opening {
+            let _ = write!(page, "\n{}\n", escape_markdown(&opening));
+        }
         if !remarks.is_empty() {
             page.push('\n');
             markdown::bullets(page, &remarks);
@@ -116,9 +130,10 @@ impl Entry {
         }
         let path = escape_markup(&self.path);
         let bump = self.bump_name();
+        let headline = html::headline(self.report.as_ref().and_then(Report::headline));
         let _ = write!(
             body,
-            r#"<details class="dataset" open><summary><span class="badge {bump}">{bump}</span> {path}</summary>{remarks}{details}</details>"#
+            r#"<details class="dataset" open><summary><span class="badge {bump}">{bump}</span> {path}</summary>{headline}{remarks}{details}</details>"#
         );
     }
 }

@@ -242,7 +242,7 @@ impl Report {
         markdown::render(&self.contents(verbose))
     }
 
-    /// All that follows the verdict, under headings of that level.
+    /// All that follows the verdict and the headline, under headings of that level.
     pub(crate) fn markdown_details(&self, level: usize, verbose: bool) -> String {
         markdown::details(&self.contents(verbose), level)
     }
@@ -251,7 +251,7 @@ impl Report {
         html::body(&self.contents(false))
     }
 
-    /// All that follows the verdict.
+    /// All that follows the verdict and the headline.
     pub(crate) fn html_details(&self) -> String {
         html::details(&self.contents(false))
     }

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::assessment::Assessment;
 use super::story::{Standing, Story};
 use super::{grouping, headline};
-use crate::model::ChangeKind;
+use crate::model::{ChangeKind, Evidence};
 use crate::text::counted;
 
 /// Like findings share a line from this many on.
@@ -112,7 +112,10 @@ fn worth_telling(assessment: &Assessment) -> Vec<Story<'_>> {
             told.push(story);
         }
     }
-    // A list of milder findings alone would seem to be the reason for the bump.
+    // A list of milder findings alone would seem to be the reason for the bump. A count of rows is the last
+    // choice: it is net of those that came and went, and so may seem to contradict the headline.
+    in_headline
+        .sort_by_key(|story| (story.standing, matches!(story.finding.change().evidence, Evidence::RowCount { .. })));
     if let Some(gravest) = told.first()
         && let Some(reason) = in_headline.into_iter().next()
         && reason.standing < gravest.standing

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::contents::Contents;
 use super::listing::by_standing;
-use super::{headline, words};
+use super::words;
 use crate::execution::rows::Summary;
 use crate::text::printable;
 
@@ -58,20 +58,11 @@ pub(super) fn render(contents: &Contents<'_>) -> String {
         let _ = write!(page, "{}.\n\n", escape(&headline));
     }
     let _ = writeln!(page, "Compared {}: {}.", escape(&contents.source_step()), escape(&contents.facts()));
-    page + &sections(contents, 3)
+    page + &details(contents, 3)
 }
 
-/// All that follows the verdict, under headings of that level.
+/// All that follows the verdict and the headline, under headings of that level.
 pub(super) fn details(contents: &Contents<'_>, level: usize) -> String {
-    let Some(update) = &contents.assessment.update else { return sections(contents, level) };
-    let mut opening = format!("{}.", headline::sentence(update));
-    if let Some(alignment) = headline::alignment(update) {
-        let _ = write!(opening, " Rows were {alignment}.");
-    }
-    format!("\n{}\n{}", escape(&opening), sections(contents, level))
-}
-
-fn sections(contents: &Contents<'_>, level: usize) -> String {
     let assessment = contents.assessment;
     let mut page = String::new();
     for (standing, lines) in by_standing(&contents.lines()) {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::chart;
-use super::elements::{banner, list, page, section, table};
+use super::elements::{banner, headline, list, page, section, table};
 use crate::execution::rows::Summary;
 use crate::report::chart::Chart;
 use crate::report::columns::ColumnDiff;
@@ -23,19 +23,16 @@ pub(in crate::report) fn render(contents: &Contents<'_>) -> String {
 
 pub(in crate::report) fn body(contents: &Contents<'_>) -> String {
     let assessment = contents.assessment;
-    banner(assessment.bump(), &assessment.verdict(), &assessment.version_step()) + &details(contents)
+    let verdict = banner(assessment.bump(), &assessment.verdict(), &assessment.version_step());
+    verdict + &headline(assessment.headline()) + &details(contents)
 }
 
-/// All that follows the verdict.
+/// All that follows the verdict and the headline.
 pub(in crate::report) fn details(contents: &Contents<'_>) -> String {
     let assessment = contents.assessment;
     let sources = escape(&contents.source_step());
-    let mut html = String::new();
-    if let Some(headline) = assessment.headline() {
-        let _ = write!(html, r#"<p class="headline">{}</p>"#, escape(&headline));
-    }
     let facts = escape(&contents.facts());
-    let _ = write!(html, r#"<p class="facts">{sources}, on {}<br>{facts}</p>"#, assessment.date);
+    let mut html = format!(r#"<p class="facts">{sources}, on {}<br>{facts}</p>"#, assessment.date);
     html += &section("Findings", &findings(contents));
     html += &section("Columns", &(changed_columns(contents) + &other_columns(contents)));
     if let Some(summary) = contents.rows {

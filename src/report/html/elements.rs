@@ -40,6 +40,14 @@ fn banner_of_class(class: &str, verdict: &str, rest: &str) -> String {
     format!(r#"<h1 class="verdict"><span class="badge {class}">{}</span> {}</h1>"#, escape(verdict), escape(rest))
 }
 
+/// Nothing without a sentence.
+pub(crate) fn headline(sentence: Option<String>) -> String {
+    match sentence {
+        Some(sentence) => format!(r#"<p class="headline">{}</p>"#, escape(&sentence)),
+        None => String::new(),
+    }
+}
+
 /// Nothing without lines.
 pub(crate) fn list(lines: &[String]) -> String {
     if lines.is_empty() {

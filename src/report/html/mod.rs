@@ -6,4 +6,4 @@ mod document;
 mod elements;
 
 pub(super) use document::{body, details, render};
-pub(crate) use elements::{STYLE, banner, error_banner, list, page, table};
+pub(crate) use elements::{STYLE, banner, error_banner, headline, list, page, table};
