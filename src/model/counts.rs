@@ -108,6 +108,14 @@ impl Rest {
     }
 }
 
+/// A label without its case, spacing and punctuation. Signs that make a grade or a blood group stay.
+pub(crate) fn fold_label(label: &str) -> String {
+    let is_separator = |letter: char| letter.is_whitespace() || matches!(letter, '_' | '.' | ',');
+    let without_hyphens = |(place, letter): &(usize, char)| *letter != '-' || *place == 0 || place + 1 == label.len();
+    let letters = label.char_indices().filter(without_hyphens).map(|(_, letter)| letter);
+    letters.filter(|letter| !is_separator(*letter)).flat_map(char::to_lowercase).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

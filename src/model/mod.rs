@@ -42,7 +42,7 @@ pub use change::Change;
 pub use change_kind::ChangeKind;
 pub(crate) use column_name::{name_similarity, plain_name};
 pub(crate) use column_profile::{ColumnProfile, TextStats, is_null_lookalike};
-pub(crate) use counts::{Counts, LabelCounts, MOST_CATEGORIES};
+pub(crate) use counts::{Counts, LabelCounts, MOST_CATEGORIES, fold_label};
 pub(crate) use date_spelling::{ClockSeparator, DateSpelling};
 pub(crate) use evidence::{BatchFault, Evidence, relative_move};
 pub(crate) use fingerprint::Fingerprint;

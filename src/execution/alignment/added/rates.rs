@@ -8,7 +8,9 @@ use crate::execution::profiler::Shape;
 use crate::execution::rows::{Datum, SampleColumn};
 use crate::model::thresholds::{FAR_OUT_FACTOR, MIN_ODD_ROWS, RARE_SHARE};
 use crate::model::value::Family;
-use crate::model::{Mode, ModeKind, Rate, Unknown, is_placeholder_number, is_placeholder_text, is_placeholder_time};
+use crate::model::{
+    Mode, ModeKind, Rate, Unknown, fold_label, is_placeholder_number, is_placeholder_text, is_placeholder_time,
+};
 use crate::text::quoted;
 
 pub(super) struct ColumnRates<'a> {
@@ -180,13 +182,13 @@ impl<'a> ColumnRates<'a> {
         }
         let mut old_spellings = HashMap::<String, &str>::new();
         for (_, text) in self.old.texts() {
-            let spelling = old_spellings.entry(fold(text)).or_insert(text);
+            let spelling = old_spellings.entry(fold_label(text)).or_insert(text);
             *spelling = text.min(spelling);
         }
         old_spellings.remove("");
         let hashes: HashSet<u64> = self
             .new_texts()
-            .filter(|(_, text)| old_spellings.contains_key(&fold(text)))
+            .filter(|(_, text)| old_spellings.contains_key(&fold_label(text)))
             .map(|(hash, _)| hash)
             .collect();
         // A respelled label of the key makes its series look new, so every added row counts here.
@@ -195,7 +197,7 @@ impl<'a> ColumnRates<'a> {
         let new = self.new.spell(commonest(values.clone())?.0);
         let usual = 1.0 / (self.old.values.len() + 2) as f64;
         let rate = Rate { rows: values.clone().count() as u64, of: added.count() as u64, usual, worst: 0.0 };
-        let old = (*old_spellings.get(&fold(&new))?).to_owned();
+        let old = (*old_spellings.get(&fold_label(&new))?).to_owned();
         Some(Unknown { rate, distinct: count_values(values).len() as u64, new, old })
     }
 
@@ -250,12 +252,4 @@ fn worst_relapse(history: &[bool], length: usize) -> f64 {
         }
     }
     worst as f64 / length as f64
-}
-
-/// A label without its case, spacing and punctuation. Signs that make a grade or a blood group stay.
-fn fold(label: &str) -> String {
-    let is_separator = |letter: char| letter.is_whitespace() || matches!(letter, '_' | '.' | ',');
-    let without_hyphens = |(place, letter): &(usize, char)| *letter != '-' || *place == 0 || place + 1 == label.len();
-    let letters = label.char_indices().filter(without_hyphens).map(|(_, letter)| letter);
-    letters.filter(|letter| !is_separator(*letter)).flat_map(char::to_lowercase).collect()
 }
