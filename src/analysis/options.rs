@@ -27,6 +27,8 @@ pub struct Options {
     pub rows: RowOptions,
     /// How the new version was made from the old. If unset, the rows tell.
     pub update: Option<UpdateKind>,
+    /// The report's profiles may be stored, so they need their digests of periods.
+    pub(crate) offers_profiles: bool,
 }
 
 impl Options {

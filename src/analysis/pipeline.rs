@@ -38,6 +38,9 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
     }
     let has_both_sides = old.data().is_some() && new.data().is_some() && !options.schema_only;
     let executor = &mut LocalExecutor::new(options.engine, &*backend, &options.rows, options.update, has_both_sides)?;
+    if options.offers_profiles {
+        executor.always_gather_digests();
+    }
 
     let mut old_profile = old.profile_with(executor, Side::Old, options)?;
     let mut new_profile = new.profile_with(executor, Side::New, options)?;

@@ -2,7 +2,7 @@
 
 use super::alignment::{Aligner, survey_added};
 use super::engine::{Backend, Engine};
-use super::profiler::{RowWatcher, collect};
+use super::profiler::{Digests, RowWatcher, collect};
 use super::rows::{Matcher, RowOptions};
 use super::{Aligned, Executor};
 use crate::error::Result;
@@ -14,6 +14,7 @@ pub(crate) struct LocalExecutor<'a> {
     backend: &'a dyn Backend,
     options: &'a RowOptions,
     declared: Option<UpdateKind>,
+    digests: Digests,
     matcher: Matcher<'a>,
 }
 
@@ -28,7 +29,13 @@ impl<'a> LocalExecutor<'a> {
     ) -> Result<Self> {
         let will_match = has_both_sides && (declared != Some(UpdateKind::Sample) || !options.key.is_empty());
         let early_key = if will_match && options.exclude.is_empty() { Some(&options.key[..]) } else { None };
-        Ok(Self { engine, backend, options, declared, matcher: Matcher::new(backend, early_key)? })
+        let digests = if has_both_sides { Digests::Skip } else { Digests::Gather };
+        Ok(Self { engine, backend, options, declared, digests, matcher: Matcher::new(backend, early_key)? })
+    }
+
+    /// For profiles that may be stored, though their rows are aligned.
+    pub fn always_gather_digests(&mut self) {
+        self.digests = Digests::Gather;
     }
 
     fn aligner<'s>(&'s mut self, datasets: [&'s Dataset; 2], pairing: &'s Pairing<'s>) -> Aligner<'s, 'a> {
@@ -45,7 +52,8 @@ impl<'a> LocalExecutor<'a> {
 impl Executor for LocalExecutor<'_> {
     fn profile(&mut self, dataset: &mut Dataset, side: Side) -> Result<Profile> {
         let hasher = self.matcher.early_hasher(side);
-        collect(dataset, self.engine, self.backend, hasher.as_ref().map(|hasher| hasher as &dyn RowWatcher))
+        let watcher = hasher.as_ref().map(|hasher| hasher as &dyn RowWatcher);
+        collect(dataset, self.engine, self.backend, watcher, self.digests)
     }
 
     fn compare_unpaired_columns(&mut self, datasets: [&Dataset; 2], pairing: &Pairing<'_>) -> Result<RowAgreements> {

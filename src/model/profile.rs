@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::value::Typing;
-use super::{ColumnProfile, Fingerprint, Footer, Format, Layout, Notes};
+use super::{ColumnProfile, Digest, Fingerprint, Footer, Format, Layout, Notes};
 
 /// A summary of one version of a dataset: enough to compare it with another, and small enough to
-/// commit. It holds no values but category labels, extremes and quantiles.
+/// commit. It holds no values but category labels, extremes, quantiles and some periods.
 #[derive(Debug, Clone)]
 pub struct Profile {
     pub(crate) source: String,
@@ -31,6 +31,9 @@ pub(crate) struct Detail {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layout: Option<Layout>,
     pub notes: Notes,
+    /// Empty if no column holds periods, and `None` if none was looked for. They are stored in a shape of their own.
+    #[serde(skip)]
+    pub digests: Option<Vec<Digest>>,
 }
 
 impl Profile {
@@ -58,6 +61,10 @@ impl Profile {
         self.detail.format == Format::Legacy
     }
 
+    pub(crate) fn digest_of(&self, column: &str) -> Option<&Digest> {
+        self.detail.digests.as_ref()?.iter().find(|digest| digest.column == column)
+    }
+
     pub(crate) fn from_footer(source: &str, format: Format, footer: Footer) -> Self {
         let columns = footer.columns.into_iter().map(|column| ColumnProfile {
             required: Some(column.required),
@@ -80,7 +87,13 @@ impl Profile {
     pub(crate) fn into_schema(self) -> Self {
         Self {
             columns: self.columns.into_iter().map(ColumnProfile::without_values).collect(),
-            detail: Detail { schema_only: true, row_fingerprint: None, untyped_row_fingerprint: None, ..self.detail },
+            detail: Detail {
+                schema_only: true,
+                row_fingerprint: None,
+                untyped_row_fingerprint: None,
+                digests: None,
+                ..self.detail
+            },
             ..self
         }
     }

@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::legacy;
-use super::stored::{ColumnDetail, OTHER, StoredColumn, StoredProfile, VERSION};
+use super::stored::{ColumnDetail, DatasetDetail, OTHER, StoredColumn, StoredProfile, VERSION};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::value::{LogicalType, Typing};
-use crate::model::{ColumnProfile, Counts, MOST_CATEGORIES, Numbers, Profile, QUANTILE_LEVELS};
+use crate::model::{ColumnProfile, Counts, Detail, MOST_CATEGORIES, Numbers, Profile, QUANTILE_LEVELS};
 use crate::text::quoted;
 
 /// More rows than a double counts exactly are no real dataset.
@@ -29,12 +29,16 @@ impl Profile {
             let column = load_column(stored, &name, dataset.row_count).ok_or_else(|| contradictory(&name))?;
             columns.push(column);
         }
+        let detail = match dataset.detail {
+            Some(stored) => load_detail(stored, dataset.row_count, &columns)?,
+            None => Detail::default(),
+        };
         Ok(Self {
             columns,
             source: dataset.source,
             engine: engine.unwrap_or_default(),
             rows: dataset.row_count,
-            detail: dataset.detail.unwrap_or_default(),
+            detail,
             is_stored: true,
         })
     }
@@ -69,6 +73,22 @@ fn malformed(error: serde_json::Error) -> Error {
 fn contradictory(column: &str) -> Error {
     let place = format!("column {}", quoted(column));
     Error::damaged("the profile's figures contradict one another").at(place).advise(WRITE_AGAIN)
+}
+
+fn load_detail(stored: DatasetDetail, rows: u64, columns: &[ColumnProfile]) -> Result<Detail> {
+    let Some(stored_digests) = stored.digests else { return Ok(stored.detail) };
+    let mut digests = Vec::new();
+    for stored_digest in stored_digests {
+        let name = &stored_digest.column;
+        match stored_digest.load(rows, stored.detail.row_fingerprint) {
+            Some(digest) if columns.iter().any(|column| column.name == *name) => digests.push(digest),
+            _ => {
+                let error = Error::damaged("the digest of periods does not fit the rest of the profile");
+                return Err(error.at(format!("column {}", quoted(name))).advise(WRITE_AGAIN));
+            }
+        }
+    }
+    Ok(Detail { digests: Some(digests), ..stored.detail })
 }
 
 /// `None` if the column's figures contradict one another.

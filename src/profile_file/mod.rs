@@ -4,6 +4,7 @@
 //! A file may have been edited or cut short, so one whose figures contradict one another is refused
 //! before a detector computes with them.
 
+mod digest;
 mod legacy;
 mod load;
 mod save;

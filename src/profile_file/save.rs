@@ -4,9 +4,10 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
-use super::stored::{ColumnDetail, OTHER, StoredColumn, StoredDataset, StoredProfile, VERSION};
+use super::digest::StoredDigest;
+use super::stored::{ColumnDetail, DatasetDetail, OTHER, StoredColumn, StoredDataset, StoredProfile, VERSION};
 use crate::error::Result;
-use crate::model::{ColumnProfile, Counts, Profile};
+use crate::model::{ColumnProfile, Counts, Digest, Profile};
 use crate::pretty_json::to_json;
 
 impl Profile {
@@ -42,8 +43,19 @@ impl StoredDataset {
                 .iter()
                 .map(|column| (column.name.clone(), StoredColumn::new(column, detailed)))
                 .collect(),
-            detail: detailed.then(|| profile.detail.clone()),
+            detail: detailed.then(|| DatasetDetail::new(profile)),
         }
+    }
+}
+
+impl DatasetDetail {
+    fn new(profile: &Profile) -> Self {
+        // A digest that was read from a file is coarse already.
+        let store = |digest: &Digest| {
+            if profile.is_stored { StoredDigest::new(digest) } else { StoredDigest::new(&digest.coarsened()) }
+        };
+        let digests = profile.detail.digests.as_ref().map(|digests| digests.iter().map(store).collect());
+        Self { detail: profile.detail.clone(), digests }
     }
 }
 

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::digest::StoredDigest;
 use crate::model::value::{LogicalType, Typing};
 use crate::model::{ClockSeparator, DateSpelling, Detail, Fingerprint, Grid, TextStats};
 
@@ -28,7 +29,16 @@ pub(crate) struct StoredDataset {
     pub(super) row_count: u64,
     pub(super) columns: IndexMap<String, StoredColumn>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) detail: Option<Detail>,
+    pub(super) detail: Option<DatasetDetail>,
+}
+
+/// What DataSemver 0.8.2 does not store of a dataset.
+#[derive(Serialize, Deserialize)]
+pub(super) struct DatasetDetail {
+    #[serde(flatten)]
+    pub(super) detail: Detail,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) digests: Option<Vec<StoredDigest>>,
 }
 
 #[derive(Serialize, Deserialize)]

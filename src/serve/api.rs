@@ -109,6 +109,7 @@ fn compare<'a>(
         Some("page") => for_the_page,
         Some(other) => return Err(Failure::malformed(format_args!("unknown format {}", quoted(other)))),
     };
+    options.offers_profiles = choice("format") == Some("page");
     Ok(json(render(&analyze(old, new, &options)?)))
 }
 

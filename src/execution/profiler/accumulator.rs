@@ -4,6 +4,7 @@
 //! thread read which batch.
 
 use super::column::ColumnState;
+use super::digest::DigestAccumulator;
 use super::numbers::fill_sort_keys;
 use super::tally::{self, Tally};
 use super::text::TextAccumulator;
@@ -17,6 +18,7 @@ pub(super) struct Accumulator {
     /// One for each [`ColumnState`], in the same order.
     pub columns: Vec<ColumnAccumulator>,
     pub totals: RowTotals,
+    pub digests: DigestAccumulator,
     /// The hash of each row of the latest batch.
     row_hashes: Vec<u64>,
     /// What each of those hashes changes by if the untyped views replace the stated ones.
@@ -26,11 +28,12 @@ pub(super) struct Accumulator {
 }
 
 impl Accumulator {
-    pub fn new(column_count: usize) -> Self {
+    pub fn new(column_count: usize, digests: DigestAccumulator) -> Self {
         let capacity = tally::capacity(column_count);
         Self {
             columns: (0..column_count).map(|_| ColumnAccumulator::new(capacity)).collect(),
             totals: RowTotals::default(),
+            digests,
             row_hashes: Vec::new(),
             untyped_deltas: Vec::new(),
             scratch: Vec::new(),
@@ -46,11 +49,12 @@ impl Accumulator {
         let rows = batch.rows();
         self.row_hashes.clear();
         self.untyped_deltas.clear();
-        for (state, accumulator) in states.iter().zip(&mut self.columns) {
+        for (index, (state, accumulator)) in states.iter().zip(&mut self.columns).enumerate() {
             let column = batch.read(state.view)?;
 
             let cell_hashes = &mut self.scratch;
             accumulator.add_hashes(&column, state, cell_hashes)?;
+            self.digests.place_rows(index, &column, cell_hashes);
             if !state.view.untyped {
                 self.row_hashes.resize(rows, 0);
                 add_to_rows(&mut self.row_hashes, cell_hashes, state.hash_weight);
@@ -65,6 +69,7 @@ impl Accumulator {
             accumulator.add_values(&column, state, &mut self.scratch)?;
         }
 
+        self.digests.add_rows(self.row_hashes.iter().copied().map(mix));
         let untyped_hashes =
             self.row_hashes.iter().zip(&self.untyped_deltas).map(|(hash, delta)| hash.wrapping_add(*delta));
         self.totals.merge(&RowTotals {

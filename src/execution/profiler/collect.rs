@@ -2,6 +2,7 @@
 
 use super::accumulator::{Accumulator, RowTotals};
 use super::column::ColumnState;
+use super::digest::{DigestAccumulator, Digests};
 use super::labels::find_missing_labels;
 use super::summarise::{ColumnSummary, summarise_columns};
 use crate::error::Result;
@@ -24,6 +25,7 @@ pub(crate) fn collect(
     engine: Engine,
     backend: &dyn Backend,
     watcher: Option<&dyn RowWatcher>,
+    digests: Digests,
 ) -> Result<Profile> {
     dataset.settle(|dataset| {
         dataset.progress().begin("Reading", dataset.name());
@@ -31,10 +33,10 @@ pub(crate) fn collect(
             watcher.restart()?;
         }
         let columns = ColumnState::for_dataset(dataset, backend);
-        let accumulators = accumulate(dataset, &columns, watcher)?;
+        let accumulators = accumulate(dataset, &columns, watcher, digests)?;
 
         dataset.progress().begin("Summarising", dataset.name());
-        assemble(dataset, engine, columns, accumulators)
+        assemble(dataset, engine, columns, accumulators, digests)
     })
 }
 
@@ -43,8 +45,9 @@ fn accumulate(
     dataset: &Dataset,
     columns: &[ColumnState<'_>],
     watcher: Option<&dyn RowWatcher>,
+    digests: Digests,
 ) -> Scan<Vec<Accumulator>> {
-    let start = || Accumulator::new(columns.len());
+    let start = || Accumulator::new(columns.len(), DigestAccumulator::new(dataset, columns, digests));
     dataset.scan(start, |accumulator, batch| {
         accumulator.add(batch, columns)?;
         match watcher {
@@ -59,12 +62,19 @@ fn assemble(
     engine: Engine,
     columns: Vec<ColumnState<'_>>,
     accumulators: Vec<Accumulator>,
+    digests: Digests,
 ) -> Scan<Profile> {
     let has_untyped_views = columns.iter().any(|column| column.has_two_views);
     let mut totals = RowTotals::default();
+    let mut periods = DigestAccumulator::new(dataset, &columns, digests);
     for accumulator in &accumulators {
         totals.merge(&accumulator.totals);
+        periods.merge(&accumulator.digests);
     }
+    let digests = match digests {
+        Digests::Gather => Some(periods.finish(dataset, &columns)),
+        Digests::Skip => None,
+    };
 
     let mut summaries = summarise_columns(dataset, columns, accumulators, totals.rows)?;
     find_missing_labels(dataset, &mut summaries)?;
@@ -78,6 +88,7 @@ fn assemble(
         untyped_row_fingerprint: has_untyped_views.then_some(Fingerprint(totals.untyped_fingerprint)),
         layout: dataset.layout(),
         notes,
+        digests,
     };
     Ok(Profile {
         source: dataset.name().into(),

@@ -5,6 +5,7 @@
 //!
 //! 1. Each thread adds its batches to its own `accumulator`. Values that are too many for a thread's
 //!    tables overflow into the engine's sorters, which the threads share (`column`, `tally`).
+//!    It also adds each row to its period (`digest`).
 //! 2. `summarise` merges what the threads hold of a column, and takes its statistics from the values
 //!    in rising order (`numbers`, `text`).
 //! 3. If no thread kept the text of a common value, `labels` reads that column a second time.
@@ -14,6 +15,7 @@
 mod accumulator;
 mod collect;
 mod column;
+mod digest;
 mod labels;
 mod numbers;
 mod shape;
@@ -22,4 +24,5 @@ mod tally;
 mod text;
 
 pub(crate) use collect::{RowWatcher, collect};
+pub(crate) use digest::Digests;
 pub(super) use shape::Shape;

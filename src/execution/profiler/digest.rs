@@ -1,0 +1,269 @@
+//! Counts and fingerprints the rows of each period, for the columns that turn out to hold periods.
+//!
+//! Any column may, until a value shows otherwise, and for most the first one does. Whether a column
+//! drops out depends only on the set of its values, so it does not matter which thread read which.
+
+use hashbrown::HashMap;
+
+use super::column::ColumnState;
+use super::tally;
+use crate::model::value::time::{NANOS_PER_SECOND, SECONDS_PER_DAY};
+use crate::model::value::{Cell, Column, Family, Values};
+use crate::model::{Digest, GREATEST_PERIOD, PeriodUnit, Stretch, Totals, period_ordinal};
+use crate::source::Dataset;
+
+const MOST_DIGESTS: usize = 3;
+/// `W`, `Q` or `KW` belong to a period's spelling. More letters may be private text.
+const MOST_LETTERS_IN_LABEL: usize = 2;
+/// The slot of the rows that have no period.
+const UNDATED: u32 = 0;
+/// Stands for a null among days.
+const NO_DAY: u64 = i64::MIN.cast_unsigned();
+
+/// Whether a profile is to have digests. Two versions whose rows are both at hand need none.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Digests {
+    Gather,
+    Skip,
+}
+
+/// One thread's part of every digest.
+pub(super) struct DigestAccumulator {
+    /// One for each [`ColumnState`]. `None` for a column that holds no periods.
+    tables: Vec<Option<PeriodTable>>,
+}
+
+impl DigestAccumulator {
+    pub fn new(dataset: &Dataset, states: &[ColumnState<'_>], digests: Digests) -> Self {
+        let mut tables = Vec::new();
+        let mut time_columns = 0;
+        for state in states {
+            // Dates that are stated as text are periods in their untyped view.
+            let is_candidate = digests == Digests::Gather && state.view.untyped == state.has_two_views;
+            let table = match dataset.variant(state.view).logical.family() {
+                _ if !is_candidate => None,
+                // Times do not drop out, so only as many are followed as can be kept.
+                Family::Time if time_columns < MOST_DIGESTS => {
+                    time_columns += 1;
+                    Some(PeriodTable::new(PeriodUnit::Day, tally::capacity(MOST_DIGESTS)))
+                }
+                Family::Number => Some(PeriodTable::new(PeriodUnit::Number, tally::capacity(states.len()))),
+                Family::Text => Some(PeriodTable::new(PeriodUnit::Label, tally::capacity(states.len()))),
+                _ => None,
+            };
+            tables.push(table);
+        }
+        Self { tables }
+    }
+
+    /// Notes the period of each row of a batch, by the column of the `index`th state.
+    pub fn place_rows(&mut self, index: usize, column: &Column, cell_hashes: &[u64]) {
+        if let Some(table) = &mut self.tables[index]
+            && table.place_rows(column, cell_hashes).is_none()
+        {
+            self.tables[index] = None;
+        }
+    }
+
+    /// Adds the rows that were placed last, by their mixed hashes.
+    pub fn add_rows(&mut self, hashes: impl Iterator<Item = u64> + Clone) {
+        for table in self.tables.iter_mut().flatten() {
+            table.add_rows(hashes.clone());
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        for (table, other) in self.tables.iter_mut().zip(&other.tables) {
+            *table = match (table.take(), other) {
+                (Some(table), Some(other)) => table.merged(other),
+                _ => None,
+            };
+        }
+    }
+
+    /// Keeps the first columns, but those with a single period last: they are mostly a release's stamp.
+    pub fn finish(self, dataset: &Dataset, states: &[ColumnState<'_>]) -> Vec<Digest> {
+        let mut digests = Vec::new();
+        for (table, state) in self.tables.into_iter().zip(states) {
+            if let Some(table) = table.filter(|table| table.slots.len() > 1) {
+                digests.push(table.into_digest(&dataset.columns()[state.view.column].name));
+            }
+        }
+        digests.sort_by_key(|digest| digest.stretches.len() == 1);
+        digests.truncate(MOST_DIGESTS);
+        digests
+    }
+}
+
+/// The periods of one column. A method that returns `None` has found that it holds none, or too many.
+struct PeriodTable {
+    unit: PeriodUnit,
+    capacity: usize,
+    /// By a time's day or another value's hash, so that each distinct value is read as a period once.
+    slot_by_key: HashMap<u64, u32>,
+    slots: Vec<Slot>,
+    /// The greatest label, with its period.
+    last_label: Option<(i64, Vec<u8>)>,
+    /// The slot of each row of the latest batch.
+    row_slots: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    period: i64,
+    rows: u64,
+    hash_sum: u64,
+    /// Twins cancel, so this is 0 if every row has one.
+    hash_xor: u64,
+}
+
+impl Slot {
+    fn merge(&mut self, other: &Self) {
+        self.rows += other.rows;
+        self.hash_sum = self.hash_sum.wrapping_add(other.hash_sum);
+        self.hash_xor ^= other.hash_xor;
+    }
+}
+
+impl PeriodTable {
+    fn new(unit: PeriodUnit, capacity: usize) -> Self {
+        let slots = vec![Slot::default()];
+        Self { unit, capacity, slot_by_key: HashMap::new(), slots, last_label: None, row_slots: Vec::new() }
+    }
+
+    fn place_rows(&mut self, column: &Column, cell_hashes: &[u64]) -> Option<()> {
+        let Values::Time { ticks, nanos_per_tick } = &column.values else {
+            return self.place_by_keys(column, cell_hashes.iter().copied());
+        };
+        let ticks_per_day = (SECONDS_PER_DAY * NANOS_PER_SECOND / nanos_per_tick).max(1);
+        let days = ticks.iter().map(|tick| tick.div_euclid(ticks_per_day).cast_unsigned());
+        match &column.validity {
+            None => self.place_by_keys(column, days),
+            Some(bits) => {
+                let keys = days.zip(bits).map(|(day, is_valid)| if is_valid { day } else { NO_DAY });
+                self.place_by_keys(column, keys)
+            }
+        }
+    }
+
+    fn place_by_keys(&mut self, column: &Column, keys: impl Iterator<Item = u64>) -> Option<()> {
+        self.row_slots.clear();
+        let mut run_key = None;
+        let mut slot = UNDATED;
+        for (row, key) in keys.enumerate() {
+            if run_key != Some(key) {
+                run_key = Some(key);
+                slot = match self.slot_by_key.get(&key) {
+                    Some(known) => *known,
+                    None => self.admit(key, column.cell(row))?,
+                };
+            }
+            self.row_slots.push(slot);
+        }
+        Some(())
+    }
+
+    /// Finds a slot for a value that comes for the first time.
+    #[cold]
+    fn admit(&mut self, key: u64, cell: Cell<'_>) -> Option<u32> {
+        if cell == Cell::Null {
+            self.slot_by_key.insert(key, UNDATED);
+            return Some(UNDATED);
+        }
+        let mut period = period_ordinal(cell)?;
+        match cell {
+            Cell::Time(_) => period = period.div_euclid(SECONDS_PER_DAY),
+            Cell::Text(label) => self.last_label = self.last_label.take().max(Some((period, label.to_vec()))),
+            _ => {}
+        }
+        self.open_slot(key, period)
+    }
+
+    fn open_slot(&mut self, key: u64, period: i64) -> Option<u32> {
+        if self.slots.len() > self.capacity || period.abs() > GREATEST_PERIOD {
+            return None;
+        }
+        let slot = self.slots.len() as u32;
+        self.slots.push(Slot { period, ..Slot::default() });
+        self.slot_by_key.insert(key, slot);
+        Some(slot)
+    }
+
+    fn add_rows(&mut self, hashes: impl Iterator<Item = u64>) {
+        for (slot, hash) in self.row_slots.iter().zip(hashes) {
+            let slot = &mut self.slots[*slot as usize];
+            slot.rows += 1;
+            slot.hash_sum = slot.hash_sum.wrapping_add(hash);
+            slot.hash_xor ^= hash;
+        }
+    }
+
+    fn merged(mut self, other: &Self) -> Option<Self> {
+        self.slots[UNDATED as usize].merge(&other.slots[UNDATED as usize]);
+        for (key, other_slot) in other.slot_by_key.iter().filter(|(_, slot)| **slot != UNDATED) {
+            let part = &other.slots[*other_slot as usize];
+            let slot = match self.slot_by_key.get(key) {
+                Some(known) => *known,
+                None => self.open_slot(*key, part.period)?,
+            };
+            self.slots[slot as usize].merge(part);
+        }
+        self.last_label = self.last_label.max(other.last_label.clone());
+        Some(self)
+    }
+
+    fn into_digest(mut self, column: &str) -> Digest {
+        let undated = self.slots.swap_remove(UNDATED as usize);
+        self.slots.sort_unstable_by_key(|slot| slot.period);
+        let mut stretches = Vec::new();
+        // Two spellings of one period have a slot each.
+        for spellings in self.slots.chunk_by(|a, b| a.period == b.period) {
+            let mut sum = spellings[0];
+            for other in &spellings[1..] {
+                sum.merge(other);
+            }
+            let copies = if sum.hash_xor == 0 { sum.rows / 2 } else { 0 };
+            let totals = Totals { periods: 1, rows: sum.rows, copies, fingerprint: sum.hash_sum };
+            stretches.push(Stretch { first: sum.period, last: sum.period, totals });
+        }
+        let last_label = self.last_label.map(|(_, label)| String::from_utf8_lossy(&label).into_owned());
+        Digest {
+            column: column.to_owned(),
+            unit: self.unit,
+            last_label: last_label.filter(|label| letters(label) <= MOST_LETTERS_IN_LABEL),
+            stretches,
+            undated: Totals { rows: undated.rows, fingerprint: undated.hash_sum, ..Totals::default() },
+        }
+    }
+}
+
+fn letters(label: &str) -> usize {
+    label.chars().filter(|letter| letter.is_alphabetic()).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Options, profile};
+
+    #[test]
+    fn digests_do_not_depend_on_batches_or_threads() {
+        // `code` looks like a year until its last row, which only one thread sees.
+        let line = |row: u32| {
+            let (week, code) = (row * 7 % 40 + 1, if row == 999 { 7 } else { 2000 + row % 3 });
+            let day = if row.is_multiple_of(50) { String::new() } else { format!("2025-03-{:02}", row % 28 + 1) };
+            format!("{code},{day},2025-W{week:02},{row}\n")
+        };
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("table.csv");
+        std::fs::write(&path, format!("code,day,week,n\n{}", (0..1000).map(line).collect::<String>())).unwrap();
+        let [whole, cut] = [None, Some(300)].map(|batch_bytes| {
+            let mut options = Options::default();
+            options.read.batch_bytes = batch_bytes;
+            profile(&path, &options).unwrap().detail.digests.unwrap()
+        });
+        assert_eq!(whole, cut);
+        let shapes: Vec<_> =
+            cut.iter().map(|digest| (&*digest.column, digest.stretches.len(), digest.undated.rows)).collect();
+        assert_eq!(shapes, [("day", 28, 20), ("week", 40, 0)]);
+    }
+}
