@@ -61,8 +61,8 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
                 }
                 aligned = executor.align([old, new], &pairing)?;
             }
-            (_, Some(new)) => aligned.alignment = align_stored(profiles, &pairing, Some((executor, new)))?,
-            (_, None) => aligned.alignment = align_stored(profiles, &pairing, None)?,
+            (_, Some(new)) => aligned = align_stored(profiles, &pairing, Some((executor, new)), options)?,
+            (_, None) => aligned = align_stored(profiles, &pairing, None, options)?,
         }
     }
     judge(profiles, &pairing, aligned, version, options)
@@ -94,7 +94,7 @@ pub fn profile(source: impl Into<Source>, options: &Options) -> Result<Profile> 
     Subject::open(&source.into(), options)?.profile(options)
 }
 
-/// Compares two profiles. The findings are those of [`analyze`] on their data, rows aside.
+/// Compares two profiles. The findings are those of [`analyze`] on their data, but for those that need the rows.
 ///
 /// # Errors
 /// If the options ask for rows, or exclude a column that neither has.
@@ -112,7 +112,7 @@ pub fn compare(old: &Profile, new: &Profile, options: &Options) -> Result<Report
     let pairing = pair(profiles[0], profiles[1], options)?;
     let mut aligned = Aligned::default();
     if needs_aligning(profiles, &pairing, options) {
-        aligned.alignment = align_stored(profiles, &pairing, None)?;
+        aligned = align_stored(profiles, &pairing, None, options)?;
     }
     judge(profiles, &pairing, aligned, options.current_version.unwrap_or_default(), options)
 }
@@ -131,7 +131,7 @@ fn pair<'a>(old: &'a Profile, new: &'a Profile, options: &Options) -> Result<Pai
 fn judge(
     profiles: [&Profile; 2],
     pairing: &Pairing<'_>,
-    Aligned { alignment, rows }: Aligned,
+    Aligned { alignment, rows, note }: Aligned,
     version: Version,
     options: &Options,
 ) -> Result<Report> {
@@ -142,7 +142,8 @@ fn judge(
     let identical = is_identical(&context, &changes);
     let update = if identical == Some(false) { Some(describe_update(&context)) } else { None };
     let proven_unchanged = proven_unchanged(&context);
-    let notes = notes::gather(profiles, pairing, rows.as_ref(), update.as_ref(), options);
+    let mut notes = notes::gather(profiles, pairing, rows.as_ref(), update.as_ref(), options);
+    notes.extend(note);
     let notes = notes.iter().map(|note| crate::text::printable(&note.to_string()).into_owned()).collect();
     let comparison = Comparison { profiles, pairing, changes, identical, rows, notes, update, proven_unchanged };
     Report::new(comparison, version, options.rules.clone())

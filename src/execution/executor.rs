@@ -2,7 +2,7 @@
 
 use super::rows::RowDiff;
 use crate::error::Result;
-use crate::model::{AddedValues, Alignment, Pairing, Profile, RowAgreements, Side};
+use crate::model::{AddedValues, Alignment, Note, Pairing, Profile, RowAgreements, Side};
 use crate::source::Dataset;
 
 /// Does the work of one comparison, wherever that is best done. Every executor gives the same
@@ -38,4 +38,6 @@ pub(crate) struct Aligned {
     pub alignment: Option<Alignment>,
     /// `None` unless the user asked for rows.
     pub rows: Option<RowDiff>,
+    /// What could not be checked for want of rows.
+    pub note: Option<Note>,
 }

@@ -38,6 +38,41 @@ pub(crate) enum Note {
     PossibleKey(String),
     /// The key on which rows were aligned unasked.
     InferredKey(Vec<String>),
+    /// A side is a profile, whose digest stood in for its rows.
+    AlignedByPeriods {
+        column: String,
+        /// The kept rows that no fingerprint proves unchanged.
+        unproven_rows: u64,
+        unchecked: Unchecked,
+    },
+    /// The profile is from before there were digests.
+    NoDigest {
+        source: String,
+    },
+    NoPeriodsInCommon,
+}
+
+/// What a comparison with a profile could not see of the added rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unchecked {
+    Nothing,
+    /// So many of them, which lie among the old periods.
+    EarlierRows(u64),
+    AllButNullsAndLabels,
+    AddedRows,
+}
+
+impl fmt::Display for Unchecked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Nothing | Self::EarlierRows(0) => Ok(()),
+            Self::EarlierRows(rows) => {
+                write!(f, "; did not judge {} within the old periods", counted(*rows, "added row"))
+            }
+            Self::AllButNullsAndLabels => f.write_str("; judged only nulls and labels in the added rows"),
+            Self::AddedRows => f.write_str("; did not judge the added rows apart from the rest"),
+        }
+    }
 }
 
 impl fmt::Display for Note {
@@ -83,6 +118,21 @@ impl fmt::Display for Note {
                 let options: Option<Vec<_>> = names.iter().map(|name| key_option(name)).collect();
                 let options = options.map_or("--key with the inferred key".into(), |options| options.join(" "));
                 write!(f, "{options} shows which rows changed")
+            }
+            Self::AlignedByPeriods { column, unproven_rows, unchecked } => {
+                write!(f, "a profile holds no rows, so compared whole periods of {}", quoted(column))?;
+                if *unproven_rows > 0 {
+                    write!(f, "; only counted {}, which may differ or be others", counted(*unproven_rows, "kept row"))?;
+                }
+                write!(f, "{unchecked}")
+            }
+            Self::NoDigest { source } => write!(
+                f,
+                "{source}: has no digest of periods, so the versions were compared as two samples; \
+                 profile the data again to have updates judged"
+            ),
+            Self::NoPeriodsInCommon => {
+                f.write_str("a profile holds no rows, and no column of periods could stand in for them")
             }
             Self::PossibleKey(name) => {
                 let doubt = if is_named_like_an_id(name) { "" } else { "if it identifies a row, " };

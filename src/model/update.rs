@@ -84,6 +84,8 @@ pub(crate) struct RowCounts {
     pub kept: u64,
     /// The kept rows that differ. `None` where a stored profile cannot tell how many do.
     pub revised: Option<u64>,
+    /// Some kept rows are known to differ, even if not how many.
+    pub some_differ: bool,
     pub added: u64,
     pub removed: u64,
     /// The removed rows that were copies of rows that stay.

@@ -99,7 +99,8 @@ fn revision(update: &Update, counts: RowCounts) -> Option<String> {
             format!("all {} rows", grouped(rows))
         }
         Some(rows) => counted(rows, "row"),
-        None => "some rows".into(),
+        None if counts.some_differ => "some rows".into(),
+        None => return None,
     };
     if !columns.is_empty() {
         Some(format!("{verb} {} in {rows}", column_list(&columns)))
@@ -142,7 +143,7 @@ mod tests {
             is_declared: false,
             key: vec!["id".into()],
             key_inferred: true,
-            counts: Some(RowCounts { kept, revised: Some(revised), added, removed, removed_copies: 0 }),
+            counts: Some(RowCounts { kept, revised: Some(revised), added, removed, ..RowCounts::default() }),
             period_column: None,
             added_periods: None,
             dropped_periods: None,

@@ -43,6 +43,7 @@ pub(super) fn summarise(
         counts: RowCounts {
             kept: rows.kept,
             revised: Some(rows.revised),
+            some_differ: rows.revised > 0,
             added: rows.added,
             removed: rows.removed,
             removed_copies: copies

@@ -5,8 +5,15 @@
 //! find where in time rows came and went, and `align` puts that together. `subtraction` tells what it can of
 //! the added rows when neither version's rows are at hand.
 
+mod align;
 mod calendar;
 mod coarsen;
+mod losses;
+mod overlap;
+mod periods;
 mod stretch;
+mod subtraction;
 
+pub(crate) use align::{DigestAlignment, align_digests};
 pub(crate) use stretch::{Digest, GREATEST_PERIOD, PeriodUnit, Stretch, Totals};
+pub(crate) use subtraction::added_by_subtraction;
