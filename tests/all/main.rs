@@ -18,6 +18,7 @@ mod properties;
 mod public_api;
 mod rows;
 mod sources;
+mod stored_updates;
 mod support;
 mod telling;
 #[cfg(unix)]
