@@ -27,7 +27,7 @@ const CAUSES: [ChangeKind; 15] = [
 
 /// Sets `explained_by` on each effect, and drops `values_changed` where another finding says more.
 ///
-/// `is_routine` says whether the update accounts for a finding. A fault in the same column is the better cause.
+/// `is_routine` says whether the update accounts for a finding.
 pub(crate) fn link_causes(mut changes: Vec<Change>, is_routine: impl Fn(&Change) -> bool) -> Vec<Change> {
     for change in &mut changes {
         if is_routine(change) {
@@ -43,7 +43,7 @@ pub(crate) fn link_causes(mut changes: Vec<Change>, is_routine: impl Fn(&Change)
         }
     }
     let has_duplicates = changes.iter().any(|change| change.kind == ChangeKind::RowsDuplicated);
-    for change in &mut changes {
+    for change in changes.iter_mut().filter(|change| change.explained_by.is_none()) {
         if has_duplicates && matches!(change.kind, ChangeKind::UniquenessLost | ChangeKind::CardinalityChanged) {
             change.explained_by = Some(Cause::Finding(ChangeKind::RowsDuplicated));
         } else if is_about_content(change)

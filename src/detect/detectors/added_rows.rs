@@ -5,15 +5,14 @@ use crate::detect::signals::to_digits;
 use crate::detect::significance::binomial_tail;
 use crate::model::thresholds::{
     BAD_BATCH_SHARE, CLEAR_OF_EARLIER_STEPS, CLEAR_OF_HISTORY, MIN_AGREED_UNIT_FACTOR, MIN_AGREEING_SERIES,
-    MIN_EARLIER_STEPS, MIN_ODD_ROWS, MIN_UNIT_FACTOR, STRAY_SHARE, SURE_UNIT_FACTOR, UNIT_OVER_EARLIER_LOG_STEPS,
-    UNIT_OVER_EARLIER_STEPS, WHOLE_BATCH_SHARE,
+    MIN_EARLIER_STEPS, MIN_ODD_ROWS, MIN_SAMPLE, MIN_UNIT_FACTOR, STRAY_SHARE, SURE_UNIT_FACTOR,
+    UNIT_OVER_EARLIER_LOG_STEPS, UNIT_OVER_EARLIER_STEPS, WHOLE_BATCH_SHARE,
 };
 use crate::model::{AddedValues, BatchFault, Change, ChangeKind, Evidence, ModeKind, Rate, Step};
 use crate::text::{grouped, percent, quoted};
 
 pub(super) fn differ(context: &Context<'_>, column: &Column<'_>) -> Option<Change> {
-    // What happened to the kept rows as well is no fault of the batch.
-    if column.kept_signals.is_stamp || column.kept_signals.is_clock || column.kept_signals.factor.is_some() {
+    if column.kept_signals.is_stamp || column.kept_signals.is_clock {
         return None;
     }
     let batch = Batch { context, column, added: column.added()?, rows: context.alignment?.counts.added };
@@ -44,7 +43,9 @@ struct Batch<'a> {
 impl Batch<'_> {
     /// Whether at least `share` of the rows have it, far more than in any earlier stretch, and beyond chance.
     fn is_unusual(&self, rate: Rate, share: f64) -> bool {
-        rate.rows >= MIN_ODD_ROWS
+        // The last few figures of a series often come late.
+        let are_many = rate.rows >= MIN_SAMPLE || (rate.rows >= MIN_ODD_ROWS && rate.rows == rate.of);
+        are_many
             && rate.share() >= share
             && rate.share() >= rate.worst + CLEAR_OF_HISTORY.min(share)
             && self.context.significance.is_significant(binomial_tail(rate.usual, rate.rows, rate.of))
@@ -131,7 +132,7 @@ impl Batch<'_> {
 
     fn rescaled(&self) -> Option<Fault> {
         let step = self.added.step.filter(is_another_unit)?;
-        if step.size() < SURE_UNIT_FACTOR && self.most_measures_jumped(&step) {
+        if self.follows_the_kept_rows(&step) || (step.size() < SURE_UNIT_FACTOR && self.most_measures_jumped(&step)) {
             return None;
         }
         let size = to_digits(step.size(), 2);
@@ -139,6 +140,14 @@ impl Batch<'_> {
         let predicate = format!("is about {change} in the added rows as before them, as if in another unit");
         let factor = if step.factor > 1.0 { size } else { 1.0 / size };
         Some((predicate, Evidence::BadBatch { how: BatchFault::Unit, rows: step.rows, factor: Some(factor) }))
+    }
+
+    /// A unit that changed in the kept rows too is no fault of the batch.
+    fn follows_the_kept_rows(&self, step: &Step) -> bool {
+        self.column
+            .kept_signals
+            .factor
+            .is_some_and(|factor| (step.factor / factor.abs()).ln().abs() < step.size().ln() / 2.0)
     }
 
     /// Measures that jump together show an event, such as the first report after a holiday.
@@ -151,6 +160,9 @@ impl Batch<'_> {
     /// Only some of the rows may be in another unit. A series may grow that far by itself.
     fn far_out(&self) -> Option<Fault> {
         let rate = self.added.far_out.filter(|rate| !self.added.in_series && self.is_unusual(*rate, STRAY_SHARE))?;
+        if self.kept_rows_were_rewritten() {
+            return None;
+        }
         self.fault(BatchFault::Unit, rate, |rows| format!("is over ten times as large as it ever was in {rows}"))
     }
 }

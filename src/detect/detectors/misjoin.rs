@@ -2,9 +2,11 @@
 
 use crate::detect::context::{Column, Context};
 use crate::model::thresholds::{
-    MAX_MISJOINED_ASSOCIATION, MAX_REUSED_BY_CHANCE, MIN_REUSED_SHARE, MIN_ROWS_TO_TEST_A_KEY,
+    AGREEING_SHARE, MANY_ROWS, MAX_MISJOINED_ASSOCIATION, MAX_REUSED_BY_CHANCE, MIN_REUSED_SHARE,
+    MIN_ROWS_TO_TEST_A_KEY,
 };
-use crate::model::{Change, ChangeKind, Evidence, UpdateKind, is_dense, is_named_like_an_id};
+use crate::model::value::Family;
+use crate::model::{Change, ChangeKind, Evidence, KeptValues, UpdateKind, is_dense, is_named_like_an_id};
 use crate::text::{grouped, percent};
 
 pub(super) fn misjoined(context: &Context<'_>, column: &Column<'_>) -> Option<Change> {
@@ -16,11 +18,13 @@ pub(super) fn misjoined(context: &Context<'_>, column: &Column<'_>) -> Option<Ch
     if !column.kept_signals.has_moved || kept.rows < MIN_ROWS_TO_TEST_A_KEY as u64 || !has_old_values || is_recoded {
         return None;
     }
-    let is_shuffled = kept.association < MAX_MISJOINED_ASSOCIATION;
+    // Among many labels, hardly any row is nearer to one than to another, so the association is noise.
+    let has_other_labels = pair.new.family() == Family::Text && kept.changed_share() >= AGREEING_SHARE;
+    let is_shuffled = kept.association < MAX_MISJOINED_ASSOCIATION || has_other_labels;
     let is_misjoined = if is_dense(pair.old) && pair.old.is_unique() {
         // Ranks and row numbers are handed out anew in each version.
         is_named_like_an_id(pair.name()) && is_shuffled
-    } else if kept.reused_by_chance <= MAX_REUSED_BY_CHANCE {
+    } else if holds_them_beyond_chance(column, kept) {
         true
     } else {
         // A few labels come back in any fresh reading too, so only their moving alone tells.
@@ -39,13 +43,30 @@ pub(super) fn misjoined(context: &Context<'_>, column: &Column<'_>) -> Option<Ch
     Some(Change::of_column(ChangeKind::ValuesMisjoined, pair.name(), predicate).with(Evidence::Revised { rows, share }))
 }
 
+/// Two samples on the same dates or row numbers agree in their key alone.
 fn most_others_stayed(context: &Context<'_>) -> bool {
     let key = context.alignment.map_or(&[][..], |alignment| &alignment.key);
-    let varying =
-        context.columns.iter().filter(|column| column.aligned.is_some() && column.pair.old.distinct > Some(1));
-    let (moved, stayed): (Vec<_>, Vec<_>) = varying.partition(|column| column.kept_signals.has_moved);
-    // An inferred key has shown that its rows belong together. A named one may be a row counter.
-    let is_proven = context.alignment.is_some_and(|alignment| alignment.key_inferred);
-    let stayed = if is_proven { stayed.len() } else { stayed.len().saturating_sub(key.len()) };
-    stayed > 0 && stayed + 1 >= moved.len()
+    let (mut moved, mut stayed) = (0, 0);
+    for column in &context.columns {
+        if column.aligned.is_some()
+            && column.pair.old.distinct > Some(1)
+            && !key.iter().any(|name| name == column.pair.name())
+        {
+            moved += usize::from(column.kept_signals.has_moved);
+            stayed += usize::from(!column.kept_signals.has_moved);
+        }
+    }
+    stayed > 0 && stayed + 1 >= moved
+}
+
+/// A fresh reading from the same distribution falls short of the old values by a known share. Values that were only
+/// moved fall short by far less, even where added rows make up for some.
+fn holds_them_beyond_chance(column: &Column<'_>, kept: &KeptValues) -> bool {
+    let expected_shortfall = (1.0 - kept.reused_by_chance) * kept.rows as f64;
+    let shortfall = (1.0 - kept.reused_share) * kept.rows as f64;
+    let spare_values = column.pair.new.values().saturating_sub(column.pair.old.values()) as f64;
+    let is_varied = kept.reused_by_chance <= MAX_REUSED_BY_CHANCE;
+    let is_exact = expected_shortfall >= MANY_ROWS as f64 && shortfall + spare_values / 2.0 <= expected_shortfall / 4.0;
+    let is_same_on_all_rows = column.pair.same_values() == Some(true) && column.pair.old.distinct >= Some(MANY_ROWS);
+    is_varied || is_exact || is_same_on_all_rows
 }

@@ -61,6 +61,8 @@ pub(crate) const MIN_ODD_ROWS: u64 = 5;
 pub(crate) const RECENT_STRETCHES: usize = 12;
 /// What under this share of the old values have is not part of the column's habits.
 pub(crate) const RARE_SHARE: f64 = 0.02;
+/// Entries that come together share their habits, as one country's regions do. Such lots are smaller than this.
+pub(crate) const LARGE_LOT: usize = 200;
 /// Nulls, zeros and odd shapes are a fault from this share of a batch on.
 pub(crate) const BAD_BATCH_SHARE: f64 = 0.5;
 /// They must also pass the worst earlier stretch by this much, since real rates swing more than chance allows.

@@ -6,7 +6,7 @@ use super::AddedBatch;
 use crate::execution::alignment::statistics::{commonest, count_values};
 use crate::execution::profiler::Shape;
 use crate::execution::rows::{Datum, SampleColumn};
-use crate::model::thresholds::{FAR_OUT_FACTOR, MIN_ODD_ROWS, RARE_SHARE};
+use crate::model::thresholds::{FAR_OUT_FACTOR, LARGE_LOT, MIN_ODD_ROWS, RARE_SHARE};
 use crate::model::value::Family;
 use crate::model::{
     Mode, ModeKind, Rate, Unknown, fold_label, is_placeholder_number, is_placeholder_text, is_placeholder_time,
@@ -65,9 +65,15 @@ impl<'a> ColumnRates<'a> {
         let history: Vec<bool> = self.batch.history.iter().map(passes_in_old).collect();
         if self.batch.timeline.is_some() {
             rate.worst = rate.worst.max(worst_relapse(&history, self.batch.in_old_rows(self.batch.rows.len())));
-        } else if history.iter().filter(|passes| **passes).count() as f64 > RARE_SHARE * history.len() as f64 {
-            // New entries, new series and backfills often lack what older rows have, so only what is rare counts there.
-            rate.worst = 1.0;
+        } else {
+            // New entries, new series and backfills come in lots that share their habits. So the old rows that
+            // have this one may have been a single lot, unless they are rare and this lot is large.
+            let count = history.iter().filter(|passes| **passes).count();
+            let is_rare = count as f64 <= RARE_SHARE * history.len() as f64;
+            if !is_rare || self.batch.rows.len() < LARGE_LOT {
+                let lot = self.batch.in_old_rows(self.batch.rows.len()).min(history.len());
+                rate.worst = if is_rare { (count as f64 / lot as f64).min(1.0) } else { 1.0 };
+            }
         }
         rate
     }

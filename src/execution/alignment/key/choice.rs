@@ -10,7 +10,7 @@ use crate::execution::alignment::role::Role;
 use crate::execution::rows::{Sample, Survey};
 use crate::model::thresholds::{
     CONVINCING_AGREEMENT, KEY_SIGNIFICANCE, MAX_KEY_COLUMNS, MIN_ASSOCIATION, MIN_DISTINCT_ROW_SHARE, MIN_FOUND_SHARE,
-    MIN_ROWS_TO_TEST_A_KEY, SAME_AGREEMENT,
+    MIN_REUSED_SHARE, MIN_ROWS_TO_TEST_A_KEY, SAME_AGREEMENT,
 };
 
 /// Agreement is estimated on this many pairs.
@@ -165,16 +165,31 @@ impl<'a> Search<'a> {
         if others.is_empty() {
             return self.rows_are_distinct();
         }
+        // Two rows on the same period and series are about the same thing, whatever they say of it.
+        if role != Role::Measure && key.iter().any(|column| self.roles[*column] == Role::Period) {
+            return true;
+        }
+        // Names do not coincide by chance, as small numbers do.
+        let is_named = key.iter().any(|column| self.old.columns[*column].texts().next().is_some());
         if pairs.len() < MIN_ROWS_TO_TEST_A_KEY {
-            // Names do not coincide by chance, as small numbers do.
-            let is_named = key.iter().any(|column| self.old.columns[*column].texts().next().is_some());
-            let some_column_agrees = others.iter().any(|column| self.equal_share(*column, pairs) >= 0.5);
-            return is_named || role == Role::Period || some_column_agrees;
+            return is_named || others.iter().any(|column| self.equal_share(*column, pairs) >= 0.5);
         }
         others.iter().any(|column| {
             let association = Association::of(&self.old.columns[*column], &self.new.columns[*column], pairs);
-            association.strength() >= MIN_ASSOCIATION && association.p_value() < KEY_SIGNIFICANCE / others.len() as f64
+            let is_beyond_chance = association.p_value() < KEY_SIGNIFICANCE / others.len() as f64;
+            (association.strength() >= MIN_ASSOCIATION && is_beyond_chance)
+                || (is_named && self.keeps_its_values(*column))
         })
+    }
+
+    /// Whether a measure's values, which are too varied to come back by chance, are still there on some row.
+    fn keeps_its_values(&self, column: usize) -> bool {
+        let values =
+            |sample: &Sample| sample.columns[column].values.iter().map(|value| value.hash).collect::<HashSet<_>>();
+        let (old, new) = (values(self.old), values(self.new));
+        let is_varied = old.len() as f64 >= MIN_DISTINCT_ROW_SHARE * self.old.rows as f64;
+        let reused = old.intersection(&new).count() as f64 / old.len() as f64;
+        self.roles[column] == Role::Measure && is_varied && reused >= MIN_REUSED_SHARE
     }
 
     /// Rows that repeat a lot, as those of a few flags do, are found again in any sample of their population.
