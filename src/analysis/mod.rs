@@ -1,6 +1,7 @@
 //! The one call behind every front end: from two sources to a report. It runs the layers below in order,
 //! and decides nothing itself.
 
+mod data_alignment;
 mod notes;
 mod options;
 mod pipeline;

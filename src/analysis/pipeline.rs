@@ -1,5 +1,6 @@
 //! Open, profile, pair the columns, align the rows, detect, and judge.
 
+use super::data_alignment::align_data;
 use super::stored_alignment::align_stored;
 use super::subject::has_no_rows;
 use super::{Options, Subject, notes, recorded_version};
@@ -7,9 +8,8 @@ use crate::detect::{
     Context, RowFacts, accounts_for, describe_update, find_changes, is_identical, proven_unchanged, rows_are_the_same,
 };
 use crate::error::{Error, Result};
-use crate::execution::rows::RowDiff;
-use crate::execution::{Aligned, Executor, LocalExecutor};
-use crate::model::{Pairing, Profile, Side, UpdateKind};
+use crate::execution::{Aligned, LocalExecutor};
+use crate::model::{Pairing, Profile, RowEvidence, Side, UpdateKind};
 use crate::report::{Comparison, Report};
 use crate::source::Source;
 use crate::verdict::{Version, link_causes};
@@ -55,11 +55,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
     if needs_aligning(profiles, &pairing, options) {
         match (old.data(), new.data()) {
             (Some(old), Some(new)) => {
-                if pairing.has_open_renames() {
-                    let agreements = executor.compare_unpaired_columns([old, new], &pairing)?;
-                    pairing = Pairing::with_rows(profiles[0], profiles[1], &agreements);
-                }
-                aligned = executor.align([old, new], &pairing)?;
+                (pairing, aligned) = align_data(executor, [old, new], profiles, pairing, &options.rows)?
             }
             (_, Some(new)) => aligned = align_stored(profiles, &pairing, Some((executor, new)), options)?,
             (_, None) => aligned = align_stored(profiles, &pairing, None, options)?,
@@ -131,11 +127,11 @@ fn pair<'a>(old: &'a Profile, new: &'a Profile, options: &Options) -> Result<Pai
 fn judge(
     profiles: [&Profile; 2],
     pairing: &Pairing<'_>,
-    Aligned { alignment, rows, note }: Aligned,
+    Aligned { alignment, rows, key_repeats, note }: Aligned,
     version: Version,
     options: &Options,
 ) -> Result<Report> {
-    let row_evidence = rows.as_ref().map(RowDiff::evidence);
+    let row_evidence = rows.as_ref().map(|rows| RowEvidence { repeats: key_repeats, ..rows.evidence() });
     let facts = RowFacts { rows: row_evidence.as_ref(), alignment: alignment.as_ref(), declared: options.update };
     let context = Context::new(profiles, pairing, facts, &options.rows.exclude);
     let changes = link_causes(find_changes(&context), |change| accounts_for(&context, change));

@@ -42,7 +42,7 @@ pub(super) fn align_stored(
     for (column, added) in alignment.columns.iter_mut().zip(added) {
         column.added = Some(added);
     }
-    Ok(Aligned { alignment: Some(alignment), rows: None, note: Some(note) })
+    Ok(Aligned { alignment: Some(alignment), note: Some(note), ..Aligned::default() })
 }
 
 /// Holds the new version's later rows against its own earlier ones. Where those are not proven to be the old

@@ -1,6 +1,6 @@
 //! The seam between deciding what to compare and doing the work.
 
-use super::rows::RowDiff;
+use super::rows::{RowDiff, RowOptions};
 use crate::error::Result;
 use crate::model::{AddedValues, Alignment, Note, Pairing, Profile, RowAgreements, Side};
 use crate::source::Dataset;
@@ -14,10 +14,15 @@ pub(crate) trait Executor {
     fn profile(&mut self, dataset: &mut Dataset, side: Side) -> Result<Profile>;
 
     /// Holds the columns that their names do not pair against each other, row by row.
-    fn compare_unpaired_columns(&mut self, datasets: [&Dataset; 2], pairing: &Pairing<'_>) -> Result<RowAgreements>;
+    fn compare_unpaired_columns(
+        &mut self,
+        datasets: [&Dataset; 2],
+        pairing: &Pairing<'_>,
+        options: &RowOptions,
+    ) -> Result<RowAgreements>;
 
     /// Finds out which rows were kept, added and removed, and compares them as the user asked.
-    fn align(&mut self, datasets: [&Dataset; 2], pairing: &Pairing<'_>) -> Result<Aligned>;
+    fn align(&mut self, datasets: [&Dataset; 2], pairing: &Pairing<'_>, options: &RowOptions) -> Result<Aligned>;
 
     /// For an old version that is only a profile. It sums up the about `added_rows` new rows whose period comes
     /// after `last_old_period`, beside the earlier ones. `period` is a place among the pairs. There is a result
@@ -38,6 +43,8 @@ pub(crate) struct Aligned {
     pub alignment: Option<Alignment>,
     /// `None` unless the user asked for rows.
     pub rows: Option<RowDiff>,
+    /// The rows that repeat a key which the user named, by side. All rows count, whatever the window.
+    pub key_repeats: [u64; 2],
     /// What could not be checked for want of rows.
     pub note: Option<Note>,
 }

@@ -12,14 +12,14 @@ use crate::source::Dataset;
 pub(crate) struct LocalExecutor<'a> {
     engine: Engine,
     backend: &'a dyn Backend,
-    options: &'a RowOptions,
     declared: Option<UpdateKind>,
     digests: Digests,
     matcher: Matcher<'a>,
 }
 
 impl<'a> LocalExecutor<'a> {
-    /// `backend` is that of `engine`, started. `has_both_sides` says that two datasets will be profiled and aligned.
+    /// `backend` is that of `engine`, started. `options` only prepare for the comparison that is likely to come.
+    /// `has_both_sides` says that two datasets will be profiled and aligned.
     pub fn new(
         engine: Engine,
         backend: &'a dyn Backend,
@@ -30,7 +30,7 @@ impl<'a> LocalExecutor<'a> {
         let will_match = has_both_sides && (declared != Some(UpdateKind::Sample) || !options.key.is_empty());
         let early_key = if will_match && options.exclude.is_empty() { Some(&options.key[..]) } else { None };
         let digests = if has_both_sides { Digests::Skip } else { Digests::Gather };
-        Ok(Self { engine, backend, options, declared, digests, matcher: Matcher::new(backend, early_key)? })
+        Ok(Self { engine, backend, declared, digests, matcher: Matcher::new(backend, early_key)? })
     }
 
     /// For profiles that may be stored, though their rows are aligned.
@@ -38,14 +38,14 @@ impl<'a> LocalExecutor<'a> {
         self.digests = Digests::Gather;
     }
 
-    fn aligner<'s>(&'s mut self, datasets: [&'s Dataset; 2], pairing: &'s Pairing<'s>) -> Aligner<'s, 'a> {
-        Aligner {
-            matcher: &mut self.matcher,
-            datasets,
-            pairing,
-            options: self.options,
-            is_declared: self.declared.is_some(),
-        }
+    fn aligner<'s>(
+        &'s mut self,
+        datasets: [&'s Dataset; 2],
+        pairing: &'s Pairing<'s>,
+        options: &'s RowOptions,
+    ) -> Aligner<'s, 'a> {
+        let is_declared = self.declared.is_some_and(|kind| kind != UpdateKind::Sample);
+        Aligner { matcher: &mut self.matcher, datasets, pairing, options, is_declared }
     }
 }
 
@@ -56,19 +56,28 @@ impl Executor for LocalExecutor<'_> {
         collect(dataset, self.engine, self.backend, watcher, self.digests)
     }
 
-    fn compare_unpaired_columns(&mut self, datasets: [&Dataset; 2], pairing: &Pairing<'_>) -> Result<RowAgreements> {
-        self.aligner(datasets, pairing).compare_unpaired_columns()
+    fn compare_unpaired_columns(
+        &mut self,
+        datasets: [&Dataset; 2],
+        pairing: &Pairing<'_>,
+        options: &RowOptions,
+    ) -> Result<RowAgreements> {
+        self.aligner(datasets, pairing, options).compare_unpaired_columns()
     }
 
-    fn align(&mut self, datasets: [&Dataset; 2], pairing: &Pairing<'_>) -> Result<Aligned> {
+    fn align(&mut self, datasets: [&Dataset; 2], pairing: &Pairing<'_>, options: &RowOptions) -> Result<Aligned> {
         let mut aligned = Aligned::default();
-        if self.declared != Some(UpdateKind::Sample) {
-            (aligned.alignment, aligned.rows) = self.aligner(datasets, pairing).align()?;
+        let is_two_samples = self.declared == Some(UpdateKind::Sample);
+        if !is_two_samples || !options.key.is_empty() {
+            let (alignment, rows) = self.aligner(datasets, pairing, options).align()?;
+            aligned.alignment = if is_two_samples { None } else { alignment };
+            aligned.key_repeats = rows.as_ref().map_or([0, 0], |rows| rows.evidence().repeats);
+            aligned.rows = rows;
         }
         // A window, or whole rows, is another comparison than the one that aligned every row on a key.
-        if self.options.are_wanted() && (aligned.rows.is_none() || self.options.bounded.is_some()) {
-            let matched = self.matcher.match_rows(datasets, pairing, self.options)?;
-            aligned.rows = Some(matched.compare(datasets, self.options)?);
+        if options.are_wanted() && (aligned.rows.is_none() || options.bounded.is_some()) {
+            let matched = self.matcher.match_rows(datasets, pairing, options)?;
+            aligned.rows = Some(matched.compare(datasets, options)?);
         }
         Ok(aligned)
     }

@@ -33,6 +33,8 @@ pub(crate) enum Note {
         old: u64,
         new: u64,
     },
+    /// A column of the named key that only one version has.
+    KeyLost(String),
     Tolerated(u64),
     /// A column that could be given to `--key`.
     PossibleKey(String),
@@ -112,6 +114,11 @@ impl fmt::Display for Note {
                  identical rows were paired first, and the rest in the order of their values",
                 grouped(*old),
                 grouped(*new)
+            ),
+            Self::KeyLost(name) => write!(
+                f,
+                "compared whole rows, with no tolerance, since only one version has {} of the key",
+                quoted(name)
             ),
             Self::Tolerated(count) => write!(f, "took {} within tolerance as none", counted(*count, "difference")),
             Self::InferredKey(names) => {

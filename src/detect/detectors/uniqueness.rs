@@ -1,19 +1,24 @@
 //! `uniqueness_lost`, as the profiles show it of an identifier, and as the rows show it of the key.
 
 use crate::detect::context::{Column, Context};
-use crate::model::{Change, ChangeKind, Evidence};
+use crate::model::thresholds::MIN_SAMPLE;
+use crate::model::{Change, ChangeKind, Evidence, is_named_like_an_id};
 use crate::text::{counted, some_quoted};
 
-pub(super) fn of_identifier(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {
-    Some(in_column(column.pair.name(), column.signals.repeats?))
+pub(super) fn of_identifier(context: &Context<'_>, column: &Column<'_>) -> Option<Change> {
+    let repeats = column.signals.repeats?;
+    // In a handful of rows, a reference to another table is unique by luck. The rows' own id still is.
+    let has_own_id = || context.pairing.likeliest_key().is_some_and(|key| is_named_like_an_id(key.name()));
+    if column.pair.old.values() < MIN_SAMPLE && has_own_id() {
+        return None;
+    }
+    Some(in_column(column.pair.name(), repeats))
 }
 
 pub(super) fn of_key(context: &Context<'_>) -> Vec<Change> {
     let Some(rows) = context.rows else { return Vec::new() };
-    // The comparison may be of a window, and the alignment never is.
-    let aligned = context.alignment.filter(|_| !rows.key.is_empty());
-    let [old_repeats, repeats] = aligned.map_or(rows.repeats, |alignment| alignment.repeats);
-    if old_repeats > 0 || repeats == 0 || rows.old_rows == 0 {
+    let [old_repeats, repeats] = rows.repeats;
+    if old_repeats > 0 || repeats == 0 || context.old.rows == 0 {
         return Vec::new();
     }
     if let [column] = &rows.key[..] {
