@@ -122,6 +122,20 @@ impl<'a> Context<'a> {
         Some(&self.columns[*self.places.get(name)?])
     }
 
+    /// Whether the new version is known to have rows that the old one had not.
+    pub(super) fn rows_arrived(&self) -> bool {
+        match self.alignment {
+            Some(alignment) => alignment.counts.added > 0,
+            // Rows may also fail to align because most are gone, so a new value must show that some came.
+            None => self.pairing.pairs.iter().any(Pair::has_new_values),
+        }
+    }
+
+    /// Rows that share the named key are not separate events, so chance is no model for their loss.
+    pub(super) fn key_repeats(&self) -> bool {
+        self.rows.is_some_and(|rows| rows.repeats != [0, 0])
+    }
+
     /// Whether the user had every row compared, which says what changed better than a fingerprint can.
     pub(super) fn all_rows_were_compared(&self) -> bool {
         self.rows.is_some_and(|rows| rows.covers_all_rows)

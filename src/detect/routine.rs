@@ -6,19 +6,23 @@
 use super::context::{Column, Context};
 use super::signals::{Outliers, moved_as_a_window};
 use crate::model::thresholds::{
-    CLEAR_OF_EARLIER_STEPS, DRIFT_DISTANCE, HISTORY_SLACK, KS_STEP, LEAP_DISTANCE, MAX_REBASING, MIN_ABRUPT_FACTOR,
-    MIN_EARLIER_STEPS, MIN_ODD_ROWS, MIN_VERIFIED_SHARE, MOVED_SHARE, NULL_SHARE_STEP, STRAY_SHARE,
+    CLEAR_OF_EARLIER_STEPS, DRIFT_DISTANCE, FAR_OUT_FACTOR, HISTORY_SLACK, KS_STEP, LEAP_DISTANCE, MAX_REBASING,
+    MIN_ABRUPT_FACTOR, MIN_EARLIER_STEPS, MIN_ODD_ROWS, MIN_VERIFIED_SHARE, MOVED_SHARE, NULL_SHARE_STEP, STRAY_SHARE,
 };
 use crate::model::value::Family;
-use crate::model::{Alignment, Change, ChangeKind, Evidence, UpdateKind};
+use crate::model::{Alignment, Change, ChangeKind, ColumnProfile, Evidence, UpdateKind, is_named_like_an_id};
 
 pub(crate) fn accounts_for(context: &Context<'_>, change: &Change) -> bool {
     let column = change.column().and_then(|name| context.column(name));
     if column.is_some_and(|column| column.kept_signals.is_stamp) {
         return follows_from_a_stamp(change);
     }
+    if let Evidence::Factor(factor) = change.evidence {
+        return is_rebasing(factor);
+    }
     let Some(alignment) = context.alignment.filter(|alignment| alignment.verified_share >= MIN_VERIFIED_SHARE) else {
-        return false;
+        // A stored profile cannot show a snapshot, but the user can declare one.
+        return context.declared == Some(UpdateKind::Snapshot) && column.is_some_and(|column| is_drift(column, change));
     };
     match column {
         Some(column) => column.aligned.is_some() && ColumnUpdate { context, alignment, column }.accounts_for(change),
@@ -39,6 +43,16 @@ fn follows_from_a_stamp(change: &Change) -> bool {
         | Kind::CardinalityChanged => true,
         _ => false,
     }
+}
+
+/// A column that now has one value in a quarter more of its rows may have been filled with a placeholder.
+fn is_drift(column: &Column<'_>, change: &Change) -> bool {
+    let commonest_share = |side: &ColumnProfile| {
+        let rows = side.grid().and_then(|grid| grid.ties.iter().max().copied());
+        rows.unwrap_or(0) as f64 / side.values().max(1) as f64
+    };
+    let was_filled = commonest_share(column.pair.new) - commonest_share(column.pair.old) >= MOVED_SHARE;
+    change.kind == ChangeKind::DistributionShift && !was_filled
 }
 
 fn accounts_for_rows(context: &Context<'_>, alignment: &Alignment, kind: ChangeKind) -> bool {
@@ -78,7 +92,6 @@ impl ColumnUpdate<'_> {
             Kind::NullsIntroduced => self.nulls_came_as_usual(),
             Kind::NewCategoryAdded | Kind::CategoryRemoved => self.has_no_categories(),
             Kind::DistributionShift | Kind::CategoryBalanceShift => self.shift_is_routine(),
-            Kind::ValuesRescaled => matches!(change.evidence, Evidence::Factor(factor) if is_rebasing(factor)),
             Kind::OutliersIntroduced => self.series_only_grew(),
             Kind::UniquenessLost => self.was_unique_by_luck(),
             _ => false,
@@ -184,7 +197,7 @@ impl ColumnUpdate<'_> {
         let outliers = self.column.signals.movement.as_ref().and_then(|movement| movement.outliers);
         let is_finite = matches!(outliers, Some(Outliers::FarOut { farthest, .. }) if farthest.is_finite());
         let far_moves =
-            |moves: &[(f64, f64)]| moves.iter().any(|(old, new)| new.abs() > 10.0 * old.abs() && *old != 0.0);
+            |moves: &[(f64, f64)]| moves.iter().any(|(old, new)| new.abs() > FAR_OUT_FACTOR * old.abs() && *old != 0.0);
         let kept_rows_leapt = self.column.revised().is_some_and(|kept| far_moves(&kept.moves));
         let is_in_series = self.column.added().is_some_and(|added| added.in_series);
         is_finite && !kept_rows_leapt && (self.is_snapshot() || (is_in_series && self.added_rows_follow()))
@@ -193,7 +206,7 @@ impl ColumnUpdate<'_> {
     /// Rows are told apart by another key, and few repeat this column.
     fn was_unique_by_luck(&self) -> bool {
         let has_few_repeats = self.column.signals.repeats.is_some_and(|repeats| repeats < MIN_ODD_ROWS);
-        let is_an_id = crate::model::is_named_like_an_id(self.column.pair.name());
+        let is_an_id = is_named_like_an_id(self.column.pair.name());
         let came_with_new_rows = self.column.revised().is_none() && self.alignment.added_copies == 0;
         !self.alignment.key.is_empty() && !self.is_in_key() && (!is_an_id || (has_few_repeats && came_with_new_rows))
     }

@@ -31,7 +31,7 @@ pub(crate) fn describe_update(context: &Context<'_>) -> Update {
         period_column: periods
             .filter(|periods| is_period || periods.dropped.is_some())
             .map(|periods| periods.column.clone()),
-        added_periods: periods.and_then(|periods| periods.added.clone()),
+        added_periods: periods.filter(|periods| !periods.has_backfill).and_then(|periods| periods.added.clone()),
         dropped_periods: periods.and_then(|periods| periods.dropped.clone()),
         revised_columns,
         stamps,

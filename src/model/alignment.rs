@@ -15,6 +15,8 @@ pub(crate) struct Alignment {
     pub repeats: [u64; 2],
     /// The added rows that are copies of other rows of the new version.
     pub added_copies: u64,
+    /// Each added row comes an even number of times, and they are too many for that to be luck.
+    pub is_batch_doubled: bool,
     /// The share of the kept rows whose old and new content was compared or proven equal. It is
     /// under 1 only from a stored profile.
     pub verified_share: f64,
@@ -40,6 +42,8 @@ pub(crate) struct Periods {
     pub column: String,
     /// Set if most added rows lie at or after the last old period.
     pub added: Option<PeriodSpan>,
+    /// Some added rows lie in the past all the same: a backfill, or a new series.
+    pub has_backfill: bool,
     /// Set if nearly all removed rows lie at or before the first kept period.
     pub dropped: Option<PeriodSpan>,
     /// The longest run of old periods that have no row left, between two that have.

@@ -10,8 +10,8 @@ pub(crate) struct KeptValues {
     pub distance: f64,
     /// The same between all the old values, the removed ones too, and the new values of these rows.
     pub distance_with_removed: f64,
-    /// From -1 to 1: how much more often a new value is nearer to its own row's old value than to
-    /// another row's. It is about 0 for values that were shuffled or drawn anew.
+    /// From -1 to 1: how well the rows keep their order of size, or their labels. It is about 0 for values
+    /// that were shuffled or drawn anew.
     pub association: f64,
     /// The share of the old values that the new version still holds, on any row. From a sample, it is an estimate.
     pub reused_share: f64,

@@ -65,6 +65,7 @@ fn drop_what_is_told(changes: &mut Vec<Change>) {
     for change in changes.iter().filter(|change| change.explained_by.is_none()) {
         if says_how_values_differ(change) {
             told_columns.extend(change.column.iter().chain(&change.also_about).cloned());
+            turnover_is_told = true;
         }
         // Among whole rows, an edit shows as a row that went and one that came.
         let is_an_edit = change.kind == Kind::ValuesChanged && change.evidence == Evidence::None;

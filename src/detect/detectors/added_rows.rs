@@ -43,9 +43,7 @@ struct Batch<'a> {
 impl Batch<'_> {
     /// Whether at least `share` of the rows have it, far more than in any earlier stretch, and beyond chance.
     fn is_unusual(&self, rate: Rate, share: f64) -> bool {
-        // The last few figures of a series often come late.
-        let are_many = rate.rows >= MIN_SAMPLE || (rate.rows >= MIN_ODD_ROWS && rate.rows == rate.of);
-        are_many
+        rate.rows >= MIN_ODD_ROWS
             && rate.share() >= share
             && rate.share() >= rate.worst + CLEAR_OF_HISTORY.min(share)
             && self.context.significance.is_significant(binomial_tail(rate.usual, rate.rows, rate.of))
@@ -65,7 +63,7 @@ impl Batch<'_> {
 
     fn emptied(&self) -> Option<Fault> {
         let rate = self.added.nulls;
-        if !self.is_unusual(rate, BAD_BATCH_SHARE) {
+        if !self.is_unusual(rate, BAD_BATCH_SHARE) || may_be_late(rate) {
             return None;
         }
         self.fault(BatchFault::Emptied, rate, |rows| format!("is empty in {rows}, {}", before(rate)))
@@ -80,7 +78,8 @@ impl Batch<'_> {
         };
         // A constant that changes is a new release's, not a stand-in.
         let was_constant = mode.kind == ModeKind::Other && self.column.pair.old.distinct == Some(1);
-        if was_constant || !self.is_unusual(mode.rate, share) {
+        if was_constant || (mode.kind == ModeKind::Zero && may_be_late(mode.rate)) || !self.is_unusual(mode.rate, share)
+        {
             return None;
         }
         self.fault(BatchFault::Placeholder, mode.rate, |rows| {
@@ -167,6 +166,11 @@ impl Batch<'_> {
     }
 }
 
+/// The last few figures of a series often come late.
+fn may_be_late(rate: Rate) -> bool {
+    rate.rows < MIN_SAMPLE && rate.rows < rate.of
+}
+
 fn before(rate: Rate) -> String {
     if rate.worst == 0.0 {
         "and was not before".into()
@@ -189,7 +193,9 @@ fn is_another_unit(step: &Step) -> bool {
     // Few values, or values near zero, swing by large factors.
     let is_steady = step.rows >= MIN_ODD_ROWS && !step.has_both_signs;
     if size >= SURE_UNIT_FACTOR {
-        is_clear && ((is_steady && has_history) || (step.is_unprecedented && (is_steady || has_history)))
+        let may_be_near_zero = step.has_both_signs && step.rows < MIN_ODD_ROWS && step.factor < 1.0;
+        let is_new_level = step.is_unprecedented && !may_be_near_zero;
+        is_clear && [is_steady, has_history, is_new_level].iter().filter(|holds| **holds).count() >= 2
     } else {
         is_clear && size >= MIN_UNIT_FACTOR && is_steady && has_history && step.is_unprecedented
     }

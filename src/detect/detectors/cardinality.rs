@@ -19,7 +19,7 @@ pub(super) fn changed(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {
         return None;
     }
     let predicate = format!(
-        "distinct values went from {} ({}) to {} ({})",
+        "went from {} distinct values ({}) to {} ({})",
         grouped(old),
         percent(old_share),
         grouped(new),

@@ -55,7 +55,7 @@ fn mean_moved(pair: &Pair<'_>, movement: &Movement) -> Option<Change> {
     if (new - old).abs() <= noise || relative_move(old, new) <= MEAN_STEP {
         return None;
     }
-    let predicate = format!("mean moved from {} to {}", brief(old), brief(new));
+    let predicate = format!("moved its mean from {} to {}", brief(old), brief(new));
     Some(Change::of_column(ChangeKind::MinorStatChange, pair.name(), predicate).with(evidence(pair, movement)))
 }
 

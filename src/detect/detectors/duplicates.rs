@@ -14,10 +14,13 @@ pub(super) fn loaded_twice(context: &Context<'_>) -> Vec<Change> {
     let are_many = |rows: u64| rows >= MIN_ODD_ROWS && rows as f64 >= (usual_share + STRAY_SHARE) * added as f64;
     let repeated_keys = new_repeats.saturating_sub(old_repeats).min(added);
 
+    // Rows are compared in the columns that both versions have, and a new one may tell them apart.
     let (rows, what) = if alignment.old_rows() == 0 {
         return Vec::new();
-    } else if are_many(alignment.added_copies) {
+    } else if are_many(alignment.added_copies) && context.pairing.added.is_empty() {
         (alignment.added_copies, "are copies of other rows".to_owned())
+    } else if alignment.is_batch_doubled && context.pairing.added.is_empty() {
+        (added / 2, "are copies of the others".to_owned())
     } else if are_many(repeated_keys) && !alignment.key.is_empty() {
         (repeated_keys, format!("repeat the key {} of another row", some_quoted(&alignment.key)))
     } else {

@@ -2,7 +2,7 @@
 
 use crate::detect::Context;
 use crate::detect::signals::moved_as_a_window;
-use crate::model::thresholds::{LOSS_SIGNIFICANCE, MIN_LOST_ROWS, MIN_LOST_SHARE};
+use crate::model::thresholds::{LOSS_SIGNIFICANCE, MIN_LOST_ROWS, MIN_LOST_SHARE, MIN_ROWS_PER_SERIES};
 use crate::model::{Alignment, Change, ChangeKind, Evidence, Periods, UpdateKind};
 use crate::text::{counted, percent, some_quoted};
 
@@ -33,10 +33,11 @@ pub(super) fn lost(context: &Context<'_>) -> Vec<Change> {
 fn lost_periods(alignment: &Alignment, periods: &Periods) -> Option<Change> {
     // A time that is only an attribute, such as a date of founding, loses a value whenever its few rows go.
     let fewest_rows = if alignment.runs_in_time() { 0.0 } else { MIN_LOST_SHARE * alignment.old_rows() as f64 };
-    let gap = periods
-        .gap
-        .as_ref()
-        .filter(|gap| gap.rows >= MIN_LOST_ROWS && gap.rows as f64 >= fewest_rows && gap.p_value < LOSS_SIGNIFICANCE);
+    let is_one_series = alignment.key == [periods.column.as_str()];
+    let gap = periods.gap.as_ref().filter(|gap| {
+        let is_long = gap.rows >= MIN_LOST_ROWS || (is_one_series && gap.rows >= MIN_ROWS_PER_SERIES as u64);
+        is_long && gap.rows as f64 >= fewest_rows && gap.p_value < LOSS_SIGNIFICANCE
+    });
     // Periods that went as others were filled were dated anew.
     let scattered = periods.lost.as_ref().filter(|lost| {
         let is_many =

@@ -28,7 +28,7 @@ pub(super) fn misjoined(context: &Context<'_>, column: &Column<'_>) -> Option<Ch
         true
     } else {
         // A few labels come back in any fresh reading too, so only their moving alone tells.
-        is_shuffled && context.kind != UpdateKind::Snapshot && most_others_stayed(context)
+        is_shuffled && context.kind != UpdateKind::Snapshot && most_others_stayed(context, pair.name())
     };
     if !is_misjoined {
         return None;
@@ -43,20 +43,24 @@ pub(super) fn misjoined(context: &Context<'_>, column: &Column<'_>) -> Option<Ch
     Some(Change::of_column(ChangeKind::ValuesMisjoined, pair.name(), predicate).with(Evidence::Revised { rows, share }))
 }
 
-/// Two samples on the same dates or row numbers agree in their key alone.
-fn most_others_stayed(context: &Context<'_>) -> bool {
+/// Whether the other columns stayed with their rows. Two samples on the same dates or row numbers agree in their key alone.
+fn most_others_stayed(context: &Context<'_>, suspect: &str) -> bool {
     let key = context.alignment.map_or(&[][..], |alignment| &alignment.key);
     let (mut moved, mut stayed) = (0, 0);
     for column in &context.columns {
         if column.aligned.is_some()
+            && column.pair.name() != suspect
             && column.pair.old.distinct > Some(1)
             && !key.iter().any(|name| name == column.pair.name())
         {
-            moved += usize::from(column.kept_signals.has_moved);
-            stayed += usize::from(!column.kept_signals.has_moved);
+            if column.kept_signals.has_moved && !column.kept_signals.has_drifted {
+                moved += 1;
+            } else {
+                stayed += 1;
+            }
         }
     }
-    stayed > 0 && stayed + 1 >= moved
+    stayed > 0 && stayed >= moved
 }
 
 /// A fresh reading from the same distribution falls short of the old values by a known share. Values that were only

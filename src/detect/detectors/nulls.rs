@@ -21,13 +21,15 @@ pub(super) fn changed(context: &Context<'_>, column: &Column<'_>) -> Option<Chan
     if !(share_moved || first_came_or_last_went || emptied_or_filled) {
         return None;
     }
-    let (kind, verb) = if new > old { (ChangeKind::NullsIntroduced, "rose") } else { (ChangeKind::NullsFixed, "fell") };
+    let kind = if new > old { ChangeKind::NullsIntroduced } else { ChangeKind::NullsFixed };
     let predicate = if before == 0 {
         format!("had no nulls, and now has {} ({})", grouped(after), percent(new))
     } else if after == 0 {
         format!("had {} ({}), and now has none", counted(before, "null"), percent(old))
     } else {
-        format!("nulls {verb} from {} to {} ({} to {})", percent(old), percent(new), grouped(before), grouped(after))
+        let part = |nulls: u64, side: &ColumnProfile| format!("{} of {}", grouped(nulls), grouped(side.rows));
+        let (before, after) = (part(before, pair.old), part(after, pair.new));
+        format!("went from {} null ({before}) to {} ({after})", percent(old), percent(new))
     };
     let change = Change::of_column(kind, pair.name(), predicate).with(Evidence::NullShare { old, new });
     Some(Change { within_chance: new > old && is_within_chance(context, column, [old, new]), ..change })
@@ -56,8 +58,7 @@ fn is_within_chance(context: &Context<'_>, column: &Column<'_>, [old, new]: [f64
     let are_few = (new - old) * new_rows < MIN_SAMPLE as f64 && new - old < TURNOVER_DEVIATIONS * deviation;
     let rows_differ = match values_lost(context, column) {
         Some(lost) => lost == 0,
-        // A stored profile does not show that the rows are others.
-        None => !context.old.is_stored && !context.new.is_stored && !context.new.detail.schema_only,
+        None => context.rows_arrived(),
     };
     holds_remarks(context, column) || (are_few && rows_differ)
 }

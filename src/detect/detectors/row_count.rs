@@ -10,21 +10,20 @@ pub(super) fn changed(context: &Context<'_>) -> Vec<Change> {
     if old == new {
         return Vec::new();
     }
-    let (kind, verb) =
-        if new > old { (ChangeKind::RowCountIncreased, "added") } else { (ChangeKind::RowCountDecreased, "lost") };
-    let rows = counted(old.abs_diff(new), "row");
+    let (kind, noun) = if new > old {
+        (ChangeKind::RowCountIncreased, "more row")
+    } else {
+        (ChangeKind::RowCountDecreased, "fewer row")
+    };
+    let rows = counted(old.abs_diff(new), noun);
     let share = percent(relative_move(old as f64, new as f64));
-    let description = format!("{rows} {verb} ({share}): from {} to {}", grouped(old), grouped(new));
+    let description = format!("{rows} ({share}): from {} to {}", grouped(old), grouped(new));
     let change = Change::of_dataset(kind, description).with(Evidence::RowCount { old, new });
     vec![Change { within_chance: new < old && is_within_chance(context), ..change }]
 }
 
 fn is_within_chance(context: &Context<'_>) -> bool {
     let (old_rows, new_rows) = (context.old.rows, context.new.rows);
-    let has_arrivals = match context.alignment {
-        Some(alignment) => alignment.counts.added > 0,
-        // Rows may also fail to align because most are gone, so a new value must show that some came.
-        None => context.pairing.pairs.iter().any(|pair| pair.has_new_values()),
-    };
-    Turnover { old_rows, new_rows, lost: old_rows - new_rows, has_arrivals }.is_within_chance()
+    let turnover = Turnover { old_rows, new_rows, lost: old_rows - new_rows, has_arrivals: context.rows_arrived() };
+    turnover.is_within_chance() && !context.key_repeats()
 }

@@ -31,7 +31,7 @@ pub(super) fn replaced(context: &Context<'_>) -> Vec<Change> {
     let turnover =
         Turnover { old_rows: rows.old_rows, new_rows: rows.new_rows, lost: removed, has_arrivals: added > 0 };
     let change = Change::of_dataset(ChangeKind::RowsReplaced, description).with(evidence);
-    vec![Change { within_chance: removed > 0 && turnover.is_within_chance(), ..change }]
+    vec![Change { within_chance: removed > 0 && turnover.is_within_chance() && !context.key_repeats(), ..change }]
 }
 
 pub(super) fn modified(context: &Context<'_>) -> Vec<Change> {

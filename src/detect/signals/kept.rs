@@ -2,7 +2,8 @@
 
 use super::rounding::last_place;
 use crate::model::thresholds::{
-    AGREEING_SHARE, MIN_DISTINCT_FOR_RENAME, MIN_MATCHED_ROWS, MIN_VALUES_FOR_EXACT_FACTOR, MOVED_SHARE,
+    AGREEING_SHARE, MAX_MISJOINED_ASSOCIATION, MIN_DISTINCT_FOR_RENAME, MIN_MATCHED_ROWS, MIN_VALUES_FOR_EXACT_FACTOR,
+    MOVED_SHARE,
 };
 use crate::model::value::Family;
 use crate::model::{AlignedColumn, Pair, is_identifier, is_named_like_an_id};
@@ -20,6 +21,8 @@ pub(in crate::detect) struct KeptSignals {
     pub is_measure: bool,
     /// Many of its kept rows differ.
     pub has_moved: bool,
+    /// They moved from where they were, and were not drawn anew.
+    pub has_drifted: bool,
     /// The factor that takes nearly every kept value to its new one.
     pub factor: Option<f64>,
 }
@@ -35,6 +38,7 @@ impl KeptSignals {
         signals.is_measure = pair.new.family() == Family::Number && !is_name && pair.new.distinct > Some(1);
         if tally.mismatches > 0 {
             signals.has_moved = kept.changed_share() >= MOVED_SHARE;
+            signals.has_drifted = signals.has_moved && kept.association >= MAX_MISJOINED_ASSOCIATION;
             match pair.new.family() {
                 Family::Time => signals.is_clock = is_clock(pair, &kept.moves),
                 Family::Number => signals.factor = common_factor(&kept.moves),

@@ -35,6 +35,9 @@ fn measures_moved_together<'a>(columns: impl Iterator<Item = &'a KeptSignals> + 
     let was_taken_again = columns.clone().any(|column| column.is_stamp || (column.is_clock && column.has_moved));
     let measures = columns.filter(|column| column.is_measure);
     // A factor is a calculation, not a new reading.
-    let moved = measures.clone().filter(|column| column.has_moved && column.factor.is_none()).count();
-    if was_taken_again { moved > 0 } else { moved >= 2 && moved * 2 >= measures.count() }
+    let moved = measures.clone().filter(|column| column.has_moved && column.factor.is_none());
+    let count = moved.clone().count();
+    // Values with no tie to their rows' old ones may as well be a second sample under the same row numbers.
+    let moved_together = count >= 2 && count * 2 >= measures.count() && moved.clone().any(|column| column.has_drifted);
+    moved_together || (was_taken_again && count > 0)
 }

@@ -130,7 +130,7 @@ impl Aligner<'_, '_> {
         let alignment = summary::summarise(evidence, repeats, &sample, &pairs, &key, &roles(&pairs, &sample.old));
         let kept = alignment.counts.kept;
         let is_found_again = kept as f64 >= MIN_FOUND_SHARE * (kept + alignment.lost_rows()) as f64;
-        Ok((if is_found_again || self.is_declared { Some(alignment) } else { None }, rows))
+        Ok((if is_found_again || self.is_declared || self.row_counts()[1] == 0 { Some(alignment) } else { None }, rows))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Whether paired rows have more in common, in one column, than any two rows have.
 //!
-//! It is a sign test. Each new value is held against its own row's old value and against another row's.
-//! That needs no model of the data, and works for labels as for numbers.
+//! It is a sign test on each pair and the next. Two numbers should stand in the order of their old ones, as in
+//! Kendall's tau, and a label should be its own row's old label rather than the other's. That needs no model of the data.
 
 use crate::execution::rows::{Datum, SampleColumn};
 
@@ -10,7 +10,7 @@ const MOST_PAIRS: usize = 2000;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Association {
-    /// The pairs in which the own row was nearer, and those in which the other was.
+    /// The pairs that speak for it, and those that speak against it.
     wins: u64,
     losses: u64,
 }
@@ -20,11 +20,10 @@ impl Association {
     pub fn of(old: &SampleColumn, new: &SampleColumn, pairs: &[(usize, usize)]) -> Self {
         let pairs = &pairs[..pairs.len().min(MOST_PAIRS)];
         let mut association = Self::default();
-        for (&(own_row, new_row), &(other_row, _)) in pairs.iter().zip(pairs.iter().cycle().skip(1)) {
-            let own = distance(old.values[own_row], new.values[new_row]);
-            let other = distance(old.values[other_row], new.values[new_row]);
-            association.wins += u64::from(own < other);
-            association.losses += u64::from(other < own);
+        for (own, other) in pairs.iter().zip(pairs.iter().cycle().skip(1)) {
+            let vote = vote([old.values[own.0], new.values[own.1]], [old.values[other.0], new.values[other.1]]);
+            association.wins += u64::from(vote > 0.0);
+            association.losses += u64::from(vote < 0.0);
         }
         association
     }
@@ -45,14 +44,13 @@ impl Association {
     }
 }
 
-fn distance(a: Datum, b: Datum) -> f64 {
-    let gap = (a.number - b.number).abs();
-    if a.hash == b.hash {
-        0.0
-    } else if gap.is_nan() {
-        f64::INFINITY
+/// Positive if it speaks for an association, negative if against, and 0 for a tie.
+fn vote([own_old, own_new]: [Datum; 2], [other_old, other_new]: [Datum; 2]) -> f64 {
+    let concordance = (own_old.number - other_old.number) * (own_new.number - other_new.number);
+    if concordance.is_nan() {
+        f64::from(own_new.hash == own_old.hash) - f64::from(own_new.hash == other_old.hash)
     } else {
-        gap
+        concordance
     }
 }
 

@@ -66,6 +66,7 @@ impl<'a> Calendar<'a> {
         };
         if self.timeline.runs_on(self.sample) {
             summary.added = self.span(self.periods.iter().filter(|period| period.added > 0));
+            summary.has_backfill = self.timeline.later.len() < self.sample.added.len();
         }
         let inner = self.between_kept();
         summary.filled_periods = inner.iter().filter(|period| period.kept + period.removed == 0).count() as u64;

@@ -1,6 +1,6 @@
 //! Puts an `Alignment` together from a row comparison and its sample.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::added::{self, AddedBatch};
@@ -9,6 +9,7 @@ use super::periods::Calendar;
 use super::role::Role;
 use super::timeline::Timeline;
 use crate::execution::rows::AlignedSample;
+use crate::model::thresholds::MIN_DOUBLED_ROWS;
 use crate::model::value::Family;
 use crate::model::{AlignedColumn, Alignment, Pair, Periods, RowCounts, RowEvidence};
 
@@ -52,6 +53,7 @@ pub(super) fn summarise(
         },
         repeats,
         added_copies: copies.map_or(new_repeats.saturating_sub(old_repeats), |copies| copies.added).min(rows.added),
+        is_batch_doubled: is_batch_doubled(sample),
         verified_share: 1.0,
         periods,
         columns,
@@ -78,6 +80,22 @@ fn choose_timeline(
         let gap_rows = periods.gap.as_ref().map_or(0, |gap| gap.rows);
         (timeline.is_in_key, periods.added.is_some(), periods.dropped.is_some(), gap_rows, periods.old_periods)
     })
+}
+
+/// This holds even where rows repeat by nature. Added rows are drawn by their content, so copies are drawn together.
+fn is_batch_doubled(sample: &AlignedSample) -> bool {
+    let all: Vec<usize> = (0..sample.new.columns.len()).collect();
+    let mut counts = HashMap::<u64, u64>::new();
+    for row in &sample.added {
+        *counts.entry(sample.new.hash_row(&all, *row)).or_default() += 1;
+    }
+    let mut old_counts = HashMap::<u64, u64>::new();
+    for hash in sample.old.hash_rows(&all) {
+        *old_counts.entry(hash).or_default() += 1;
+    }
+    let are_even = |counts: &HashMap<u64, u64>| counts.values().all(|count| count % 2 == 0);
+    // Some tables have every row twice, once for each party. Only the whole old version can rule that out.
+    counts.len() >= MIN_DOUBLED_ROWS && are_even(&counts) && sample.old_rate.is_complete() && !are_even(&old_counts)
 }
 
 /// The rows that came or went and are exact copies of others.

@@ -29,6 +29,7 @@ impl<'a> Timeline<'a> {
         Periods {
             column: self.new.column.clone(),
             added: self.added(),
+            has_backfill: self.overlaps.iter().any(|overlap| overlap.last < self.old.last() && overlap.added() > 0),
             dropped: self.dropped(),
             gap: losses.longest_gap(self.counts.removed),
             lost: losses.lost_periods(),

@@ -12,11 +12,11 @@ pub(crate) const MIN_FOUND_SHARE: f64 = 0.5;
 pub(crate) const CONVINCING_AGREEMENT: f64 = 0.9;
 /// Keys that come this near to the best agreement are as good, and the most natural of them is taken.
 pub(crate) const SAME_AGREEMENT: f64 = 0.98;
-/// Under a real key, a value is nearer to its own row's old one than to another's three times in four.
+/// Under a real key, two rows keep their order of size, or their labels, three times in four.
 pub(crate) const MIN_ASSOCIATION: f64 = 0.5;
 /// The chance that a row counter passes for a key.
 pub(crate) const KEY_SIGNIFICANCE: f64 = 0.001;
-/// Fewer pairs than this cannot reach that significance.
+/// Fewer pairs than this seldom reach that significance, so names or equal values must do.
 pub(crate) const MIN_ROWS_TO_TEST_A_KEY: usize = 20;
 /// Rows that repeat more than this allows are found again in any sample of their population.
 pub(crate) const MIN_DISTINCT_ROW_SHARE: f64 = 0.8;
@@ -69,6 +69,8 @@ pub(crate) const BAD_BATCH_SHARE: f64 = 0.5;
 pub(crate) const CLEAR_OF_HISTORY: f64 = 0.4;
 /// Sentinels, respellings and copies have no innocent cause, so this share of a batch is enough.
 pub(crate) const STRAY_SHARE: f64 = 0.2;
+/// That this many different rows all come an even number of times has a chance of under 1 in 30,000.
+pub(crate) const MIN_DOUBLED_ROWS: usize = 15;
 /// A common value, or a new label, is a fault only where nearly every added row has one.
 pub(crate) const WHOLE_BATCH_SHARE: f64 = 0.9;
 /// A number is far out from this many times the greatest old one.

@@ -3,6 +3,7 @@
 use crate::detect::signals::Digits;
 use crate::model::Grid;
 use crate::model::thresholds::{CLEAR_OF_ROUNDING, MAX_FACTOR_SPREAD, MIN_FACTOR_CHANGE, MIN_MOVED_SHARE};
+use crate::text::grouped;
 
 /// Single precision's rounding, which a conversion may have passed through.
 const ARITHMETIC_ERROR: f64 = 3e-7;
@@ -91,8 +92,12 @@ pub(super) fn describe(factor: f64, hedge: &str) -> String {
     if factor == -1.0 {
         "changed sign".into()
     } else if divisor > 1.0 && (divisor * factor - 1.0).abs() < 1e-6 {
-        format!("was divided by {hedge}{divisor}")
+        format!("was divided by {hedge}{}", spell(divisor))
     } else {
-        format!("was multiplied by {hedge}{factor}")
+        format!("was multiplied by {hedge}{}", spell(factor))
     }
+}
+
+fn spell(factor: f64) -> String {
+    if factor.fract() == 0.0 && (1e4..1e18).contains(&factor) { grouped(factor as u64) } else { factor.to_string() }
 }

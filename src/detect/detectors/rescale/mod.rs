@@ -32,7 +32,10 @@ pub(super) fn rescaled(context: &Context<'_>, column: &Column<'_>) -> Option<Cha
         if pair.new.family() != Family::Number {
             return None;
         }
-        return Some(describe(pair, &factor_by_rank(pair)?));
+        return Some(describe(pair, &factor_by_rank(pair).or_else(|| factor_by_kept_rows(column))?));
+    }
+    if column.kept_signals.is_clock {
+        return None;
     }
     let movement = column.signals.movement.as_ref()?;
     let rescaling = if pair.new.family() == Family::Time {
@@ -93,8 +96,7 @@ fn zone_by_rank(context: &Context<'_>, pair: &Pair<'_>) -> Option<Rescaling> {
 fn zone_by_kept_rows(column: &Column<'_>) -> Option<Rescaling> {
     let moves = &column.revised()?.moves;
     let distinct = column.pair.new.distinct? as usize;
-    if (moves.len() as u64) < MIN_MATCHED_ROWS || distinct < MIN_VALUES_FOR_EXACT_FACTOR || column.kept_signals.is_clock
-    {
+    if (moves.len() as u64) < MIN_MATCHED_ROWS || distinct < MIN_VALUES_FOR_EXACT_FACTOR {
         return None;
     }
     zone::fit(moves, moves.len()).map(Rescaling::Zone)

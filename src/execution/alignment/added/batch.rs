@@ -14,7 +14,7 @@ pub(in crate::execution::alignment) struct AddedBatch<'a> {
     pub roles: &'a [Role],
     /// Set if the added rows follow the old ones in time.
     pub timeline: Option<&'a Timeline>,
-    /// False for a backfill or for new series, of which the recent past says nothing.
+    /// False for a panel's backfill or its new series, of which the recent past says nothing.
     pub is_comparable: bool,
     /// The added rows that are judged, and all the old rows. With a timeline, both are in the order of their periods.
     pub rows: Vec<usize>,
@@ -44,7 +44,7 @@ impl<'a> AddedBatch<'a> {
             batch.rows = later;
             batch.timeline = Some(timeline);
         } else {
-            batch.is_comparable = !timeline.is_in_key;
+            batch.is_comparable = timeline.series.as_ref().is_none_or(|series| series.old_count == 1);
         }
         batch
     }

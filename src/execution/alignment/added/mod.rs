@@ -34,7 +34,7 @@ pub(super) fn summarise(batch: &AddedBatch<'_>, column: usize) -> AddedValues {
         added.unknown_labels = values.unknown_labels();
         added.odd_shapes = values.odd_shapes();
     }
-    if family == Family::Number && role != Role::Id && !batch.key.contains(&column) {
+    if family == Family::Number && role != Role::Id && (role == Role::Measure || !batch.key.contains(&column)) {
         added.step = step::find(batch, column);
         added.far_out = values.far_out();
     }

@@ -6,7 +6,7 @@ use super::AddedBatch;
 use crate::execution::alignment::statistics::{commonest, count_values};
 use crate::execution::profiler::Shape;
 use crate::execution::rows::{Datum, SampleColumn};
-use crate::model::thresholds::{FAR_OUT_FACTOR, LARGE_LOT, MIN_ODD_ROWS, RARE_SHARE};
+use crate::model::thresholds::{FAR_OUT_FACTOR, LARGE_LOT, MIN_ODD_ROWS, RARE_SHARE, WHOLE_BATCH_SHARE};
 use crate::model::value::Family;
 use crate::model::{
     Mode, ModeKind, Rate, Unknown, fold_label, is_placeholder_number, is_placeholder_text, is_placeholder_time,
@@ -221,7 +221,12 @@ impl<'a> ColumnRates<'a> {
             return None;
         }
         let rate = self.rate(|column, value| column.text(value).is_some_and(is_odd));
-        let usual_shape = old_shapes.iter().map(|(shape, count)| (*count, shape.pattern())).max()?.1;
+        let (usual_count, usual_shape) = old_shapes.iter().map(|(shape, count)| (*count, shape.pattern())).max()?;
+        // Where entries have many shapes, a new lot may well bring its own.
+        let is_uniform = usual_count as f64 >= WHOLE_BATCH_SHARE * old_shapes.values().sum::<u64>() as f64;
+        if self.batch.timeline.is_none() && !is_uniform && self.batch.rows.len() < LARGE_LOT {
+            return None;
+        }
         let odd = self.unknown(rate, &hashes, |_| Some(usual_shape.clone()))?;
         Some(Unknown { new: shape(&odd.new).pattern(), ..odd })
     }

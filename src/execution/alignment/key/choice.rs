@@ -56,7 +56,7 @@ pub(in crate::execution::alignment) fn infer(survey: &Survey, roles: &[Role], is
     if roles.is_empty() {
         return None;
     }
-    if survey.old.rows == 0 {
+    if survey.old.rows == 0 || survey.new.rows == 0 {
         return Some(Key::WholeRows);
     }
     let search = Search::new(survey, roles);
@@ -68,7 +68,15 @@ pub(in crate::execution::alignment) fn infer(survey: &Survey, roles: &[Role], is
     let aligning = trials.iter().filter(|trial| trial.is_real && trial.found >= MIN_FOUND_SHARE);
     let mut chosen = best(aligning);
     if chosen.is_none() && is_declared {
-        let plausible = trials.iter().filter(|trial| trial.found > 0.0 && (trial.is_real || trial.role < Role::Code));
+        // Among many sets of labels, one pairs a few rows by luck.
+        let is_natural = |trial: &&Trial| match &trial.key {
+            Key::Columns(columns) => {
+                trial.role < Role::Code
+                    && (columns.len() == 1 || columns.iter().any(|column| roles[*column] <= Role::Period))
+            }
+            Key::AllButOne(_) | Key::WholeRows => false,
+        };
+        let plausible = trials.iter().filter(is_natural);
         chosen = best(plausible).or(Some(Key::WholeRows));
     }
     match chosen? {
@@ -96,6 +104,7 @@ struct Search<'a> {
     old_hashes: Vec<u64>,
     new_hashes: Vec<u64>,
     distinct_old_rows: usize,
+    distinct_new_rows: usize,
 }
 
 fn count_distinct(hashes: &[u64]) -> usize {
@@ -110,7 +119,7 @@ impl<'a> Search<'a> {
             let values = &old.columns[*column].values;
             old.rows == 1 || values.iter().any(|value| value.hash != values[0].hash)
         };
-        let old_hashes = old.hash_rows(&all);
+        let (old_hashes, new_hashes) = (old.hash_rows(&all), new.hash_rows(&all));
         Self {
             old,
             new,
@@ -118,8 +127,9 @@ impl<'a> Search<'a> {
             roles,
             varying: all.iter().copied().filter(varies).collect(),
             distinct_old_rows: count_distinct(&old_hashes),
+            distinct_new_rows: count_distinct(&new_hashes),
             old_hashes,
-            new_hashes: new.hash_rows(&all),
+            new_hashes,
         }
     }
 
@@ -135,8 +145,16 @@ impl<'a> Search<'a> {
         let UniqueKey { columns, has_repeats } = key;
         let pairs = self.pair_on(&columns);
         let role = columns.iter().map(|column| self.roles[*column]).max().unwrap_or(Role::Measure);
-        let is_real = self.share_something_else(&columns, role, &pairs);
-        self.trial(Key::Columns(columns), role, has_repeats, &pairs, is_real)
+        // Numbers that repeat in the new version were unique by luck. A repeated id or name is a fault, and is left to show.
+        let repeats_in_new = !self.is_unique_in_new(&columns);
+        let was_luck = role >= Role::Code && repeats_in_new;
+        let is_real = !was_luck && self.share_something_else(&columns, role, &pairs);
+        self.trial(Key::Columns(columns), role, has_repeats || repeats_in_new, &pairs, is_real)
+    }
+
+    /// Copies of one row do not count against it.
+    fn is_unique_in_new(&self, key: &[usize]) -> bool {
+        count_distinct(&self.new.hash_rows(key)) == self.distinct_new_rows
     }
 
     fn pair_on(&self, key: &[usize]) -> Vec<(usize, usize)> {
@@ -171,8 +189,9 @@ impl<'a> Search<'a> {
         }
         // Names do not coincide by chance, as small numbers do.
         let is_named = key.iter().any(|column| self.old.columns[*column].texts().next().is_some());
-        if pairs.len() < MIN_ROWS_TO_TEST_A_KEY {
-            return is_named || others.iter().any(|column| self.equal_share(*column, pairs) >= 0.5);
+        let mostly_agrees = |column: &usize| self.equal_share(*column, pairs) >= MIN_FOUND_SHARE;
+        if pairs.len() < MIN_ROWS_TO_TEST_A_KEY && (is_named || others.iter().any(mostly_agrees)) {
+            return true;
         }
         others.iter().any(|column| {
             let association = Association::of(&self.old.columns[*column], &self.new.columns[*column], pairs);
@@ -238,20 +257,21 @@ impl<'a> Search<'a> {
     /// A key can be unique in the old version by luck, as a region is while there is one day. Then a
     /// period or label that tells the new rows apart belongs to it. A repeated id is a fault, and is left to show.
     fn widen(&self, mut key: Vec<usize>) -> Vec<usize> {
-        let distinct_new_rows = count_distinct(&self.new_hashes);
-        let is_unique = |key: &[usize]| count_distinct(&self.new.hash_rows(key)) == distinct_new_rows;
-        if key.len() as u32 >= MAX_KEY_COLUMNS || is_unique(&key) {
+        if key.len() as u32 >= MAX_KEY_COLUMNS || self.is_unique_in_new(&key) {
             return key;
         }
         let has_an_id = key.iter().any(|column| self.roles[*column] == Role::Id);
         let found = self.pair_on(&key).len() as f64;
         let mut columns: Vec<usize> =
             (0..self.roles.len()).filter(|column| self.roles[*column] <= Role::Label).collect();
-        columns.retain(|column| !key.contains(column) && !(has_an_id && self.varying.contains(column)));
+        columns.retain(|column| !key.contains(column));
+        if has_an_id {
+            columns.retain(|column| !self.varying.contains(column));
+        }
         columns.sort_by_key(|column| self.roles[*column]);
         let completes = |column: &usize| {
             let wider = [&key[..], &[*column]].concat();
-            is_unique(&wider) && self.pair_on(&wider).len() as f64 >= found * SAME_AGREEMENT
+            self.is_unique_in_new(&wider) && self.pair_on(&wider).len() as f64 >= found * SAME_AGREEMENT
         };
         if let Some(column) = columns.into_iter().find(completes) {
             key.push(column);
