@@ -1,20 +1,12 @@
-//! Measures how often two samples of one population are called major, and how often real changes
-//! are: `cargo run --release --example calibrate [TRIALS [SEED]]`.
+//! Pairs of independent samples, whose rows do not align.
 
-use std::error::Error;
 use std::fmt::Write;
 
-use datasemver::{Options, Severity, analyze};
 use fastrand::Rng;
-use rayon::prelude::*;
+
+use crate::trials::{Failure, Trials, normal};
 
 type Column = fn(&mut Rng) -> String;
-type Failure = Box<dyn Error + Send + Sync>;
-
-/// A standard normal value, by the Box-Muller transform.
-fn normal(random: &mut Rng) -> f64 {
-    (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos()
-}
 
 fn day(first: i64, random: &mut Rng) -> String {
     (jiff::civil::date(2024, 1, 1) + jiff::Span::new().days(first + random.i64(0..365))).to_string()
@@ -37,31 +29,16 @@ fn table(columns: &[Column], rows: usize, random: &mut Rng) -> Result<String, Fa
     Ok(text + "\n")
 }
 
-/// In how many of the trials the bump is major.
-fn majors(sides: [&[Column]; 2], rows: usize, trials: u64, seeds: &mut Rng) -> Result<usize, Failure> {
-    let folder = tempfile::tempdir()?;
-    let options = Options::default();
-    let trial = |seed: u64| {
-        let mut random = Rng::with_seed(seed);
-        let paths = ["old", "new"].map(|side| folder.path().join(format!("{side}-{seed}.csv")));
-        for (path, columns) in paths.iter().zip(sides) {
-            std::fs::write(path, table(columns, rows, &mut random)?)?;
-        }
-        let bump = analyze(&paths[0], &paths[1], &options)?.bump();
-        paths.iter().try_for_each(std::fs::remove_file)?;
-        Ok(usize::from(bump == Some(Severity::Major)))
-    };
-    (0..trials).map(|_| seeds.u64(..)).collect::<Vec<_>>().into_par_iter().map(trial).sum()
+fn majors(sides: [&[Column]; 2], rows: usize, trials: &mut Trials) -> Result<usize, Failure> {
+    trials.count_majors(|random| Ok([table(sides[0], rows, random)?, table(sides[1], rows, random)?]))
 }
 
-fn main() -> Result<(), Failure> {
-    let argument = |place, usual| std::env::args().nth(place).map_or(Ok(usual), |text| text.parse());
-    let trials = argument(1, 1000)?;
-    let mut seeds = Rng::with_seed(argument(2, 1)?);
+pub fn print_tables(trials: &mut Trials) -> Result<(), Failure> {
+    let count = trials.count;
     let mixed = |width: usize| MIXED.into_iter().cycle().take(width).collect::<Vec<_>>();
 
     println!(
-        "| False majors in {trials} | 20 rows | 100 rows | 500 rows | 2,000 rows |\n| --- | --- | --- | --- | --- |"
+        "| False majors in {count} | 20 rows | 100 rows | 500 rows | 2,000 rows |\n| --- | --- | --- | --- | --- |"
     );
     let populations = [
         ("1 continuous column", vec![CONTINUOUS]),
@@ -73,12 +50,12 @@ fn main() -> Result<(), Failure> {
         ("200 mixed columns", mixed(200)),
     ];
     for (name, columns) in populations {
-        let counts = [20, 100, 500, 2000]
-            .map(|rows| majors([&columns, &columns], rows, trials, &mut seeds).map(|count| count.to_string()));
+        let counts =
+            [20, 100, 500, 2000].map(|rows| majors([&columns, &columns], rows, trials).map(|count| count.to_string()));
         println!("| {name} | {} |", counts.into_iter().collect::<Result<Vec<_>, _>>()?.join(" | "));
     }
 
-    println!("\n| Change in 1 column of 20 | Rows | Called major in {trials} |\n| --- | --- | --- |");
+    println!("\n| Change in 1 column of 20 | Rows | Called major in {count} |\n| --- | --- | --- |");
     let changes: [(&str, usize, Column, Column); 5] = [
         ("Spread grown fortyfold, same mean", 500, CONTINUOUS, |random| {
             format!("{:.4}", 50.0 + 400.0 * normal(random))
@@ -94,7 +71,7 @@ fn main() -> Result<(), Failure> {
     ];
     for (name, rows, before, after) in changes {
         let [old, new] = [before, after].map(|column| [mixed(19), vec![column]].concat());
-        println!("| {name} | {rows} | {} |", majors([&old, &new], rows, trials, &mut seeds)?);
+        println!("| {name} | {rows} | {} |", majors([&old, &new], rows, trials)?);
     }
     Ok(())
 }
