@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use datasemver::{ChangeKind, Options, Profile, Severity, analyze, compare, profile};
+use datasemver::{ChangeKind, Options, Profile, Severity, UpdateKind, analyze, compare, profile};
 
 use crate::support::{Folder, assert_same, fixture, keyed, kinds};
 
@@ -36,6 +36,15 @@ const BUMPS: &[(ChangeKind, Option<Severity>)] = &[
     (ChangeKind::RowsReplaced, Some(Severity::Minor)),
     (ChangeKind::RowsCleaned, Some(Severity::Patch)),
     (ChangeKind::LayoutChanged, None),
+    (ChangeKind::AddedRowsDiffer, Some(Severity::Major)),
+    (ChangeKind::RowsDuplicated, Some(Severity::Major)),
+    (ChangeKind::ValuesMisjoined, Some(Severity::Major)),
+    (ChangeKind::LabelsRecoded, Some(Severity::Major)),
+    (ChangeKind::HistoryLost, Some(Severity::Major)),
+    (ChangeKind::SeriesLost, Some(Severity::Major)),
+    (ChangeKind::ColumnEmptied, Some(Severity::Major)),
+    (ChangeKind::WindowMoved, Some(Severity::Minor)),
+    (ChangeKind::PrecisionLost, Some(Severity::Minor)),
 ];
 
 fn pair(kind: ChangeKind) -> [PathBuf; 2] {
@@ -64,7 +73,8 @@ fn each_pair_of_contracts_shows_its_finding() {
 fn each_pair_shows_its_finding() {
     let mut told = String::new();
     for kind in of_data() {
-        let ([old, new], options) = (pair(*kind), keyed(if kind.id().starts_with("rows_") { &["id"] } else { &[] }));
+        let needs_a_key = matches!(kind, ChangeKind::RowsModified | ChangeKind::RowsReplaced | ChangeKind::RowsCleaned);
+        let ([old, new], options) = (pair(*kind), keyed(if needs_a_key { &["id"] } else { &[] }));
         let report = analyze(old, new, &options).unwrap();
         let finding = report
             .findings()
@@ -86,8 +96,9 @@ fn no_file_differs_from_itself() {
 }
 
 #[test]
-fn stored_profiles_give_the_findings_of_their_data() {
-    let options = Options::default();
+fn stored_profiles_give_the_findings_of_their_data_as_two_samples() {
+    let mut options = Options::default();
+    options.update = Some(UpdateKind::Sample);
     // The cell that retypes a column is a raw value, which a profile does not keep.
     for kind in of_data().filter(|kind| **kind != ChangeKind::TypeChangedIncompatible) {
         let [old, new] = pair(*kind);

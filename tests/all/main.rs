@@ -25,6 +25,7 @@ mod telling;
 mod terminal;
 #[cfg(unix)]
 mod update;
+mod updates;
 mod verdicts;
 #[cfg_attr(windows, expect(dead_code))]
 mod web;
