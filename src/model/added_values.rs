@@ -19,6 +19,11 @@ pub(crate) struct AddedValues {
     pub far_out: Option<Rate>,
     /// The greatest lasting move in the size of the numbers.
     pub step: Option<Step>,
+    /// The greatest lasting move in their level, as a multiple of the greatest earlier one. Unlike `step`, it sees
+    /// an offset or a change of sign. It is 0 where no value is negative, or there is too little history.
+    pub jump_over_earlier: f64,
+    /// The most by which an old label's share of the added rows passes its share of any earlier stretch.
+    pub label_rise: f64,
 }
 
 /// How often something occurs in the added rows, and how often it did before.

@@ -406,3 +406,51 @@ fn a_key_that_was_removed_is_a_finding_and_one_that_never_was_is_a_mistake() {
     folder.write("new.csv", sales(2).without("order_id").csv());
     folder.run("diff old.csv new.csv -k order").refused("there is no column 'order'");
 }
+
+#[test]
+fn a_snapshot_excuses_no_placeholder_cap_constant_or_calculation() {
+    let (old, new) = (readings(0.0), readings(0.5));
+    let number = |cell: &str| cell.parse::<f64>().unwrap();
+    for broken in [
+        new.edit("air", 170, |_| "-9999".into()),
+        new.edit("air", 0, |_| "19.99".into()),
+        new.edit("air", 0, |cell| number(cell).min(14.0).to_string()),
+        new.scale("air", 0, 2.2),
+        new.scale("air", 0, -1.0),
+    ] {
+        for options in [Options::default(), declared(UpdateKind::Snapshot)] {
+            let report = compare_with(&old, &broken, &options);
+            assert!(majors(&report).iter().any(|(_, column)| *column == "air"), "{report}");
+        }
+    }
+    let kelvin = |cell: &str| format!("{:.2}", number(cell) + 273.15);
+    assert_major(&compare(&old, &old.edit("air", 0, kelvin).edit("water", 0, kelvin)), Kind::DistributionShift, "air");
+}
+
+#[test]
+fn a_long_append_excuses_a_season_but_no_abrupt_turn() {
+    let weather = |days: usize| {
+        let mut random = Rng::with_seed(4);
+        let row = |date: usize| {
+            let air = 8.0 - 12.0 * (date as f64 / 58.1).cos() + 3.0 * random.f64();
+            format!("{},{air:.1},{}", day(date), if random.u8(..10) == 0 { "failed" } else { "ok" })
+        };
+        Table::new("day,air,sensor", (0..days).map(row))
+    };
+    assert_routine(&compare(&weather(400), &weather(620)), UpdateKind::Append, Severity::Minor);
+    let in_fahrenheit =
+        weather(620).edit("air", 400, |cell| format!("{:.1}", cell.parse::<f64>().unwrap() * 1.8 + 32.0));
+    assert_major(&compare(&weather(400), &in_fahrenheit), Kind::DistributionShift, "air");
+    let inverted = weather(620).edit("sensor", 400, |cell| if cell == "ok" { "failed".into() } else { "ok".into() });
+    assert_major(&compare(&weather(400), &inverted), Kind::CategoryBalanceShift, "sensor");
+}
+
+#[test]
+fn a_count_of_seconds_is_a_clock_and_an_overwritten_birthday_is_none() {
+    let mut random = Rng::with_seed(5);
+    let [old, new] =
+        [1_760_000_000, 1_760_003_600].map(|now| sales(10).edit("phone", 0, |_| (now - random.u32(..600)).to_string()));
+    assert_eq!(compare(&old, &new).bump(), Some(Severity::Patch));
+    let born = sales(10).edit("phone", 0, |_| format!("{}-03-04", random.u16(1950..2000)));
+    assert_major(&compare(&born, &born.edit("phone", 0, |_| day(0))), Kind::DistributionShift, "phone");
+}

@@ -3,7 +3,7 @@
 use crate::detect::context::{Column, Context};
 use crate::model::thresholds::{
     AGREEING_SHARE, MANY_ROWS, MAX_MISJOINED_ASSOCIATION, MAX_REUSED_BY_CHANCE, MIN_REUSED_SHARE,
-    MIN_ROWS_TO_TEST_A_KEY,
+    MIN_ROWS_TO_TEST_A_KEY, MIN_SAMPLE,
 };
 use crate::model::value::Family;
 use crate::model::{Change, ChangeKind, Evidence, KeptValues, UpdateKind, is_dense, is_named_like_an_id};
@@ -28,7 +28,10 @@ pub(super) fn misjoined(context: &Context<'_>, column: &Column<'_>) -> Option<Ch
         true
     } else {
         // A few labels come back in any fresh reading too, so only their moving alone tells.
-        is_shuffled && context.kind != UpdateKind::Snapshot && most_others_stayed(context, pair.name())
+        let is_read_again = context.columns.iter().any(|column| column.kept_signals.marks_a_new_reading());
+        let may_be_a_state =
+            context.kind == UpdateKind::Snapshot || (is_read_again && pair.old.distinct < Some(MIN_SAMPLE));
+        is_shuffled && !may_be_a_state && most_others_stayed(context, pair.name())
     };
     if !is_misjoined {
         return None;

@@ -1,9 +1,7 @@
 //! `nulls_introduced`, `nulls_fixed` and `column_emptied`.
 
 use crate::detect::context::{Column, Context};
-use crate::model::thresholds::{
-    EMPTY_SIGNIFICANCE, EPSILON, MANY_ROWS, MIN_SAMPLE, NULL_SHARE_STEP, TURNOVER_DEVIATIONS,
-};
+use crate::model::thresholds::{EMPTY_SIGNIFICANCE, EPSILON, MANY_ROWS, MIN_SAMPLE, NULL_DEVIATIONS, NULL_SHARE_STEP};
 use crate::model::value::{Family, Typing};
 use crate::model::{Change, ChangeKind, ColumnProfile, Evidence, UpdateKind};
 use crate::text::{counted, grouped, percent};
@@ -55,7 +53,7 @@ fn is_within_chance(context: &Context<'_>, column: &Column<'_>, [old, new]: [f64
     let (old_rows, new_rows) = (column.pair.old.rows as f64, column.pair.new.rows as f64);
     let pooled = (old * old_rows + new * new_rows) / (old_rows + new_rows);
     let deviation = (pooled * (1.0 - pooled) * (1.0 / old_rows + 1.0 / new_rows)).sqrt();
-    let are_few = (new - old) * new_rows < MIN_SAMPLE as f64 && new - old < TURNOVER_DEVIATIONS * deviation;
+    let are_few = (new - old) * new_rows < MIN_SAMPLE as f64 && new - old < NULL_DEVIATIONS * deviation;
     let rows_differ = match values_lost(context, column) {
         Some(lost) => lost == 0,
         None => context.rows_arrived(),

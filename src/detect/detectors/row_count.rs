@@ -24,6 +24,11 @@ pub(super) fn changed(context: &Context<'_>) -> Vec<Change> {
 
 fn is_within_chance(context: &Context<'_>) -> bool {
     let (old_rows, new_rows) = (context.old.rows, context.new.rows);
-    let turnover = Turnover { old_rows, new_rows, lost: old_rows - new_rows, has_arrivals: context.rows_arrived() };
-    turnover.is_within_chance() && !context.key_repeats()
+    let came = match context.alignment {
+        Some(alignment) => alignment.counts.added,
+        None if context.rows_arrived() => new_rows,
+        None => 0,
+    };
+    let lost = old_rows - new_rows;
+    Turnover { came, went: came + lost, new_rows }.explains(lost) && !context.key_repeats()
 }

@@ -28,10 +28,9 @@ pub(super) fn replaced(context: &Context<'_>) -> Vec<Change> {
         replaced_share: (added + removed) as f64 / rows.new_rows.max(1) as f64,
         removed_share: if is_keyed { Some(removed_share) } else { None },
     };
-    let turnover =
-        Turnover { old_rows: rows.old_rows, new_rows: rows.new_rows, lost: removed, has_arrivals: added > 0 };
+    let turnover = Turnover { came: added, went: removed, new_rows: rows.new_rows };
     let change = Change::of_dataset(ChangeKind::RowsReplaced, description).with(evidence);
-    vec![Change { within_chance: removed > 0 && turnover.is_within_chance() && !context.key_repeats(), ..change }]
+    vec![Change { within_chance: removed > 0 && turnover.explains(removed) && !context.key_repeats(), ..change }]
 }
 
 pub(super) fn modified(context: &Context<'_>) -> Vec<Change> {

@@ -32,12 +32,13 @@ pub(in crate::detect) fn moved_as_a_window(alignment: &Alignment) -> bool {
 
 /// One measure that moves alone is suspect, unless a stamp or a clock says that it was taken again.
 fn measures_moved_together<'a>(columns: impl Iterator<Item = &'a KeptSignals> + Clone) -> bool {
-    let was_taken_again = columns.clone().any(|column| column.is_stamp || (column.is_clock && column.has_moved));
-    let measures = columns.filter(|column| column.is_measure);
-    // A factor is a calculation, not a new reading.
-    let moved = measures.clone().filter(|column| column.has_moved && column.factor.is_none());
+    let measures = columns.clone().filter(|column| column.is_measure);
+    if columns.clone().any(KeptSignals::marks_a_new_reading) {
+        // An age or a countdown moves by one offset, but no new reading moves by one factor.
+        return measures.clone().any(|column| column.has_moved && column.factor.is_none());
+    }
+    let mut moved = measures.clone().filter(|column| column.has_moved && !column.is_calculated);
     let count = moved.clone().count();
     // Values with no tie to their rows' old ones may as well be a second sample under the same row numbers.
-    let moved_together = count >= 2 && count * 2 >= measures.count() && moved.clone().any(|column| column.has_drifted);
-    moved_together || (was_taken_again && count > 0)
+    count >= 2 && count * 2 >= measures.count() && moved.any(|column| column.has_drifted)
 }

@@ -53,7 +53,7 @@ pub(super) fn summarise(
         },
         repeats,
         added_copies: copies.map_or(new_repeats.saturating_sub(old_repeats), |copies| copies.added).min(rows.added),
-        is_batch_doubled: is_batch_doubled(sample),
+        is_batch_doubled: is_batch_doubled(sample, rows.old_rows, old_repeats),
         verified_share: 1.0,
         periods,
         columns,
@@ -83,7 +83,7 @@ fn choose_timeline(
 }
 
 /// This holds even where rows repeat by nature. Added rows are drawn by their content, so copies are drawn together.
-fn is_batch_doubled(sample: &AlignedSample) -> bool {
+fn is_batch_doubled(sample: &AlignedSample, old_rows: u64, old_repeats: u64) -> bool {
     let all: Vec<usize> = (0..sample.new.columns.len()).collect();
     let mut counts = HashMap::<u64, u64>::new();
     for row in &sample.added {
@@ -94,8 +94,9 @@ fn is_batch_doubled(sample: &AlignedSample) -> bool {
         *old_counts.entry(hash).or_default() += 1;
     }
     let are_even = |counts: &HashMap<u64, u64>| counts.values().all(|count| count % 2 == 0);
-    // Some tables have every row twice, once for each party. Only the whole old version can rule that out.
-    counts.len() >= MIN_DOUBLED_ROWS && are_even(&counts) && sample.old_rate.is_complete() && !are_even(&old_counts)
+    // Some tables have every row twice, once for each party. A sample cannot show that, but the count of repeats can.
+    let has_every_row_twice = !sample.old_rate.is_complete() && old_repeats * 2 == old_rows;
+    counts.len() >= MIN_DOUBLED_ROWS && are_even(&counts) && !are_even(&old_counts) && !has_every_row_twice
 }
 
 /// The rows that came or went and are exact copies of others.

@@ -44,10 +44,10 @@ pub(crate) const LOSS_SIGNIFICANCE: f64 = 0.001;
 
 // Few rows
 
-/// A table of current events has as many rows as chance gives it. Its count may fall by this many deviations.
-pub(crate) const TURNOVER_DEVIATIONS: f64 = 3.0;
-/// The same where rows only went, which a table of events seldom shows.
-pub(crate) const LOSS_DEVIATIONS: f64 = 2.0;
+/// In a table of current events, a row is as likely to come as to go. Below this chance, too many went.
+pub(crate) const TURNOVER_SIGNIFICANCE: f64 = 0.005;
+/// A share of nulls among a few other rows may rise by this many standard deviations.
+pub(crate) const NULL_DEVIATIONS: f64 = 3.0;
 /// This many rows are no longer a few, whatever chance could do.
 pub(crate) const MANY_ROWS: u64 = 30;
 /// Below this chance, a small table's column that has no values left was emptied.
@@ -127,5 +127,11 @@ pub(crate) const MIN_ROUNDING: f64 = 1e-6;
 pub(crate) const LEAP_DISTANCE: f64 = 0.8;
 /// That is suspect if the other measures stayed within this distance.
 pub(crate) const DRIFT_DISTANCE: f64 = 0.3;
+/// Values pile up on one that hardly occurred before if it gains this share of the rows.
+pub(crate) const PILED_SHARE: f64 = 0.1;
+/// The time of a last edit or reading moves on by less than three years. A date of birth that is overwritten moves further.
+pub(crate) const MAX_CLOCK_SECONDS: f64 = 3.0 * 365.0 * 86_400.0;
+/// The estimate of a factor comes from rounded values, so it is off by about this share.
+pub(crate) const FACTOR_ERROR: f64 = 1e-3;
 /// An update explains nothing unless this share of the kept rows was compared, or is proven equal.
 pub(crate) const MIN_VERIFIED_SHARE: f64 = 0.9;

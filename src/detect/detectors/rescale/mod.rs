@@ -10,8 +10,9 @@ use crate::detect::context::{Column, Context};
 use crate::detect::signals::{Movement, Trend, to_digits};
 use crate::detect::significance::Significance;
 use crate::model::thresholds::{
-    AGREEING_SHARE, KS_STEP, LEAP_SPREAD, MIN_MATCHED_ROWS, MIN_UNIT_FACTOR, MIN_VALUES_FOR_EXACT_FACTOR,
-    MIN_VALUES_FOR_ROUNDED_FACTOR, MIN_VALUES_FOR_SIGN_CHANGE, NEGLIGIBLE_KS,
+    AGREEING_SHARE, KS_STEP, LEAP_SPREAD, MIN_ABRUPT_FACTOR, MIN_AGREED_UNIT_FACTOR, MIN_AGREEING_SERIES,
+    MIN_MATCHED_ROWS, MIN_UNIT_FACTOR, MIN_VALUES_FOR_EXACT_FACTOR, MIN_VALUES_FOR_ROUNDED_FACTOR,
+    MIN_VALUES_FOR_SIGN_CHANGE, NEGLIGIBLE_KS,
 };
 use crate::model::value::Family;
 use crate::model::{Change, ChangeKind, Evidence, Grid, Pair};
@@ -43,7 +44,7 @@ pub(super) fn rescaled(context: &Context<'_>, column: &Column<'_>) -> Option<Cha
     } else {
         factor_by_rank(pair)
             .or_else(|| factor_by_kept_rows(column))
-            .or_else(|| leap_of_kept_rows(column))
+            .or_else(|| leap_of_kept_rows(context, column))
             .or_else(|| usual_factor(movement, context.significance).filter(|_| kept_rows_allow_a_factor(column)))
     };
     Some(describe(pair, &rescaling?))
@@ -114,23 +115,39 @@ fn factor_by_kept_rows(column: &Column<'_>) -> Option<Rescaling> {
 }
 
 /// Values that were read again and also changed their unit: nearly all moved by a large factor, each by its own.
-fn leap_of_kept_rows(column: &Column<'_>) -> Option<Rescaling> {
-    let moves = &column.revised()?.moves;
-    let mut ratios: Vec<f64> =
-        moves.iter().map(|(old, new)| (new / old).abs()).filter(|ratio| ratio.is_normal()).collect();
-    ratios.sort_by(f64::total_cmp);
-    if (ratios.len() as u64) < MIN_MATCHED_ROWS || ratios.len() * 2 < moves.len() {
-        return None;
-    }
+fn leap_of_kept_rows(context: &Context<'_>, column: &Column<'_>) -> Option<Rescaling> {
+    let ratios = sorted_ratios(column)?;
     let median = ratios[ratios.len() / 2];
-    let size = median.max(1.0 / median);
+    let size = size_of(median);
     // The greater the factor, the more the rows may differ about it.
     let agreeing = ratios.iter().filter(|ratio| (*ratio / median).ln().abs() <= LEAP_SPREAD * size.ln()).count();
-    if size < MIN_UNIT_FACTOR || (agreeing as f64) < AGREEING_SHARE * ratios.len() as f64 {
+    if size < MIN_AGREED_UNIT_FACTOR || (agreeing as f64) < AGREEING_SHARE * ratios.len() as f64 {
+        return None;
+    }
+    // A small factor may be growth, if the other measures grew too.
+    let others =
+        context.columns.iter().filter(|other| other.kept_signals.is_measure && other.pair.name() != column.pair.name());
+    let mut other_medians = others.filter_map(sorted_ratios).map(|ratios| ratios[ratios.len() / 2]);
+    if size < MIN_UNIT_FACTOR
+        && other_medians.any(|other| size_of(other) >= MIN_ABRUPT_FACTOR && (other > 1.0) == (median > 1.0))
+    {
         return None;
     }
     let size = to_digits(size, 2);
     Some(Rescaling::RoughFactor(if median > 1.0 { size } else { 1.0 / size }))
+}
+
+fn size_of(factor: f64) -> f64 {
+    factor.max(1.0 / factor)
+}
+
+/// Of the new kept values to the old ones, without their signs. `None` if they are few, or mostly of zeros.
+fn sorted_ratios(column: &Column<'_>) -> Option<Vec<f64>> {
+    let moves = &column.revised()?.moves;
+    let mut ratios: Vec<f64> =
+        moves.iter().map(|(old, new)| (new / old).abs()).filter(|ratio| ratio.is_normal()).collect();
+    ratios.sort_by(f64::total_cmp);
+    if (ratios.len() as u64) < MIN_AGREEING_SERIES || ratios.len() * 2 < moves.len() { None } else { Some(ratios) }
 }
 
 /// Distributions can fit a factor by luck, and kept rows that stayed refute it.

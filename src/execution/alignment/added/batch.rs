@@ -5,6 +5,8 @@ use crate::execution::alignment::timeline::{Series, Timeline};
 use crate::execution::rows::AlignedSample;
 use crate::model::thresholds::{MIN_ODD_ROWS, RECENT_STRETCHES};
 
+/// A fault may begin within the batch, so that is cut too. So is a history that is short beside it.
+pub(super) const BATCH_SLICES: usize = 8;
 /// A sample of old rows may hold less than one batch's worth. Its stretches are never shorter than this.
 const SHORTEST_SAMPLED_STRETCH: usize = 20;
 

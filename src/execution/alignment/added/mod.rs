@@ -30,12 +30,14 @@ pub(super) fn summarise(batch: &AddedBatch<'_>, column: usize) -> AddedValues {
         return added;
     }
     added.mode = values.mode();
+    added.label_rise = values.label_rise();
     if family == Family::Text {
         added.unknown_labels = values.unknown_labels();
         added.odd_shapes = values.odd_shapes();
     }
     if family == Family::Number && role != Role::Id && (role == Role::Measure || !batch.key.contains(&column)) {
         added.step = step::find(batch, column);
+        added.jump_over_earlier = step::jump_over_earlier(batch, column).unwrap_or(0.0);
         added.far_out = values.far_out();
     }
     added

@@ -2,11 +2,13 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::AddedBatch;
+use super::batch::{AddedBatch, BATCH_SLICES};
 use crate::execution::alignment::statistics::{commonest, count_values};
 use crate::execution::profiler::Shape;
 use crate::execution::rows::{Datum, SampleColumn};
-use crate::model::thresholds::{FAR_OUT_FACTOR, LARGE_LOT, MIN_ODD_ROWS, RARE_SHARE, WHOLE_BATCH_SHARE};
+use crate::model::thresholds::{
+    FAR_OUT_FACTOR, LARGE_LOT, MANY_ROWS, MAX_CODES, MIN_ODD_ROWS, RARE_SHARE, WHOLE_BATCH_SHARE,
+};
 use crate::model::value::Family;
 use crate::model::{
     Mode, ModeKind, Rate, Unknown, fold_label, is_placeholder_number, is_placeholder_text, is_placeholder_time,
@@ -72,7 +74,7 @@ impl<'a> ColumnRates<'a> {
             let is_rare = count as f64 <= RARE_SHARE * history.len() as f64;
             if !is_rare || self.batch.rows.len() < LARGE_LOT {
                 let lot = self.batch.in_old_rows(self.batch.rows.len()).min(history.len());
-                rate.worst = if is_rare { (count as f64 / lot as f64).min(1.0) } else { 1.0 };
+                rate.worst = rate.worst.max((count as f64 / lot as f64).min(1.0));
             }
         }
         rate
@@ -103,8 +105,9 @@ impl<'a> ColumnRates<'a> {
                 let (_, count) = commonest(stretch.iter().map(|row| self.old.values[*row])).unwrap_or((value, 0));
                 rate.worst = rate.worst.max(count as f64 / stretch.len() as f64);
             }
-            // One series may well stand still, and new entries may share an origin.
-            if self.batch.timeline.is_none() || self.batch.series().is_some_and(|series| series.old_count == 1) {
+            // One series may well stand still for a while, and new entries may share an origin.
+            let is_one_series = self.batch.series().is_some_and(|series| series.old_count == 1);
+            if self.batch.timeline.is_none() || (is_one_series && rate.rows < MANY_ROWS) {
                 return None;
             }
         }
@@ -136,6 +139,25 @@ impl<'a> ColumnRates<'a> {
         let (least, most) = self.old_range();
         let limit = FAR_OUT_FACTOR * least.abs().max(most.abs());
         if limit > 0.0 { Some(self.rate(|_, value| value.number.abs() > limit)) } else { None }
+    }
+
+    /// Only for a few labels or codes. New labels are a matter of their own.
+    pub fn label_rise(&self) -> f64 {
+        if self.old_counts.len() > MAX_CODES || self.batch.timeline.is_none() {
+            return 0.0;
+        }
+        let length = self.batch.in_old_rows(self.batch.rows.len()).min(self.batch.history.len().div_ceil(BATCH_SLICES));
+        let mut worst = HashMap::<u64, f64>::new();
+        for stretch in self.batch.history.rchunks_exact(length.max(1)) {
+            for (label, count) in count_values(stretch.iter().map(|row| self.old.values[*row])) {
+                let share = worst.entry(label).or_default();
+                *share = share.max(count as f64 / stretch.len() as f64);
+            }
+        }
+        let added = count_values(self.added().filter(|value| !value.is_null()));
+        let rise =
+            |(label, count): (&u64, &u64)| Some(*count as f64 / self.batch.rows.len() as f64 - worst.get(label)?);
+        added.iter().filter_map(rise).fold(0.0, f64::max)
     }
 
     fn has_labels(&self) -> bool {

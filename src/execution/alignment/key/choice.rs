@@ -190,7 +190,9 @@ impl<'a> Search<'a> {
         // Names do not coincide by chance, as small numbers do.
         let is_named = key.iter().any(|column| self.old.columns[*column].texts().next().is_some());
         let mostly_agrees = |column: &usize| self.equal_share(*column, pairs) >= MIN_FOUND_SHARE;
-        if pairs.len() < MIN_ROWS_TO_TEST_A_KEY && (is_named || others.iter().any(mostly_agrees)) {
+        // Among many sets of numbers, one pairs a few rows by luck.
+        let is_plain = key.len() == 1 || role <= Role::Label;
+        if pairs.len() < MIN_ROWS_TO_TEST_A_KEY && is_plain && (is_named || others.iter().any(mostly_agrees)) {
             return true;
         }
         others.iter().any(|column| {
