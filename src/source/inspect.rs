@@ -44,3 +44,11 @@ fn sheets_at(address: &Address) -> Result<Vec<String>> {
     file::check_format(&blob, InputFormat::Workbook, &ReadOptions::default())?;
     workbook::sheet_names(&blob)
 }
+
+/// Whether that sheet of a workbook has no value at all.
+pub(crate) fn is_empty_sheet(source: &Source, sheet: &str) -> Result<bool> {
+    let address = source.address()?;
+    let Address::Object { location, .. } = &*address else { return Ok(false) };
+    let Some(blob) = store::open(location)?.into_file() else { return Ok(false) };
+    workbook::is_empty(&blob, sheet).map_err(|error| error.of(source))
+}

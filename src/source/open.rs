@@ -38,7 +38,7 @@ fn open_address(address: &Address, name: &str, options: &ReadOptions) -> Result<
     let reader: Box<dyn Reader> = match address {
         Address::Table(database) => Box::new(LazyTable::open(database, name, options)?),
         Address::Object { location, member } => match store::open(location)? {
-            Object::Folder(listing) => Box::new(Folder::open(name, listing.list()?, options)?),
+            Object::Folder(listing) => Box::new(Folder::open(name, listing.list(&|_| true)?, options)?),
             Object::File(blob) => {
                 let format = file::detect_format(&blob, location.path(), options)?;
                 if format == InputFormat::Profile {

@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use super::parse::{Address, Location};
+use super::pattern::without_wildcards;
 use crate::error::{Error, Result};
 use crate::source::format::{PROFILE_SUFFIX, split_name};
 
@@ -54,11 +55,11 @@ pub(in crate::source) fn sidecar_of(address: &Address) -> Option<Location> {
     match location {
         Location::Stdin => None,
         Location::Path(path) => {
-            let name = path.file_name()?.to_string_lossy();
+            let name = without_wildcards(&path.file_name()?.to_string_lossy());
             Some(Location::Path(path.with_file_name(format!("{name}{suffix}"))))
         }
         Location::Git { revision, path } => {
-            let path = format!("{}{suffix}", path.trim_end_matches('/'));
+            let path = format!("{}{suffix}", without_wildcards(path.trim_end_matches('/')));
             Some(Location::Git { revision: revision.clone(), path })
         }
     }
@@ -67,7 +68,7 @@ pub(in crate::source) fn sidecar_of(address: &Address) -> Option<Location> {
 /// A file's name without its extension.
 fn stem(path: &Path) -> String {
     let Some(name) = path.file_name() else { return UNNAMED.to_owned() };
-    split_name(&name.to_string_lossy()).0.to_owned()
+    split_name(&without_wildcards(&name.to_string_lossy())).0.to_owned()
 }
 
 fn file_safe(name: &str) -> String {

@@ -2,6 +2,7 @@
 
 mod file_names;
 mod parse;
+mod pattern;
 mod redact;
 mod source;
 mod url;
@@ -9,6 +10,7 @@ mod url_parts;
 
 pub(super) use file_names::sidecar_of;
 pub(super) use parse::{Address, Database, Location};
+pub(crate) use pattern::{Pattern, without_wildcards};
 pub(super) use redact::HIDDEN;
 pub use source::Source;
 pub(super) use url::{DatabaseUrl, Server, TlsMode};

@@ -83,6 +83,24 @@ impl Source {
         matches!((path.canonicalize(), file.canonicalize()), (Ok(own), Ok(other)) if own == other)
     }
 
+    /// Whether both name the same data, by whatever path.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        let (Ok(own), Ok(others)) = (self.address(), other.address()) else { return false };
+        let real = |address: &Address| address.local_path()?.canonicalize().ok();
+        self.given == other.given
+            || (real(&own).is_some()
+                && real(&own) == real(&others)
+                && self.dataset_name_within() == other.dataset_name_within())
+    }
+
+    /// The sheet or table that it names in its file.
+    fn dataset_name_within(&self) -> Option<String> {
+        match &*self.address().ok()? {
+            Address::Object { member, .. } => member.clone(),
+            Address::Table(database) => database.table().map(String::from),
+        }
+    }
+
     /// That sheet of this workbook. The quotes keep a name of digits from being taken for an index.
     pub(crate) fn sheet(&self, name: &str) -> Self {
         Self::new(format!("{}#'{name}'", self.given.display())).shown_as(format!("{self}#{name}"))

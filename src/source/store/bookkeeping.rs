@@ -6,7 +6,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::source::format::split_name;
 
 /// A partition such as `_day=1` is data, whatever it starts with.
-pub(in crate::source) fn is_hidden(name: &str) -> bool {
+pub(crate) fn is_hidden(name: &str) -> bool {
     name.starts_with(['.', '_']) && !name.contains('=')
 }
 

@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 
 use super::blob::{Blob, ReadAt, Reopen};
 use super::bookkeeping::is_bookkeeping;
-use super::object::{Entry, Listing, Object};
+use super::object::{Entry, Listing, Object, Wanted};
 use crate::error::{Error, Result};
 use crate::scratch::read_file_at;
 use crate::source::limits;
@@ -104,7 +104,7 @@ struct Directory {
 }
 
 impl Listing for Directory {
-    fn list(&self) -> Result<Vec<Entry>> {
+    fn list(&self, is_wanted: Wanted<'_>) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         let mut walk = WalkDir::new(&self.root).min_depth(1).follow_links(true).into_iter();
         while let Some(found) = walk.next() {
@@ -121,7 +121,7 @@ impl Listing for Directory {
             };
             let path = found.path();
             let is_folder = found.file_type().is_dir();
-            if self.passes_over(path)? {
+            if !is_wanted(&with_slashes(found.relative_path())) || self.passes_over(path)? {
                 if is_folder {
                     walk.skip_current_dir();
                 }
@@ -188,7 +188,7 @@ mod tests {
     }
 
     fn list(root: &Path) -> Result<Vec<String>> {
-        let entries = Directory { root: root.to_owned() }.list()?;
+        let entries = Directory { root: root.to_owned() }.list(&|_| true)?;
         let mut paths: Vec<_> = entries.into_iter().map(|entry| entry.path).collect();
         paths.sort();
         Ok(paths)

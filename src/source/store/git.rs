@@ -4,81 +4,83 @@ use std::path::Path;
 
 use super::blob::Blob;
 use super::bookkeeping::is_bookkeeping;
-use super::file_system::{open_part, with_slashes};
+use super::file_system::{open_part, real_path, with_slashes};
 use super::git_command::{Git, no_repository};
-use super::object::{Entry, Listing, Object};
+use super::git_revision::{Node, Revision, joined};
+use super::object::{Entry, Listing, Object, Wanted};
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::quoted;
 
-/// How `git ls-tree` starts the line of a symbolic link.
-const LINK_MODE: &str = "120000 ";
 /// By the specification of Git LFS.
 const LONGEST_LFS_POINTER: u64 = 1024;
 
 /// `path` is taken from the working folder, or else from the top of the repository, as git does.
 pub(super) fn open(revision: &str, path: &str) -> Result<Object> {
-    let (git, relative) = git_near(Path::new(path));
-    git.output(&["rev-parse", "--git-dir"])?.map_err(no_repository)?;
-    let Some(tree) = git.resolve(&format!("{revision}^{{tree}}"))? else {
-        return Err(Error::new(ErrorKind::NotFound, format_args!("git knows no revision {}", quoted(revision)))
-            .advise("check the name; in a shallow clone, fetch it first (`git fetch --unshallow`)"));
-    };
-    let mut id = git.resolve(&format!("{tree}:./{relative}"))?;
-    if id.is_none() {
-        id = git.resolve(&format!("{tree}:{}", with_slashes(Path::new(path))))?;
+    let (checkout, from_top) = locate(revision, Path::new(path))?;
+    let mut node = checkout.find(&from_top)?;
+    if node.is_none() && Path::new(path).is_relative() {
+        node = checkout.find(&with_slashes(Path::new(path)))?;
     }
-    let Some(id) = id else {
-        let cause = format!("{} is not in revision {}", quoted(path), quoted(revision));
-        return Err(
-            Error::new(ErrorKind::NotFound, cause).advise("check the path, and that the file was committed by then")
-        );
-    };
-    // Only a folder can be listed.
-    if let Ok(lines) = git.output(&["ls-tree", "-r", "-z", "--full-tree", &id])? {
-        return Ok(Object::Folder(Box::new(Tree { git, lines })));
+    match node {
+        Some(folder) if folder.is_folder => Ok(Object::Folder(Box::new(Tree { checkout, folder }))),
+        Some(file) => content(&file.git, &file.id).map(Object::File),
+        None => {
+            let cause = format!("{} is not in revision {}", quoted(path), quoted(revision));
+            Err(Error::new(ErrorKind::NotFound, cause)
+                .advise("check the path, and that the file was committed by then"))
+        }
     }
-    let line = git.output(&["ls-tree", &tree, "--", &format!("./{relative}")])?.unwrap_or_default();
-    refuse_link(&line, path)?;
-    content(&git, &id).map(Object::File)
 }
 
-/// Git in the nearest folder of `path` that exists, which may be in another repository, and the path from there.
-fn git_near(path: &Path) -> (Git, String) {
-    let folder = path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
-    let relative = path.strip_prefix(folder).unwrap_or(path);
-    (Git::at(folder), with_slashes(relative))
+/// The revision in the nearest repository around `path` that knows it, and the path from that one's top.
+fn locate(revision: &str, path: &Path) -> Result<(Revision, String)> {
+    // A link on the way may lead elsewhere in the revision than on the disk, so git runs above it if it can.
+    let folders = || path.ancestors().skip(1);
+    let mut starts: Vec<&Path> = folders().filter(|folder| folder.join(".git").exists()).collect();
+    if path.is_relative() && !path.starts_with("..") {
+        starts.push(Path::new(""));
+    }
+    starts.extend(folders().find(|folder| folder.is_dir()));
+
+    let mut failure = None;
+    for start in starts {
+        let git = Git::at(start);
+        let prefix = match git.output(&["rev-parse", "--show-prefix"])? {
+            Ok(prefix) => prefix,
+            Err(cause) => {
+                failure = failure.or(Some(no_repository(cause)));
+                continue;
+            }
+        };
+        if let Some(tree) = git.resolve(&format!("{revision}^{{tree}}"))? {
+            let top = real_path(&git.folder().join("../".repeat(prefix.matches('/').count())))?;
+            let rest = with_slashes(path.strip_prefix(start).unwrap_or(path));
+            return Ok((Revision::new(&top, &tree), joined(&prefix, &rest)));
+        }
+        failure = Some(unknown_revision(revision));
+    }
+    Err(failure.unwrap_or_else(|| unknown_revision(revision)))
+}
+
+fn unknown_revision(revision: &str) -> Error {
+    Error::new(ErrorKind::NotFound, format_args!("git knows no revision {}", quoted(revision)))
+        .advise("check the name; in a shallow clone, fetch it first (`git fetch --unshallow`)")
 }
 
 struct Tree {
-    git: Git,
-    /// `MODE TYPE ID`, a tab and a path, with a NUL after each.
-    lines: String,
+    checkout: Revision,
+    folder: Node,
 }
 
 impl Listing for Tree {
-    fn list(&self) -> Result<Vec<Entry>> {
+    fn list(&self, is_wanted: Wanted<'_>) -> Result<Vec<Entry>> {
+        let files = self.checkout.files(&self.folder, &|path| Ok(is_wanted(path) && !is_bookkeeping(path)?))?;
         let mut entries = Vec::new();
-        for line in self.lines.split('\0') {
-            let Some((description, path)) = line.split_once('\t') else { continue };
-            if is_bookkeeping(path)? {
-                continue;
-            }
-            // What is no blob is a submodule.
-            let Some((_mode, id)) = description.split_once(" blob ") else { continue };
-            refuse_link(line, path)?;
-            entries.push(Entry { path: path.to_owned(), blob: content(&self.git, id)? });
+        for (path, file) in files {
+            entries.push(Entry { path, blob: content(&file.git, &file.id)? });
         }
         Ok(entries)
     }
-}
-
-/// What git stores of a symbolic link is the path that it points to.
-fn refuse_link(line: &str, path: &str) -> Result<()> {
-    if line.starts_with(LINK_MODE) {
-        let cause = format!("{} is a symbolic link in this revision", quoted(path));
-        return Err(Error::new(ErrorKind::Unsupported, cause).advise("name the file that it points to"));
-    }
-    Ok(())
 }
 
 /// The file with this id or, if that is a Git LFS pointer, the file that it stands for.
@@ -86,7 +88,8 @@ fn content(git: &Git, id: &str) -> Result<Blob> {
     let blob = git.copy_blob(id)?;
     let Some(hash) = lfs_hash(&blob)? else { return Ok(blob) };
     let Ok(git_folder) = git.output(&["rev-parse", "--git-common-dir"])? else { return Ok(blob) };
-    let objects = git.folder().join(git_folder).join("lfs/objects");
+    let storage = git.output(&["config", "--path", "lfs.storage"])?.unwrap_or_else(|_| "lfs".into());
+    let objects = git.folder().join(git_folder).join(storage).join("objects");
     open_part(&objects.join(&hash[..2]).join(&hash[2..4]).join(&hash)).map_err(|_| {
         Error::new(ErrorKind::NotFound, "this is a Git LFS pointer whose content is not in this clone")
             .advise("fetch it with `git lfs fetch origin REVISION`")

@@ -1,23 +1,33 @@
 //! Runs the `git` program, and never lets it fetch or ask for input.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, io};
 
 use super::blob::Blob;
 use crate::error::{Error, ErrorKind, Result};
 
+/// What git sets for a hook. They would make it take each folder that it runs in for the top of that repository.
+const HOOK_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"];
+
+#[derive(Clone)]
 pub(crate) struct Git {
     folder: PathBuf,
+    /// The folder is where git keeps a repository whose files may be gone.
+    is_storage: bool,
 }
 
 impl Git {
     pub fn at(folder: &Path) -> Self {
         // An empty path is no folder to run in.
-        Self { folder: Path::new(".").join(folder) }
+        Self { folder: Path::new(".").join(folder), is_storage: false }
     }
 
-    pub(super) fn folder(&self) -> &Path {
+    pub(super) fn in_storage(folder: &Path) -> Self {
+        Self { is_storage: true, ..Self::at(folder) }
+    }
+
+    pub fn folder(&self) -> &Path {
         &self.folder
     }
 
@@ -32,18 +42,20 @@ impl Git {
 
     /// What git printed, or the first line of its complaint. The outer error means that it could not be run.
     pub fn output(&self, arguments: &[&str]) -> Result<Result<String, String>> {
-        let output = self.command(arguments).output().map_err(not_installed)?;
-        if output.status.success() {
-            let printed = String::from_utf8_lossy(&output.stdout);
-            Ok(Ok(printed.trim_end_matches(['\r', '\n']).to_owned()))
-        } else {
-            let complaint = String::from_utf8_lossy(&output.stderr);
-            Ok(Err(complaint.lines().next().unwrap_or_default().to_owned()))
+        printed_by(self.command(arguments))
+    }
+
+    /// The id of a tree that holds what is staged. In a hook, that may be in an index of its own.
+    pub fn staged_tree(&self) -> Result<Result<String, String>> {
+        let mut command = self.command(&["write-tree"]);
+        if let Some(index) = env::var_os("GIT_INDEX_FILE") {
+            command.env("GIT_INDEX_FILE", path::absolute(index)?);
         }
+        printed_by(command)
     }
 
     /// The id of the object that `name` stands for, if there is one.
-    pub(super) fn resolve(&self, name: &str) -> Result<Option<String>> {
+    pub fn resolve(&self, name: &str) -> Result<Option<String>> {
         let answer = self.output(&["rev-parse", "--verify", "--quiet", "--end-of-options", name])?;
         Ok(answer.ok())
     }
@@ -64,8 +76,31 @@ impl Git {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
+        if self.is_storage {
+            command.args(["--git-dir=.", "--work-tree=."]);
+        }
         command.current_dir(&self.folder).args(arguments).env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null());
+        let is_in_a_checkout =
+            self.folder.canonicalize().is_ok_and(|real| real.ancestors().any(|folder| folder.join(".git").exists()));
+        for name in HOOK_VARIABLES {
+            match env::var_os(name).and_then(|value| path::absolute(value).ok()) {
+                // A repository that is kept apart from its files is known only by them.
+                Some(value) if !is_in_a_checkout => command.env(name, value),
+                _ => command.env_remove(name),
+            };
+        }
         command
+    }
+}
+
+fn printed_by(mut command: Command) -> Result<Result<String, String>> {
+    let output = command.output().map_err(not_installed)?;
+    if output.status.success() {
+        let printed = String::from_utf8_lossy(&output.stdout);
+        Ok(Ok(printed.trim_end_matches(['\r', '\n']).to_owned()))
+    } else {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        Ok(Err(complaint.lines().next().unwrap_or_default().to_owned()))
     }
 }
 

@@ -8,6 +8,7 @@ pub(super) mod bookkeeping;
 pub(super) mod file_system;
 mod git;
 pub(super) mod git_command;
+pub(super) mod git_revision;
 mod object;
 mod open;
 pub(super) mod stdin;

@@ -21,8 +21,11 @@ impl Object {
 
 pub(in crate::source) trait Listing {
     /// Every file below the folder that is not [bookkeeping](super::bookkeeping), in any order.
-    fn list(&self) -> Result<Vec<Entry>>;
+    fn list(&self, is_wanted: Wanted<'_>) -> Result<Vec<Entry>>;
 }
+
+/// Is asked of the path of each file and folder, before that is opened.
+pub(in crate::source) type Wanted<'a> = &'a dyn Fn(&str) -> bool;
 
 pub(in crate::source) struct Entry {
     /// From the listed folder, with `/` between names on every system.

@@ -46,6 +46,13 @@ pub(in crate::source) fn sheet_names(blob: &Blob) -> Result<Vec<String>> {
     Ok(Book::open(blob)?.worksheets())
 }
 
+pub(in crate::source) fn is_empty(blob: &Blob, sheet: &str) -> Result<bool> {
+    let options = ReadOptions::default();
+    let mut grid = Grid::new(&options);
+    Book::open(blob)?.for_each_cell(sheet, |cell| grid.put(&cell))?;
+    Ok(grid.width() == 0)
+}
+
 /// A selector is a position, a name, or a name in quotes.
 fn choose_sheet<'a>(sheets: &'a [String], selector: &str) -> Result<&'a str> {
     let within = |quote| selector.strip_prefix(quote)?.strip_suffix(quote);
