@@ -2,8 +2,8 @@
   name: datasemver
   description: Refuses a breaking change to a dataset until its sidecar declares it. Needs datasemver on the PATH.
   language: system
-  entry: datasemver git
-  args: [--base, HEAD, --fail-on, major, --allow-declared]
+  entry: datasemver git --staged
+  args: [--fail-on, major, --allow-declared]
   pass_filenames: false
   # A commit that only deletes a dataset has no file to match.
   always_run: true

@@ -11,7 +11,7 @@ use super::console;
 use super::exit::Exit;
 use super::format::{Format, Formatting};
 use crate::error::{Error, Result};
-use crate::project::{self, Batch, Config, FILE_NAME, Range};
+use crate::project::{self, Batch, Config, FILE_NAME, Range, SettingsFiles, Target};
 use crate::text::counted;
 use crate::{Options, atomic_file};
 
@@ -55,8 +55,11 @@ pub(super) struct Changes {
 #[derive(Args)]
 pub(super) struct Git {
     /// The branch or commit that the work started from, such as origin/main
-    #[arg(long, value_name = "REV")]
-    base: String,
+    #[arg(long, value_name = "REV", required_unless_present = "staged")]
+    base: Option<String>,
+    /// Judge what the next commit would hold, against HEAD unless --base is given
+    #[arg(long, conflicts_with = "to")]
+    staged: bool,
     #[command(flatten)]
     changes: Changes,
 }
@@ -81,47 +84,43 @@ impl Selection {
     pub fn is_used(&self) -> bool {
         !self.select.is_empty() || self.allow_declared || self.config.is_some()
     }
-}
 
-impl Changes {
-    fn run(&self, from: &str, find: for<'a> fn(&'a Config, &Range<'_>) -> Result<Batch<'a>>) -> Result<Exit> {
-        let config = Config::find(self.selection.config.as_deref(), &self.repo)?;
-        let range = Range {
-            folder: &self.repo,
-            from,
-            to: self.to.as_deref(),
-            paths: &self.paths,
-            selectors: &self.selection.select,
-        };
-        conclude(find(&config, &range)?, &config, &self.judging, &self.selection, self.formatting.format())
+    fn settings_files<'a>(&'a self, start: &'a Path, judging: &'a Judging) -> SettingsFiles<'a> {
+        SettingsFiles { config: self.config.as_deref(), start, rules: judging.rules.as_deref() }
     }
 }
 
-pub(super) fn git(arguments: &Git) -> Result<Exit> {
-    arguments.changes.run(&arguments.base, project::find_in_git)
+impl Changes {
+    fn target(&self) -> Target<'_> {
+        self.to.as_deref().map_or(Target::WorkingTree, Target::Revision)
+    }
+
+    fn run(&self, from: &str, to: Target<'_>, find: fn(&Range<'_>) -> Result<Batch>) -> Result<Exit> {
+        let settings = self.selection.settings_files(&self.repo, &self.judging);
+        let range =
+            Range { folder: &self.repo, from, to, paths: &self.paths, selectors: &self.selection.select, settings };
+        conclude(find(&range)?, &self.judging, &self.selection, self.formatting.format())
+    }
 }
 
-pub(super) fn dvc(arguments: &Dvc) -> Result<Exit> {
-    arguments.changes.run(&arguments.rev, project::find_in_dvc)
+pub(super) fn git(Git { base, staged, changes }: &Git) -> Result<Exit> {
+    let to = if *staged { Target::Staged } else { changes.target() };
+    changes.run(base.as_deref().unwrap_or("HEAD"), to, project::find_in_git)
+}
+
+pub(super) fn dvc(Dvc { rev, changes }: &Dvc) -> Result<Exit> {
+    changes.run(rev, changes.target(), project::find_in_dvc)
 }
 
 pub(super) fn targets(pair: &str, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
-    let config = Config::find(selection.config.as_deref(), Path::new("."))?;
-    conclude(project::find_between_targets(&config, pair, &selection.select)?, &config, judging, selection, format)
+    let config = Config::find(selection.settings_files(Path::new("."), judging))?;
+    conclude(project::find_between_targets(&config, pair, &selection.select)?, judging, selection, format)
 }
 
-fn conclude(
-    batch: Batch<'_>,
-    config: &Config,
-    judging: &Judging,
-    selection: &Selection,
-    format: Option<Format>,
-) -> Result<Exit> {
+fn conclude(batch: Batch, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
     check_outputs(judging)?;
     let options = judging.options()?;
-    // Without --rules, each dataset's own hold.
-    let rules = if judging.rules.is_some() { Some(&options.rules) } else { None };
-    let mut report = console::with_progress(&options.read.progress, || project::run(batch, config, &options, rules));
+    let mut report = console::with_progress(&options.read.progress, || project::run(batch, &options));
     let failure = report.failure();
     let refusal = report.refusal(judging.fail_on, selection.allow_declared);
     if judging.write_version && failure.is_none() && refusal.is_none() {

@@ -4,29 +4,32 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::config::Dataset;
+use super::dataset_settings::Settings;
 use super::dvc_command::StoredVersion;
 use crate::error::Error;
 use crate::source::Source;
+use crate::verdict::Severity;
 
 #[derive(Default)]
-pub(crate) struct Batch<'a> {
+pub(crate) struct Batch {
     /// The names of the two revisions or targets.
     pub(super) from: String,
     pub(super) to: String,
-    pub(super) jobs: Vec<Job<'a>>,
+    pub(super) jobs: Vec<Job>,
     pub(super) skipped: Vec<Skipped>,
+    pub(super) contracts: Vec<ContractChange>,
     /// The new version of each named dataset, for the references of contracts.
     pub(super) tables: Vec<(String, Source)>,
     pub(super) notes: Vec<String>,
 }
 
 /// One dataset to compare.
-pub(super) struct Job<'a> {
+pub(super) struct Job {
     pub path: String,
     pub renamed_from: Option<String>,
-    /// Its settings, if it has any.
-    pub dataset: Option<&'a Dataset>,
+    pub settings: Settings,
+    /// Those of the base, if the change edits the settings too.
+    pub base_settings: Option<Settings>,
     pub old: JobSide,
     pub new: JobSide,
     pub notes: Vec<String>,
@@ -39,7 +42,7 @@ pub(super) struct JobSide {
     pub home: Source,
 }
 
-impl Job<'_> {
+impl Job {
     /// Where the next version would be written.
     pub fn sidecar(&self) -> Option<PathBuf> {
         self.new.home.sidecar_path()
@@ -61,17 +64,32 @@ pub(super) struct Skipped {
     pub reason: String,
     /// It should have been compared, so the run cannot pass.
     pub error: bool,
+    /// The old side does not have it, so nothing that was there can have broken.
+    pub added: bool,
 }
 
 impl Skipped {
     pub fn on_purpose(path: &str, reason: String) -> Self {
-        Self { path: path.into(), reason, error: false }
+        Self { path: path.into(), reason, error: false, added: false }
     }
 
     pub fn failure(path: &str, error: &Error) -> Self {
         let cause = error.with_hint();
         // The path is shown beside the reason, which need not repeat it.
         let reason = cause.strip_prefix(&format!("{path}: ")).unwrap_or(&cause);
-        Self { path: path.into(), reason: reason.into(), error: true }
+        Self { path: path.into(), reason: reason.into(), error: true, added: false }
     }
+}
+
+/// What became of a dataset's contract.
+#[derive(Debug, Default, Serialize)]
+pub(super) struct ContractChange {
+    pub path: String,
+    pub dataset: String,
+    pub bump: Option<Severity>,
+    pub changes: Vec<String>,
+    /// Why `contract diff` refuses it.
+    pub refusal: Option<String>,
+    #[serde(rename = "withdrawn")]
+    pub is_withdrawn: bool,
 }

@@ -1,17 +1,19 @@
 //! `datasemver.toml`: the targets, the datasets and how each is compared.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::error::{Error, Result};
+use super::dataset_settings::Settings;
+use crate::error::{Error, ErrorKind, Result};
 use crate::settings::toml::line_of;
-use crate::settings::{self, OneOrMany, ScalarOrMap};
+use crate::settings::{self, OneOrMany, ReadText, ScalarOrMap};
 use crate::text::{quoted, suggestion};
 use crate::{DateOrder, DecimalMark};
-use crate::{ReadOptions, RowOptions, Rules, Tolerance, UpdateKind};
+use crate::{ReadOptions, RowOptions, Rules, Source, Tolerance, UpdateKind};
 
 pub(crate) const FILE_NAME: &str = "datasemver.toml";
 
@@ -26,6 +28,19 @@ pub(crate) struct Config {
     pub(super) ignore: Vec<String>,
     /// For each dataset that declares none of its own, whether it is named or not.
     pub(super) update: Option<UpdateKind>,
+    /// Those of the command line, which win over each dataset's own.
+    pub(super) rules: Option<Rules>,
+    /// The text of every file that was read for it. Settings with the same texts are the same.
+    pub(super) texts: Vec<String>,
+}
+
+/// Where the command line says that the settings are.
+#[derive(Clone, Copy)]
+pub(crate) struct SettingsFiles<'a> {
+    /// If unset, the nearest at or above `start` within its repository.
+    pub config: Option<&'a Path>,
+    pub start: &'a Path,
+    pub rules: Option<&'a Path>,
 }
 
 #[derive(Debug)]
@@ -44,41 +59,75 @@ pub(crate) struct Dataset {
 }
 
 impl Config {
-    /// The named file, or else the nearest one at or above `start` within its repository.
-    pub fn find(named: Option<&Path>, start: &Path) -> Result<Self> {
-        if let Some(file) = named {
-            return Self::load(file);
-        }
+    pub fn find(files: SettingsFiles<'_>) -> Result<Self> {
+        Self::find_with(files, &settings::read_text)
+    }
+
+    pub(super) fn find_with(files: SettingsFiles<'_>, read: ReadText<'_>) -> Result<Self> {
+        let texts = RefCell::new(Vec::new());
+        let read = |path: &Path| read(path).inspect(|text| texts.borrow_mut().push(text.clone()));
+        let mut config = match files.config {
+            Some(file) => Self::load(file, &read(file).map_err(|error| error.of(file.display()))?, &read)?,
+            None => Self::nearest(files.start, &read)?,
+        };
+        config.rules = files.rules.map(|rules| Rules::load_with(rules, &read)).transpose()?;
+        Ok(Self { texts: texts.take(), ..config })
+    }
+
+    fn nearest(start: &Path, read: ReadText<'_>) -> Result<Self> {
         let mut relative = start.components().filter(|part| part.as_os_str() != ".").collect::<PathBuf>();
         for folder in start.canonicalize().map_err(|error| Error::from(error).of(start.display()))?.ancestors() {
-            if folder.join(FILE_NAME).is_file() {
-                return Self::load(&relative.join(FILE_NAME));
-            } else if folder.join(".git").exists() {
-                break;
+            let file = relative.join(FILE_NAME);
+            match read(&file) {
+                Ok(text) => return Self::load(&file, &text, read),
+                Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.of(file.display())),
+                Err(_) if folder.join(".git").exists() => break,
+                Err(_) => relative.push(".."),
             }
-            relative.push("..");
         }
         Ok(Self::default())
     }
 
-    fn load(file: &Path) -> Result<Self> {
+    fn load(file: &Path, text: &str, read: ReadText<'_>) -> Result<Self> {
         let root = file.parent().unwrap_or(Path::new(""));
-        let text = settings::read_text(file).map_err(|error| error.of(file.display()))?;
-        let config = Self::parse(&text, root).map_err(|error| error.of(file.display()))?;
+        let config = Self::parse(text, root, read).map_err(|error| error.of(file.display()))?;
         Ok(Self { file: Some(file.into()), ..config })
     }
 
-    fn parse(text: &str, root: &Path) -> Result<Self> {
+    fn parse(text: &str, root: &Path, read: ReadText<'_>) -> Result<Self> {
         let file: ConfigFile = settings::toml::parse(text)?;
         let mut config = Self { root: root.into(), targets: file.targets, ignore: file.ignore.0, ..Self::default() };
         config.update = update_kind(file.update, text)?;
         for (name, section) in file.datasets {
-            config.datasets.push(config.resolve_dataset(name, section, text)?);
+            config.datasets.push(config.resolve_dataset(name, section, text, read)?);
         }
         Ok(config)
     }
 
-    fn resolve_dataset(&self, name: String, section: Spanned<DatasetSection>, text: &str) -> Result<Dataset> {
+    /// All that decides how a dataset is read and judged. `None` is one that the file does not name.
+    pub(super) fn settings_of(&self, dataset: Option<&Dataset>) -> Settings {
+        Settings {
+            name: dataset.map(|dataset| dataset.name.clone()),
+            read: dataset.map(|dataset| dataset.read.clone()).unwrap_or_default(),
+            rows: dataset.map(|dataset| dataset.rows.clone()).unwrap_or_default(),
+            update: dataset.and_then(|dataset| dataset.update).or(self.update),
+            rules: self
+                .rules
+                .as_ref()
+                .or(dataset.and_then(|dataset| dataset.rules.as_ref()))
+                .cloned()
+                .unwrap_or_default(),
+            contract: dataset.and_then(|dataset| dataset.contract.as_ref()).map(Source::new),
+        }
+    }
+
+    fn resolve_dataset(
+        &self,
+        name: String,
+        section: Spanned<DatasetSection>,
+        text: &str,
+        read: ReadText<'_>,
+    ) -> Result<Dataset> {
         let section_span = section.span();
         let section = section.into_inner();
         for target in section.source.keys() {
@@ -99,7 +148,7 @@ impl Config {
             rows,
             read: section.read.into_options(text)?,
             update: update_kind(section.update, text)?,
-            rules: section.rules.map(|name| self.load_rules(&name)).transpose()?,
+            rules: section.rules.map(|name| self.load_rules(&name, read)).transpose()?,
             contract: section.contract.map(|file| self.root.join(file)),
         })
     }
@@ -113,8 +162,12 @@ impl Config {
         Err(Error::usage(format_args!("unknown target {}", quoted(name))).advise(suggestion(name, &known)))
     }
 
-    fn load_rules(&self, name: &str) -> Result<Rules> {
-        if Rules::BUNDLED.contains(&name) { Rules::bundled(name) } else { Rules::load(self.root.join(name)) }
+    fn load_rules(&self, name: &str, read: ReadText<'_>) -> Result<Rules> {
+        if Rules::BUNDLED.contains(&name) {
+            Rules::bundled(name)
+        } else {
+            Rules::load_with(&self.root.join(name), read)
+        }
     }
 
     /// Every dataset if there is no selector. Each selector must match one.
@@ -137,7 +190,7 @@ impl Config {
         Ok(self.datasets.iter().filter(is_wanted).collect())
     }
 
-    fn matches(&self, dataset: &Dataset, selector: &str) -> bool {
+    pub(super) fn matches(&self, dataset: &Dataset, selector: &str) -> bool {
         match selector.split_once(':') {
             Some(("tag", tag)) => dataset.tags.iter().any(|own| own == tag),
             Some(("path", folder)) => self.paths_of(dataset).any(|path| is_within(split_sheet(&path).0, folder)),
@@ -289,7 +342,7 @@ mod tests {
     #[test]
     fn scalars_keep_their_spelling() {
         let text = "[datasets.a]\nkey = 2024\nread.header_row = '3'\nread.null_values = [-9.90, false, 1900-01-01]";
-        let dataset = Config::parse(text, Path::new("")).unwrap().datasets.remove(0);
+        let dataset = Config::parse(text, Path::new(""), &settings::read_text).unwrap().datasets.remove(0);
         assert_eq!(dataset.rows.key, ["2024"]);
         assert_eq!(dataset.read.header_row, Some(3));
         assert_eq!(dataset.read.null_values.unwrap(), ["-9.90", "false", "1900-01-01"]);
@@ -303,7 +356,8 @@ mod tests {
             ("path = ['a']", "line 2: expected a name, found a list"),
             ("read = 3", "line 2: expected a mapping, found '3'"),
         ] {
-            let error = Config::parse(&format!("[datasets.a]\n{setting}"), Path::new("")).unwrap_err();
+            let error =
+                Config::parse(&format!("[datasets.a]\n{setting}"), Path::new(""), &settings::read_text).unwrap_err();
             assert_eq!(error.with_hint(), message);
         }
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::recognise::{is_data_file, is_json_table, parted_folder};
+use super::recognise::{is_data_file, is_json_table, parted_folder, shard_pattern};
 use crate::Options;
 use crate::error::{Error, Result};
 use crate::model::key_rank;
@@ -31,7 +31,7 @@ pub(crate) fn draft(root: &Path, options: &Options) -> Result<(String, usize)> {
     for path in datasets(root)? {
         let file = root.join(&path);
         let source = Source::new(&file);
-        if split_name(&path).1 == Some(InputFormat::Json) && !is_json_table(&source) {
+        if split_name(&path).1 == Some(InputFormat::Json) && matches!(is_json_table(&source, &path), Ok(false)) {
             continue;
         }
         let name = free_name(&source, &path, &names);
@@ -79,8 +79,10 @@ fn datasets(root: &Path) -> Result<BTreeSet<String>> {
         let relative = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         // Data in DVC counts even where it was never pulled.
         let path = relative.strip_suffix(".dvc").unwrap_or(&relative);
-        if is_data_file(path) {
-            found.insert(parted_folder(path).unwrap_or(path).to_owned());
+        if let Some(folder) = parted_folder(path) {
+            found.insert(folder.to_owned());
+        } else if is_data_file(path) {
+            found.insert(shard_pattern(path).unwrap_or(path.into()));
         }
     }
     Ok(found)

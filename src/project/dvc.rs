@@ -4,12 +4,13 @@
 use std::path::Path;
 
 use super::batch::{Batch, Data};
-use super::config::{Config, is_within};
+use super::config::is_within;
 use super::dvc_command::{self, StoredVersion};
 use super::file_change::FileChange;
 use super::history::History;
-use super::repository::{Range, Repository};
-use super::version_control::VersionControl;
+use super::repository::{Range, Repository, Target};
+use super::two_settings::TwoSettings;
+use super::version_control::{Sight, VersionControl};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Side;
 use crate::source::real_path;
@@ -24,7 +25,7 @@ struct InDvc<'a> {
     folders: Vec<FileChange>,
 }
 
-pub(crate) fn find<'a>(config: &'a Config, range: &Range<'_>) -> Result<Batch<'a>> {
+pub(crate) fn find(range: &Range<'_>) -> Result<Batch> {
     let folder = real_path(range.folder).map_err(|error| error.of(range.folder.display()))?;
     let top = folder.ancestors().find(|folder| folder.join(".dvc").is_dir()).ok_or_else(|| {
         Error::new(ErrorKind::NotFound, "this is no DVC repository")
@@ -32,9 +33,11 @@ pub(crate) fn find<'a>(config: &'a Config, range: &Range<'_>) -> Result<Batch<'a
             .advise("run it in one, or name one with --repo")
     })?;
     let repository = Repository::open(top.into(), range)?;
-    let committed = Repository::open(top.into(), &Range { to: range.to.or(Some("HEAD")), ..*range })?;
-    let mut changes = dvc_command::diff(top, committed.commits.iter().flatten().map(String::as_str))?;
-    if range.to.is_none() {
+    let to = if range.to == Target::WorkingTree { Target::Revision("HEAD") } else { range.to };
+    let committed = Repository::open(top.into(), &Range { to, ..*range })?;
+    let settings = TwoSettings::load(&repository, range)?;
+    let mut changes = dvc_command::diff(top, Side::BOTH.into_iter().filter_map(|side| committed.commit(side)))?;
+    if range.to == Target::WorkingTree {
         changes = with_workspace(changes, &repository)?;
     }
 
@@ -56,7 +59,7 @@ pub(crate) fn find<'a>(config: &'a Config, range: &Range<'_>) -> Result<Batch<'a
     let version_control = InDvc { repository: &repository, committed: &committed, folders };
     let history =
         History { repository: &repository, version_control: &version_control, changes: &files, folders: &whole };
-    history.batch(config, range)
+    settings.batch(&history, range)
 }
 
 /// `dvc diff` takes data that was never pulled for deleted. For what is absent, the last commit is
@@ -112,6 +115,23 @@ impl VersionControl for InDvc<'_> {
 
     fn watches(&self, path: &str) -> Result<bool> {
         Ok(self.holds(Side::New, path)? || self.holds(Side::Old, path)?)
+    }
+
+    fn sight_of(&self, path: &str) -> Result<Sight> {
+        let repository = self.repository;
+        Ok(if repository.is_in_dvc(path) {
+            Sight::Watched
+        } else if repository.holds(Side::Old, path) || self.committed.holds(Side::New, path) {
+            Sight::Elsewhere("it is in git; `datasemver git` compares it")
+        } else if self.watches(path)? {
+            Sight::Watched
+        } else {
+            Sight::Unseen
+        })
+    }
+
+    fn reads_patterns(&self) -> bool {
+        false
     }
 
     fn data(&self, side: Side, path: &str, sheet: &str, notes: &mut Vec<String>) -> Result<Data> {

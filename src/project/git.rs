@@ -2,12 +2,14 @@
 //! meanwhile does not count against this one.
 
 use super::batch::{Batch, Data, Skipped};
-use super::config::Config;
+use super::config::is_within;
 use super::file_change::FileChange;
+use super::git_changes::{self, Changes};
 use super::history::History;
-use super::recognise::{is_data_file, profile_names};
+use super::recognise::{covers, is_data_file, profile_names};
 use super::repository::{Range, Repository};
-use super::version_control::VersionControl;
+use super::two_settings::TwoSettings;
+use super::version_control::{Sight, VersionControl};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Side;
 use crate::source::{Git, ReadOptions, real_path};
@@ -16,26 +18,25 @@ use crate::text::quoted;
 const RENAME_NOTE: &str = "git sees a rename only if it is staged and half of the file is the same; \
     rename and rewrite in separate pull requests";
 
-pub(crate) fn find<'a>(config: &'a Config, range: &Range<'_>) -> Result<Batch<'a>> {
+pub(crate) fn find(range: &Range<'_>) -> Result<Batch> {
     let top = Git::at(range.folder).output(&["rev-parse", "--show-toplevel"])?.map_err(crate::source::no_repository)?;
     let mut repository = Repository::open(real_path(top.as_ref())?, range)?;
-    let [base, head] = [Side::Old, Side::New].map(|side| repository.commit(side).unwrap_or("HEAD"));
-    let merge_base = repository.git.output(&["merge-base", base, head])?.map_err(|_| {
-        Error::new(
-            ErrorKind::NotFound,
-            format_args!("git finds no commit that {} shares with this branch", quoted(range.from)),
-        )
-        .advise(repository.git.remedy_if_shallow().unwrap_or("name the branch that this one started from"))
-    })?;
-    repository.commits[0] = Some(merge_base);
-    let mut changes = changes(&repository)?;
-    changes.extend(with_edited_version(&repository, &changes));
+    start_from_merge_base(&mut repository, range)?;
+    let settings = TwoSettings::load(&repository, range)?;
+    let mut changes = git_changes::list(&repository)?;
+    changes.extend(with_edited_version(&repository, &changes.files));
+    add_named(&mut changes, &repository, &settings, range);
 
-    let version_control = InGit { repository: &repository };
+    let version_control = InGit { repository: &repository, changes: &changes.files };
     let history =
-        History { repository: &repository, version_control: &version_control, changes: &changes, folders: &[] };
-    let mut batch = history.batch(config, range)?;
-    for data in changes.iter().filter_map(|change| change.latest()?.strip_suffix(".dvc")) {
+        History { repository: &repository, version_control: &version_control, changes: &changes.files, folders: &[] };
+    let mut batch = settings.batch(&history, range)?;
+    for unseen in changes.unseen {
+        if settings.concerns(&history, range, &unseen.path) {
+            batch.skipped.push(unseen);
+        }
+    }
+    for data in changes.files.iter().filter_map(|change| change.latest()?.strip_suffix(".dvc")) {
         if is_data_file(data) || !data.contains('.') {
             batch.skipped.push(Skipped::on_purpose(data, "it changed in DVC; `datasemver dvc` compares it".into()));
         }
@@ -48,69 +49,75 @@ pub(crate) fn find<'a>(config: &'a Config, range: &Range<'_>) -> Result<Batch<'a
     Ok(batch)
 }
 
-/// The datasets of which only the sidecar changed. The edited version is held against them too.
-fn with_edited_version(repository: &Repository, changes: &[FileChange]) -> Vec<FileChange> {
-    let mut datasets = Vec::new();
-    for change in changes.iter().filter(|change| change.old == change.new) {
-        let Some(data) = change.latest().and_then(|path| path.strip_suffix(".version")) else { continue };
-        let is_listed = changes.iter().any(|other| other.has_path(data));
-        if !is_listed && repository.holds(Side::Old, data).unwrap_or(false) {
-            datasets.push(FileChange::modified(data));
-        }
+fn start_from_merge_base(repository: &mut Repository, range: &Range<'_>) -> Result<()> {
+    if repository.is_staged && range.from == "HEAD" {
+        return Ok(());
     }
-    datasets
+    let base = repository.commit(Side::Old).unwrap_or("HEAD");
+    let head = repository.commit(Side::New).filter(|_| !repository.is_staged).unwrap_or("HEAD");
+    let merge_base = repository.git.output(&["merge-base", base, head])?.map_err(|_| {
+        let cause = format!("git finds no commit that {} shares with this branch", quoted(range.from));
+        let hint = repository.git.remedy_if_shallow().unwrap_or("name the branch that this one started from");
+        Error::new(ErrorKind::NotFound, cause).advise(hint)
+    })?;
+    repository.start_from(merge_base);
+    Ok(())
 }
 
-fn changes(repository: &Repository) -> Result<Vec<FileChange>> {
-    let run = |arguments: &[&str]| {
-        repository
-            .git
-            .output(arguments)?
-            .map_err(|cause| Error::new(ErrorKind::Io, format_args!("git could not list the changes ({cause})")))
-    };
-    let mut arguments = vec!["diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", "--ignore-submodules"];
-    arguments.extend(repository.commits.iter().flatten().map(String::as_str).chain(["--"]));
-    let listing = run(&arguments)?;
-    let mut fields = listing.split_terminator('\0');
-    let mut changes = Vec::new();
-    while let (Some(status), Some(path)) = (fields.next(), fields.next()) {
-        changes.push(match status.as_bytes().first() {
-            Some(b'A') => FileChange::added(path),
-            Some(b'D') => FileChange::deleted(path),
-            Some(b'R') => FileChange { old: Some(path.into()), new: fields.next().map(String::from) },
-            _ => FileChange::modified(path),
-        });
-    }
-    if repository.commit(Side::New).is_none() {
-        for path in run(&["ls-files", "-z", "--others", "--exclude-standard"])?.split_terminator('\0') {
-            // A file that was only taken out of the index is listed as deleted, and is still there.
-            match changes.iter_mut().find(|change| change.new.is_none() && change.has_path(path)) {
-                Some(change) => change.new = Some(path.into()),
-                None => changes.push(FileChange::added(path)),
-            }
+/// The datasets of which only the sidecar changed. The edited version is held against them too.
+fn with_edited_version(repository: &Repository, changes: &[FileChange]) -> Vec<FileChange> {
+    let edited = changes.iter().filter(|change| change.new.is_some() && change.old == change.new);
+    let datasets = edited.filter_map(|change| change.latest()?.strip_suffix(".version"));
+    datasets.filter(|data| repository.holds(Side::Old, data)).map(FileChange::modified).collect()
+}
+
+/// A dataset that is named is followed file by file, whatever git says of it. One that cannot be followed is
+/// taken for changed, so that opening it tells why.
+fn add_named(changes: &mut Changes, repository: &Repository, settings: &TwoSettings, range: &Range<'_>) {
+    let given = range
+        .paths
+        .iter()
+        .filter_map(|path| repository.path_from_top(range.folder, path))
+        .filter(|path| is_data_file(path));
+    for path in settings.paths(repository).into_iter().chain(given) {
+        if repository.holds(Side::Old, &path) {
+            changes.extend(changes.behind(repository, &path).unwrap_or_else(|_| vec![FileChange::modified(&path)]));
         }
     }
-    Ok(changes)
 }
 
 struct InGit<'a> {
     repository: &'a Repository,
+    changes: &'a [FileChange],
 }
 
 impl VersionControl for InGit<'_> {
     fn holds(&self, side: Side, path: &str) -> Result<bool> {
-        self.repository.holds(side, path)
+        Ok(self.repository.holds(side, path))
     }
 
     fn watches(&self, path: &str) -> Result<bool> {
-        if path.is_empty() || self.holds(Side::Old, path)? {
-            return Ok(true);
-        }
-        if !self.holds(Side::New, path)? {
-            return Ok(false);
-        }
-        let is_ignored = self.repository.git.output(&["check-ignore", "--quiet", "--", &format!("./{path}")])?.is_ok();
-        Ok(!is_ignored)
+        // The disk would find a name in the wrong case, or an ignored file. What is new to git is among the changes.
+        let is_new =
+            self.changes.iter().flat_map(FileChange::paths).any(|file| covers(path, file) || is_within(path, file));
+        Ok(path.is_empty()
+            || self.repository.holds(Side::Old, path)
+            || (is_new && self.repository.holds(Side::New, path)))
+    }
+
+    fn sight_of(&self, path: &str) -> Result<Sight> {
+        let has_profile = |profile: &String| self.watches(profile).unwrap_or(false);
+        Ok(if self.watches(path)? || profile_names(path).iter().any(has_profile) {
+            Sight::Watched
+        } else if self.repository.is_in_dvc(path) {
+            Sight::Elsewhere("it is in DVC; `datasemver dvc` compares it")
+        } else {
+            Sight::Unseen
+        })
+    }
+
+    fn reads_patterns(&self) -> bool {
+        true
     }
 
     /// The data itself cannot be out of date, so a profile stands in only where that is not at hand.
@@ -118,14 +125,19 @@ impl VersionControl for InGit<'_> {
         let repository = self.repository;
         let source = repository.source(side, &format!("{path}{sheet}"));
         let Some(commit) = repository.commit(side).filter(|_| sheet.is_empty()) else { return Ok(Data::At(source)) };
-        let has_profile = profile_names(path).iter().any(|profile| repository.holds(side, profile).unwrap_or(false));
+        let has_profile = profile_names(path).iter().any(|profile| repository.holds(side, profile));
         if !has_profile || crate::source::open(&source, &ReadOptions::default()).is_ok() {
             return Ok(Data::At(source));
         }
         let changed_since = |earlier: &str| {
-            let same =
-                repository.git.output(&["--literal-pathspecs", "diff", "--quiet", earlier, commit, "--", path])?;
-            Ok(same.is_err())
+            // Git knows a file by its real path, and what lies in a submodule by the submodule's.
+            let files = repository.files(side, path).unwrap_or_default();
+            let changed = repository.git.output(&["diff", "--name-only", "--no-renames", "-z", earlier, commit])?;
+            let Ok(changed) = changed else { return Ok(true) };
+            let touches = |file: &str| {
+                covers(path, file) || is_within(path, file) || files.values().any(|real| is_within(real, file))
+            };
+            Ok(changed.split_terminator('\0').any(touches))
         };
         Ok(repository.stand_in(side, path, notes, changed_since)?.unwrap_or(Data::At(source)))
     }

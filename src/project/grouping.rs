@@ -5,17 +5,19 @@ use std::collections::BTreeMap;
 
 use super::config::is_within;
 use super::file_change::FileChange;
-use super::recognise::{is_data_file, parted_folder, profile_names};
+use super::recognise::{covers, is_data_file, may_be_a_part, parted_folder, profile_names, shard_pattern};
 use super::repository::Repository;
 use super::version_control::VersionControl;
 use crate::error::Result;
 use crate::model::Side;
-use crate::source::{PROFILE_SUFFIX, split_name};
+use crate::source::{PROFILE_SUFFIX, split_name, without_wildcards};
+use crate::{Options, UpdateKind, analyze};
 
 pub(super) struct Grouping<'a> {
     pub repository: &'a Repository,
+    pub version_control: &'a dyn VersionControl,
     pub changes: &'a [FileChange],
-    /// Files and folders that are each a dataset, whatever their names.
+    /// Files, folders and patterns that are each a dataset, whatever their names.
     pub known: Vec<&'a str>,
     /// The paths that the run is limited to, if any.
     pub wanted: &'a [String],
@@ -24,7 +26,7 @@ pub(super) struct Grouping<'a> {
 
 impl Grouping<'_> {
     /// What became of each dataset, in the order of their paths.
-    pub fn datasets(&self, version_control: &dyn VersionControl) -> Result<Vec<FileChange>> {
+    pub fn datasets(&self) -> Result<Vec<FileChange>> {
         let mut found = BTreeMap::<String, FileChange>::new();
         // From a dataset to the one that its files went to.
         let mut moves = BTreeMap::new();
@@ -33,101 +35,158 @@ impl Grouping<'_> {
             let new_owners = change.new.as_deref().map_or(Vec::new(), |file| self.owners(file));
             // The sides on which the file is a dataset by itself.
             let whole = FileChange {
-                old: change.old.clone().filter(|file| old_owners.contains(&file.as_str())),
-                new: change.new.clone().filter(|file| new_owners.contains(&file.as_str())),
+                old: change.old.clone().filter(|file| old_owners.contains(file)),
+                new: change.new.clone().filter(|file| new_owners.contains(file)),
             };
             if let Some(path) = whole.latest() {
-                found.insert(path.into(), whole.clone());
+                found.insert(path.into(), self.completed(whole.clone()));
             }
-            for &folder in old_owners.iter().chain(&new_owners) {
+            for folder in old_owners.iter().chain(&new_owners) {
                 if !whole.has_path(folder) && !found.contains_key(folder) {
-                    found.insert(folder.into(), folder_change(version_control, folder)?);
+                    found.insert(folder.clone(), self.folder_change(folder)?);
                 }
             }
-            if let (Some(&old), Some(&new)) = (old_owners.first(), new_owners.first()) {
-                moves.insert(old, new);
+            if let (Some(old), Some(new)) = (old_owners.first(), new_owners.first()) {
+                moves.insert(old.clone(), new.clone());
             }
         }
+        self.add_replaced(&mut found)?;
         join_successors(&mut found, &moves);
+        let is_own = |(path, _): &(&String, &FileChange)| !self.is_stand_in(path, &found);
+        Ok(found.iter().filter(is_own).map(|(_, change)| change.clone()).collect())
+    }
 
-        let mut datasets = Vec::new();
-        for (path, change) in &found {
-            if !self.is_stand_in(path, &found)? {
-                datasets.push(change.clone());
-            }
-        }
-        Ok(datasets)
+    /// The changed files that are no dataset's.
+    pub fn other_files(&self) -> impl Iterator<Item = &str> {
+        let files = self.changes.iter().filter(|change| self.is_wanted(change)).filter_map(FileChange::latest);
+        files.filter(|file| !self.is_ignored(file) && self.owners(file).is_empty())
     }
 
     fn is_wanted(&self, change: &FileChange) -> bool {
-        self.wanted.is_empty() || change.paths().any(|file| self.wanted.iter().any(|path| is_within(file, path)))
+        self.wanted.is_empty() || change.paths().any(|file| self.wanted.iter().any(|path| covers(path, file)))
+    }
+
+    fn is_ignored(&self, file: &str) -> bool {
+        self.ignored.iter().any(|path| is_within(file, path))
     }
 
     /// The datasets that a file is, or is a part of.
-    fn owners<'p>(&'p self, file: &'p str) -> Vec<&'p str> {
-        let known: Vec<_> = self.known.iter().copied().filter(|path| is_within(file, path)).collect();
+    fn owners(&self, file: &str) -> Vec<String> {
+        let known: Vec<String> =
+            self.known.iter().filter(|path| covers(path, file)).map(|path| (*path).into()).collect();
         if !known.is_empty() {
             return known;
         }
         if self.wanted.iter().any(|path| path == file) {
-            return vec![file];
+            return vec![file.into()];
         }
-        if self.ignored.iter().any(|path| is_within(file, path)) {
+        if self.is_ignored(file) {
             return Vec::new();
         }
         if file.ends_with(PROFILE_SUFFIX) {
-            return vec![file];
+            return vec![file.into()];
         }
-        if !is_data_file(file) {
+        if !may_be_a_part(file) {
             return Vec::new();
         }
         let mut folders = file.match_indices('/').map(|(slash, _)| &file[..slash]);
-        let versioned_folder = folders.find(|folder| self.has_sidecar_or_profile(folder));
-        vec![versioned_folder.or(parted_folder(file)).unwrap_or(file)]
+        let Some(folder) = folders.find(|folder| Side::BOTH.into_iter().any(|side| self.is_versioned(side, folder)))
+        else {
+            return Vec::from_iter(self.owner_by_name(file));
+        };
+        // A sidecar that comes with the change must not hide one file's break among the others' columns.
+        let was_one_dataset = self.is_versioned(Side::Old, folder) || !self.repository.holds(Side::Old, folder);
+        let mut owners = vec![folder.to_owned()];
+        owners.extend(self.owner_by_name(file).filter(|owner| !was_one_dataset && owner != folder));
+        owners
     }
 
-    fn has_sidecar_or_profile(&self, folder: &str) -> bool {
-        for suffix in [".version", PROFILE_SUFFIX] {
-            let path = format!("{folder}{suffix}");
-            if self.repository.top.join(&path).is_file() || self.changes.iter().any(|change| change.has_path(&path)) {
-                return true;
+    fn owner_by_name(&self, file: &str) -> Option<String> {
+        if let Some(folder) = parted_folder(file) {
+            return Some(folder.into());
+        }
+        if !is_data_file(file) {
+            return None;
+        }
+        let is_shard = self.version_control.reads_patterns() && !self.is_versioned(Side::Old, file);
+        Some(shard_pattern(file).filter(|_| is_shard).unwrap_or(file.into()))
+    }
+
+    fn is_versioned(&self, side: Side, path: &str) -> bool {
+        [".version", PROFILE_SUFFIX].iter().any(|suffix| self.repository.holds(side, &format!("{path}{suffix}")))
+    }
+
+    fn folder_change(&self, folder: &str) -> Result<FileChange> {
+        let mut change = FileChange::modified(folder);
+        if !self.version_control.holds(Side::Old, folder)? {
+            change.old = None;
+        }
+        if !self.version_control.holds(Side::New, folder)? {
+            change.new = None;
+        }
+        Ok(change)
+    }
+
+    /// A file that comes where a folder was, or a link where a submodule was, is the same dataset as before.
+    fn completed(&self, mut change: FileChange) -> FileChange {
+        match (&change.old, &change.new) {
+            (None, Some(path)) if self.repository.holds(Side::Old, path) => change.old = Some(path.clone()),
+            (Some(path), None) if self.repository.holds(Side::New, path) => change.new = Some(path.clone()),
+            _ => {}
+        }
+        change
+    }
+
+    /// Git may see a file as moved away while another takes its name. Consumers of that name get the other.
+    fn add_replaced(&self, found: &mut BTreeMap<String, FileChange>) -> Result<()> {
+        let moved = found.values().filter(|change| change.old != change.new).filter_map(|change| change.old.clone());
+        for path in moved.collect::<Vec<_>>() {
+            if !found.contains_key(&path) && self.repository.holds(Side::New, &path) {
+                found.insert(path.clone(), self.folder_change(&path)?);
             }
         }
-        false
+        Ok(())
     }
 
     /// A profile is a dataset of its own only where its data is kept outside the repository.
-    fn is_stand_in(&self, path: &str, changed: &BTreeMap<String, FileChange>) -> Result<bool> {
-        let Some(stem) = path.strip_suffix(PROFILE_SUFFIX) else { return Ok(false) };
-        let describes =
-            |data: &str| !data.ends_with(PROFILE_SUFFIX) && profile_names(data).iter().any(|name| name == path);
-        let folder = stem.rsplit_once('/').map_or(".".into(), |(folder, _)| format!("{folder}/"));
-        let commit = self.repository.commit(Side::New).unwrap_or("HEAD");
-        let siblings = self.repository.git.output(&["ls-tree", "-z", "--name-only", commit, "--", &folder])?;
-        Ok(changed.values().flat_map(FileChange::paths).any(describes)
-            || siblings.unwrap_or_default().split('\0').any(describes))
+    fn is_stand_in(&self, path: &str, changed: &BTreeMap<String, FileChange>) -> bool {
+        let Some(stem) = path.strip_suffix(PROFILE_SUFFIX) else { return false };
+        let describes = |data: &str| {
+            let is_file = split_name(data).1.is_some() && !data.ends_with(PROFILE_SUFFIX);
+            is_file && profile_names(data).iter().any(|name| name == path)
+        };
+        let beside =
+            crate::source::extensions().into_iter().map(|extension| format!("{stem}{extension}")).chain([stem.into()]);
+        let mut siblings = beside.filter(|data| describes(data) && self.repository.holds(Side::New, data));
+        changed.values().flat_map(FileChange::paths).any(describes)
+            || siblings.next().is_some()
+            || self.describes_folder(path, stem, changed)
+    }
+
+    /// A folder of the same name may hold other things, so only its data can show that the profile is of it.
+    fn describes_folder(&self, profile: &str, folder: &str, changed: &BTreeMap<String, FileChange>) -> bool {
+        // What DVC tracks is data, and may not have been pulled.
+        if changed.contains_key(folder) && !self.version_control.reads_patterns() {
+            return true;
+        }
+        let options = Options { update: Some(UpdateKind::Sample), ..Options::default() };
+        Side::BOTH.into_iter().any(|side| {
+            let [data, stored] = [folder, profile].map(|path| self.repository.source(side, path));
+            self.repository.holds(side, folder)
+                && analyze(stored, data, &options).is_ok_and(|report| report.identical() == Some(true))
+        })
     }
 }
 
-fn folder_change(version_control: &dyn VersionControl, folder: &str) -> Result<FileChange> {
-    let mut change = FileChange::modified(folder);
-    if !version_control.holds(Side::Old, folder)? {
-        change.old = None;
-    }
-    if !version_control.holds(Side::New, folder)? {
-        change.new = None;
-    }
-    Ok(change)
-}
-
-/// A folder that moved, and a file that was converted, come as one dataset that went and one that came.
-fn join_successors(found: &mut BTreeMap<String, FileChange>, moves: &BTreeMap<&str, &str>) {
+/// A folder that moved, and a file that was converted or split into shards, come as one dataset that went and one that came.
+fn join_successors(found: &mut BTreeMap<String, FileChange>, moves: &BTreeMap<String, String>) {
+    let stem = |path: &str| split_name(&without_wildcards(path)).0.to_owned();
     let gone: Vec<_> =
         found.values().filter(|change| change.new.is_none()).filter_map(|change| change.old.clone()).collect();
     for old in gone.into_iter().filter(|old| !old.ends_with(PROFILE_SUFFIX)) {
         let is_successor = |new: &str| {
-            let is_converted = split_name(new).0 == split_name(&old).0 && !new.ends_with(PROFILE_SUFFIX);
-            is_converted || moves.get(old.as_str()) == Some(&new)
+            let is_converted = stem(new) == stem(&old) && !new.ends_with(PROFILE_SUFFIX);
+            is_converted || moves.get(&old).is_some_and(|moved| moved == new)
         };
         if let Some((_, successor)) = found.iter_mut().find(|(path, change)| change.old.is_none() && is_successor(path))
         {

@@ -1,27 +1,47 @@
 //! Makes jobs of the files that changed between two revisions, in git or in DVC.
 //!
-//! Nothing passes the gate by being overlooked: a path that is asked for must be visible, and a change
-//! cannot hide itself by editing the settings.
+//! Nothing passes the gate by being overlooked: each dataset that is named must be in sight, and each changed file
+//! that may be one is compared or is an error.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::batch::{Batch, Data, Job, JobSide, Skipped};
-use super::config::{Config, Dataset, FILE_NAME, split_sheet};
+use super::config::{Config, Dataset, FILE_NAME, is_within, split_sheet};
 use super::file_change::FileChange;
 use super::grouping::Grouping;
-use super::recognise::is_json_table;
+use super::recognise::{is_json_table, is_unreadable_data};
 use super::repository::{Range, Repository};
-use super::version_control::VersionControl;
+use super::version_control::{Sight, VersionControl};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Side;
 use crate::source::{InputFormat, split_name};
 
 /// A dataset of the settings, at a path from the top.
-struct Listed<'a> {
+pub(super) struct Listed<'a> {
     dataset: &'a Dataset,
-    path: String,
+    pub path: String,
     sheet: String,
+}
+
+pub(super) fn listed<'a>(config: &'a Config, repository: &Repository) -> Vec<Listed<'a>> {
+    let mut listed = Vec::new();
+    for dataset in &config.datasets {
+        let mut places = BTreeSet::new();
+        for address in config.paths_of(dataset).filter(|address| !address.starts_with("git:")) {
+            let (path, sheet) = split_sheet(&address);
+            if let Some(path) = repository.path_from_top(&config.root, path.as_ref()) {
+                places.insert((path, sheet.to_owned()));
+            }
+        }
+        listed.extend(places.into_iter().map(|(path, sheet)| Listed { dataset, path, sheet }));
+    }
+    listed
+}
+
+/// From the top.
+pub(super) fn ignored(config: &Config, repository: &Repository) -> Vec<String> {
+    config.ignore.iter().filter_map(|path| repository.path_from_top(&config.root, path.as_ref())).collect()
 }
 
 /// What git or DVC says has changed.
@@ -34,43 +54,21 @@ pub(super) struct History<'a> {
 }
 
 impl History<'_> {
-    pub fn batch<'a>(&self, config: &'a Config, range: &Range<'_>) -> Result<Batch<'a>> {
+    pub fn batch(&self, config: &Config, range: &Range<'_>) -> Result<Batch> {
         let repository = self.repository;
-        let selected = config.select(range.selectors)?;
-        let listed = self.listed(config);
+        let listed = listed(config, repository);
+        let mut batch = self.changed_datasets(config, range)?;
         let wanted = self.wanted_paths(range)?;
-        for dataset in selected.iter().filter(|dataset| range.selectors.contains(&dataset.name)) {
-            self.require_watched_dataset(dataset, &listed)?;
-        }
-
-        let [from, to] = repository.names.clone();
-        let mut batch = Batch { from, to, ..Batch::default() };
-        let settings_changed = self.settings_changed(config);
-        let mut ignored = Vec::new();
-        if settings_changed {
-            batch.notes.push(format!("{FILE_NAME} changed too; its new settings were used, but for ignore"));
-        } else {
-            ignored
-                .extend(config.ignore.iter().filter_map(|path| repository.path_from_top(&config.root, path.as_ref())));
-        }
-        let known = listed.iter().map(|listed| &listed.path).chain(self.folders).map(String::as_str).collect();
-        let grouping = Grouping { repository, changes: self.changes, known, wanted: &wanted, ignored };
-
-        let is_selected = |listed: &Listed<'_>| selected.iter().any(|dataset| dataset.name == listed.dataset.name);
-        for change in grouping.datasets(self.version_control)? {
-            let Some(path) = change.latest() else { continue };
-            // The settings may name one workbook several times, once for each sheet.
-            let named: Vec<_> =
-                listed.iter().filter(|listed| change.has_path(&listed.path) && is_selected(listed)).collect();
-            for listed in &named {
-                match self.job(&change, Some(listed)) {
-                    Ok(job) => batch.jobs.push(job),
-                    Err(error) => batch.skipped.push(Skipped::failure(path, &error)),
-                }
-            }
-            let may_have_been_selected = settings_changed && change.new.is_none();
-            if named.is_empty() && (range.selectors.is_empty() || may_have_been_selected) {
-                self.add_unlisted(&mut batch, &change, &wanted)?;
+        for dataset in config.select(range.selectors)? {
+            let places: Vec<_> = listed
+                .iter()
+                .filter(|listed| listed.dataset.name == dataset.name)
+                .map(|listed| listed.path.as_str())
+                .collect();
+            if range.selectors.contains(&dataset.name) {
+                self.require_watched(dataset, &places)?;
+            } else if wanted.is_empty() || places.iter().any(|place| wanted.iter().any(|path| is_within(place, path))) {
+                batch.skipped.extend(self.out_of_sight(dataset, &places, &ignored(config, repository))?);
             }
         }
         for Listed { dataset, path, sheet } in &listed {
@@ -81,19 +79,43 @@ impl History<'_> {
         Ok(batch)
     }
 
-    fn listed<'a>(&self, config: &'a Config) -> Vec<Listed<'a>> {
-        let mut listed = Vec::new();
-        for dataset in &config.datasets {
-            let mut places = BTreeSet::new();
-            for address in config.paths_of(dataset) {
-                let (path, sheet) = split_sheet(&address);
-                if let Some(path) = self.repository.path_from_top(&config.root, path.as_ref()) {
-                    places.insert((path, sheet.to_owned()));
-                }
+    /// Only the jobs, and the changed files that gave none.
+    pub fn changed_datasets(&self, config: &Config, range: &Range<'_>) -> Result<Batch> {
+        let repository = self.repository;
+        let selected = config.select(range.selectors)?;
+        let listed = listed(config, repository);
+        let wanted = self.wanted_paths(range)?;
+        let known = listed.iter().map(|listed| &listed.path).chain(self.folders).map(String::as_str).collect();
+        let version_control = self.version_control;
+        let grouping = Grouping {
+            repository,
+            version_control,
+            changes: self.changes,
+            known,
+            wanted: &wanted,
+            ignored: ignored(config, repository),
+        };
+
+        let [from, to] = repository.names.clone();
+        let mut batch = Batch { from, to, ..Batch::default() };
+        let is_selected = |listed: &Listed<'_>| selected.iter().any(|dataset| dataset.name == listed.dataset.name);
+        for change in grouping.datasets()? {
+            // The settings may name one workbook several times, once for each sheet.
+            let named: Vec<_> =
+                listed.iter().filter(|listed| change.has_path(&listed.path) && is_selected(listed)).collect();
+            for listed in &named {
+                self.add_job(&mut batch, config, &change, Some(listed));
             }
-            listed.extend(places.into_iter().map(|(path, sheet)| Listed { dataset, path, sheet }));
+            if named.is_empty() && range.selectors.is_empty() {
+                self.add_unlisted(&mut batch, config, &change, &wanted);
+            }
         }
-        listed
+        for path in grouping.other_files().filter(|path| is_unreadable_data(path) && range.selectors.is_empty()) {
+            batch
+                .skipped
+                .push(Skipped::on_purpose(path, "it may be data, in a format that this command does not read".into()));
+        }
+        Ok(batch)
     }
 
     /// The paths that the user named, from the top.
@@ -108,49 +130,73 @@ impl History<'_> {
         Ok(wanted)
     }
 
-    fn require_watched_dataset(&self, dataset: &Dataset, listed: &[Listed<'_>]) -> Result<()> {
-        for listed in listed.iter().filter(|listed| listed.dataset.name == dataset.name) {
-            if self.version_control.watches(&listed.path)? {
+    fn require_watched(&self, dataset: &Dataset, places: &[&str]) -> Result<()> {
+        for place in places {
+            if self.version_control.watches(place)? {
                 return Ok(());
             }
         }
         Err(not_watched().of(&dataset.name))
     }
 
-    fn settings_changed(&self, config: &Config) -> bool {
-        let Some(file) = &config.file else { return false };
-        let Some(path) = self.repository.path_from_top(Path::new("."), file) else { return false };
-        self.changes.iter().any(|change| change.has_path(&path))
+    /// `None` if a change to the dataset would be seen at one of its places.
+    fn out_of_sight(&self, dataset: &Dataset, places: &[&str], ignored: &[String]) -> Result<Option<Skipped>> {
+        let mut best = if places.is_empty() {
+            Sight::Elsewhere("it is not in this repository; `datasemver diff OLD:NEW` compares it")
+        } else {
+            Sight::Unseen
+        };
+        for place in places {
+            best = best.min(self.version_control.sight_of(place)?);
+            if ignored.iter().any(|folder| is_within(place, folder)) {
+                best = best.min(Sight::Elsewhere("neither revision has it, and it is under ignore"));
+            }
+        }
+        Ok(match best {
+            Sight::Watched => None,
+            Sight::Elsewhere(reason) => Some(Skipped::on_purpose(&dataset.name, reason.into())),
+            Sight::Unseen => {
+                let hint = format!(
+                    "check the spelling and the case; if git ignores it, commit a profile of it or list it under ignore in {FILE_NAME}"
+                );
+                Some(Skipped::failure(&dataset.name, &not_watched().advise(hint)))
+            }
+        })
     }
 
     /// Adds a dataset that the settings do not name, unless it only looks like one by its name.
-    fn add_unlisted(&self, batch: &mut Batch<'_>, change: &FileChange, wanted: &[String]) -> Result<()> {
+    fn add_unlisted(&self, batch: &mut Batch, config: &Config, change: &FileChange, wanted: &[String]) {
         let path = change.latest().unwrap_or_default();
-        let is_wanted = wanted.iter().any(|wanted| wanted == path);
-        match self.job(change, None) {
-            Ok(_) if !is_wanted && self.is_other_json(change)? => {
-                let reason = format!("it does not look like a table; name it as a PATH or in {FILE_NAME} if it is one");
-                batch.skipped.push(Skipped::on_purpose(path, reason));
-            }
+        if !wanted.iter().any(|wanted| wanted == path) && self.is_other_json(change) {
+            let reason = format!("it does not look like a table; name it as a PATH or in {FILE_NAME} if it is one");
+            batch.skipped.push(Skipped::on_purpose(path, reason));
+        } else {
+            self.add_job(batch, config, change, None);
+        }
+    }
+
+    /// Whatever DVC tracks is data, so only what git has is looked into. What cannot be opened may be a table.
+    fn is_other_json(&self, change: &FileChange) -> bool {
+        let is_other = |side: Side| {
+            change.on(side).is_none_or(|path| {
+                let is_json = split_name(path).1 == Some(InputFormat::Json) && self.repository.holds(side, path);
+                is_json && matches!(is_json_table(&self.repository.source(side, path), path), Ok(false))
+            })
+        };
+        Side::BOTH.into_iter().all(is_other)
+    }
+
+    fn add_job(&self, batch: &mut Batch, config: &Config, change: &FileChange, listed: Option<&Listed<'_>>) {
+        match self.job(config, change, listed) {
             Ok(job) => batch.jobs.push(job),
-            Err(error) => batch.skipped.push(Skipped::failure(path, &error)),
-        }
-        Ok(())
-    }
-
-    /// Whatever DVC tracks is data, so only what git has is looked into.
-    fn is_other_json(&self, change: &FileChange) -> Result<bool> {
-        for side in Side::BOTH {
-            let Some(path) = change.on(side) else { continue };
-            let is_json = split_name(path).1 == Some(InputFormat::Json);
-            if !is_json || !self.repository.holds(side, path)? || is_json_table(&self.repository.source(side, path)) {
-                return Ok(false);
+            Err(error) => {
+                let failure = Skipped::failure(change.latest().unwrap_or_default(), &error);
+                batch.skipped.push(Skipped { added: change.old.is_none(), ..failure });
             }
         }
-        Ok(true)
     }
 
-    fn job<'a>(&self, change: &FileChange, listed: Option<&Listed<'a>>) -> Result<Job<'a>> {
+    fn job(&self, config: &Config, change: &FileChange, listed: Option<&Listed<'_>>) -> Result<Job> {
         let sheet = listed.map_or("", |listed| &listed.sheet);
         let latest = change.latest().unwrap_or_default();
         let old_name = format!("{}{sheet}", change.old.as_deref().unwrap_or(latest));
@@ -166,12 +212,21 @@ impl History<'_> {
             None => None,
             Some(path) => Some(self.version_control.data(Side::New, path, sheet, &mut notes)?),
         };
+        let mut settings = config.settings_of(listed.map(|listed| listed.dataset));
+        if self.repository.is_staged
+            && let Some(file) = listed.and_then(|listed| listed.dataset.contract.as_deref())
+            && let Some(path) = self.repository.path_from_top(Path::new("."), file)
+            && self.repository.holds(Side::New, &path)
+        {
+            settings.contract = Some(self.repository.source(Side::New, &path));
+        }
         Ok(Job {
             old: JobSide { data: old_data, home: self.repository.source(Side::Old, &old_name) },
             new: JobSide { data: new_data, home: self.repository.source(Side::New, &new_name) },
             renamed_from: if old_name == new_name { None } else { Some(old_name) },
             path: new_name,
-            dataset: listed.map(|listed| listed.dataset),
+            settings,
+            base_settings: None,
             notes,
         })
     }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::batch::Skipped;
+use super::batch::{ContractChange, Skipped};
 use super::run_report::{Entry, RunReport, Sidecar, Status};
 use crate::contract::Checklist;
 use crate::execution::rows::{RowDiff, Summary};
@@ -17,6 +17,7 @@ struct Document<'a, D> {
     bump: Option<Severity>,
     datasets: Vec<D>,
     skipped: &'a [Skipped],
+    contracts: &'a [ContractChange],
     version_files: &'a [String],
     notes: &'a [String],
 }
@@ -48,6 +49,7 @@ impl RunReport {
             bump: self.bump(),
             datasets: self.entries.iter().map(dataset).collect(),
             skipped: &self.skipped,
+            contracts: &self.contracts,
             version_files: &self.version_files,
             notes: &self.notes,
         })

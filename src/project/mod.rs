@@ -6,11 +6,14 @@
 
 mod batch;
 mod config;
+mod contract_change;
+mod dataset_settings;
 mod draft;
 mod dvc;
 mod dvc_command;
 mod file_change;
 mod git;
+mod git_changes;
 mod grouping;
 mod history;
 mod json;
@@ -21,13 +24,14 @@ mod run;
 mod run_report;
 mod sheets;
 mod targets;
+mod two_settings;
 mod version_control;
 
 pub(crate) use batch::Batch;
-pub(crate) use config::{Config, FILE_NAME};
+pub(crate) use config::{Config, FILE_NAME, SettingsFiles};
 pub(crate) use draft::draft;
 pub(crate) use dvc::find as find_in_dvc;
 pub(crate) use git::find as find_in_git;
-pub(crate) use repository::Range;
+pub(crate) use repository::{Range, Target};
 pub(crate) use run::run;
 pub(crate) use targets::find as find_between_targets;

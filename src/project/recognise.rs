@@ -1,25 +1,55 @@
 //! Tells datasets from the other files of a repository.
 
-use std::io::{BufReader, Read};
+use std::io::Read;
 
-use crate::source::{InputFormat, PROFILE_SUFFIX, Source, open_document, split_name};
-use crate::{Options, profile};
+use serde_json::Value;
+
+use super::config::is_within;
+use crate::error::Result;
+use crate::source::{
+    InputFormat, PROFILE_SUFFIX, Pattern, Source, is_hidden, open_document, split_name, without_wildcards,
+};
+
+/// No settings file is larger.
+const LARGEST_SETTINGS_BYTES: u64 = 16 << 20;
 
 pub(super) fn profile_names(path: &str) -> [String; 2] {
-    [path, split_name(path).0].map(|name| format!("{name}{PROFILE_SUFFIX}"))
+    let path = without_wildcards(path);
+    [&path, split_name(&path).0].map(|name| format!("{name}{PROFILE_SUFFIX}"))
+}
+
+fn is_in_sight(path: &str) -> bool {
+    !path.split('/').any(|part| part.starts_with('.'))
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// Whether a name alone makes a file a dataset. Plain text is too often something else.
 pub(super) fn is_data_file(path: &str) -> bool {
-    let is_hidden = path.split('/').any(|part| part.starts_with('.'));
-    !is_hidden
+    is_in_sight(path)
         && !path.to_lowercase().ends_with(".txt")
         && split_name(path).1.is_some_and(|format| format != InputFormat::Profile)
 }
 
+/// Hive and Trino give their parts no extension.
+pub(super) fn may_be_a_part(path: &str) -> bool {
+    let name = file_name(path);
+    is_data_file(path) || (is_in_sight(path) && !is_hidden(name) && !name.contains('.'))
+}
+
+/// Whether its name is that of data which a run over files cannot compare.
+pub(super) fn is_unreadable_data(path: &str) -> bool {
+    const EXTENSIONS: [&str; 12] =
+        ["sqlite", "sqlite3", "db", "duckdb", "avro", "orc", "dta", "sav", "sas7bdat", "rds", "h5", "nc"];
+    let extension = file_name(path).rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
+    is_in_sight(path) && extension.is_some_and(|extension| EXTENSIONS.contains(&extension.as_str()))
+}
+
 /// The folder that a file is a part of, going by the names that Hive, Spark and Arrow give.
 pub(super) fn parted_folder(path: &str) -> Option<&str> {
-    if !is_data_file(path) {
+    if !may_be_a_part(path) {
         return None;
     }
     for (slash, _) in path.match_indices('/') {
@@ -35,20 +65,112 @@ pub(super) fn parted_folder(path: &str) -> Option<&str> {
     None
 }
 
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// `part-00000.csv`, `part.0.parquet` or `000000_0`.
 fn is_numbered_part(name: &str) -> bool {
     let number = name.strip_prefix("part-").or(name.strip_prefix("part."));
-    number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
+    let is_of_hive =
+        name.split_once('_').is_some_and(|(task, attempt)| task.len() == 6 && is_number(task) && is_number(attempt));
+    is_of_hive || number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
 }
 
-/// Most JSON in a repository is settings. A table is an array of objects, or has several rows.
-pub(super) fn is_json_table(source: &Source) -> bool {
-    starts_as_array_of_objects(source)
-        || profile(source, &Options::default()).is_ok_and(|profile| profile.row_count() > 1)
+/// For `train-00001-of-00002.parquet`, a pattern for all the shards of `train`, however many they are.
+pub(super) fn shard_pattern(path: &str) -> Option<String> {
+    let (stem, _) = split_name(path);
+    let (before, after) = stem.rsplit_once("-of-")?;
+    let (name, number) = before.rsplit_once('-')?;
+    // A hash may follow the count.
+    let count = after.split('-').next()?;
+    if !is_number(number) || !is_number(count) || after.contains('/') || path.contains(['*', '?']) {
+        return None;
+    }
+    Some(format!("{name}-{}-of-*{}", "?".repeat(number.len()), &path[stem.len()..]))
 }
 
-fn starts_as_array_of_objects(source: &Source) -> bool {
-    const MOST_BYTES_READ: usize = 4096;
-    let Ok((file, _)) = open_document(source) else { return false };
-    let bytes = BufReader::new(file).bytes().map_while(Result::ok).take(MOST_BYTES_READ);
-    bytes.filter(u8::is_ascii_graphic).take(2).eq(*b"[{")
+/// The folder and the pattern of a path whose last part is one.
+pub(super) fn pattern_in(path: &str) -> Option<(&str, Pattern)> {
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    Some((folder, Pattern::new(name)?))
+}
+
+/// Whether `file` is the dataset at `path`, or a part of it.
+pub(super) fn covers(path: &str, file: &str) -> bool {
+    let (file_folder, name) = file.rsplit_once('/').unwrap_or(("", file));
+    is_within(file, path)
+        || pattern_in(path).is_some_and(|(folder, pattern)| folder == file_folder && pattern.matches(name))
+}
+
+/// Most JSON in a repository is settings. It is a table if lists of records make up most of it. What is no
+/// JSON at all may be a damaged one, or JSON Lines, and is left for the reader to tell.
+pub(super) fn is_json_table(source: &Source, path: &str) -> Result<bool> {
+    if is_well_known_json(file_name(path)) {
+        return Ok(false);
+    }
+    let mut bytes = Vec::new();
+    open_document(source)?.0.take(LARGEST_SETTINGS_BYTES).read_to_end(&mut bytes)?;
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    Ok(match serde_json::from_slice::<Value>(text) {
+        Ok(document) => values_in_records(&document) * 2 > count_values(&document),
+        Err(_) => true,
+    })
+}
+
+/// The files of package managers, compilers and editors. Some allow comments, and some hold long lists.
+fn is_well_known_json(name: &str) -> bool {
+    const NAMES: [&str; 16] = [
+        "package.json",
+        "package-lock.json",
+        "npm-shrinkwrap.json",
+        "composer.json",
+        "deno.json",
+        "bower.json",
+        "lerna.json",
+        "manifest.json",
+        "datapackage.json",
+        "devcontainer.json",
+        "renovate.json",
+        "vercel.json",
+        "angular.json",
+        "openapi.json",
+        "swagger.json",
+        "pyrightconfig.json",
+    ];
+    NAMES.contains(&name) || ["tsconfig", "jsconfig", "appsettings"].iter().any(|start| name.starts_with(start))
+}
+
+fn count_values(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => items.iter().map(count_values).sum(),
+        Value::Object(fields) => fields.values().map(count_values).sum(),
+        _ => 1,
+    }
+}
+
+fn values_in_records(value: &Value) -> usize {
+    match value {
+        Value::Array(items) if items.iter().any(|item| item.is_object() || item.is_array()) => count_values(value),
+        Value::Object(fields) => fields.values().map(values_in_records).sum(),
+        _ => 0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shards_are_known_by_their_numbers() {
+        let pattern = shard_pattern("d/train-00001-of-00002-9f3a.parquet").unwrap();
+        assert_eq!(pattern, "d/train-?????-of-*.parquet");
+        let files =
+            ["d/train-00000-of-00007.parquet", "d/test-00000-of-00001.parquet", "d/e/train-00000-of-00001.parquet"];
+        assert_eq!(files.map(|file| covers(&pattern, file)), [true, false, false]);
+        assert_eq!(
+            ["cost-of-living.csv", "top-10-of-all.csv", "a-1-of-2/b.csv"].map(shard_pattern),
+            [None, None, None]
+        );
+    }
 }

@@ -6,6 +6,7 @@ use std::fmt::Write;
 
 use anstyle::Style;
 
+use super::batch::ContractChange;
 use super::run_report::{Entry, RunReport, Sidecar, Status};
 use crate::report::style::{self, BOLD, DIM, ERROR, paint};
 use crate::report::{Page, Report, Terminal, escape_markdown, escape_markup, html, markdown};
@@ -138,6 +139,13 @@ impl Entry {
     }
 }
 
+fn contract_line(contract: &ContractChange) -> String {
+    let mut sentences = contract.changes.clone();
+    sentences.extend(contract.refusal.iter().map(|reason| format!("Refused: {reason}")));
+    let bump = contract.bump.map_or("no bump", Severity::name);
+    printable(&format!("{} ({bump}): {}", contract.path, sentences.join(". "))).into_owned()
+}
+
 /// Lines on the run as a whole.
 struct List {
     title: &'static str,
@@ -184,6 +192,7 @@ impl RunReport {
         let written = self.version_files.iter().map(|file| printable(file).into_owned()).collect();
         let mut lists = vec![
             List { title: "Could not be compared", lines: failed },
+            List { title: "Contracts", lines: self.contracts.iter().map(contract_line).collect() },
             List { title: "Skipped", lines: left_out },
             List { title: "Versions written", lines: written },
             List { title: "Notes", lines: self.notes.clone() },

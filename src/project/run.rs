@@ -1,28 +1,30 @@
 //! Compares each dataset of a batch. One that cannot be read does not stop the others.
 
 use super::batch::{Batch, Data, Job, JobSide, Skipped};
-use super::config::Config;
+use super::dataset_settings::Settings;
 use super::run_report::{Entry, RunReport, Status};
 use super::sheets::{self, Difference};
 use crate::analysis::recorded_version;
 use crate::contract::{self, CheckOptions, Checklist, Contract};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::leftovers::Leftover;
 use crate::text::quoted;
 use crate::verdict::Presence;
-use crate::{Options, RowOptions, Rules, Source, profile};
+use crate::{Options, Report, RowOptions, Source, profile};
 
-/// `options` are those of the command line, which win over a dataset's own. `rules` are unset if it gave none.
-pub(crate) fn run(batch: Batch<'_>, config: &Config, options: &Options, rules: Option<&Rules>) -> RunReport {
-    let Batch { from, to, jobs, mut skipped, tables, notes } = batch;
+/// `options` are those of the command line, which win over a dataset's own.
+pub(crate) fn run(batch: Batch, options: &Options) -> RunReport {
+    let Batch { from, to, jobs, mut skipped, contracts, tables, notes } = batch;
     let mut entries = Vec::new();
     for job in jobs {
-        match job.run(job.options(config, options, rules), &tables) {
+        match job.run(options, &tables) {
             Ok(entry) => entries.push(entry),
-            Err(error) => skipped.push(Skipped::failure(&job.path, &error)),
+            Err(error) => {
+                skipped.push(Skipped { added: job.old.data.is_none(), ..Skipped::failure(&job.path, &error) })
+            }
         }
     }
-    RunReport { from, to, entries, skipped, notes, version_files: Vec::new() }
+    RunReport { from, to, entries, skipped, contracts, notes, version_files: Vec::new() }
 }
 
 /// A source that is ready to be read.
@@ -54,33 +56,13 @@ impl JobSide {
     }
 }
 
-impl Job<'_> {
-    fn options(&self, config: &Config, given: &Options, rules: Option<&Rules>) -> Options {
-        let mut options = given.clone();
-        if let Some(dataset) = self.dataset {
-            options.read.fall_back_on(&dataset.read);
-            let rows = &mut options.rows;
-            let own = &dataset.rows;
-            if rows.key.is_empty() {
-                rows.key.clone_from(&own.key);
-            }
-            if rows.cursor.is_none() {
-                rows.cursor.clone_from(&own.cursor);
-            }
-            rows.tolerances.splice(..0, own.tolerances.iter().cloned());
-            rows.exclude.extend(own.exclude.iter().cloned());
-        }
-        options.update = given.update.or(self.dataset.and_then(|dataset| dataset.update)).or(config.update);
-        options.rules = rules.or(self.dataset.and_then(|dataset| dataset.rules.as_ref())).cloned().unwrap_or_default();
-        options
-    }
-
-    fn run(&self, mut options: Options, tables: &[(String, Source)]) -> Result<Entry> {
-        let current = recorded_version(&self.old.home)?.or(options.current_version).unwrap_or_default();
-        options.current_version = Some(current);
+impl Job {
+    fn run(&self, given: &Options, tables: &[(String, Source)]) -> Result<Entry> {
+        let current = recorded_version(&self.old.home)?.or(given.current_version).unwrap_or_default();
+        let given = &Options { current_version: Some(current), ..given.clone() };
         let mut entry = Entry {
             path: self.path.clone(),
-            name: self.dataset.map(|dataset| dataset.name.clone()),
+            name: self.settings.name.clone(),
             status: Status::Unchanged,
             renamed_from: self.renamed_from.clone(),
             current,
@@ -92,14 +74,10 @@ impl Job<'_> {
             sidecar: self.sidecar(),
             notes: self.notes.clone(),
         };
-
-        let stand_ins: Vec<_> = [&self.old, &self.new].into_iter().filter_map(JobSide::stand_in).collect();
-        for stand_in in &stand_ins {
-            let without_rows = if options.rows.are_wanted() { ", so no rows were compared" } else { "" };
+        for stand_in in self.stand_ins() {
+            let without_rows =
+                if self.settings.options(given).rows.are_wanted() { ", so no rows were compared" } else { "" };
             entry.notes.push(format!("{} stood in for its data{without_rows}", quoted(&stand_in.to_string())));
-        }
-        if options.schema_only || !stand_ins.is_empty() {
-            options.rows = RowOptions { exclude: options.rows.exclude, ..RowOptions::default() };
         }
 
         let Some(new) = self.new.fetch()? else {
@@ -107,9 +85,12 @@ impl Job<'_> {
             entry.bump = Some(Presence::Removed.bump());
             return Ok(entry);
         };
-        let old = self.old.fetch()?;
-        if let Some(old) = &old {
-            let difference = sheets::compare(&old.source, &new.source, &options)?;
+        let options = self.options(&self.settings, given);
+        if let Some(old) = &self.old.fetch()? {
+            let difference = match self.compare(&old.source, &new.source, given) {
+                Ok(difference) => difference,
+                Err(error) => as_a_repair(error, &entry, [&old.source, &new.source], &options)?,
+            };
             entry.status = self.status(&difference);
             entry.bump = difference.bump;
             entry.report = difference.report;
@@ -121,6 +102,39 @@ impl Job<'_> {
         }
         entry.contract = self.check_contract(&new.source, &options, tables)?;
         Ok(entry)
+    }
+
+    fn stand_ins(&self) -> impl Iterator<Item = &Source> {
+        [&self.old, &self.new].into_iter().filter_map(JobSide::stand_in)
+    }
+
+    fn options(&self, settings: &Settings, given: &Options) -> Options {
+        let mut options = settings.options(given);
+        if options.schema_only || self.stand_ins().next().is_some() {
+            options.rows = RowOptions { exclude: options.rows.exclude, ..RowOptions::default() };
+        }
+        options
+    }
+
+    /// Under the new settings and those of the base. The graver result counts.
+    fn compare(&self, old: &Source, new: &Source, given: &Options) -> Result<Difference> {
+        let under = |settings: &Settings| sheets::compare(old, new, &self.options(settings, given));
+        let difference = under(&self.settings)?;
+        let Some(base) = &self.base_settings else { return Ok(difference) };
+        // The data may need the new settings to be read at all.
+        let mut under_base = under(base).or_else(|_| under(&base.reading_as(&self.settings)))?;
+        let gravity = |difference: &Difference| {
+            let findings = difference.report.iter().flat_map(Report::findings);
+            (difference.bump, findings.filter(|finding| !finding.is_ignored()).count().min(1))
+        };
+        if gravity(&under_base) <= gravity(&difference) {
+            return Ok(difference);
+        }
+        let milder = difference.bump.map_or("no bump".into(), |bump| bump.to_string());
+        under_base
+            .notes
+            .push(format!("this is under the base's settings; the new ones differ, and would give {milder}"));
+        Ok(under_base)
     }
 
     /// The status of a dataset that both sides have.
@@ -141,7 +155,7 @@ impl Job<'_> {
         options: &Options,
         tables: &[(String, Source)],
     ) -> Result<Option<Checklist>> {
-        let Some(file) = self.dataset.and_then(|dataset| dataset.contract.as_ref()) else { return Ok(None) };
+        let Some(file) = &self.settings.contract else { return Ok(None) };
         let options = CheckOptions {
             reading: options.clone(),
             tables: tables.into(),
@@ -149,6 +163,31 @@ impl Job<'_> {
             strict: false,
             most_examples: 3,
         };
-        contract::check(&Contract::load(&Source::new(file))?, source, &options).map(Some)
+        contract::check(&Contract::load(file)?, source, &options).map(Some)
     }
+}
+
+/// Where only the old version is damaged, nothing can be compared with it. Its repair is released as a replacement,
+/// once its sidecar declares that. Any other error stays one.
+fn as_a_repair(error: Error, entry: &Entry, [old, new]: [&Source; 2], options: &Options) -> Result<Difference> {
+    let is_damaged = |source| profile(source, options).is_err_and(|error| error.kind() == ErrorKind::Damaged);
+    let is_of_old = error.origin().is_some_and(|origin| origin.starts_with(&old.to_string()));
+    if error.kind() != ErrorKind::Damaged || !(is_of_old || is_damaged(old)) || profile(new, options).is_err() {
+        return Err(error);
+    }
+    let bump = Some(Presence::Removed.bump());
+    let next = entry.current.bumped(bump).unwrap_or(entry.current);
+    if entry.declared < Some(next) {
+        let sidecar =
+            entry.sidecar.as_deref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned());
+        let sidecar = sidecar.unwrap_or_else(|| "the dataset's .version file".into());
+        return Err(error.advise(format_args!(
+            "only the old version is damaged; to release the repair, write {next} to {sidecar} and use --allow-declared"
+        )));
+    }
+    Ok(Difference {
+        report: None,
+        bump,
+        notes: vec![format!("it was not compared, since the old version is damaged: {error}")],
+    })
 }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::batch::Skipped;
+use super::batch::{ContractChange, Skipped};
 use crate::contract::Checklist;
 use crate::error::{Error, Result};
-use crate::text::{counted, some_quoted};
+use crate::text::{counted, quoted, some_quoted};
 use crate::verdict::Gate;
 use crate::{Report, Severity, Version, atomic_file};
 
@@ -16,6 +16,7 @@ pub(crate) struct RunReport {
     pub(super) to: String,
     pub(super) entries: Vec<Entry>,
     pub(super) skipped: Vec<Skipped>,
+    pub(super) contracts: Vec<ContractChange>,
     pub(super) notes: Vec<String>,
     pub(super) version_files: Vec<String>,
 }
@@ -102,7 +103,8 @@ impl Entry {
 
 impl RunReport {
     pub(super) fn bump(&self) -> Option<Severity> {
-        self.entries.iter().filter_map(|entry| entry.bump).max()
+        let of_contracts = self.contracts.iter().map(|contract| contract.bump);
+        self.entries.iter().map(|entry| entry.bump).chain(of_contracts).max().flatten()
     }
 
     /// What makes the run incomplete, whatever a gate would say.
@@ -113,7 +115,7 @@ impl RunReport {
         Some(Error::damaged(format_args!("{count} could not be compared. {}: {}", first.path, first.reason)))
     }
 
-    /// A broken contract refuses even without a gate.
+    /// A broken contract, or a change to one that `contract diff` refuses, does so even without a gate.
     pub fn refusal(&self, gate: Option<Gate>, allow_declared: bool) -> Option<String> {
         if let Some(gate) = gate {
             let is_refused = |entry: &Entry| entry.reaches(gate) && !(allow_declared && entry.declares_its_bump());
@@ -125,9 +127,29 @@ impl RunReport {
                 };
                 return Some(format!("--fail-on is {gate}, and that is reached by {paths}{way_out}"));
             }
+            let is_refused = |contract: &&ContractChange| {
+                gate.is_reached_by(contract.bump) && !(allow_declared && self.is_declared(contract))
+            };
+            if let Some(contract) = self.contracts.iter().find(is_refused) {
+                return Some(format!(
+                    "--fail-on is {gate}, and that is reached by the contract {}",
+                    quoted(&contract.path)
+                ));
+            }
+        }
+        if let Some((path, reason)) =
+            self.contracts.iter().find_map(|contract| Some((&contract.path, contract.refusal.as_ref()?)))
+        {
+            return Some(format!("the contract {} may not change so: {reason}", quoted(path)));
         }
         let paths = self.paths_where(Entry::breaks_its_contract)?;
         Some(format!("a contract is broken by {paths}"))
+    }
+
+    /// A contract declares a change by its own version, which `contract diff` checks. One that is withdrawn has none left.
+    fn is_declared(&self, contract: &ContractChange) -> bool {
+        let mut entries = self.entries.iter().filter(|entry| entry.name.as_ref() == Some(&contract.dataset));
+        !contract.is_withdrawn || entries.any(|entry| entry.declared >= entry.current.bumped(contract.bump))
     }
 
     /// A list for a message. `None` if it would be empty.

@@ -1,7 +1,7 @@
 //! A workbook that is named without a sheet is one dataset, so every sheet of it counts.
 
 use crate::error::Result;
-use crate::source::sheet_names;
+use crate::source::{is_empty_sheet, sheet_names};
 use crate::text::quoted;
 use crate::verdict::Presence;
 use crate::{Options, Report, RowOptions, Severity, Source, analyze};
@@ -34,8 +34,10 @@ pub(super) fn compare(old: &Source, new: &Source, options: &Options) -> Result<D
         let options = if place == 0 { options } else { &without_rows };
         match analyze(old.sheet(name), new.sheet(name), options) {
             Ok(report) => difference.add_report(name, report),
-            Err(_) if crate::profile(old.sheet(name), &without_rows).is_err() => {
-                difference.record(name, None, "held no table, and was not compared");
+            Err(_) if is_empty_sheet(old, name)? => {
+                if !is_empty_sheet(new, name)? {
+                    difference.record(name, Some(Presence::Added.bump()), "was empty, and is filled now");
+                }
             }
             Err(error) => return Err(error),
         }

@@ -2,14 +2,14 @@
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::batch::{Batch, Data, Job, JobSide};
+use super::batch::{Batch, Data, Job, JobSide, Skipped};
 use super::config::{Config, Dataset, FILE_NAME, split_sheet};
 use crate::error::{Error, ErrorKind, Result};
 use crate::source::Source;
 use crate::text::{quoted, suggestion};
 
 /// `pair` is `OLD:NEW`.
-pub(crate) fn find<'a>(config: &'a Config, pair: &str, selectors: &[String]) -> Result<Batch<'a>> {
+pub(crate) fn find(config: &Config, pair: &str, selectors: &[String]) -> Result<Batch> {
     let (Some(file), Some((from, to))) = (&config.file, pair.split_once(':')) else {
         return Err(Error::usage("a second version is needed")
             .advise(format_args!("name two sources, or two targets of a {FILE_NAME} as prod:dev")));
@@ -23,6 +23,19 @@ pub(crate) fn find<'a>(config: &'a Config, pair: &str, selectors: &[String]) -> 
     for dataset in selected {
         let old = locate(config, dataset, from).map_err(in_file)?;
         let new = locate(config, dataset, to).map_err(in_file)?;
+        // A table that both targets share may be listed for its contract, or for others' references to it.
+        let is_shared =
+            from != to && dataset.sources.get(from).is_some_and(|address| dataset.sources.get(to) == Some(address));
+        let mut notes = Vec::new();
+        if is_shared {
+            notes.push("the settings give it one source for both targets, so it cannot differ".into());
+        } else if old.source.is_same_as(&new.source) {
+            let cause = format!("{} and {} both lead to {}", quoted(from), quoted(to), quoted(&new.source.to_string()));
+            let error = Error::usage(cause)
+                .advise("give the dataset a path within each target, and each target a place of its own");
+            batch.skipped.push(Skipped::failure(&dataset.name, &error));
+            continue;
+        }
         // One that is in neither target is read all the same, so that the run fails and says why.
         let is_nowhere = !old.exists && !new.exists;
         let side = |place: Place| {
@@ -32,10 +45,11 @@ pub(crate) fn find<'a>(config: &'a Config, pair: &str, selectors: &[String]) -> 
         batch.jobs.push(Job {
             path: dataset.name.clone(),
             renamed_from: None,
-            dataset: Some(dataset),
+            settings: config.settings_of(Some(dataset)),
+            base_settings: None,
             old: side(old),
             new: side(new),
-            notes: Vec::new(),
+            notes,
         });
     }
     for dataset in &config.datasets {
@@ -85,7 +99,10 @@ fn locate(config: &Config, dataset: &Dataset, target: &str) -> Result<Place> {
         .advise("add path = \"file.csv\"")
     })?;
     let folder = folder.strip_prefix(".").unwrap_or(folder);
-    Ok(Place { source: Source::new(folder.join(path)), exists: folder.join(split_sheet(path).0).exists() })
+    Ok(Place {
+        source: Source::new(folder.join(path)),
+        exists: path.contains('*') || folder.join(split_sheet(path).0).symlink_metadata().is_ok(),
+    })
 }
 
 /// Relative paths start at the settings file, wherever the command runs.

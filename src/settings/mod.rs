@@ -10,4 +10,4 @@ pub(crate) mod toml;
 pub(crate) mod yaml;
 
 pub(crate) use shapes::{OneOrMany, ScalarOrMap, present};
-pub(crate) use text::{decode_text, read_all, read_text};
+pub(crate) use text::{ReadText, decode_text, read_all, read_text};

@@ -13,6 +13,9 @@ use crate::error::{Error, Result};
 
 const MOST_BYTES: u64 = 16 << 20;
 
+/// Gives the text of a settings file, from the disk or from a revision. One that is absent is [`crate::ErrorKind::NotFound`].
+pub(crate) type ReadText<'a> = &'a dyn Fn(&Path) -> Result<String>;
+
 /// The text of the settings file at `path`.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     read_all(File::open(path)?)

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::settings::yaml::{self, Located, Wording};
-use crate::settings::{ScalarOrMap, present, read_text};
+use crate::settings::{ReadText, ScalarOrMap, present};
 use crate::text::{quoted, suggestion};
 use crate::verdict::{Condition, Rule, Rules, Severity};
 
@@ -47,16 +47,26 @@ struct RuleSettings {
     beyond_chance: Option<Located<String>>,
 }
 
-pub(super) fn load(path: &Path, layer: usize) -> Result<Rules> {
+pub(super) fn load(path: &Path, layer: usize, read: ReadText<'_>) -> Result<Rules> {
     let name = path.to_string_lossy();
-    if !path.is_file() && Rules::BUNDLED.contains(&&*name) {
-        return bundled(&name, layer);
-    }
-    let text = read_text(path).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => error.advise("name a rules file, or one of default, strict and lenient").of(&name),
-        _ => error.of(&name),
-    })?;
-    parse(&name, &text, path.parent(), layer)
+    let text = match read(path) {
+        Ok(text) => text,
+        Err(error) if Rules::BUNDLED.contains(&&*name) && (error.kind() == ErrorKind::NotFound || path.is_dir()) => {
+            return bundled(&name, layer);
+        }
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            return Err(error.advise("name a rules file, or one of default, strict and lenient").of(&name));
+        }
+        Err(error) => return Err(error.of(&name)),
+    };
+    parse(&name, &text, path.parent().map(|folder| Beside { folder, read }), layer)
+}
+
+/// Where the files that a file extends are sought.
+#[derive(Clone, Copy)]
+pub(super) struct Beside<'a> {
+    folder: &'a Path,
+    read: ReadText<'a>,
 }
 
 pub(super) fn bundled(name: &str, layer: usize) -> Result<Rules> {
@@ -72,13 +82,12 @@ pub(super) fn bundled(name: &str, layer: usize) -> Result<Rules> {
     parse(name, text, None, layer)
 }
 
-/// `folder` is where the files that it extends are sought.
-pub(super) fn parse(name: &str, text: &str, folder: Option<&Path>, layer: usize) -> Result<Rules> {
+pub(super) fn parse(name: &str, text: &str, beside: Option<Beside<'_>>, layer: usize) -> Result<Rules> {
     let file = yaml::parse(text, &WORDING).map_err(|error| error.of(name))?;
-    resolve(name, file.value, folder, layer).map_err(|error| error.of(name))
+    resolve(name, file.value, beside, layer).map_err(|error| error.of(name))
 }
 
-fn resolve(name: &str, file: RulesFile, folder: Option<&Path>, layer: usize) -> Result<Rules> {
+fn resolve(name: &str, file: RulesFile, beside: Option<Beside<'_>>, layer: usize) -> Result<Rules> {
     let sections = [
         (file.ignore, None),
         (file.major, Some(Severity::Major)),
@@ -92,14 +101,14 @@ fn resolve(name: &str, file: RulesFile, folder: Option<&Path>, layer: usize) -> 
         }
     }
     if let Some(extends) = &file.extends {
-        let inherited = inherit(extends, folder, layer + 1)?;
+        let inherited = inherit(extends, beside, layer + 1)?;
         rules.layers.extend(inherited.layers);
         rules.list.extend(inherited.list);
     }
     Ok(rules)
 }
 
-fn inherit(extends: &Located<String>, folder: Option<&Path>, layer: usize) -> Result<Rules> {
+fn inherit(extends: &Located<String>, beside: Option<Beside<'_>>, layer: usize) -> Result<Rules> {
     let name = extends.value.as_str();
     if layer >= MOST_LAYERS {
         return Err(mistake(extends.line, "the rules extend themselves, or more than 15 other files")
@@ -108,8 +117,11 @@ fn inherit(extends: &Located<String>, folder: Option<&Path>, layer: usize) -> Re
     if Rules::BUNDLED.contains(&name) {
         return bundled(name, layer);
     }
-    match folder.map(|folder| folder.join(name)) {
-        Some(path) if path.is_file() => load(&path, layer),
+    let is_there = |beside: &Beside<'_>| {
+        !(beside.read)(&beside.folder.join(name)).is_err_and(|error| error.kind() == ErrorKind::NotFound)
+    };
+    match beside {
+        Some(beside) if is_there(&beside) => load(&beside.folder.join(name), layer, beside.read),
         _ => {
             let cause = format!("{} is neither bundled rules nor a file beside this one", quoted(name));
             Err(mistake(extends.line, cause).advise(suggestion(name, Rules::BUNDLED)))

@@ -4,11 +4,16 @@ use std::path::Path;
 
 use super::{Rules, file};
 use crate::error::Result;
+use crate::settings::{ReadText, read_text};
 
 impl Rules {
     /// Reads a rules file, or, where there is no such file, the bundled rules of that name.
     pub fn load(file_or_name: impl AsRef<Path>) -> Result<Self> {
-        file::load(file_or_name.as_ref(), 0)
+        Self::load_with(file_or_name.as_ref(), &read_text)
+    }
+
+    pub(crate) fn load_with(file_or_name: &Path, read: ReadText<'_>) -> Result<Self> {
+        file::load(file_or_name, 0, read)
     }
 
     /// The bundled rules of this name, whatever files there are.

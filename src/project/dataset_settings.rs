@@ -1,0 +1,40 @@
+//! How one dataset is read and judged, and how the command line overrules that.
+
+use crate::{Options, ReadOptions, RowOptions, Rules, Source, UpdateKind};
+
+#[derive(Debug, Clone)]
+pub(super) struct Settings {
+    /// Its name in `datasemver.toml`.
+    pub name: Option<String>,
+    pub read: ReadOptions,
+    pub rows: RowOptions,
+    pub update: Option<UpdateKind>,
+    pub rules: Rules,
+    pub contract: Option<Source>,
+}
+
+impl Settings {
+    /// `given` are the options of the command line.
+    pub fn options(&self, given: &Options) -> Options {
+        let mut options = given.clone();
+        options.read.fall_back_on(&self.read);
+        let rows = &mut options.rows;
+        if rows.key.is_empty() {
+            rows.key.clone_from(&self.rows.key);
+        }
+        if rows.cursor.is_none() {
+            rows.cursor.clone_from(&self.rows.cursor);
+        }
+        rows.tolerances.splice(..0, self.rows.tolerances.iter().cloned());
+        rows.exclude.extend(self.rows.exclude.iter().cloned());
+        options.update = given.update.or(self.update);
+        options.rules = self.rules.clone();
+        options
+    }
+
+    /// These rules, for data that only `other` can read. Nothing is left out or tolerated.
+    pub fn reading_as(&self, other: &Self) -> Self {
+        let rows = RowOptions { key: other.rows.key.clone(), ..RowOptions::default() };
+        Self { read: other.read.clone(), rows, ..self.clone() }
+    }
+}

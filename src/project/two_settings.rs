@@ -1,0 +1,130 @@
+//! The settings of the base and of the change. A change cannot relax its own gate, so where the two differ, each
+//! dataset is found and judged under both.
+
+use std::path::Path;
+
+use super::batch::Batch;
+use super::config::{Config, is_within};
+use super::contract_change;
+use super::history::{History, ignored, listed};
+use super::repository::{Range, Repository};
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::Side;
+use crate::settings::{read_all, read_text};
+use crate::source::open_document;
+
+pub(super) struct TwoSettings {
+    base: Config,
+    new: Config,
+    notes: Vec<String>,
+}
+
+impl TwoSettings {
+    pub fn load(repository: &Repository, range: &Range<'_>) -> Result<Self> {
+        let new = if repository.is_staged {
+            Config::find_with(range.settings, &|path| text_at(repository, Side::New, path))?
+        } else {
+            Config::find(range.settings)?
+        };
+        let mut notes = Vec::new();
+        let at_base = |path: &Path| text_at(repository, Side::Old, path);
+        let mut files = range.settings;
+        // A file that the command line names may have come with this change.
+        files.config = files.config.filter(|file| at_base(file).is_ok());
+        files.rules = files.rules.filter(|file| at_base(file).is_ok() || !file.is_file() || is_a_bundled_name(file));
+        let base = Config::find_with(files, &at_base).unwrap_or_else(|error| {
+            notes.push(format!("the base's settings cannot be read, so the defaults stood in for them: {error}"));
+            Config::default()
+        });
+        Ok(Self { base, new, notes })
+    }
+
+    fn differ(&self) -> bool {
+        self.base.texts != self.new.texts
+    }
+
+    /// Of the datasets that either names, from the top.
+    pub fn paths(&self, repository: &Repository) -> Vec<String> {
+        let mut paths: Vec<_> = [&self.base, &self.new]
+            .iter()
+            .flat_map(|config| listed(config, repository))
+            .map(|listed| listed.path)
+            .collect();
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// Whether the run is about anything in this folder.
+    pub fn concerns(&self, history: &History<'_>, range: &Range<'_>, folder: &str) -> bool {
+        let repository = history.repository;
+        let overlaps = |path: &str| is_within(path, folder) || is_within(folder, path);
+        let is_ignored = |config: &Config| ignored(config, repository).iter().any(|path| is_within(folder, path));
+        let mut given = range.paths.iter().filter_map(|path| repository.path_from_top(range.folder, path));
+        let is_in_range = range.paths.is_empty() || given.any(|path| overlaps(&path));
+        let holds_named = self.paths(repository).iter().any(|path| overlaps(path));
+        is_in_range
+            && (holds_named || (range.selectors.is_empty() && !(is_ignored(&self.base) && is_ignored(&self.new))))
+    }
+
+    pub fn batch(&self, history: &History<'_>, range: &Range<'_>) -> Result<Batch> {
+        let mut batch = history.batch(&self.new, range)?;
+        batch.notes.extend_from_slice(&self.notes);
+        let is_selected = |name: &str| {
+            let selects = |config: &Config| {
+                let mut named = config.datasets.iter().filter(|dataset| dataset.name == name);
+                named.any(|dataset| range.selectors.iter().any(|selector| config.matches(dataset, selector)))
+            };
+            range.selectors.is_empty() || selects(&self.base) || selects(&self.new)
+        };
+        for dataset in self.base.datasets.iter().filter(|dataset| is_selected(&dataset.name)) {
+            contract_change::add(&mut batch, history.repository, dataset, &self.new);
+        }
+        if !self.differ() {
+            return Ok(batch);
+        }
+        batch.notes.push(
+            "the settings or rules changed too, so each dataset was judged under both, and the graver counts".into(),
+        );
+        let under_base = history.changed_datasets(&self.base, &Range { selectors: &[], ..*range })?;
+        for mut job in under_base.jobs {
+            let mut same_data = batch
+                .jobs
+                .iter_mut()
+                .filter(|other| other.path == job.path && other.base_settings.is_none())
+                .peekable();
+            if same_data.peek().is_some() {
+                same_data.for_each(|other| other.base_settings = Some(job.settings.clone()));
+            } else if range.selectors.is_empty() || job.settings.name.as_deref().is_some_and(is_selected) {
+                job.notes.push("the new settings leave it out, so the base's were used".into());
+                job.settings.contract = None;
+                batch.jobs.push(job);
+            }
+        }
+        for skipped in under_base.skipped.into_iter().filter(|skipped| skipped.error && range.selectors.is_empty()) {
+            if batch.skipped.iter().all(|other| other.path != skipped.path)
+                && batch.jobs.iter().all(|job| job.path != skipped.path)
+            {
+                batch.skipped.push(skipped);
+            }
+        }
+        Ok(batch)
+    }
+}
+
+fn is_a_bundled_name(file: &Path) -> bool {
+    crate::Rules::BUNDLED.iter().any(|name| file == Path::new(name))
+}
+
+/// A settings file as that side has it. One that git does not keep track of is read from the disk.
+fn text_at(repository: &Repository, side: Side, file: &Path) -> Result<String> {
+    let Some(path) = repository.path_from_top(Path::new("."), file) else { return read_text(file) };
+    if repository.holds(side, &path) {
+        return read_all(open_document(&repository.source(side, &path))?.0);
+    }
+    let is_ignored = repository.git.output(&["check-ignore", "--quiet", "--", &format!("./{path}")])?.is_ok();
+    if is_ignored || (side == Side::New && !repository.holds(Side::Old, &path)) {
+        return read_text(file);
+    }
+    Err(Error::new(ErrorKind::NotFound, "there is no such file"))
+}
