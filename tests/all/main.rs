@@ -11,6 +11,8 @@ mod docs;
 mod engines;
 mod findings;
 mod formats;
+#[cfg(unix)]
+mod gates;
 mod layers;
 mod messy;
 mod projects;

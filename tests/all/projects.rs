@@ -6,7 +6,7 @@ use crate::support::{Folder, Run};
 
 /// Each dataset as `path status bump next_version`, and each skipped one with its error flag.
 #[track_caller]
-fn lines(run: &Run) -> Vec<String> {
+pub fn lines(run: &Run) -> Vec<String> {
     let report: Value = serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{run:?}"));
     let rows = |list: &str, keys: &[&str]| {
         let row = |entry: &Value| {

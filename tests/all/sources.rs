@@ -92,7 +92,9 @@ fn a_revision_brings_its_own_version() {
     {
         std::os::unix::fs::symlink("a.csv", folder.path("link.csv")).unwrap();
         git("add link.csv").and(git("commit -m second")).unwrap();
-        folder.run("diff git:HEAD:link.csv a.csv").refused("symbolic link");
+        let [linked, direct] =
+            ["link", "a"].map(|name| folder.run(&format!("diff git:HEAD:{name}.csv a.csv --json")).json());
+        assert_eq!(linked["classified"], direct["classified"]);
     }
 }
 
