@@ -15,6 +15,8 @@ mod formats;
 mod gates;
 mod layers;
 mod messy;
+#[cfg(unix)]
+mod pre_commit;
 mod projects;
 mod properties;
 mod public_api;
