@@ -16,7 +16,7 @@ inputs:
     description: The datasemver.toml, if it is not at the top of the repository.
     default: ""
   fail-on:
-    description: Fail on patch, minor, major or any. By default no bump fails the step.
+    description: Fail on patch, minor, major or any. By default no bump fails the step, and an added file that cannot be read is a warning.
     default: ""
   allow-declared:
     description: Let a change pass once its sidecar records a large enough bump.
@@ -51,13 +51,13 @@ inputs:
 
 outputs:
   bump:
-    description: major, minor, patch or none.
+    description: The largest of any dataset or contract, which is major, minor, patch or none.
     value: ${{ steps.compare.outputs.bump }}
   dataset-count:
     description: How many datasets changed.
     value: ${{ steps.compare.outputs.dataset-count }}
   has-report:
-    description: Whether there is any dataset to tell of.
+    description: Whether there is any dataset or changed contract to tell of.
     value: ${{ steps.compare.outputs.has-report }}
   report:
     description: The report in Markdown, cut to the size of a comment.

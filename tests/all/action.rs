@@ -121,6 +121,119 @@ fn pull_request() -> (Folder, Value) {
     (checkout, json!({"pull_request": {"number": 7, "base": {"ref": "main"}}}))
 }
 
+fn push(branch: &str, before: &str) -> Value {
+    json!({"ref": format!("refs/heads/{branch}"), "before": before.trim(), "repository": {"default_branch": "main"}})
+}
+
+/// `main` has two commits, and the second adds a column. Gives a fresh clone made after `change`, as a
+/// runner's is, and the commit that `main` was at before.
+fn pushed(change: &str, clone_options: &str) -> (Folder, String) {
+    let (origin, checkout) = (Folder::new(), Folder::new());
+    let before = origin.shell(
+        r"git init -q -b main; printf 'id\n1\n' >a.csv; git add -A; git commit -qm first
+        printf 'id,n\n1,5\n' >a.csv; git commit -qam second; git rev-parse HEAD",
+    );
+    origin.shell(change);
+    checkout.shell(&format!("git clone -q {clone_options} file://{} .", origin.path("").display()));
+    // The origin has to outlive this function, for the action to fetch from.
+    checkout.shell(&format!(
+        "cp -R {} .git/origin; git remote set-url origin file://$PWD/.git/origin",
+        origin.path(".git").display()
+    ));
+    (checkout, before)
+}
+
+#[test]
+#[ignore = "needs git, curl and jq"]
+fn a_push_to_the_default_branch_is_compared_with_what_was_there() {
+    let ordinary = "git checkout -q HEAD^ a.csv; git commit -qm third";
+    let rewound = "git reset -q --hard HEAD^";
+    let amended = "git reset -q --hard HEAD^; git commit -q --allow-empty -m other";
+    let unrelated = "git checkout -q --orphan other HEAD^; git commit -qm other; git branch -M main";
+    for change in [ordinary, rewound, amended, unrelated] {
+        for clone_options in ["", "--depth 1"] {
+            let (checkout, before) = pushed(change, clone_options);
+            let job = run(&checkout, &push("main", &before), &Comments::default(), &[("fail-on", "major")]);
+            assert_eq!((job.code, job.output("bump")), (1, "major"), "{change} {clone_options}: {}", job.log);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs git, curl and jq"]
+fn a_forced_push_to_another_branch_answers_only_for_its_own_changes() {
+    let (checkout, _) = pushed("git checkout -qb work; echo note >README; git add -A; git commit -qm rebased", "");
+    let before = checkout.shell("git commit-tree -p HEAD~2 -m old HEAD~2^{tree}");
+    let job = run(&checkout, &push("work", &before), &Comments::default(), &[]);
+    assert_eq!((job.code, job.output("bump")), (0, "none"), "{}", job.log);
+
+    let (checkout, before) = pushed("git checkout -qb release HEAD^", "");
+    let job = run(&checkout, &push("release", &before), &Comments::default(), &[]);
+    assert_eq!((job.code, job.output("bump")), (0, "major"), "{}", job.log);
+}
+
+#[test]
+#[ignore = "needs git, curl and jq"]
+fn a_first_push_adds_every_dataset() {
+    for clone_options in ["", "--depth 1"] {
+        let (checkout, _) = pushed("true", clone_options);
+        let job = run(&checkout, &push("main", &"0".repeat(40)), &Comments::default(), &[("write-version", "true")]);
+        assert_eq!((job.code, job.output("version-files")), (0, "a.csv.version"), "{}", job.log);
+        assert!(job.summary.contains("added"), "{}", job.summary);
+    }
+}
+
+#[test]
+#[ignore = "needs git, curl and jq"]
+fn an_earlier_commit_that_cannot_be_had_fails_the_job() {
+    let (checkout, _) = pushed("true", "--depth 1");
+    let job = run(&checkout, &push("main", &"1".repeat(40)), &Comments::default(), &[]);
+    assert!(job.code == 2 && job.summary.contains("could not be fetched"), "{}", job.log);
+
+    let scheduled = json!({"repository": {"default_branch": "main"}});
+    let job = run(&checkout, &scheduled, &Comments::default(), &[]);
+    assert!(job.code == 2 && job.summary.contains("shallow"), "{}", job.log);
+}
+
+const UNREADABLE: &str = "a,b\n1,\"open\n";
+
+#[test]
+#[ignore = "needs git, curl and jq"]
+fn an_unreadable_file_is_a_warning_only_if_it_is_new_and_there_is_no_gate() {
+    let (checkout, event) = pull_request();
+    checkout.write("data/new.csv", UNREADABLE);
+    for (gate, code) in [("", 0), ("none", 0), ("major", 2)] {
+        let job = run(&checkout, &event, &Comments::default(), &[("fail-on", gate), ("paths", "data/new.csv")]);
+        let is_warned = job.log.contains("::warning::datasemver could not read");
+        assert_eq!((job.code, is_warned, job.output("has-report")), (code, code == 0, "true"), "{}", job.log);
+    }
+    checkout.write("data/same.csv", UNREADABLE);
+    assert_eq!(run(&checkout, &event, &Comments::default(), &[]).code, 2);
+}
+
+#[test]
+#[ignore = "needs git, curl and jq"]
+fn a_contract_is_told_of_and_refuses_even_beside_a_warning() {
+    let (checkout, comments) = (Folder::new(), Comments::default());
+    let event = json!({"pull_request": {"number": 7, "base": {"ref": "main"}}});
+    let gutted = "table: a\nversion: 1\ncolumns:\n  - {name: id, type: bigint, nullable: false}\n";
+    checkout.write("a.yml", format!("{gutted}  - {{name: n, type: bigint, nullable: false}}\n"));
+    checkout.write("a.csv", "id,n\n1,5\n");
+    checkout.write("datasemver.toml", "[datasets.a]\npath = 'a.csv'\ncontract = 'a.yml'\n");
+    checkout.shell("git init -q; git add -A; git commit -qm base; git update-ref refs/remotes/origin/main HEAD");
+
+    checkout.write("a.yml", gutted);
+    let job = run(&checkout, &event, &comments, &[]);
+    let told = (job.output("bump"), job.output("dataset-count"), job.output("has-report"));
+    assert_eq!((job.code, told), (1, ("major", "0", "true")), "{}", job.log);
+    assert!(comments.lock().unwrap()[0]["body"].as_str().unwrap().contains("a.yml"));
+
+    checkout.write("new.csv", UNREADABLE);
+    assert_eq!(run(&checkout, &event, &comments, &[]).code, 1);
+    checkout.shell("git checkout -q a.yml; echo 2, >>a.csv");
+    assert_eq!(run(&checkout, &event, &comments, &[]).code, 1);
+}
+
 #[test]
 #[ignore = "needs git, curl and jq"]
 fn one_comment_is_kept_up_to_date_and_comes_before_the_refusal() {
@@ -165,7 +278,7 @@ fn a_fork_and_a_push_are_gated_without_a_comment() {
     let fork = run(&checkout, &event, &comments, &[("token", "read"), ("fail-on", "major")]);
     assert!(fork.code == 1 && fork.log.contains("::warning::") && fork.summary.contains("MAJOR"), "{}", fork.log);
     for before in [checkout.shell("git rev-parse HEAD^").trim(), &"0".repeat(40)] {
-        let push = run(&checkout, &json!({"before": before, "repository": {"default_branch": "main"}}), &comments, &[]);
+        let push = run(&checkout, &push("work", before), &comments, &[]);
         assert_eq!((push.code, push.output("dataset-count")), (0, "6"), "{}", push.log);
     }
     let quiet = run(&checkout, &event, &comments, &[("base-ref", "HEAD")]);
@@ -195,13 +308,16 @@ fn inputs_and_data_stay_text_and_a_long_report_fits() {
 }
 
 #[test]
-#[ignore = "needs git, curl, jq and OpenSSL"]
+#[ignore = "needs git, curl, jq and Node.js"]
 fn a_download_runs_only_if_it_is_signed_for_this_version_and_target() {
     let ((checkout, event), publisher, target) = (pull_request(), keys(), "x86_64-unknown-linux-gnu");
     let good = archive(target, &format!("#!/bin/sh\nexec '{}' \"$@\"\n", env!("CARGO_BIN_EXE_datasemver")));
     let claim = format!("datasemver {} {target}", env!("CARGO_PKG_VERSION"));
     for (content, signature, is_run) in [
         (&good, sign(&publisher, &good, &claim), true),
+        (&good, sign(&publisher, &good, &claim).replace('\n', "\r\n"), true),
+        (&good, String::new(), false),
+        (&good, "<html>\nNot\nfound\n</html>".into(), false),
         (&archive(target, "altered"), sign(&publisher, &good, &claim), false),
         (&good, sign(&keys(), &good, &claim), false),
         (&good, sign(&publisher, &good, &format!("datasemver 0.0.1 {target}")), false),
