@@ -11,7 +11,7 @@ use super::console;
 use super::exit::Exit;
 use super::format::{Format, Formatting};
 use crate::error::{Error, Result};
-use crate::project::{self, Batch, Config, FILE_NAME, Range, SettingsFiles, Target};
+use crate::project::{self, Batch, Config, FILE_NAME, Range, SettingsFiles, Start, Target};
 use crate::text::counted;
 use crate::{Options, atomic_file};
 
@@ -60,6 +60,9 @@ pub(super) struct Git {
     /// Judge what the next commit would hold, against HEAD unless --base is given
     #[arg(long, conflicts_with = "to")]
     staged: bool,
+    /// Compare with --base itself, and not with the last commit that it shares with this branch
+    #[arg(long, requires = "base")]
+    no_merge_base: bool,
     #[command(flatten)]
     changes: Changes,
 }
@@ -95,7 +98,7 @@ impl Changes {
         self.to.as_deref().map_or(Target::WorkingTree, Target::Revision)
     }
 
-    fn run(&self, from: &str, to: Target<'_>, find: fn(&Range<'_>) -> Result<Batch>) -> Result<Exit> {
+    fn run(&self, from: &str, to: Target<'_>, find: impl Fn(&Range<'_>) -> Result<Batch>) -> Result<Exit> {
         let settings = self.selection.settings_files(&self.repo, &self.judging);
         let range =
             Range { folder: &self.repo, from, to, paths: &self.paths, selectors: &self.selection.select, settings };
@@ -103,9 +106,10 @@ impl Changes {
     }
 }
 
-pub(super) fn git(Git { base, staged, changes }: &Git) -> Result<Exit> {
+pub(super) fn git(Git { base, staged, no_merge_base, changes }: &Git) -> Result<Exit> {
     let to = if *staged { Target::Staged } else { changes.target() };
-    changes.run(base.as_deref().unwrap_or("HEAD"), to, project::find_in_git)
+    let start = if *no_merge_base { Start::Base } else { Start::MergeBase };
+    changes.run(base.as_deref().unwrap_or("HEAD"), to, |range| project::find_in_git(range, start))
 }
 
 pub(super) fn dvc(Dvc { rev, changes }: &Dvc) -> Result<Exit> {

@@ -18,10 +18,20 @@ use crate::text::quoted;
 const RENAME_NOTE: &str = "git sees a rename only if it is staged and half of the file is the same; \
     rename and rewrite in separate pull requests";
 
-pub(crate) fn find(range: &Range<'_>) -> Result<Batch> {
+/// The commit that holds the earlier versions.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Start {
+    MergeBase,
+    /// The one that was named, as after a forced push, which may share no history with what it replaced.
+    Base,
+}
+
+pub(crate) fn find(range: &Range<'_>, start: Start) -> Result<Batch> {
     let top = Git::at(range.folder).output(&["rev-parse", "--show-toplevel"])?.map_err(crate::source::no_repository)?;
     let mut repository = Repository::open(real_path(top.as_ref())?, range)?;
-    start_from_merge_base(&mut repository, range)?;
+    if start == Start::MergeBase {
+        start_from_merge_base(&mut repository, range)?;
+    }
     let settings = TwoSettings::load(&repository, range)?;
     let mut changes = git_changes::list(&repository)?;
     changes.extend(with_edited_version(&repository, &changes.files));

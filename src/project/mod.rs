@@ -31,7 +31,7 @@ pub(crate) use batch::Batch;
 pub(crate) use config::{Config, FILE_NAME, SettingsFiles};
 pub(crate) use draft::draft;
 pub(crate) use dvc::find as find_in_dvc;
-pub(crate) use git::find as find_in_git;
+pub(crate) use git::{Start, find as find_in_git};
 pub(crate) use repository::{Range, Target};
 pub(crate) use run::run;
 pub(crate) use targets::find as find_between_targets;
