@@ -32,6 +32,8 @@ pub(super) struct Job {
     pub base_settings: Option<Settings>,
     pub old: JobSide,
     pub new: JobSide,
+    /// Where the next version would be written.
+    pub sidecar: Option<PathBuf>,
     pub notes: Vec<String>,
 }
 
@@ -40,13 +42,6 @@ pub(super) struct JobSide {
     pub data: Option<Data>,
     /// Where the dataset is or would be. Its version is recorded beside that.
     pub home: Source,
-}
-
-impl Job {
-    /// Where the next version would be written.
-    pub fn sidecar(&self) -> Option<PathBuf> {
-        self.new.home.sidecar_path()
-    }
 }
 
 pub(super) enum Data {

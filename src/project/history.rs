@@ -223,6 +223,7 @@ impl History<'_> {
         Ok(Job {
             old: JobSide { data: old_data, home: self.repository.source(Side::Old, &old_name) },
             new: JobSide { data: new_data, home: self.repository.source(Side::New, &new_name) },
+            sidecar: self.repository.sidecar(&new_name),
             renamed_from: if old_name == new_name { None } else { Some(old_name) },
             path: new_name,
             settings,

@@ -151,6 +151,12 @@ impl Repository {
         }
     }
 
+    /// Where a dataset's next version is written. That of a staged one goes in the working tree, to be staged in turn.
+    pub fn sidecar(&self, path: &str) -> Option<PathBuf> {
+        let home = if self.is_staged { Source::new(self.top.join(path)) } else { self.source(Side::New, path) };
+        home.sidecar_path()
+    }
+
     pub fn label(&self, side: Side, path: &str) -> String {
         format!("{}:{path}", self.names[side as usize])
     }

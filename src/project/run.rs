@@ -71,7 +71,7 @@ impl Job {
             added_rows: None,
             contract: None,
             report: None,
-            sidecar: self.sidecar(),
+            sidecar: self.sidecar.clone(),
             notes: self.notes.clone(),
         };
         for stand_in in self.stand_ins() {

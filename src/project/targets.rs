@@ -47,6 +47,7 @@ pub(crate) fn find(config: &Config, pair: &str, selectors: &[String]) -> Result<
             renamed_from: None,
             settings: config.settings_of(Some(dataset)),
             base_settings: None,
+            sidecar: new.source.sidecar_path(),
             old: side(old),
             new: side(new),
             notes,
