@@ -2,7 +2,7 @@
 
 use super::Options;
 use crate::execution::rows::RowDiff;
-use crate::model::{Note, Pairing, Profile, Update};
+use crate::model::{Edition, Note, Pairing, Profile, Update};
 
 pub(super) fn gather(
     [old, new]: [&Profile; 2],
@@ -17,6 +17,12 @@ pub(super) fn gather(
         |note: &Note| !matches!(note, Note::Reading { source: None, .. } | Note::LegacyProfile { source: None });
     notes.extend(of_version(new, old).into_iter().filter(only_of_new));
 
+    let earlier = [old, new]
+        .into_iter()
+        .find(|profile| profile.is_stored && !profile.is_legacy() && profile.edition() < Edition::LATEST);
+    if let Some(profile) = earlier.filter(|_| update.is_some()) {
+        notes.push(Note::EarlierEdition { source: profile.source().to_owned() });
+    }
     if old.detail.schema_only || new.detail.schema_only {
         notes.push(Note::SchemaOnly);
     }

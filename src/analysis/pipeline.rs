@@ -9,7 +9,7 @@ use crate::detect::{
 };
 use crate::error::{Error, Result};
 use crate::execution::{Aligned, LocalExecutor};
-use crate::model::{Pairing, Profile, RowEvidence, Side, UpdateKind};
+use crate::model::{Pairing, Profile, RowEvidence, Side, UpdateKind, unlike_asides};
 use crate::report::{Comparison, Report};
 use crate::source::Source;
 use crate::verdict::{Version, link_causes};
@@ -28,8 +28,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
         Some(version) => version,
         None => recorded_version(old)?.unwrap_or_default(),
     };
-    let mut old = Subject::open(old, options)?;
-    let mut new = Subject::open(new, options)?;
+    let [mut old, mut new] = Subject::open_both([old, new], options)?;
     let backend = options.start_engine()?;
     if options.rows.are_wanted() {
         // A profile has no rows, and that is better said before the other side is read.
@@ -135,12 +134,14 @@ fn judge(
     let facts = RowFacts { rows: row_evidence.as_ref(), alignment: alignment.as_ref(), declared: options.update };
     let context = Context::new(profiles, pairing, facts, &options.rows.exclude);
     let changes = link_causes(find_changes(&context), |change| accounts_for(&context, change));
-    let identical = is_identical(&context, &changes);
+    let unlike_asides = unlike_asides(&profiles[0].detail.set_aside, &profiles[1].detail.set_aside);
+    let identical = is_identical(&context, &changes).filter(|is_identical| !is_identical || unlike_asides.is_none());
     let update = if identical == Some(false) { Some(describe_update(&context)) } else { None };
     let proven_unchanged = proven_unchanged(&context);
     let mut notes = notes::gather(profiles, pairing, rows.as_ref(), update.as_ref(), options);
     notes.extend(note);
     let notes = notes.iter().map(|note| crate::text::printable(&note.to_string()).into_owned()).collect();
-    let comparison = Comparison { profiles, pairing, changes, identical, rows, notes, update, proven_unchanged };
+    let comparison =
+        Comparison { profiles, pairing, changes, identical, unlike_asides, rows, notes, update, proven_unchanged };
     Report::new(comparison, version, options.rules.clone())
 }

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::execution::rows::RowOptions;
 use crate::execution::{Executor, LocalExecutor};
 use crate::model::value::time::DateOrder;
-use crate::model::{Profile, ReadNote, Side};
+use crate::model::{Edition, Profile, ReadNote, Side};
 use crate::settings::decode_text;
 use crate::source::{self, Dataset, Opened, Source};
 
@@ -29,6 +29,32 @@ impl Subject {
                 let profile = Profile::from_json(&text).map_err(|error| error.of(source))?;
                 Ok(Self::Stored(Box::new(Profile { source: source.to_string(), ..profile })))
             }
+        }
+    }
+
+    /// Opens both. Data is read by the edition of a profile that it is compared with, if that one can read it.
+    pub(super) fn open_both(sources: [&Source; 2], options: &Options) -> Result<[Self; 2]> {
+        let old = Self::open(sources[0], options);
+        if let Ok(Self::Stored(profile)) = &old {
+            let new = Self::open_like(sources[1], profile, options)?;
+            return Ok([old?, new]);
+        }
+        let new = Self::open(sources[1], options);
+        match &new {
+            // Standard input cannot be opened twice.
+            Ok(Self::Stored(profile)) if profile.edition() < Edition::LATEST && !sources[0].is_stdin() => {
+                Ok([Self::open_like(sources[0], profile, options)?, new?])
+            }
+            _ => Ok([old?, new?]),
+        }
+    }
+
+    fn open_like(source: &Source, profile: &Profile, options: &Options) -> Result<Self> {
+        let mut earlier = options.clone();
+        earlier.read.edition = profile.edition().min(Edition::LATEST);
+        match Self::open(source, &earlier) {
+            Err(_) if earlier.read.edition < Edition::LATEST && !source.is_stdin() => Self::open(source, options),
+            opened => opened,
         }
     }
 

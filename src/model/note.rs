@@ -16,6 +16,10 @@ pub(crate) enum Note {
     LegacyProfile {
         source: Option<String>,
     },
+    /// The profile was made by an earlier way of reading, which then held for the data too.
+    EarlierEdition {
+        source: String,
+    },
     SchemaOnly,
     Excluded {
         columns: Vec<String>,
@@ -87,6 +91,10 @@ impl fmt::Display for Note {
                 "{}: written by DataSemver 0.8.2, so only what that could see was compared; \
                  profile the data again to compare all",
                 source.as_deref().unwrap_or(BOTH)
+            ),
+            Self::EarlierEdition { source } => write!(
+                f,
+                "{source}: made by an earlier release, so data is read as that one read it; profile it again to use all that this one knows"
             ),
             Self::SchemaOnly => {
                 f.write_str("compared only names, types, row counts and nulls; no distribution was checked")

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::value::Typing;
-use super::{ColumnProfile, Digest, Fingerprint, Footer, Format, Layout, Notes};
+use super::{ColumnProfile, Digest, Edition, Fingerprint, Footer, Format, Layout, Notes, SetAside};
 
 /// A summary of one version of a dataset: enough to compare it with another, and small enough to
 /// commit. It holds no values but category labels, extremes, quantiles and some periods.
@@ -31,6 +31,10 @@ pub(crate) struct Detail {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layout: Option<Layout>,
     pub notes: Notes,
+    #[serde(rename = "reading", default = "Edition::first")]
+    pub edition: Edition,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub set_aside: Vec<SetAside>,
     /// Empty if no column holds periods, and `None` if none was looked for. They are stored in a shape of their own.
     #[serde(skip)]
     pub digests: Option<Vec<Digest>>,
@@ -63,6 +67,11 @@ impl Profile {
 
     pub(crate) fn digest_of(&self, column: &str) -> Option<&Digest> {
         self.detail.digests.as_ref()?.iter().find(|digest| digest.column == column)
+    }
+
+    /// DataSemver 0.8.2 is nearest to the first.
+    pub(crate) fn edition(&self) -> Edition {
+        if self.is_legacy() { Edition::FIRST } else { self.detail.edition }
     }
 
     pub(crate) fn from_footer(source: &str, format: Format, footer: Footer) -> Self {

@@ -18,7 +18,9 @@ const COLUMNS: [&str; 4] = ["Dataset", "Status", "Bump", "Version"];
 impl Entry {
     /// Whether there is nothing to say of it.
     fn is_quiet(&self) -> bool {
-        self.status == Status::Unchanged && self.remarks().is_empty()
+        let has_headline =
+            self.report.as_ref().is_some_and(|report| report.identical().is_none() && report.headline().is_some());
+        self.status == Status::Unchanged && self.remarks().is_empty() && !has_headline
     }
 
     fn state(&self) -> String {

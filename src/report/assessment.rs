@@ -14,6 +14,8 @@ pub(super) struct Assessment {
     pub identical: Option<bool>,
     /// `None` where the data is identical, or its content was not compared.
     pub update: Option<Update>,
+    /// What was set aside in reading, and differs or was not compared.
+    pub unlike_asides: Option<String>,
     pub notes: Vec<String>,
     pub current_version: Version,
     /// The day of the comparison, as `2026-12-20`.
@@ -32,7 +34,15 @@ impl Assessment {
             return Err(Error::usage(format_args!("the version {current_version} is too great to raise"))
                 .advise("give another with --current-version"));
         }
-        Ok(Self { findings, identical, update: None, notes, current_version, date: crate::text::today() })
+        Ok(Self {
+            findings,
+            identical,
+            update: None,
+            unlike_asides: None,
+            notes,
+            current_version,
+            date: crate::text::today(),
+        })
     }
 
     pub fn bump(&self) -> Option<Severity> {
@@ -49,7 +59,12 @@ impl Assessment {
 
     /// What happened to the rows, if that is known.
     pub fn headline(&self) -> Option<String> {
-        self.update.as_ref().map(headline::sentence)
+        match (self.update.as_ref().map(headline::sentence), &self.unlike_asides) {
+            (Some(rows), Some(asides)) => Some(format!("{rows}; {asides}")),
+            // Each such clause begins with "the".
+            (None, Some(asides)) => Some(format!("T{}", &asides[1..])),
+            (rows, None) => rows,
+        }
     }
 
     /// `MAJOR`, or `NO BUMP`.
@@ -67,6 +82,8 @@ impl Assessment {
         }
         let reason = if self.identical == Some(true) {
             "the data is identical"
+        } else if self.findings.is_empty() && self.unlike_asides.is_some() {
+            "no change was found in the table"
         } else if self.findings.is_empty() {
             "no change was found"
         } else {

@@ -27,6 +27,8 @@ pub(crate) struct Comparison<'a> {
     pub pairing: &'a Pairing<'a>,
     pub changes: Vec<Change>,
     pub identical: Option<bool>,
+    /// What was set aside in reading, and differs or was not compared.
+    pub unlike_asides: Option<String>,
     pub rows: Option<RowDiff>,
     /// `None` where the data is identical, or its content was not compared.
     pub update: Option<Update>,
@@ -93,7 +95,7 @@ impl Report {
         let findings = comparison.changes.into_iter().map(|change| rules.classify(change)).collect();
         let assessment = Assessment::new(findings, comparison.identical, comparison.notes, current_version)?;
         Ok(Self {
-            assessment: Assessment { update: comparison.update, ..assessment },
+            assessment: Assessment { update: comparison.update, unlike_asides: comparison.unlike_asides, ..assessment },
             profiles: Arc::new(comparison.profiles.map(Profile::clone)),
             columns: columns.into(),
             rules,

@@ -13,7 +13,7 @@ use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, Scan, fold_batc
 use super::typing::{self, ColumnPlan, NullWords, Survey, TypePlan, Variant};
 use crate::error::Result;
 use crate::model::value::Column;
-use crate::model::{Footer, Format, Layout, ReadNote, View};
+use crate::model::{Edition, Footer, Format, Layout, ReadNote, SetAside, View};
 use crate::progress::{Progress, lock};
 use crate::text::quoted;
 
@@ -91,6 +91,23 @@ impl Dataset {
             notes.extend_from_slice(&plan.notes);
         }
         notes
+    }
+
+    /// Complete after a pass.
+    pub fn set_aside(&self) -> Vec<SetAside> {
+        let mut list = lock(&self.remarks).set_aside.clone();
+        for aside in self.reader.info().set_aside {
+            aside.add_to(&mut list);
+        }
+        // The profile that it is compared with kept no record of them.
+        if self.edition() == Edition::FIRST {
+            return list.into_iter().map(|aside| SetAside::unread(aside.kind)).collect();
+        }
+        list
+    }
+
+    pub fn edition(&self) -> Edition {
+        self.options.edition
     }
 
     /// Has the next pass plan anew, with changed options.

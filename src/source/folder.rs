@@ -15,8 +15,8 @@ use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, SourceInfo, Sta
 use super::store::Entry;
 use super::store::bookkeeping::is_hidden;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::ReadNote;
 use crate::model::value::{Span, Texts};
+use crate::model::{Aside, ReadNote, SetAside};
 use crate::text::quoted;
 
 /// How Hive, Spark and Arrow name the partition of a null.
@@ -108,12 +108,17 @@ impl Reader for Folder {
 
     fn info(&self) -> SourceInfo {
         let mut notes: Vec<ReadNote> = self.parts.iter().flat_map(|part| part.reader.info().notes).collect();
+        let mut set_aside: Vec<SetAside> = self.parts.iter().flat_map(|part| part.reader.info().set_aside).collect();
+        // A read-me is no data, but a file that only its name hides may be.
+        if self.skipped.iter().any(|path| split_name(path).1.is_some() && !path.ends_with(".txt")) {
+            set_aside.push(SetAside::unread(Aside::Files));
+        }
         if !self.skipped.is_empty() {
             notes.push(ReadNote::SkippedFiles(self.skipped.clone()));
         }
         notes.sort_by_cached_key(ReadNote::to_string);
         notes.dedup_by_key(|note| note.to_string());
-        SourceInfo { notes, ..self.parts[0].reader.info() }
+        SourceInfo { notes, set_aside, ..self.parts[0].reader.info() }
     }
 
     fn revise(&mut self) -> Result<bool> {

@@ -1,6 +1,7 @@
 //! What a caller may say about how sources are read, in place of what would be detected.
 
 use crate::error::{Error, Result};
+use crate::model::Edition;
 use crate::model::value::number::DecimalMark;
 use crate::model::value::time::DateOrder;
 use crate::progress::Progress;
@@ -28,6 +29,8 @@ pub struct ReadOptions {
     pub null_values: Option<Vec<String>>,
     /// Where the work reports how far it is, and learns that it is cancelled.
     pub progress: Progress,
+    /// The latest, unless the data is compared with a profile of an earlier one.
+    pub(crate) edition: Edition,
     /// Lets tests prove that no result depends on where batches are cut.
     pub(crate) batch_bytes: Option<usize>,
 }

@@ -88,6 +88,8 @@ fn assemble(
         untyped_row_fingerprint: has_untyped_views.then_some(Fingerprint(totals.untyped_fingerprint)),
         layout: dataset.layout(),
         notes,
+        edition: dataset.edition(),
+        set_aside: dataset.set_aside(),
         digests,
     };
     Ok(Profile {

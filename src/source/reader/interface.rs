@@ -3,7 +3,7 @@
 use super::batch::Tasks;
 use crate::error::Result;
 use crate::model::value::number::DecimalMark;
-use crate::model::{Footer, Format, Layout, ReadNote};
+use crate::model::{Footer, Format, Layout, ReadNote, SetAside};
 
 pub(in crate::source) trait Reader: Send + Sync {
     /// Starts again from the first row. There is always a task, even with no rows, to carry the
@@ -34,4 +34,6 @@ pub(in crate::source) struct SourceInfo {
     /// Set where the format leaves no doubt.
     pub decimal_mark: Option<DecimalMark>,
     pub notes: Vec<ReadNote>,
+    /// Each has a note too.
+    pub set_aside: Vec<SetAside>,
 }

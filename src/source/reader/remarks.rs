@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{ReadNote, Remark};
+use crate::model::{ReadNote, Remark, SetAside};
 
 #[derive(Debug, Clone, Default)]
 pub(in crate::source) struct Remarks {
     tallies: BTreeMap<Remark, Tally>,
+    pub set_aside: Vec<SetAside>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -23,6 +24,9 @@ impl Remarks {
     }
 
     pub fn merge(&mut self, other: Self) {
+        for aside in other.set_aside {
+            aside.add_to(&mut self.set_aside);
+        }
         for (remark, Tally { count, first_line }) in other.tallies {
             let tally = self.tallies.entry(remark).or_insert(Tally { count: 0, first_line });
             tally.count += count;

@@ -56,6 +56,7 @@ impl Reader for Json {
 
     fn info(&self) -> SourceInfo {
         SourceInfo {
+            set_aside: Vec::new(),
             format: Format::Json,
             layout: Some(Layout { encoding: self.input.encoding_name(), ..Layout::default() }),
             spells_dates: true,
