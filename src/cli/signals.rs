@@ -1,4 +1,4 @@
-//! Ctrl-C leaves no temporary file behind.
+//! Ctrl-C, a request to end and a closed terminal leave no temporary file behind.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -20,7 +20,27 @@ pub(super) fn clean_up_on_interruption() {
     if watcher.is_err() {
         return;
     }
-    for signal in [SIGINT, SIGTERM] {
+    let watch = |signal: i32| {
         let _ = signal_hook::flag::register_usize(signal, Arc::clone(&received), signal as usize);
+    };
+    watch(SIGINT);
+    watch(SIGTERM);
+    #[cfg(unix)]
+    if !ignores_hangup() {
+        watch(signal_hook::consts::SIGHUP);
+    }
+}
+
+/// Under `nohup` the run must go on, and a handler would undo that.
+#[cfg(unix)]
+fn ignores_hangup() -> bool {
+    use std::io::{IsTerminal, stderr};
+
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    match mask {
+        Some(ignored) => ignored & (1 << (signal_hook::consts::SIGHUP - 1)) != 0,
+        // Only Linux tells without unsafe code. Elsewhere: `nohup` never leaves standard error on a terminal.
+        None => !stderr().is_terminal(),
     }
 }
