@@ -21,7 +21,8 @@ pub struct Options {
     pub schema_only: bool,
     /// What gives each finding its severity.
     pub rules: Rules,
-    /// The old version's number. If unset, that of its sidecar `<old>.version`, else 0.0.0.
+    /// The old version's number. If unset, that of its sidecar `<old>.version`, else the one that a
+    /// profile records, else 0.0.0.
     pub current_version: Option<Version>,
     /// Whether and how rows are compared.
     pub rows: RowOptions,

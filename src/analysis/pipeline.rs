@@ -25,8 +25,8 @@ pub fn analyze(old: impl Into<Source>, new: impl Into<Source>, options: &Options
 fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Report> {
     check_options(old, new, options)?;
     let version = match options.current_version {
-        Some(version) => version,
-        None => recorded_version(old)?.unwrap_or_default(),
+        Some(version) => Some(version),
+        None => recorded_version(old)?,
     };
     let [mut old, mut new] = Subject::open_both([old, new], options)?;
     let backend = options.start_engine()?;
@@ -48,6 +48,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
     } else if new.adopt_date_order(&new_profile, &old_profile) {
         new_profile = new.profile_with(executor, Side::New, options)?;
     }
+    let version = starting_version(version, &old_profile)?;
     let profiles = [&old_profile, &new_profile];
     let mut pairing = pair(profiles[0], profiles[1], options)?;
     let mut aligned = Aligned::default();
@@ -61,6 +62,15 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
         }
     }
     judge(profiles, &pairing, aligned, version, options)
+}
+
+/// A version that is `stated`, by an option or a sidecar, wins over the one in the old profile.
+fn starting_version(stated: Option<Version>, old: &Profile) -> Result<Version> {
+    match (stated, &old.data_version) {
+        (Some(version), _) => Ok(version),
+        (None, Some(text)) => text.parse().map_err(|error: Error| error.of(old.source()).at("data_version")),
+        (None, None) => Ok(Version::default()),
+    }
 }
 
 fn needs_aligning(profiles: [&Profile; 2], pairing: &Pairing<'_>, options: &Options) -> bool {
@@ -81,12 +91,18 @@ fn check_options(old: &Source, new: &Source, options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// Summarises one version, to be stored or given to [`compare`].
+/// Summarises one version, to be stored or given to [`compare`]. It records the version in the source's sidecar.
 ///
 /// # Errors
 /// If the source cannot be read.
 pub fn profile(source: impl Into<Source>, options: &Options) -> Result<Profile> {
-    Subject::open(&source.into(), options)?.profile(options)
+    let source = source.into();
+    let mut profile = Subject::open(&source, options)?.profile(options)?;
+    // A sidecar that holds no version says nothing against the data.
+    if let Ok(Some(version)) = recorded_version(&source) {
+        profile.data_version = Some(version.to_string());
+    }
+    Ok(profile)
 }
 
 /// Compares two profiles. The findings are those of [`analyze`] on their data, but for those that need the rows.
@@ -109,7 +125,7 @@ pub fn compare(old: &Profile, new: &Profile, options: &Options) -> Result<Report
     if needs_aligning(profiles, &pairing, options) {
         aligned = align_stored(profiles, &pairing, None, options)?;
     }
-    judge(profiles, &pairing, aligned, options.current_version.unwrap_or_default(), options)
+    judge(profiles, &pairing, aligned, starting_version(options.current_version, old)?, options)
 }
 
 fn pair<'a>(old: &'a Profile, new: &'a Profile, options: &Options) -> Result<Pairing<'a>> {

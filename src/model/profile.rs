@@ -11,6 +11,8 @@ use super::{ColumnProfile, Digest, Edition, Fingerprint, Footer, Format, Layout,
 pub struct Profile {
     pub(crate) source: String,
     pub(crate) engine: String,
+    /// The version that its data had, as text.
+    pub(crate) data_version: Option<String>,
     pub(crate) rows: u64,
     pub(crate) columns: Vec<ColumnProfile>,
     pub(crate) detail: Detail,
@@ -85,6 +87,7 @@ impl Profile {
         Self {
             source: source.into(),
             engine: "footer".into(),
+            data_version: None,
             rows: footer.rows,
             columns: columns.collect(),
             detail,

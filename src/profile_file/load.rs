@@ -22,7 +22,7 @@ impl Profile {
     pub fn from_json(text: &str) -> Result<Self> {
         let text = legacy::without_non_finite(text);
         check_version(&text)?;
-        let StoredProfile { engine, dataset, .. } = serde_json::from_str(&text).map_err(malformed)?;
+        let StoredProfile { engine, data_version, dataset, .. } = serde_json::from_str(&text).map_err(malformed)?;
 
         let mut columns = Vec::new();
         for (name, stored) in dataset.columns {
@@ -37,6 +37,7 @@ impl Profile {
             columns,
             source: dataset.source,
             engine: engine.unwrap_or_default(),
+            data_version,
             rows: dataset.row_count,
             detail,
             is_stored: true,

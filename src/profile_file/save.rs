@@ -18,6 +18,7 @@ impl Profile {
             created_with: env!("CARGO_PKG_VERSION").into(),
             created_at: crate::text::today(),
             engine: Some(self.engine.clone()),
+            data_version: self.data_version.clone(),
             dataset: StoredDataset::new(self, true),
         })
     }

@@ -20,6 +20,8 @@ pub(super) struct StoredProfile {
     pub(super) created_at: String,
     #[serde(default)]
     pub(super) engine: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) data_version: Option<String>,
     pub(super) dataset: StoredDataset,
 }
 

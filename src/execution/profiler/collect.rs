@@ -95,6 +95,7 @@ fn assemble(
     Ok(Profile {
         source: dataset.name().into(),
         engine: engine.to_string(),
+        data_version: None,
         rows: totals.rows,
         columns,
         detail,
