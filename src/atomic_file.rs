@@ -2,23 +2,56 @@
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::leftovers::Leftover;
+
+const MOST_LINKS: u32 = 16;
 
 pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
     write_with(path, |out| Ok(out.write_all(content)?))
 }
 
-/// For drafts, which must not replace what someone has edited.
-pub(crate) fn refuse_existing(path: &Path) -> Result<()> {
-    if path.exists() {
-        return Err(Error::usage("this file exists already")
-            .of(path.display())
-            .advise("edit it, or move it away first"));
+/// The file that a write to `path` would make or replace: an absolute path without links. It need not exist.
+pub(crate) fn target(path: &Path) -> Result<PathBuf> {
+    follow(&std::path::absolute(path)?, MOST_LINKS)
+}
+
+/// Like `canonicalize`, but it goes on through what is not there yet, as in `new/../orders.csv`.
+fn follow(path: &Path, links_left: u32) -> Result<PathBuf> {
+    if let Ok(real) = path.canonicalize() {
+        return Ok(real);
     }
-    Ok(())
+    let Some(parent) = path.parent() else { return Ok(path.to_owned()) };
+    let mut folder = follow(parent, links_left)?;
+    let Some(name) = path.file_name() else {
+        // The path ends in `..`.
+        folder.pop();
+        return Ok(folder);
+    };
+    let file = folder.join(name);
+    match fs::read_link(&file) {
+        Ok(_) if links_left == 0 => Err(Error::usage("its links lead in a circle").advise("name a file to write")),
+        Ok(link) => follow(&folder.join(link), links_left - 1),
+        Err(_) => Ok(file.canonicalize().unwrap_or(file)),
+    }
+}
+
+/// The [`target`], unless what is there must not be replaced. A rename asks only for the folder's permission.
+pub(crate) fn writable_target(path: &Path) -> Result<PathBuf> {
+    let target = target(path)?;
+    // A link to a pipe, such as /dev/stdout, leads to no path.
+    let Ok(existing) = fs::metadata(path).or_else(|_| fs::metadata(&target)) else { return Ok(target) };
+    if !existing.is_file() {
+        return Err(Error::usage("this is not a regular file").advise("name a file to write"));
+    }
+    if existing.permissions().readonly() {
+        return Err(
+            Error::new(ErrorKind::Io, "this file is read-only").advise("make it writable, or name another file")
+        );
+    }
+    Ok(target)
 }
 
 /// Fills a temporary file beside `path`, then moves it into place.
@@ -28,12 +61,9 @@ pub(crate) fn write_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -
 
 fn replace(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
     // Through a symbolic link, so that the link stays one.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let target = writable_target(path)?;
     let existing = fs::metadata(&target).ok();
-    if existing.as_ref().is_some_and(|found| !found.is_file()) {
-        return Err(Error::usage("this is not a regular file").advise("name a file to write"));
-    }
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = target.parent().unwrap_or(&target);
     fs::create_dir_all(folder)?;
     // Made with the usual permissions: tempfile's own would hide the result from other users.
     let draft = tempfile::Builder::new().prefix(".datasemver-").make_in(folder, |name| File::create_new(name))?;

@@ -27,6 +27,7 @@ mod detect;
 mod duckdb_library;
 mod error;
 mod execution;
+mod file_lock;
 mod leftovers;
 mod model;
 mod pretty_json;

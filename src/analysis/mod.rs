@@ -13,5 +13,5 @@ mod tests;
 
 pub use options::Options;
 pub use pipeline::{analyze, compare, profile};
-pub(crate) use sidecar::recorded_version;
+pub(crate) use sidecar::{raise_version, recorded_version, version_in};
 pub(crate) use subject::Subject;

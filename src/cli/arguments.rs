@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use clap::{Args, ValueEnum};
 
+use super::output::Force;
 use crate::error::{Error, Result};
 use crate::verdict::Gate;
 use crate::{
@@ -215,7 +216,7 @@ pub(super) struct Judging {
     /// A rules file, or default, strict or lenient
     #[arg(short, long, value_name = "FILE")]
     pub rules: Option<PathBuf>,
-    /// OLD's version [default: that in <OLD>.version, else 0.0.0]
+    /// OLD's version [default: that in <OLD>.version or in a profile, else 0.0.0]
     #[arg(short, long, value_name = "VERSION")]
     current_version: Option<String>,
     /// Put the entry at the top of this changelog; for prod:dev, write a Markdown report
@@ -224,6 +225,8 @@ pub(super) struct Judging {
     /// Write the next version to <NEW>.version, unless the gate refuses
     #[arg(long)]
     pub write_version: bool,
+    #[command(flatten)]
+    pub force: Force,
     /// Exit with 1 on this bump or a greater one; any: on any finding that is not ignored
     #[arg(long, value_name = "LEVEL", ignore_case = true)]
     pub fail_on: Option<Gate>,

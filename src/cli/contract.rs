@@ -7,6 +7,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use super::arguments::{Reading, SOURCES};
 use super::console;
 use super::exit::Exit;
+use super::output::{Force, Guard, Kind};
 use crate::contract::{self, CheckOptions, Checklist, Contract, Draft};
 use crate::error::{Error, Result};
 use crate::text::{counted, printable, quoted};
@@ -82,6 +83,8 @@ pub(super) struct Init {
     /// Write to this file, which must not exist yet
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     #[command(flatten)]
     reading: Reading,
 }
@@ -210,11 +213,11 @@ fn compare(Diff { old, new, clock, output }: &Diff) -> Result<Exit> {
 }
 
 fn init(arguments: &Init) -> Result<()> {
-    if let Some(path) = &arguments.output {
-        atomic_file::refuse_existing(path)?;
-    }
     let source = Source::new(&arguments.source);
     let options = arguments.reading.options()?;
+    if let Some(path) = &arguments.output {
+        Guard::new(std::slice::from_ref(&source), &options, arguments.force).check(path, Kind::Draft)?;
+    }
     let profile = console::with_progress(&options.read.progress, || crate::profile(&source, &options))?;
     let draft = Draft::new(&source.dataset_name(), &profile);
     let text = if arguments.odcs { draft.to_odcs() } else { draft.to_native() };

@@ -10,11 +10,13 @@ use super::arguments::{Comparison, SOURCES};
 use super::exit::Exit;
 use super::format::{Format, Formatting};
 use super::many::Selection;
-use super::{console, many};
+use super::output::{Guard, Kind};
+use super::{console, many, repair};
+use crate::analysis::raise_version;
 use crate::error::{Error, Result};
 use crate::execution::rows::ExportFormat;
 use crate::text::{counted, printable};
-use crate::{Report, RowFilter, Source, analyze, atomic_file};
+use crate::{Options, Report, RowFilter, Source, analyze};
 
 #[derive(Args)]
 #[command(after_help = SOURCES)]
@@ -58,47 +60,45 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
         return many::targets(targets, &comparison.judging, &arguments.selection, format);
     }
     let options = comparison.judging.options()?;
-    let [old, new] = comparison.sources()?;
+    let sources = comparison.sources()?;
     if arguments.selection.is_used() {
         return Err(Error::usage("--select, --allow-declared and --config are for many datasets")
             .advise("leave them out, or name two targets as prod:dev"));
     }
-    let sidecar = check_outputs(comparison)?;
-    let report = console::with_progress(&options.read.progress, || analyze(old, new, &options))?;
+    let sidecar = check_outputs(comparison, &options)?;
+    let [old, new] = &sources;
+    let compare = || analyze(old, new, &options).map_err(|error| repair::advise(error, &sources, &options));
+    let report = console::with_progress(&options.read.progress, compare)?;
     print(format.unwrap_or(Format::Text), &report, comparison.judging.verbose)?;
     conclude(comparison, &report, sidecar.as_deref())
 }
 
 /// Refuses before the work what could not be written after it. Returns the sidecar, if one is wanted.
-pub(super) fn check_outputs(comparison: &Comparison) -> Result<Option<PathBuf>> {
+pub(super) fn check_outputs(comparison: &Comparison, options: &Options) -> Result<Option<PathBuf>> {
     let sources = comparison.sources()?;
     let judging = &comparison.judging;
+    let sidecar = if judging.write_version { Some(sidecar_of(&sources[1])?) } else { None };
+    let mut outputs = Vec::new();
     if let Some(path) = judging.rows_output() {
         ExportFormat::of(path)?;
-        refuse_to_overwrite(path, &sources)?;
+        outputs.push((path.as_path(), Kind::Rows));
     }
     if let Some(path) = &judging.output {
-        refuse_to_overwrite(path, &sources)?;
+        outputs.push((path, Kind::Changelog));
     }
-    if !judging.write_version {
-        return Ok(None);
+    if let Some(path) = &sidecar {
+        outputs.push((path, Kind::Sidecar));
     }
-    let [_, new] = &sources;
-    match new.sidecar_path() {
-        Some(sidecar) => Ok(Some(sidecar)),
-        None => Err(Error::usage("only a file or a folder has a place for its version")
-            .of(new)
-            .advise("leave out --write-version")),
-    }
+    Guard::new(&sources, options, judging.force).check_all(&outputs)?;
+    Ok(sidecar)
 }
 
-pub(super) fn refuse_to_overwrite(path: &Path, sources: &[Source]) -> Result<()> {
-    if sources.iter().any(|source| source.is_stored_in(path)) {
-        return Err(Error::usage("this would overwrite the data that is being read")
-            .of(path.display())
-            .advise("name another file"));
-    }
-    Ok(())
+fn sidecar_of(source: &Source) -> Result<PathBuf> {
+    source.sidecar_path().ok_or_else(|| {
+        Error::usage("only a file or a folder has a place for its version")
+            .of(source)
+            .advise("leave out --write-version")
+    })
 }
 
 /// Writes the files that were asked for, and applies the gate.
@@ -123,8 +123,13 @@ pub(super) fn conclude(comparison: &Comparison, report: &Report, sidecar: Option
         return Ok(Exit::Refused(reason));
     }
     if let Some(path) = sidecar {
-        atomic_file::write(path, format!("{version}\n").as_bytes())?;
-        console::tell(&format!("wrote {version} to {}", shown(path)));
+        let recorded = raise_version(path, version)?;
+        if recorded == version {
+            console::tell(&format!("wrote {version} to {}", shown(path)));
+        } else {
+            let kept = format!("left {} at {recorded}: {version} would lower it", shown(path));
+            console::tell(&format!("{kept}. If OLD is not {}, give its version with -c", report.current_version()));
+        }
     }
     Ok(Exit::Done)
 }

@@ -10,6 +10,7 @@ use super::arguments::Judging;
 use super::console;
 use super::exit::Exit;
 use super::format::{Format, Formatting};
+use super::output::{Force, Guard, Kind};
 use crate::error::{Error, Result};
 use crate::project::{self, Batch, Config, FILE_NAME, Range, SettingsFiles, Start, Target};
 use crate::text::counted;
@@ -81,6 +82,8 @@ pub(super) struct Init {
     /// The folder to search, and to write datasemver.toml in
     #[arg(default_value = ".")]
     folder: PathBuf,
+    #[command(flatten)]
+    force: Force,
 }
 
 impl Selection {
@@ -122,8 +125,8 @@ pub(super) fn targets(pair: &str, judging: &Judging, selection: &Selection, form
 }
 
 fn conclude(batch: Batch, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
-    check_outputs(judging)?;
     let options = judging.options()?;
+    check_outputs(&batch, judging, &options)?;
     let mut report = console::with_progress(&options.read.progress, || project::run(batch, &options));
     let failure = report.failure();
     let refusal = report.refusal(judging.fail_on, selection.allow_declared);
@@ -145,7 +148,7 @@ fn conclude(batch: Batch, judging: &Judging, selection: &Selection, format: Opti
     }
 }
 
-fn check_outputs(judging: &Judging) -> Result<()> {
+fn check_outputs(batch: &Batch, judging: &Judging, options: &Options) -> Result<()> {
     if judging.rows_output().is_some() {
         return Err(Error::usage("rows are written for one pair at a time")
             .of("--rows-output")
@@ -153,18 +156,18 @@ fn check_outputs(judging: &Judging) -> Result<()> {
     }
     let Some(path) = &judging.output else { return Ok(()) };
     let has_data_format = crate::source::split_name(&path.to_string_lossy()).1.is_some();
-    if has_data_format && path.extension() != Some("txt".as_ref()) {
+    if has_data_format && path.extension() != Some("txt".as_ref()) && !judging.force.is_given {
         return Err(Error::usage("the report is Markdown, and this name is one for data")
             .of(path.display())
-            .advise("name a .md file"));
+            .advise("name a .md file; --force writes it all the same"));
     }
-    Ok(())
+    Guard::new(&batch.sources(), options, judging.force).check(path, Kind::Report)
 }
 
-pub(super) fn init(Init { folder }: &Init) -> Result<()> {
+pub(super) fn init(Init { folder, force }: &Init) -> Result<()> {
     let file = folder.join(FILE_NAME);
-    atomic_file::refuse_existing(&file)?;
     let options = Options::default();
+    Guard::new(&[], &options, *force).check(&file, Kind::Draft)?;
     let (text, count) = console::with_progress(&options.read.progress, || project::draft(folder, &options))?;
     atomic_file::write(&file, text.as_bytes())?;
     let datasets = counted(count as u64, "dataset");

@@ -10,8 +10,11 @@ mod exit;
 mod explain;
 mod format;
 mod many;
+mod output;
 mod panics;
+mod passwords;
 mod profile;
+mod repair;
 mod rules;
 mod serve;
 mod signals;
@@ -20,12 +23,11 @@ mod update;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
 use self::command::Cli;
 use self::exit::{COULD_NOT_RUN, Exit, REFUSED, SUCCESS};
-use crate::source::Source;
-use crate::text::printable;
+use crate::error::Error;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -42,11 +44,19 @@ pub fn main() -> ExitCode {
 
 /// Returns the exit code.
 fn run() -> u8 {
-    let cli = match Cli::try_parse() {
-        Ok(cli) => cli,
+    let mut grammar = Cli::command();
+    let matches = match grammar.try_get_matches_from_mut(std::env::args_os()) {
+        Ok(matches) => matches,
         Err(error) => return report_usage(&error),
     };
+    let cli = match Cli::from_arg_matches(&matches) {
+        Ok(cli) => cli,
+        Err(error) => return report_usage(&error.format(&mut grammar)),
+    };
     console::set_colour(cli.color);
+    if let Err(error) = passwords::refuse_misplaced(&grammar, &matches) {
+        return report_failure(&error);
+    }
     crate::scratch::fall_back_on_working_folder();
     if !cli.handles_signals() {
         signals::clean_up_on_interruption();
@@ -57,35 +67,23 @@ fn run() -> u8 {
             console::complain("refused", &reason, None);
             REFUSED
         }
-        Err(error) => {
-            console::complain("error", &error.to_string(), error.hint());
-            COULD_NOT_RUN
-        }
+        Err(error) => report_failure(&error),
     }
+}
+
+/// Returns the exit code.
+fn report_failure(error: &Error) -> u8 {
+    let hint = error.hint().map(|hint| passwords::hide_in(hint.into()));
+    console::complain("error", &passwords::hide_in(error.to_string()), hint.as_deref());
+    COULD_NOT_RUN
 }
 
 /// Prints the help that was asked for, or what is wrong with the arguments. Returns the exit code.
 fn report_usage(error: &clap::Error) -> u8 {
     let message = error.render().ansi().to_string();
     if error.use_stderr() {
-        console::tell(without_passwords(message).trim_end());
+        console::tell(passwords::hide_in(message).trim_end());
         return COULD_NOT_RUN;
     }
     if console::print(&message).is_ok() { SUCCESS } else { COULD_NOT_RUN }
-}
-
-/// clap quotes the argument that it refuses, which may be a URL with a password.
-fn without_passwords(mut message: String) -> String {
-    for argument in std::env::args_os().skip(1) {
-        let argument = argument.to_string_lossy();
-        let value = match argument.split_once('=') {
-            Some((option, value)) if option.starts_with("--") => value,
-            _ => &argument,
-        };
-        let shown = printable(&Source::new(value).to_string()).into_owned();
-        if value != "-" && shown != value {
-            message = message.replace(value, &shown);
-        }
-    }
-    message
 }

@@ -6,7 +6,8 @@ use clap::Args;
 
 use super::arguments::{Reading, SOURCES};
 use super::console;
-use super::diff::refuse_to_overwrite;
+use super::output::{Force, Guard, Kind};
+use crate::analysis::recorded_version;
 use crate::error::Result;
 use crate::text::printable;
 use crate::{Source, atomic_file};
@@ -20,6 +21,8 @@ pub(super) struct Arguments {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     reading: Reading,
 }
 
@@ -30,13 +33,19 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         Some(path) => path.clone(),
         None => source.profile_path()?,
     };
-    refuse_to_overwrite(&path, std::slice::from_ref(&source))?;
-    let profile = console::with_progress(&options.read.progress, || crate::profile(source, &options))?;
+    let is_printed = path.as_os_str() == "-";
+    if !is_printed {
+        Guard::new(std::slice::from_ref(&source), &options, arguments.force).check(&path, Kind::Profile)?;
+    }
+    let profile = console::with_progress(&options.read.progress, || crate::profile(&source, &options))?;
+    if let Err(error) = recorded_version(&source) {
+        console::tell(&format!("note: the profile records no version: {error}"));
+    }
     for note in profile.notes() {
         console::tell(&format!("note: {}", printable(note)));
     }
     let json = profile.to_json();
-    if path.as_os_str() == "-" {
+    if is_printed {
         return console::print_document(&json);
     }
     atomic_file::write(&path, json.as_bytes())?;

@@ -23,6 +23,13 @@ pub(crate) struct Batch {
     pub(super) notes: Vec<String>,
 }
 
+impl Batch {
+    /// Where its datasets are, on either side.
+    pub fn sources(&self) -> Vec<Source> {
+        self.jobs.iter().flat_map(|job| [job.old.home.clone(), job.new.home.clone()]).collect()
+    }
+}
+
 /// One dataset to compare.
 pub(super) struct Job {
     pub path: String,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::batch::{ContractChange, Skipped};
+use crate::analysis::raise_version;
 use crate::contract::Checklist;
 use crate::error::{Error, Result};
 use crate::text::{counted, quoted, some_quoted};
@@ -160,6 +161,10 @@ impl RunReport {
 
     /// Never lowers a version that was declared.
     pub fn write_versions(&mut self) -> Result<()> {
+        // One read-only sidecar must not leave the versions half written.
+        for path in self.entries.iter().filter(|entry| entry.is_version_due()).flat_map(|entry| &entry.sidecar) {
+            atomic_file::writable_target(path).map_err(|error| error.of(path.display()))?;
+        }
         let here = crate::source::real_path(".".as_ref()).unwrap_or_default();
         for entry in self.entries.iter_mut().filter(|entry| entry.is_version_due()) {
             let Some(path) = &entry.sidecar else {
@@ -167,8 +172,7 @@ impl RunReport {
                 entry.notes.push(note.into());
                 continue;
             };
-            let next = entry.next();
-            atomic_file::write(path, format!("{next}\n").as_bytes())?;
+            let next = raise_version(path, entry.next())?;
             let shown = path.strip_prefix(&here).unwrap_or(path);
             self.version_files.push(shown.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
             entry.declared = Some(next);

@@ -1,7 +1,7 @@
 //! The changelog entry, and its place in the file.
 //!
 //! The file is the user's. It is handled as bytes, so that its encoding, byte-order mark and line
-//! ends stay as they are, and no version is entered twice.
+//! ends stay as they are, and no version is entered twice. Runs at once take turns, so none loses another's entry.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -10,9 +10,9 @@ use std::{fs, io};
 use super::assessment::Assessment;
 use super::listing::{self, by_standing};
 use super::markdown::escape;
-use crate::atomic_file;
 use crate::error::{Error, Result};
 use crate::verdict::Version;
+use crate::{atomic_file, file_lock};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -34,20 +34,26 @@ pub(super) fn entry(assessment: &Assessment) -> Option<String> {
 
 /// Returns whether the entry was added: not if the file has one for this version.
 pub(super) fn add_to_file(path: &Path, entry: &str, version: Version) -> Result<bool> {
+    file_lock::while_locked(path, |target| {
+        let existing = read(target).map_err(|error| error.of(path.display()))?;
+        let Some(updated) = insert(&existing, entry, version) else { return Ok(false) };
+        atomic_file::write(path, &updated)?;
+        Ok(true)
+    })
+}
+
+/// Empty if there is no such file.
+fn read(path: &Path) -> Result<Vec<u8>> {
     let existing = match fs::read(path) {
         Ok(bytes) => bytes,
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-        Err(error) => return Err(Error::from(error).of(path.display())),
+        Err(error) => return Err(error.into()),
     };
     // A zero byte means UTF-16 or no text at all, and our bytes would spoil either.
     if existing.contains(&0) {
-        return Err(Error::usage("this is not a changelog in UTF-8")
-            .of(path.display())
-            .advise("save it as UTF-8, or name another file"));
+        return Err(Error::usage("this is not a changelog in UTF-8").advise("save it as UTF-8, or name another file"));
     }
-    let Some(updated) = insert(&existing, entry, version) else { return Ok(false) };
-    atomic_file::write(path, &updated)?;
-    Ok(true)
+    Ok(existing)
 }
 
 /// What the headings of a changelog say, leaving out those in blocks of code.

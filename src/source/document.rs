@@ -1,6 +1,7 @@
 //! Files that are no dataset, and are found in the same stores: a contract, or the sidecar that records a version.
 
 use std::io::Read;
+use std::path::Path;
 
 use super::address::{Address, Location, Source, sidecar_of};
 use super::format::text_input::TextInput;
@@ -35,6 +36,10 @@ pub(crate) fn read_sidecar(source: &Source) -> Result<Option<(String, String)>> 
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error.of(&location)),
     }
+}
+
+pub(crate) fn read_sidecar_at(path: &Path) -> Result<String> {
+    Ok(sidecar_text(&Location::Path(path.to_owned()))?.unwrap_or_default())
 }
 
 fn sidecar_text(location: &Location) -> Result<Option<String>> {

@@ -73,11 +73,21 @@ fn is_profile_or_sidecar(path: &str) -> bool {
     split_name(path).1 == Some(InputFormat::Profile) || path.ends_with(".version")
 }
 
+/// Whether a file at this path within a folder would be read as a part, whatever it holds.
+pub(super) fn is_named_as_part(path: &str, format: Option<InputFormat>) -> bool {
+    let has_format = split_name(path).1.or(format).is_some();
+    has_format && !is_profile_or_sidecar(path) && !is_passed_over(path, format)
+}
+
+fn is_passed_over(path: &str, format: Option<InputFormat>) -> bool {
+    // Beside other files, a .txt is more often a read-me than a part.
+    let is_prose = path.ends_with(".txt") && format.is_none();
+    is_prose || path.split('/').any(is_hidden)
+}
+
 /// `None` for a file that is not data.
 fn format_of_part(entry: &Entry, options: &ReadOptions) -> Option<InputFormat> {
-    // Beside other files, a .txt is more often a read-me than a part.
-    let is_prose = entry.path.ends_with(".txt") && options.format.is_none();
-    if is_prose || entry.path.split('/').any(is_hidden) {
+    if is_passed_over(&entry.path, options.format) {
         return None;
     }
     if let (_, Some(named)) = split_name(&entry.path) {

@@ -10,7 +10,7 @@ use datasemver_tui::{self as tui, Failure, Filter, Host, Kind, Task, Update};
 
 use super::view;
 use crate::cli::arguments::Comparison;
-use crate::cli::diff::refuse_to_overwrite;
+use crate::cli::output::{self, Guard};
 use crate::error::{Error, Result};
 use crate::report::Chart;
 use crate::text::counted;
@@ -19,6 +19,7 @@ use crate::{Options, Progress, Report, RowFilter, RowKind, Rules, Source, analyz
 pub(super) struct Session {
     sources: [Source; 2],
     options: Options,
+    guard: Guard,
     changelog_path: String,
     /// One for each set of rules. Empty until the first comparison is done.
     reports: Vec<Report>,
@@ -40,12 +41,14 @@ enum Done {
 }
 
 impl Session {
-    pub fn new(comparison: &Comparison) -> Result<Self> {
+    pub fn new(comparison: &Comparison, options: Options) -> Result<Self> {
         let changelog_path =
             comparison.judging.output.as_ref().map_or("CHANGELOG.md".into(), |path| path.display().to_string());
+        let sources = comparison.sources()?;
         Ok(Self {
-            sources: comparison.sources()?,
-            options: comparison.judging.options()?,
+            guard: Guard::new(&sources, &options, comparison.judging.force),
+            sources,
+            options,
             changelog_path,
             reports: Vec::new(),
             job: None,
@@ -69,6 +72,7 @@ impl Session {
     fn work(&self, task: Task, progress: Progress) -> impl FnOnce() -> Result<Done> + use<> {
         let sources = self.sources.clone();
         let mut options = self.options.clone();
+        let guard = self.guard.clone();
         let reports = self.reports.clone();
         let changelog_path = self.changelog_path.clone();
         move || match task {
@@ -86,7 +90,7 @@ impl Session {
                 Ok(Done::Compared(reports, Box::new(comparison)))
             }
             Task::WriteChangelog { judgement, path } => {
-                refuse_to_overwrite(Path::new(&path), &sources)?;
+                guard.check(Path::new(&path), output::Kind::Changelog)?;
                 let version = reports[judgement].next_version();
                 let message = if reports[judgement].write_changelog(&path)? {
                     format!("Added {version} to {path}.")
@@ -96,7 +100,7 @@ impl Session {
                 Ok(Done::Written(message))
             }
             Task::Export { filter, path } => {
-                refuse_to_overwrite(Path::new(&path), &sources)?;
+                guard.check(Path::new(&path), output::Kind::Rows)?;
                 let rows = reports[0].rows().ok_or_else(|| Error::usage("no rows were compared"))?;
                 rows.export_watched(row_filter(filter), Path::new(&path), &progress)?;
                 Ok(Done::Written(format!("Wrote {} to {path}.", counted(rows.count(row_filter(filter)), "row"))))
@@ -214,6 +218,7 @@ mod tests {
         let mut session = Session {
             sources: [Source::new("old.csv"), Source::new("new.csv")],
             options: Options::default(),
+            guard: Guard::default(),
             changelog_path: String::new(),
             reports: Vec::new(),
             job: Some(job),

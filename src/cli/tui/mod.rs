@@ -36,8 +36,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
         return Err(needs_terminal(""));
     }
     let comparison = &arguments.diff.comparison;
-    let sidecar = diff::check_outputs(comparison)?;
-    let mut session = Session::new(comparison)?;
+    let options = comparison.judging.options()?;
+    let sidecar = diff::check_outputs(comparison, &options)?;
+    let mut session = Session::new(comparison, options)?;
     let look = Look {
         colour: anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
         ascii: arguments.ascii || locale_lacks_unicode(),

@@ -56,7 +56,7 @@ impl Address {
     }
 
     /// The file or folder on this machine that holds the data.
-    pub(super) fn local_path(&self) -> Option<&Path> {
+    pub fn local_path(&self) -> Option<&Path> {
         match self {
             Self::Object { location: Location::Path(path), .. }
             | Self::Table(Database::Sqlite { path, .. } | Database::DuckDb { path, .. }) => Some(path),

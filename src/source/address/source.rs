@@ -76,13 +76,6 @@ impl Source {
         matches!(self.address().as_deref(), Ok(Address::Object { location: Location::Stdin, .. }))
     }
 
-    /// Whether writing to `file` would destroy this source.
-    pub(crate) fn is_stored_in(&self, file: &Path) -> bool {
-        let Ok(address) = self.address() else { return false };
-        let Some(path) = address.local_path() else { return false };
-        matches!((path.canonicalize(), file.canonicalize()), (Ok(own), Ok(other)) if own == other)
-    }
-
     /// Whether both name the same data, by whatever path.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         let (Ok(own), Ok(others)) = (self.address(), other.address()) else { return false };

@@ -155,7 +155,7 @@ fn walk_failure(error: walkdir::Error) -> Error {
 }
 
 /// A path as git and listings write it.
-pub(super) fn with_slashes(path: &Path) -> String {
+pub(in crate::source) fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
