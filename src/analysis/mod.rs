@@ -2,6 +2,7 @@
 //! and decides nothing itself.
 
 mod data_alignment;
+mod like_types;
 mod notes;
 mod options;
 mod pipeline;

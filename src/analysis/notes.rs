@@ -2,7 +2,11 @@
 
 use super::Options;
 use crate::execution::rows::RowDiff;
-use crate::model::{Edition, Note, Pairing, Profile, Update};
+use crate::model::value::{Family, Typing};
+use crate::model::{ColumnProfile, Edition, Note, Pair, Pairing, Profile, Update};
+
+/// In a wide table, one cause is behind most of them.
+const MOST_NEARLY_NUMBERS: usize = 3;
 
 pub(super) fn gather(
     [old, new]: [&Profile; 2],
@@ -17,6 +21,7 @@ pub(super) fn gather(
         |note: &Note| !matches!(note, Note::Reading { source: None, .. } | Note::LegacyProfile { source: None });
     notes.extend(of_version(new, old).into_iter().filter(only_of_new));
 
+    notes.extend(pairing.pairs.iter().filter_map(nearly_numbers).take(MOST_NEARLY_NUMBERS));
     let earlier = [old, new]
         .into_iter()
         .find(|profile| profile.is_stored && !profile.is_legacy() && profile.edition() < Edition::LATEST);
@@ -42,6 +47,19 @@ pub(super) fn gather(
         notes.push(Note::PossibleKey(pair.name().into()));
     }
     notes
+}
+
+/// Untyped text whose statistics one stray cell switches off. Where only one side has it, its change of type names the cell.
+fn nearly_numbers(pair: &Pair<'_>) -> Option<Note> {
+    let is_text = |column: &ColumnProfile| column.family() == Family::Text && column.typing != Typing::Declared;
+    let mut strays =
+        [pair.new, pair.old].into_iter().filter(|side| side.typing == Typing::Inferred).flat_map(|side| &side.strays);
+    let stray = strays.find(|stray| stray.family == Family::Number)?;
+    // Codes with leading zeros are text by intent.
+    if !is_text(pair.old) || !is_text(pair.new) || stray.text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    Some(Note::NearlyNumbers { column: pair.name().into(), stray: stray.clone() })
 }
 
 fn of_version(own: &Profile, other: &Profile) -> Vec<Note> {

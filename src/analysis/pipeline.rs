@@ -49,6 +49,12 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
         new_profile = new.profile_with(executor, Side::New, options)?;
     }
     let version = starting_version(version, &old_profile)?;
+    if old.adopt_types(&old_profile, &new_profile) {
+        old_profile = old.profile_with(executor, Side::Old, options)?;
+    }
+    if new.adopt_types(&new_profile, &old_profile) {
+        new_profile = new.profile_with(executor, Side::New, options)?;
+    }
     let profiles = [&old_profile, &new_profile];
     let mut pairing = pair(profiles[0], profiles[1], options)?;
     let mut aligned = Aligned::default();

@@ -22,7 +22,9 @@ pub(super) fn has_no_rows(profile: &Profile) -> Error {
 
 impl Subject {
     pub fn open(source: &Source, options: &Options) -> Result<Self> {
-        match source::open(source, &options.read)? {
+        let mut read = options.read.clone();
+        read.hints.keys.clone_from(&options.rows.key);
+        match source::open(source, &read)? {
             Opened::Dataset(table) => Ok(Self::Data { table, note: None }),
             Opened::Profile(bytes) => {
                 let text = decode_text(&bytes).map_err(|error| error.of(source))?;

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use super::Context;
-use crate::model::{ColumnProfile, Stamp, Update};
+use super::identical::rows_are_the_same;
+use crate::model::{ColumnProfile, RowCounts, Stamp, Update, UpdateKind};
 use crate::text::quoted;
 
 pub(crate) fn describe_update(context: &Context<'_>) -> Update {
@@ -22,12 +23,16 @@ pub(crate) fn describe_update(context: &Context<'_>) -> Update {
     let alignment = context.alignment;
     let periods = alignment.and_then(|alignment| alignment.periods.as_ref());
     let is_period = alignment.is_some_and(|alignment| alignment.runs_in_time());
+    // Rows that their fingerprints prove equal were never aligned. Only how they are written has changed.
+    let is_respelled =
+        alignment.is_none() && rows_are_the_same([context.old, context.new], context.pairing) == Some(true);
+    let all_kept = RowCounts { kept: context.new.rows, revised: Some(0), ..RowCounts::default() };
     Update {
-        kind: context.kind,
+        kind: if is_respelled { context.declared.unwrap_or(UpdateKind::Revision) } else { context.kind },
         is_declared: context.declared.is_some(),
         key: alignment.map(|alignment| alignment.key.clone()).unwrap_or_default(),
         key_inferred: alignment.is_some_and(|alignment| alignment.key_inferred),
-        counts: alignment.map(|alignment| alignment.counts),
+        counts: if is_respelled { Some(all_kept) } else { alignment.map(|alignment| alignment.counts) },
         period_column: periods
             .filter(|periods| is_period || periods.dropped.is_some())
             .map(|periods| periods.column.clone()),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::thresholds::{MAX_CODES, MIN_ROWS_PER_CODE};
 use super::value::time::{self, NANOS_PER_SECOND, SECONDS_PER_DAY};
 use super::value::{Family, LogicalType, Typing, is_null_word};
-use super::{ClockSeparator, Counts, DateSpelling, Fingerprint, Grid, Numbers, Stray};
+use super::{ClockSeparator, Counts, DateSpelling, Fingerprint, Grid, Notation, Numbers, Stray};
 use crate::text::brief;
 
 #[derive(Debug, Clone)]
@@ -33,6 +33,7 @@ pub(crate) struct ColumnProfile {
     pub date_spelling: Option<DateSpelling>,
     pub date_order_assumed: bool,
     pub clock_separator: Option<ClockSeparator>,
+    pub notation: Notation,
     /// The same column as a CSV of it would be read, where that differs.
     pub untyped: Option<Box<ColumnProfile>>,
     /// Raw values, so they are never stored.
@@ -72,6 +73,7 @@ impl ColumnProfile {
             text: None,
             date_spelling: None,
             clock_separator: None,
+            notation: Notation::default(),
             date_order_assumed: false,
             untyped: None,
             strays: Vec::new(),
@@ -149,6 +151,7 @@ impl ColumnProfile {
             range: self.range,
             date_spelling: self.date_spelling,
             clock_separator: self.clock_separator,
+            notation: Notation { flags: None, ..self.notation },
             untyped: self.untyped.map(|untyped| Box::new(untyped.without_values())),
             strays: self.strays,
             ..Self::bare(self.name, self.logical, self.typing, self.rows)

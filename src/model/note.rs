@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::is_named_like_an_id;
+use super::{Stray, is_named_like_an_id};
 use crate::text::{counted, grouped, quoted, some_quoted};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -19,6 +19,10 @@ pub(crate) enum Note {
     /// The profile was made by an earlier way of reading, which then held for the data too.
     EarlierEdition {
         source: String,
+    },
+    NearlyNumbers {
+        column: String,
+        stray: Stray,
     },
     SchemaOnly,
     Excluded {
@@ -95,6 +99,13 @@ impl fmt::Display for Note {
             Self::EarlierEdition { source } => write!(
                 f,
                 "{source}: made by an earlier release, so data is read as that one read it; profile it again to use all that this one knows"
+            ),
+            Self::NearlyNumbers { column, stray } => write!(
+                f,
+                "compared {} as text, though it is mostly numbers: row {} holds {}; if that means missing, name it with --null-values",
+                quoted(column),
+                grouped(stray.row),
+                quoted(&stray.text)
             ),
             Self::SchemaOnly => {
                 f.write_str("compared only names, types, row counts and nulls; no distribution was checked")

@@ -78,6 +78,13 @@ pub(crate) enum Remark {
 pub(crate) enum Assumption {
     /// `NA` is a code such as Namibia's, and no null.
     NotAvailableIsCode,
+    /// The numbers have a sign or a unit.
+    Units,
+    Flags,
+    /// Their zeros at the end tell them apart.
+    NumbersAreCodes,
+    /// `t` and `f`, where the other version has booleans.
+    LettersAreBooleans,
     DecimalCommas,
     TwoDigitYears,
     ThousandsSeparators,
@@ -174,6 +181,12 @@ impl Assumption {
             Self::NotAvailableIsCode => {
                 format!("read NA as a value in {columns}, among other short codes; --null-values NA makes it null")
             }
+            Self::Units => format!("read the numbers in {columns} apart from their sign or unit"),
+            Self::Flags => format!("read the numbers in {columns} apart from the flags beside them"),
+            Self::NumbersAreCodes => {
+                format!("kept {columns} as text, since codes such as 2.1 and 2.10 would be one as numbers")
+            }
+            Self::LettersAreBooleans => format!("read t and f in {columns} as booleans, as the other version has them"),
             Self::DecimalCommas => format!("read decimal commas in {columns}"),
             Self::TwoDigitYears => format!("read the two-digit years in {columns} as 1969 to 2068"),
             Self::ThousandsSeparators => format!("read thousands separators in {columns}"),

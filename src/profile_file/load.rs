@@ -157,6 +157,7 @@ fn with_detail(column: ColumnProfile, detail: ColumnDetail) -> Option<ColumnProf
         text: detail.text,
         date_spelling: detail.date_spelling,
         clock_separator: detail.clock_separator,
+        notation: detail.notation,
         date_order_assumed: detail.date_order_assumed,
         untyped,
         ..column

@@ -97,6 +97,7 @@ impl ColumnDetail {
             text: column.text.clone(),
             date_spelling: column.date_spelling,
             clock_separator: column.clock_separator,
+            notation: column.notation.clone(),
             date_order_assumed: column.date_order_assumed,
             untyped: column.untyped.as_ref().map(|untyped| Box::new(StoredColumn::new(untyped, true))),
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::digest::StoredDigest;
 use crate::model::value::{LogicalType, Typing};
-use crate::model::{ClockSeparator, DateSpelling, Detail, Fingerprint, Grid, TextStats};
+use crate::model::{ClockSeparator, DateSpelling, Detail, Fingerprint, Grid, Notation, TextStats};
 
 pub(super) const VERSION: u64 = 1;
 /// The label of the values past the commonest ones.
@@ -84,6 +84,8 @@ pub(super) struct ColumnDetail {
     pub(super) date_order_assumed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) clock_separator: Option<ClockSeparator>,
+    #[serde(default, skip_serializing_if = "Notation::is_plain")]
+    pub(super) notation: Notation,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) untyped: Option<Box<StoredColumn>>,
 }

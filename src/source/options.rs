@@ -31,8 +31,19 @@ pub struct ReadOptions {
     pub progress: Progress,
     /// The latest, unless the data is compared with a profile of an earlier one.
     pub(crate) edition: Edition,
+    pub(crate) hints: TypeHints,
     /// Lets tests prove that no result depends on where batches are cut.
     pub(crate) batch_bytes: Option<usize>,
+}
+
+/// What the comparison knows of some columns, by their names, that their own cells cannot show.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct TypeHints {
+    pub keys: Vec<String>,
+    /// The other version's are codes that only look like numbers.
+    pub codes: Vec<String>,
+    /// The other version declares booleans, and these hold only `t` and `f`.
+    pub booleans: Vec<String>,
 }
 
 impl ReadOptions {

@@ -15,6 +15,7 @@ mod formats;
 mod gates;
 mod layers;
 mod messy;
+mod notation;
 mod outputs;
 #[cfg(unix)]
 mod pre_commit;

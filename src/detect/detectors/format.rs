@@ -33,6 +33,21 @@ fn respelled_clocks(pair: &Pair<'_>) -> Option<(String, String)> {
     Some((old.after(date), new.after(date)))
 }
 
+/// A format that has numbers of its own cannot write a unit beside them, so its lack says nothing there.
+pub(super) fn of_numbers(context: &Context<'_>, column: &Column<'_>) -> Option<Change> {
+    let pair = &column.pair;
+    let (old, new) = (&pair.old.notation.unit, &pair.new.notation.unit);
+    let both_could_have_one =
+        (old.is_some() && new.is_some()) || context.old.detail.format == context.new.detail.format;
+    if old == new || !both_could_have_one || !pair.same_family() || pair.old.values().min(pair.new.values()) == 0 {
+        return None;
+    }
+    let spell = |unit: &Option<String>| unit.as_deref().map_or("none".into(), quoted);
+    let predicate = format!("changed the sign or unit of its numbers from {} to {}", spell(old), spell(new));
+    let evidence = Evidence::TextFormat { old: old.clone().unwrap_or_default(), new: new.clone().unwrap_or_default() };
+    Some(Change::of_column(ChangeKind::FormatChanged, pair.name(), predicate).with(evidence))
+}
+
 pub(super) fn of_text(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {
     let (predicate, evidence) = match column.signals.text_format.as_ref()? {
         TextFormat::Shape { old, new } => (

@@ -40,6 +40,19 @@ pub(super) fn in_column(context: &Context<'_>, column: &Column<'_>) -> Option<Ch
     if differs { change("has some changed values".into()) } else { None }
 }
 
+/// Where the numbers differ too, that is told.
+pub(super) fn in_flags(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {
+    let pair = &column.pair;
+    if column.is_skipped || pair.same_values() != Some(true) || pair.old.notation.flags == pair.new.notation.flags {
+        return None;
+    }
+    Some(Change::of_column(
+        ChangeKind::ValuesChanged,
+        pair.name(),
+        "has the same numbers, with other flags beside them",
+    ))
+}
+
 pub(super) fn between_columns(context: &Context<'_>) -> Vec<Change> {
     let rows_show_it = context.columns.iter().any(|column| column.revised().is_some());
     // A skipped column is part of the rows' fingerprint all the same.

@@ -14,8 +14,8 @@ use column::ColumnUpdate;
 
 pub(crate) fn accounts_for(context: &Context<'_>, change: &Change) -> bool {
     let column = change.column().and_then(|name| context.column(name));
-    if column.is_some_and(|column| column.kept_signals.is_stamp) {
-        return follows_from_a_stamp(change);
+    if let Some(stamp) = column.filter(|column| column.kept_signals.is_stamp) {
+        return follows_from_a_stamp(change, stamp.pair.new.text.is_some());
     }
     if let Evidence::Factor(factor) = change.evidence {
         return drift::is_rebasing(factor);
@@ -36,11 +36,11 @@ pub(crate) fn accounts_for(context: &Context<'_>, change: &Change) -> bool {
     }
 }
 
-/// Its type, its nulls and the spelling of its dates are still promised.
-fn follows_from_a_stamp(change: &Change) -> bool {
+/// Its type, its nulls, its unit and the spelling of its dates are still promised.
+fn follows_from_a_stamp(change: &Change, is_text: bool) -> bool {
     use ChangeKind as Kind;
     match change.kind {
-        Kind::FormatChanged => !matches!(change.evidence, Evidence::DateSpelling { .. }),
+        Kind::FormatChanged => is_text,
         Kind::NewCategoryAdded
         | Kind::CategoryRemoved
         | Kind::CategoryBalanceShift

@@ -124,6 +124,7 @@ fn summarise(dataset: &Dataset, job: Job<'_>, rows: u64) -> Result<ColumnSummary
         date_spelling: variant.spelling.map(DateSpelling::from),
         date_order_assumed: variant.order_assumed,
         clock_separator: variant.clock_separator(),
+        notation: variant.written.clone(),
         strays: plan.strays.clone(),
         ..ColumnProfile::bare(plan.name.clone(), variant.logical.clone(), variant.typing, rows)
     };

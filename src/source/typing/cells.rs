@@ -1,9 +1,11 @@
 //! What the cells of one column show: every value is tried as a boolean, a number and a date.
 
 use super::date_trial::DateTrial;
+use super::dress::{Dress, Undressed, is_missing_mark};
 use super::null_words::{NOT_AVAILABLE, NullWords};
 use super::number_trial::NumberTrial;
-use super::trial::{Position, Trial};
+use super::trial::{Example, Position, Trial};
+use crate::model::Edition;
 use crate::model::value::number::{self, DecimalMark};
 use crate::model::value::{Texts, parse_bool, trim};
 
@@ -21,11 +23,14 @@ pub(super) struct Cells {
     pub point: NumberTrial,
     /// As numbers with a decimal comma.
     pub comma: NumberTrial,
+    /// The trials of numbers are of what is left without it.
+    pub dress: Dress,
+    pub decimals: Decimals,
     pub dates: DateTrial,
 }
 
 impl Cells {
-    pub fn observe(texts: &Texts, words: NullWords<'_>, batch: usize) -> Self {
+    pub fn observe(texts: &Texts, words: NullWords<'_>, edition: Edition, batch: usize) -> Self {
         let mut seen = Self::default();
         for (row, cell) in texts.iter().map(trim).enumerate() {
             if cell.is_empty() {
@@ -35,7 +40,13 @@ impl Cells {
                 seen.null_words += 1;
                 seen.not_available += u64::from(cell == NOT_AVAILABLE);
             } else {
-                seen.observe_value(cell, Position { batch, index: row });
+                let position = Position { batch, index: row };
+                seen.observe_value(cell, position);
+                if edition < Edition::SECOND {
+                    seen.observe_number(cell, position);
+                } else if seen.point.trial.is_open() || seen.comma.trial.is_open() {
+                    seen.observe_dressed(cell, position, words);
+                }
             }
         }
         seen
@@ -47,15 +58,50 @@ impl Cells {
         if self.bools.is_open() {
             self.bools.record(parse_bool(cell).is_some(), position, cell);
         }
+        if self.dates.trial.is_open() {
+            self.dates.observe(cell, position);
+        }
+    }
+
+    /// Unless the user chose the null words, a mark among numbers is one.
+    fn observe_dressed(&mut self, cell: &[u8], position: Position, words: NullWords<'_>) {
+        if !words.are_chosen() && !cell[0].is_ascii_digit() && is_missing_mark(cell) {
+            return self.dress.observe_mark(cell, position);
+        }
+        let undressed = Undressed::of(cell);
+        let fits_before = self.point.trial.fits + self.comma.trial.fits;
+        self.observe_number(&undressed.number, position);
+        if self.point.trial.fits + self.comma.trial.fits > fits_before {
+            self.dress.observe(&undressed, cell, position);
+            self.decimals.observe(cell);
+        }
+        // The user is shown the cell as it is written.
+        for trial in [&mut self.point.trial, &mut self.comma.trial] {
+            if trial.first_misfit.as_ref().is_some_and(|example| example.position == position) {
+                trial.first_misfit = Some(Example::new(position, cell));
+            }
+        }
+    }
+
+    fn observe_number(&mut self, cell: &[u8], position: Position) {
         let plain = if self.point.trial.is_open() || self.comma.trial.is_open() { number::parse(cell) } else { None };
         for (numbers, mark) in [(&mut self.point, DecimalMark::Point), (&mut self.comma, DecimalMark::Comma)] {
             if numbers.trial.is_open() {
                 numbers.observe(cell, plain.as_ref(), mark, position);
             }
         }
-        if self.dates.trial.is_open() {
-            self.dates.observe(cell, position);
+    }
+
+    /// Fails the trials of numbers if their dress does not make one column of them. Returns whether later rows could change that.
+    pub fn settle_dress(&mut self) -> bool {
+        let could_be_numbers = self.point.trial.passed() || self.comma.trial.passed();
+        let has_numbers = self.point.trial.fits + self.comma.trial.fits > 0;
+        if let Some(objection) = self.dress.objection(has_numbers) {
+            for trial in [&mut self.point.trial, &mut self.comma.trial] {
+                trial.merge(Trial { fits: 0, misfits: 1, first_misfit: Some(objection.clone()) });
+            }
         }
+        could_be_numbers && !self.dress.is_plain()
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -66,6 +112,8 @@ impl Cells {
         self.bools.merge(other.bools);
         self.point.merge(other.point);
         self.comma.merge(other.comma);
+        self.dress.merge(other.dress);
+        self.decimals.merge(other.decimals);
         self.dates.merge(other.dates);
     }
 
@@ -83,6 +131,33 @@ impl Cells {
             (false, true) => Some(DecimalMark::Comma),
             _ => None,
         }
+    }
+}
+
+/// How the digits after the point are written.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Decimals {
+    /// A bit for each number of them.
+    lengths: u64,
+    /// Some number ends in a zero that follows another decimal.
+    has_spare_zero: bool,
+}
+
+impl Decimals {
+    fn observe(&mut self, cell: &[u8]) {
+        let length = cell.iter().position(|byte| *byte == b'.').map_or(0, |point| cell.len() - point - 1);
+        self.lengths |= 1 << length.min(63);
+        self.has_spare_zero |= length > 1 && cell.ends_with(b"0");
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.lengths |= other.lengths;
+        self.has_spare_zero |= other.has_spare_zero;
+    }
+
+    /// Programs write numbers with a fixed number of decimals, or with no spare zero. These are neither.
+    pub fn zeros_tell_them_apart(self) -> bool {
+        self.has_spare_zero && self.lengths.count_ones() > 1
     }
 }
 

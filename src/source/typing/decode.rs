@@ -4,6 +4,7 @@
 
 use polars_arrow::bitmap::{Bitmap, MutableBitmap};
 
+use super::dress::{Undressed, is_missing_mark};
 use super::null_words::{NOT_AVAILABLE, NullWords};
 use super::variant::{OnWord, Reading, TimeReading, Variant};
 use crate::error::{Error, ErrorKind};
@@ -33,6 +34,7 @@ pub(in crate::source) fn decode(raw: Raw, variant: &Variant, words: NullWords<'_
             Values::Null
         }
         Reading::Bool => Values::Int(decoder.parse_each(|_, cell| parse_bool(cell).map(i64::from))?.into()),
+        Reading::BoolLetter => Values::Int(decoder.parse_each(|_, cell| parse_letter(cell))?.into()),
         Reading::Int { marked } => decoder.integers(marked)?,
         Reading::Float { marked, exact } => decoder.floats(marked, exact)?,
         Reading::Time(reading) => decoder.times(reading)?,
@@ -44,10 +46,25 @@ pub(in crate::source) fn decode(raw: Raw, variant: &Variant, words: NullWords<'_
 }
 
 #[inline(always)]
-fn read_number(cell: &[u8], marked: Option<DecimalMark>) -> Option<Number> {
+fn read_number(cell: &[u8], marked: Option<DecimalMark>, is_dressed: bool) -> Option<Number> {
     match marked {
+        _ if is_dressed => read_dressed(cell, marked),
         None => number::parse(cell),
         Some(mark) => number::parse_marked(cell, mark),
+    }
+}
+
+/// Every row of such a column was surveyed, so its dress is known to be the same throughout.
+#[inline(never)]
+fn read_dressed(cell: &[u8], marked: Option<DecimalMark>) -> Option<Number> {
+    read_number(&Undressed::of(cell).number, marked, false)
+}
+
+fn parse_letter(cell: &[u8]) -> Option<i64> {
+    match cell {
+        b"t" | b"T" => Some(1),
+        b"f" | b"F" => Some(0),
+        _ => None,
     }
 }
 
@@ -62,7 +79,8 @@ struct Decoder<'a> {
 
 impl Decoder<'_> {
     fn integers(&mut self, marked: Option<DecimalMark>) -> Scan<Values> {
-        let values = self.parse_each(|_, cell| match read_number(cell, marked)? {
+        let is_dressed = self.variant.is_dressed;
+        let values = self.parse_each(|_, cell| match read_number(cell, marked, is_dressed)? {
             Number::Int(value) => Some(value),
             _ => None,
         })?;
@@ -71,8 +89,9 @@ impl Decoder<'_> {
 
     fn floats(&mut self, marked: Option<DecimalMark>, allows_exact: bool) -> Scan<Values> {
         let mut exact = Vec::new();
+        let is_dressed = self.variant.is_dressed;
         let values = self.parse_each(|row, cell| {
-            let (value, digits) = read_number(cell, marked)?.into_float();
+            let (value, digits) = read_number(cell, marked, is_dressed)?.into_float();
             if let Some(digits) = digits {
                 if !allows_exact {
                     return None;
@@ -139,6 +158,7 @@ impl Decoder<'_> {
     fn mark_if_null(&mut self, row: usize, raw: &[u8]) -> Scan<bool> {
         let action = match trim(raw) {
             [] => OnWord::Null,
+            cell if self.variant.is_dressed && is_missing_mark(cell) => OnWord::Null,
             cell if !self.words.contains(cell) => OnWord::Keep,
             NOT_AVAILABLE => self.variant.on_not_available,
             _ => self.variant.on_word,

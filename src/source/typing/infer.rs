@@ -7,10 +7,10 @@ use super::conventions;
 use super::date_trial::{DateClues, Dates};
 use super::survey::Survey;
 use super::variant::{OnWord, Reading, TimeReading, Variant};
-use crate::model::Assumption;
 use crate::model::value::LogicalType;
 use crate::model::value::number::DecimalMark;
 use crate::model::value::time::{DateOrder, Pattern, Spelling};
+use crate::model::{Assumption, Edition, is_named_like_an_id};
 use crate::source::ReadOptions;
 use crate::source::reader::SourceInfo;
 
@@ -58,7 +58,32 @@ impl<'a> Context<'a> {
         Self { info, options, complete, mark, doubts_points, order }
     }
 
-    pub fn infer(&self, cells: &Cells) -> Inference {
+    pub fn infer(&self, name: &str, cells: &Cells) -> Inference {
+        let mut inference = self.infer_from_cells(cells);
+        if self.options.edition < Edition::SECOND {
+            return inference;
+        }
+        let is_float = inference.variant.holds_floats() && !inference.variant.is_dressed;
+        let may_be_codes =
+            is_float && (self.options.hints.keys.iter().any(|key| key == name) || is_named_like_a_code(name));
+        inference.unsettled |= may_be_codes;
+        if (may_be_codes && cells.decimals.zeros_tell_them_apart())
+            || self.options.hints.codes.iter().any(|column| column == name)
+        {
+            let mut variant = Variant::inferred(LogicalType::STRING, Reading::Text);
+            variant.written.are_codes = true;
+            return Inference { variant, assumptions: vec![Assumption::NumbersAreCodes], unsettled: true };
+        }
+        if self.options.hints.booleans.iter().any(|column| column == name) {
+            return Inference {
+                assumptions: vec![Assumption::LettersAreBooleans],
+                ..Inference::plain(LogicalType::Bool, Reading::BoolLetter)
+            };
+        }
+        inference
+    }
+
+    fn infer_from_cells(&self, cells: &Cells) -> Inference {
         if cells.values == 0 {
             Inference::plain(LogicalType::Null, Reading::Null)
         } else if cells.bools.passed() {
@@ -89,13 +114,21 @@ impl<'a> Context<'a> {
         }
 
         let marked = if has_decimal_commas || numbers.has_groups { Some(mark) } else { None };
-        let variant = if numbers.has_fraction {
+        let mut variant = if numbers.has_fraction {
             Variant::inferred(LogicalType::FLOAT64, Reading::Float { marked, exact: numbers.beyond_double })
         } else if numbers.beyond_i64 {
             Variant::inferred(LogicalType::Int { bits: 128, signed: true }, Reading::Float { marked, exact: true })
         } else {
             Variant::inferred(LogicalType::INT64, Reading::Int { marked })
         };
+        variant.is_dressed = !cells.dress.is_plain();
+        variant.written = cells.dress.notation();
+        if variant.written.unit.is_some() {
+            assumptions.push(Assumption::Units);
+        }
+        if variant.written.flags.is_some() {
+            assumptions.push(Assumption::Flags);
+        }
         // A late fraction would fit the reading of a wide integer, yet make the column no integer.
         let is_wide_integer = numbers.beyond_i64 && !numbers.has_fraction;
         Inference { variant, assumptions, unsettled: mark_is_assumed || is_wide_integer }
@@ -167,6 +200,12 @@ impl<'a> Context<'a> {
         }
         text
     }
+}
+
+fn is_named_like_a_code(name: &str) -> bool {
+    const WORDS: [&str; 6] = ["code", "icd", "icd9", "icd10", "version", "section"];
+    let mut words = name.split(|letter: char| !letter.is_alphanumeric());
+    is_named_like_an_id(name) || words.any(|word| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)))
 }
 
 /// Only the United States puts the month first, with slashes; and monthly data falls on the first.

@@ -8,6 +8,7 @@ mod cells;
 mod conventions;
 mod date_trial;
 mod decode;
+mod dress;
 mod infer;
 mod null_words;
 mod number_trial;

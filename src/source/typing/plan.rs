@@ -47,8 +47,11 @@ pub(in crate::source) fn plan(
 ) -> TypePlan {
     survey.columns.sort_by(|_, a, _, b| a.first_seen.cmp(&b.first_seen));
     let mut unsettled = false;
+    for evidence in survey.columns.values_mut() {
+        unsettled |= evidence.cells.settle_dress();
+    }
     if commas_in_doubt(info, options) {
-        unsettled = refuse_stray_commas(&mut survey);
+        unsettled |= refuse_stray_commas(&mut survey);
     }
     let context = Context::new(&survey, complete, info, options);
     let mut planner = Planner { survey: &survey, context, complete, assumed: BTreeMap::new(), unsettled };
@@ -96,7 +99,7 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn column(&mut self, evidence: &Evidence) -> ColumnPlan {
         let Evidence { field, cells, .. } = evidence;
-        let inference = self.context.infer(cells);
+        let inference = self.context.infer(&field.name, cells);
         self.unsettled |= inference.unsettled;
         let (mut primary, mut assumptions) = primary_variant(&field.stated, cells, &inference);
 
@@ -148,6 +151,12 @@ fn primary_variant(stated: &Stated, cells: &Cells, inference: &Inference) -> (Va
     let text = |logical| Variant::new(logical, Typing::Tagged, Reading::Text, OnWord::Keep);
     match (tags, inferred.logical.family()) {
         (Tags::NONE, _) | (Tags::NUMBER, Family::Number) | (Tags::BOOL, Family::Bool) => (tagged, Vec::new()),
+        // Numbers, with a string such as "-" for each that is missing.
+        (_, Family::Number)
+            if tags == Tags::NUMBER | Tags::STRING && inferred.is_dressed && inferred.written.is_plain() =>
+        {
+            (tagged, Vec::new())
+        }
         // These sources have no dates but in strings. A null word is a string like any other, and makes them text.
         (Tags::STRING, Family::Time) if cells.null_words == 0 => {
             tagged.reconsider_null_words();

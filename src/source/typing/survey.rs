@@ -8,6 +8,7 @@ use super::cells::Cells;
 use super::null_words::NullWords;
 use super::trial::Position;
 use crate::error::{Error, Result};
+use crate::model::Edition;
 use crate::model::value::Family;
 use crate::source::limits;
 use crate::source::reader::{Field, Raw, RawBatch, Stated};
@@ -64,7 +65,13 @@ pub(in crate::source) struct Survey {
 }
 
 impl Survey {
-    pub fn observe(&mut self, index: usize, batch: &mut dyn RawBatch, words: NullWords<'_>) -> Result<()> {
+    pub fn observe(
+        &mut self,
+        index: usize,
+        batch: &mut dyn RawBatch,
+        words: NullWords<'_>,
+        edition: Edition,
+    ) -> Result<()> {
         self.batch_rows.insert(index, batch.rows());
         self.has_parts |= batch.part().is_some();
         for (column, field) in batch.fields().iter().enumerate() {
@@ -72,7 +79,7 @@ impl Survey {
             if needs_typing(&field.stated)
                 && let Raw::Cells(texts) = batch.column(column)?
             {
-                cells = Cells::observe(&texts, words, index);
+                cells = Cells::observe(&texts, words, edition, index);
             }
             let part = batch.part().map(str::to_owned);
             self.add(Evidence {

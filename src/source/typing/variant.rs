@@ -1,15 +1,17 @@
 //! One way to read a column: its type, how each cell is parsed, and what a null word means in it.
 
-use crate::model::ClockSeparator;
 use crate::model::value::number::DecimalMark;
 use crate::model::value::time::{DateOrder, Pattern, Spelling};
 use crate::model::value::{LogicalType, Typing};
+use crate::model::{ClockSeparator, Notation};
 
 /// How a cell of text is parsed.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Reading {
     Null,
     Bool,
+    /// `t` and `f`.
+    BoolLetter,
     /// With a mark, digits may be grouped.
     Int {
         marked: Option<DecimalMark>,
@@ -50,7 +52,11 @@ pub(crate) struct Variant {
     pub spelling: Option<Spelling>,
     /// Its dates fit either order, and no option chose one.
     pub order_assumed: bool,
+    /// What is written beside its numbers.
+    pub written: Notation,
     pub(super) reading: Reading,
+    /// Its numbers must be taken out of their dress, and a mark among them is a null.
+    pub(super) is_dressed: bool,
     pub(super) on_word: OnWord,
     /// As `on_word`, for `NA` alone.
     pub(super) on_not_available: OnWord,
@@ -58,7 +64,17 @@ pub(crate) struct Variant {
 
 impl Variant {
     pub(super) fn new(logical: LogicalType, typing: Typing, reading: Reading, on_word: OnWord) -> Self {
-        Self { logical, typing, spelling: None, order_assumed: false, reading, on_word, on_not_available: on_word }
+        Self {
+            logical,
+            typing,
+            spelling: None,
+            order_assumed: false,
+            written: Notation::default(),
+            reading,
+            is_dressed: false,
+            on_word,
+            on_not_available: on_word,
+        }
     }
 
     pub(super) fn inferred(logical: LogicalType, reading: Reading) -> Self {
@@ -99,7 +115,13 @@ impl Variant {
             return self.clone();
         }
         let on_not_available = if keeps_not_available { OnWord::Keep } else { self.on_not_available };
-        Self { logical: LogicalType::STRING, reading: Reading::Text, on_not_available, ..self.clone() }
+        Self {
+            logical: LogicalType::STRING,
+            reading: Reading::Text,
+            is_dressed: false,
+            on_not_available,
+            ..self.clone()
+        }
     }
 
     /// Whether some of its numbers may differ only in digits that a double does not hold.
