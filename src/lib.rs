@@ -28,6 +28,9 @@ mod duckdb_library;
 mod error;
 mod execution;
 mod file_lock;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod leftovers;
 mod model;
 mod pretty_json;

@@ -63,7 +63,7 @@ impl Config {
         Self::find_with(files, &settings::read_text)
     }
 
-    pub(super) fn find_with(files: SettingsFiles<'_>, read: ReadText<'_>) -> Result<Self> {
+    pub fn find_with(files: SettingsFiles<'_>, read: ReadText<'_>) -> Result<Self> {
         let texts = RefCell::new(Vec::new());
         let read = |path: &Path| read(path).inspect(|text| texts.borrow_mut().push(text.clone()));
         let mut config = match files.config {

@@ -22,7 +22,7 @@ const LAYERS: &[&[&str]] = &[
     &["contract", "update"],
     &["project"],
     &["serve"],
-    &["cli"],
+    &["cli", "fuzzing"],
 ];
 
 /// Layers that work on the model alone, though others lie below them.
