@@ -17,7 +17,7 @@ impl Subject {
                 other.notation.are_codes || other.untyped.as_ref().is_some_and(|untyped| untyped.notation.are_codes);
             if other_has_codes && column.family() == Family::Number {
                 codes.push(column.name.clone());
-            } else if other.family() == Family::Bool && other.typing != Typing::Inferred && holds_t_and_f(column) {
+            } else if other.family() == Family::Bool && other.typing != Typing::Inferred && holds_two_letters(column) {
                 booleans.push(column.name.clone());
             }
         }
@@ -29,7 +29,6 @@ impl Subject {
     }
 }
 
-fn holds_t_and_f(column: &ColumnProfile) -> bool {
-    let Some(labels) = column.categories.as_ref().filter(|_| column.family() == Family::Text) else { return false };
-    labels.is_complete() && labels.top.iter().all(|(label, _)| matches!(label.as_str(), "t" | "f" | "T" | "F"))
+fn holds_two_letters(column: &ColumnProfile) -> bool {
+    column.distinct <= Some(2) && column.text.as_ref().is_some_and(|text| text.longest == 1)
 }

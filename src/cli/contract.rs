@@ -214,7 +214,8 @@ fn compare(Diff { old, new, clock, output }: &Diff) -> Result<Exit> {
 
 fn init(arguments: &Init) -> Result<()> {
     let source = Source::new(&arguments.source);
-    let options = arguments.reading.options()?;
+    let mut options = arguments.reading.options()?;
+    options.read.hints.wants_bare_numbers = true;
     if let Some(path) = &arguments.output {
         Guard::new(std::slice::from_ref(&source), &options, arguments.force).check(path, Kind::Draft)?;
     }

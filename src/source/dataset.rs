@@ -158,7 +158,7 @@ impl Dataset {
         let mut complete = true;
         if let Some(task) = tasks.next() {
             let mut batch = (task?.load)(Some(SAMPLE_ROWS))?;
-            survey.observe(0, &mut *batch, self.null_words(), self.edition())?;
+            survey.observe(0, &mut *batch, self.null_words(), self.options.undresses_numbers())?;
             complete = batch.rows() != SAMPLE_ROWS && tasks.next().is_none();
         }
         drop(tasks);
@@ -170,7 +170,7 @@ impl Dataset {
         self.progress().begin("Typing", &self.name);
         let words = self.null_words();
         let surveys = fold_batches(&*self.reader, self.progress(), Survey::default, |survey, index, batch| {
-            Ok(survey.observe(index, batch, words, self.edition())?)
+            Ok(survey.observe(index, batch, words, self.options.undresses_numbers())?)
         })?;
         let survey = surveys.into_iter().try_fold(Survey::default(), Survey::merge)?;
         self.adopt(survey, true);

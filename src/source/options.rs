@@ -36,17 +36,23 @@ pub struct ReadOptions {
     pub(crate) batch_bytes: Option<usize>,
 }
 
-/// What the comparison knows of some columns, by their names, that their own cells cannot show.
+/// What the caller knows of the columns that their own cells cannot show.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct TypeHints {
     pub keys: Vec<String>,
+    /// A contract promises numbers that any consumer can read, so a unit or a mark makes them text.
+    pub wants_bare_numbers: bool,
     /// The other version's are codes that only look like numbers.
     pub codes: Vec<String>,
-    /// The other version declares booleans, and these hold only `t` and `f`.
+    /// The other version declares booleans, and these may hold `t` and `f`.
     pub booleans: Vec<String>,
 }
 
 impl ReadOptions {
+    pub(crate) fn undresses_numbers(&self) -> bool {
+        self.edition >= Edition::SECOND && !self.hints.wants_bare_numbers
+    }
+
     /// Takes from `other` whatever is unset here.
     pub(crate) fn fall_back_on(&mut self, other: &Self) {
         self.delimiter = self.delimiter.or(other.delimiter);

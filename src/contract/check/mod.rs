@@ -19,7 +19,9 @@ pub(crate) use options::{CheckOptions, refuse_misspelt_tables};
 
 pub(crate) fn check(contract: &Contract, source: &Source, options: &CheckOptions) -> Result<Checklist> {
     let source = contract.qualified_name().and_then(|name| source.or_table(&name)).unwrap_or_else(|| source.clone());
-    let mut subject = Subject::open(&source, &options.reading)?;
+    let mut reading = options.reading.clone();
+    reading.read.hints.wants_bare_numbers = true;
+    let mut subject = Subject::open(&source, &reading)?;
     let backend = options.reading.engine.start(options.reading.duckdb_memory_limit.as_deref())?;
     let Checked { mut checks, rows, notes } = match &mut subject {
         Subject::Data { table, .. } if !options.reading.schema_only => {

@@ -5,7 +5,6 @@ use super::dress::{Dress, Undressed, is_missing_mark};
 use super::null_words::{NOT_AVAILABLE, NullWords};
 use super::number_trial::NumberTrial;
 use super::trial::{Example, Position, Trial};
-use crate::model::Edition;
 use crate::model::value::number::{self, DecimalMark};
 use crate::model::value::{Texts, parse_bool, trim};
 
@@ -18,6 +17,8 @@ pub(super) struct Cells {
     pub not_available: u64,
     /// Values such as `DE` or `EU27`.
     pub codes: u64,
+    /// Values that are `t` or `f`.
+    pub letters: u64,
     pub bools: Trial,
     /// As numbers with a decimal point.
     pub point: NumberTrial,
@@ -30,7 +31,7 @@ pub(super) struct Cells {
 }
 
 impl Cells {
-    pub fn observe(texts: &Texts, words: NullWords<'_>, edition: Edition, batch: usize) -> Self {
+    pub fn observe(texts: &Texts, words: NullWords<'_>, undress: bool, batch: usize) -> Self {
         let mut seen = Self::default();
         for (row, cell) in texts.iter().map(trim).enumerate() {
             if cell.is_empty() {
@@ -42,7 +43,7 @@ impl Cells {
             } else {
                 let position = Position { batch, index: row };
                 seen.observe_value(cell, position);
-                if edition < Edition::SECOND {
+                if !undress {
                     seen.observe_number(cell, position);
                 } else if seen.point.trial.is_open() || seen.comma.trial.is_open() {
                     seen.observe_dressed(cell, position, words);
@@ -55,6 +56,7 @@ impl Cells {
     fn observe_value(&mut self, cell: &[u8], position: Position) {
         self.values += 1;
         self.codes += u64::from(is_code(cell));
+        self.letters += u64::from(matches!(cell, b"t" | b"f" | b"T" | b"F"));
         if self.bools.is_open() {
             self.bools.record(parse_bool(cell).is_some(), position, cell);
         }
@@ -109,6 +111,7 @@ impl Cells {
         self.null_words += other.null_words;
         self.not_available += other.not_available;
         self.codes += other.codes;
+        self.letters += other.letters;
         self.bools.merge(other.bools);
         self.point.merge(other.point);
         self.comma.merge(other.comma);

@@ -74,7 +74,7 @@ impl<'a> Context<'a> {
             variant.written.are_codes = true;
             return Inference { variant, assumptions: vec![Assumption::NumbersAreCodes], unsettled: true };
         }
-        if self.options.hints.booleans.iter().any(|column| column == name) {
+        if self.options.hints.booleans.iter().any(|column| column == name) && cells.letters == cells.values {
             return Inference {
                 assumptions: vec![Assumption::LettersAreBooleans],
                 ..Inference::plain(LogicalType::Bool, Reading::BoolLetter)

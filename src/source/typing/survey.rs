@@ -8,7 +8,6 @@ use super::cells::Cells;
 use super::null_words::NullWords;
 use super::trial::Position;
 use crate::error::{Error, Result};
-use crate::model::Edition;
 use crate::model::value::Family;
 use crate::source::limits;
 use crate::source::reader::{Field, Raw, RawBatch, Stated};
@@ -70,7 +69,7 @@ impl Survey {
         index: usize,
         batch: &mut dyn RawBatch,
         words: NullWords<'_>,
-        edition: Edition,
+        undress: bool,
     ) -> Result<()> {
         self.batch_rows.insert(index, batch.rows());
         self.has_parts |= batch.part().is_some();
@@ -79,7 +78,7 @@ impl Survey {
             if needs_typing(&field.stated)
                 && let Raw::Cells(texts) = batch.column(column)?
             {
-                cells = Cells::observe(&texts, words, edition, index);
+                cells = Cells::observe(&texts, words, undress, index);
             }
             let part = batch.part().map(str::to_owned);
             self.add(Evidence {
