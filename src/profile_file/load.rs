@@ -114,7 +114,7 @@ fn load_column(stored: StoredColumn, name: &str, rows: u64) -> Option<ColumnProf
     if let Some(detail) = stored.detail {
         column = with_detail(column, detail)?;
     }
-    counts_fit_rows(&column).then_some(column)
+    if counts_fit_rows(&column) { Some(column) } else { None }
 }
 
 /// `None` unless there is a value for each of our levels.

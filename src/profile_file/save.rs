@@ -44,7 +44,7 @@ impl StoredDataset {
                 .iter()
                 .map(|column| (column.name.clone(), StoredColumn::new(column, detailed)))
                 .collect(),
-            detail: detailed.then(|| DatasetDetail::new(profile)),
+            detail: if detailed { Some(DatasetDetail::new(profile)) } else { None },
         }
     }
 }
@@ -80,7 +80,7 @@ impl StoredColumn {
             categories: complete.map(sorted_labels),
             quantiles: numbers.map(|numbers| numbers.quantiles.iter().copied().map(Some).collect()),
             category_counts: column.categories.as_ref().map(counts_by_label),
-            detail: detailed.then(|| ColumnDetail::new(column)),
+            detail: if detailed { Some(ColumnDetail::new(column)) } else { None },
         }
     }
 }

@@ -19,7 +19,7 @@ const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(3600);
 /// The folder of the latest release, if the project has an address. No GitHub account starts with `_`.
 pub(crate) fn home() -> Option<String> {
     let repository = env!("CARGO_PKG_REPOSITORY");
-    (!repository.contains("/_")).then(|| format!("{repository}/releases/latest/download"))
+    if !repository.contains("/_") { Some(format!("{repository}/releases/latest/download")) } else { None }
 }
 
 /// The release that a folder on the web holds for this target.

@@ -106,7 +106,7 @@ fn target_in_name(archive: &Path) -> Option<&str> {
     let name = archive.file_name()?.to_str()?.strip_prefix("datasemver-")?;
     let target = ARCHIVE_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix))?;
     let is_triple = target.matches('-').count() >= 2 && !target.contains([' ', '.']);
-    is_triple.then_some(target)
+    if is_triple { Some(target) } else { None }
 }
 
 fn refusal(error: minisign_verify::Error) -> Error {

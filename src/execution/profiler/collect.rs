@@ -85,7 +85,7 @@ fn assemble(
         format: dataset.format(),
         schema_only: false,
         row_fingerprint: Some(Fingerprint(totals.fingerprint)),
-        untyped_row_fingerprint: has_untyped_views.then_some(Fingerprint(totals.untyped_fingerprint)),
+        untyped_row_fingerprint: if has_untyped_views { Some(Fingerprint(totals.untyped_fingerprint)) } else { None },
         layout: dataset.layout(),
         notes,
         edition: dataset.edition(),

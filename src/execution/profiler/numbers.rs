@@ -213,7 +213,7 @@ impl NumberSummary {
 }
 
 fn if_finite(value: f64) -> Option<f64> {
-    value.is_finite().then_some(value)
+    if value.is_finite() { Some(value) } else { None }
 }
 
 /// What the mean and the variance are made of.

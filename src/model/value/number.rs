@@ -84,7 +84,7 @@ impl Number {
 pub(crate) fn as_integer(value: f64) -> Option<i64> {
     let whole = value as i64;
     // The cast saturates, and `i64::MAX` rounds up to a double that is out of range.
-    (whole as f64 == value && whole != i64::MAX).then_some(whole)
+    if whole as f64 == value && whole != i64::MAX { Some(whole) } else { None }
 }
 
 /// The double that a single-precision float is written as, so that `0.1` is the same in both.
@@ -177,7 +177,11 @@ fn double_spelled_as(mantissa: u64, scale: usize) -> Option<f64> {
     let passed = |half_steps: i128| i64::from(2 * error > half_steps * step);
     let steps = passed(-3) + passed(-1) + passed(1) + passed(3) - 2;
     let error = (error - i128::from(steps) * step).abs();
-    (2 * error < step && error <= 1 << (shift - 1)).then(|| f64::from_bits(estimate.wrapping_add_signed(steps)))
+    if 2 * error < step && error <= 1 << (shift - 1) {
+        Some(f64::from_bits(estimate.wrapping_add_signed(steps)))
+    } else {
+        None
+    }
 }
 
 /// Reads what has a plus or a typographic minus, an exponent, no whole part or many digits, and infinity.

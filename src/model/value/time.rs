@@ -116,7 +116,7 @@ pub(crate) fn parse(text: &[u8]) -> Option<Written> {
     #[inline]
     fn two(tens: u8, units: u8) -> Option<u32> {
         let (tens, units) = (tens.wrapping_sub(b'0'), units.wrapping_sub(b'0'));
-        (tens < 10 && units < 10).then_some(u32::from(tens) * 10 + u32::from(units))
+        if tens < 10 && units < 10 { Some(u32::from(tens) * 10 + u32::from(units)) } else { None }
     }
     let [c0, c1, y0, y1, b'-', m0, m1, b'-', d0, d1, ref rest @ ..] = *text else {
         return Cursor { rest: text }.date();
@@ -137,7 +137,7 @@ pub(crate) fn parse(text: &[u8]) -> Option<Written> {
 
 #[inline]
 fn seconds_of_day(hour: u32, minute: u32, second: u32) -> Option<i64> {
-    (hour < 24 && minute < 60 && second < 60).then_some(i64::from(hour * 3600 + minute * 60 + second))
+    if hour < 24 && minute < 60 && second < 60 { Some(i64::from(hour * 3600 + minute * 60 + second)) } else { None }
 }
 
 /// Reads the spellings that [`parse`] has no short cut for.
@@ -214,7 +214,11 @@ impl Cursor<'_> {
         }
         let offset = if self.rest.is_empty() { None } else { Some(self.zone()?) };
         let seconds = seconds_of_day(hour, minute, second)? - offset.unwrap_or(0);
-        self.rest.is_empty().then_some(Some(Clock { seconds, nanos, zoned: offset.is_some(), follows_t }))
+        if self.rest.is_empty() {
+            Some(Some(Clock { seconds, nanos, zoned: offset.is_some(), follows_t }))
+        } else {
+            None
+        }
     }
 
     /// The seconds that a zone is ahead of UTC.
@@ -252,7 +256,7 @@ impl Cursor<'_> {
     fn punctuation(&mut self) -> Option<()> {
         let length = self.rest.iter().take(2).take_while(|byte| b" ,.-/".contains(byte)).count();
         self.rest = &self.rest[length..];
-        (length > 0).then_some(())
+        if length > 0 { Some(()) } else { None }
     }
 
     /// The value of `fewest` to `most` digits.

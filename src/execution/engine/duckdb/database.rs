@@ -32,7 +32,7 @@ fn parse_size(text: &str) -> Option<u64> {
         _ => return None,
     };
     let bytes = number.trim().parse::<f64>().ok()? * base.powi(power);
-    (1.0..1e18).contains(&bytes).then_some(bytes as u64)
+    if (1.0..1e18).contains(&bytes) { Some(bytes as u64) } else { None }
 }
 
 impl Database {
