@@ -22,6 +22,8 @@ pub(crate) struct ColumnProfile {
     pub nulls: Option<u64>,
     /// The nulls that are written as something, and that another reader may count as values.
     pub spelled_nulls: u64,
+    /// The values that are empty or all spaces. Only a source with nulls of its own has any.
+    pub empty_texts: u64,
     pub distinct: Option<u64>,
     pub fingerprint: Option<Fingerprint>,
     /// The least and greatest finite value. Times are seconds since 1970.
@@ -64,6 +66,7 @@ impl ColumnProfile {
             rows,
             nulls: None,
             spelled_nulls: 0,
+            empty_texts: 0,
             distinct: None,
             fingerprint: None,
             range: None,
@@ -148,6 +151,7 @@ impl ColumnProfile {
             required: self.required,
             nulls: self.nulls,
             spelled_nulls: self.spelled_nulls,
+            empty_texts: self.empty_texts,
             range: self.range,
             date_spelling: self.date_spelling,
             clock_separator: self.clock_separator,

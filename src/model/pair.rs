@@ -103,6 +103,10 @@ fn untyped_against<'a>(column: &'a ColumnProfile, other: &ColumnProfile) -> Opti
     let applies = match other.typing {
         Typing::Inferred => family == other_family || family == Family::Null || other_family == Family::Null,
         Typing::Legacy => family == other_family && family != Family::Text,
+        // Among its numbers, dates and booleans, an empty text is a gap.
+        Typing::Tagged if column.empty_texts > 0 && family == Family::Null => {
+            !matches!(other_family, Family::Text | Family::Null)
+        }
         Typing::Tagged => family == Family::Time && other_family == Family::Time,
         Typing::Declared => false,
     };

@@ -92,6 +92,7 @@ impl ColumnDetail {
             required: column.required,
             nulls: column.nulls,
             spelled_nulls: column.spelled_nulls,
+            empty_texts: column.empty_texts,
             fingerprint: column.fingerprint,
             grid: column.numbers.as_ref().and_then(|numbers| numbers.grid.clone()),
             text: column.text.clone(),

@@ -64,6 +64,10 @@ pub(super) struct StoredColumn {
     pub(super) detail: Option<ColumnDetail>,
 }
 
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
 /// What DataSemver 0.8.2 does not store of a column.
 #[derive(Serialize, Deserialize)]
 pub(super) struct ColumnDetail {
@@ -72,6 +76,8 @@ pub(super) struct ColumnDetail {
     pub(super) required: Option<bool>,
     pub(super) nulls: Option<u64>,
     pub(super) spelled_nulls: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(super) empty_texts: u64,
     /// Absent, as is all below, where no values were read.
     pub(super) fingerprint: Option<Fingerprint>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -8,6 +8,7 @@ mod contracts;
 mod dashboard;
 mod databases;
 mod docs;
+mod empty_text;
 mod engines;
 mod findings;
 mod formats;

@@ -62,6 +62,7 @@ const DETECTORS: &[Detector] = &[
     Detector::Column(Depth::Values, cardinality::changed),
     Detector::Column(Depth::Schema, values_changed::in_column),
     Detector::Column(Depth::Schema, values_changed::in_flags),
+    Detector::Column(Depth::Schema, values_changed::in_gaps),
     Detector::Dataset(values_changed::between_columns),
     Detector::Dataset(values_changed::by_turnover),
     Detector::Dataset(layout::changed),

@@ -6,10 +6,36 @@ use crate::model::value::{Family, Typing};
 use crate::model::{Change, ChangeKind, ColumnProfile, Evidence, UpdateKind};
 use crate::text::{counted, grouped, percent};
 
+#[derive(Clone, Copy)]
+enum Counted {
+    Nulls,
+    /// Nulls and empty texts together.
+    Gaps,
+}
+
 pub(super) fn changed(context: &Context<'_>, column: &Column<'_>) -> Option<Change> {
     let pair = &column.pair;
     let before = nulls_as_seen_by(pair.old, pair.new)?;
     let after = nulls_as_seen_by(pair.new, pair.old)?;
+    // A value that became an empty text is as lost as one that became null.
+    let gaps = [before + pair.old.empty_texts, after + pair.new.empty_texts];
+    let both_were_read = pair.same_values().is_some();
+    if both_were_read
+        && gaps != [before, after]
+        && let Some(change) = count_changed(context, column, gaps, Counted::Gaps)
+    {
+        return Some(change);
+    }
+    count_changed(context, column, [before, after], Counted::Nulls)
+}
+
+fn count_changed(
+    context: &Context<'_>,
+    column: &Column<'_>,
+    [before, after]: [u64; 2],
+    what: Counted,
+) -> Option<Change> {
+    let pair = &column.pair;
     let old = before as f64 / pair.old.rows as f64;
     let new = after as f64 / pair.new.rows as f64;
 
@@ -20,14 +46,18 @@ pub(super) fn changed(context: &Context<'_>, column: &Column<'_>) -> Option<Chan
         return None;
     }
     let kind = if new > old { ChangeKind::NullsIntroduced } else { ChangeKind::NullsFixed };
+    let (noun, state) = match what {
+        Counted::Nulls => ("null", "null"),
+        Counted::Gaps => ("null or empty text", "null or empty"),
+    };
     let predicate = if before == 0 {
-        format!("had no nulls, and now has {} ({})", grouped(after), percent(new))
+        format!("had no {noun}s, and now has {} ({})", grouped(after), percent(new))
     } else if after == 0 {
-        format!("had {} ({}), and now has none", counted(before, "null"), percent(old))
+        format!("had {} ({}), and now has none", counted(before, noun), percent(old))
     } else {
         let part = |nulls: u64, side: &ColumnProfile| format!("{} of {}", grouped(nulls), grouped(side.rows));
         let (before, after) = (part(before, pair.old), part(after, pair.new));
-        format!("went from {} null ({before}) to {} ({after})", percent(old), percent(new))
+        format!("went from {} {state} ({before}) to {} ({after})", percent(old), percent(new))
     };
     let change = Change::of_column(kind, pair.name(), predicate).with(Evidence::NullShare { old, new });
     Some(Change { within_chance: new > old && is_within_chance(context, column, [old, new]), ..change })

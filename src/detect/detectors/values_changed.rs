@@ -6,6 +6,7 @@ use crate::detect::context::{Column, Context};
 use crate::detect::identical::{rows_are_the_same, same_columns};
 use crate::detect::signals::legacy;
 use crate::detect::update::only_value;
+use crate::model::value::Typing;
 use crate::model::{Change, ChangeKind, Evidence};
 use crate::text::{counted, grouped, percent};
 
@@ -51,6 +52,20 @@ pub(super) fn in_flags(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {
         pair.name(),
         "has the same numbers, with other flags beside them",
     ))
+}
+
+/// Among the numbers or dates of JSON and SQLite an empty text counts as null, so no fingerprint shows one come or go.
+pub(super) fn in_gaps(context: &Context<'_>, column: &Column<'_>) -> Option<Change> {
+    let pair = &column.pair;
+    let are_read_alike = pair.old.typing == Typing::Tagged
+        && pair.new.typing == Typing::Tagged
+        && context.old.edition() == context.new.edition();
+    let (old, new) = (pair.old.spelled_nulls, pair.new.spelled_nulls);
+    if column.is_skipped || !are_read_alike || pair.same_values() != Some(true) || old == new {
+        return None;
+    }
+    let predicate = format!("had {} written as text, and now has {}", counted(old, "null"), grouped(new));
+    Some(Change::of_column(ChangeKind::ValuesChanged, pair.name(), predicate))
 }
 
 pub(super) fn between_columns(context: &Context<'_>) -> Vec<Change> {

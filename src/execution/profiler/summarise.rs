@@ -133,6 +133,7 @@ fn summarise(dataset: &Dataset, job: Job<'_>, rows: u64) -> Result<ColumnSummary
     if family == Family::Text {
         let text = summarise_text(merged.text, job.state.hashes, profile.values())?;
         profile.distinct = Some(text.distinct);
+        profile.empty_texts = text.empty;
         profile.text = text.stats;
         return Ok(ColumnSummary { view, profile, categories: text.categories });
     }

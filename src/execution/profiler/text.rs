@@ -58,15 +58,28 @@ struct FeatureCounts {
     /// How many values have each length, up to [`LONGEST_COUNTED`].
     by_length: Vec<u64>,
     null_lookalikes: u64,
+    /// These have no shape, and no say in the lengths.
+    empty: u64,
 }
 
 impl FeatureCounts {
     fn new() -> Self {
-        Self { shapes: HashMap::new(), shortest: u64::MAX, longest: 0, by_length: Vec::new(), null_lookalikes: 0 }
+        Self {
+            shapes: HashMap::new(),
+            shortest: u64::MAX,
+            longest: 0,
+            by_length: Vec::new(),
+            null_lookalikes: 0,
+            empty: 0,
+        }
     }
 
     #[inline]
     fn add(&mut self, features: Features, count: u64) {
+        if features.length == 0 {
+            self.empty += count;
+            return;
+        }
         *self.shapes.entry(features.shape).or_default() += count;
         self.shortest = self.shortest.min(features.length);
         self.longest = self.longest.max(features.length);
@@ -92,6 +105,7 @@ impl FeatureCounts {
             self.count_length(length, count);
         }
         self.null_lookalikes += other.null_lookalikes;
+        self.empty += other.empty;
     }
 
     /// The greatest length that at least a tenth of the values reach.
@@ -111,6 +125,7 @@ impl FeatureCounts {
         if self.shapes.is_empty() {
             return None;
         }
+        let values = values - self.empty;
         let patterns = self.shapes.iter().map(|(shape, count)| (shape.pattern(), *count)).collect();
         Some(TextStats {
             shapes: Counts::new(patterns, MOST_SHAPES, values),
@@ -207,6 +222,7 @@ pub(super) type Categories = HashMap<u128, Category>;
 
 pub(super) struct TextSummary {
     pub distinct: u64,
+    pub empty: u64,
     pub stats: Option<TextStats>,
     /// `None` unless the values repeat: see [`is_category`].
     pub categories: Option<Categories>,
@@ -241,7 +257,7 @@ pub(super) fn summarise_text(
     })?;
 
     let categories = if is_category(distinct, values) { Some(commonest.into_categories(labels)) } else { None };
-    Ok(TextSummary { distinct, stats: features.into_stats(values), categories })
+    Ok(TextSummary { distinct, empty: features.empty, stats: features.into_stats(values), categories })
 }
 
 /// The [`MOST_CATEGORIES`] commonest values that were offered.

@@ -34,7 +34,7 @@ impl Span {
     }
 }
 
-/// Cells of UTF-8 text. A missing cell reads as empty, since empty is null in every format.
+/// Cells of UTF-8 text. A missing cell reads as empty, and [`Self::is_missing`] tells the two apart.
 #[derive(Debug, Clone)]
 pub(crate) enum Texts {
     /// Every `stride`th span of a tokenised block, so that no cell is copied.
@@ -75,6 +75,17 @@ impl Texts {
         match self {
             Self::Spans { bytes, spans, stride } => spans[row * stride].of(bytes),
             Self::Views(views) => views.get(row).unwrap_or_default(),
+        }
+    }
+
+    /// Whether the source holds nothing here, not even an empty text. In a block of text, that stands in quotes.
+    pub fn is_missing(&self, row: usize) -> bool {
+        match self {
+            Self::Spans { bytes, spans, stride } => {
+                let span = spans[row * stride];
+                span.is_empty() && !bytes[..span.start as usize].ends_with(b"\"")
+            }
+            Self::Views(views) => views.get(row).is_none(),
         }
     }
 

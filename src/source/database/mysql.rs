@@ -171,7 +171,7 @@ impl CellWriter<'_> {
                 spool.cell(json::canonical(text).as_deref().unwrap_or(text));
             }
             (Value::Bytes(digits), LogicalType::Decimal { .. }) => spool.cell(without_padding(digits)),
-            (Value::Bytes(bytes), _) => spool.cell(&binary_as_text(bytes)),
+            (Value::Bytes(bytes), _) => spool.text(&binary_as_text(bytes)),
             (Value::Date(_, month, day, ..), _) if *month == 0 || *day == 0 => {
                 self.incomplete_dates += 1;
                 spool.cell(b"");

@@ -178,15 +178,18 @@ struct CellWriter<'a> {
 impl CellWriter<'_> {
     fn write(&mut self, row: &Row, index: usize, transfer: &Transfer) -> Result<(), postgres::Error> {
         match transfer {
-            Transfer::Text => self.spool.cell(text_at(row, index)?.as_bytes()),
+            Transfer::Text => match row.try_get::<_, Option<&str>>(index)? {
+                Some(text) => self.spool.text(text.as_bytes()),
+                None => self.spool.cell(b""),
+            },
             Transfer::Json => {
                 let text = text_at(row, index)?.as_bytes();
                 self.spool.cell(json::canonical(text).as_deref().unwrap_or(text));
             }
-            Transfer::Binary => {
-                let bytes: Option<&[u8]> = row.try_get(index)?;
-                self.spool.cell(&binary_as_text(bytes.unwrap_or_default()));
-            }
+            Transfer::Binary => match row.try_get::<_, Option<&[u8]>>(index)? {
+                Some(bytes) => self.spool.text(&binary_as_text(bytes)),
+                None => self.spool.cell(b""),
+            },
             Transfer::Time { midnight } => match text_at(row, index)? {
                 "infinity" => self.write_infinity("9999-12-31", midnight),
                 "-infinity" => self.write_infinity("0001-01-01", midnight),

@@ -110,7 +110,7 @@ fn write(value: ValueRef<'_>, is_boolean: bool, spool: &mut Spool<'_>) {
         ValueRef::Integer(1) if is_boolean => spool.cell(b"true"),
         ValueRef::Integer(value) => spool.integer(value),
         ValueRef::Real(value) => spool.float(value),
-        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => spool.cell(&binary_as_text(bytes)),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => spool.text(&binary_as_text(bytes)),
     }
 }
 

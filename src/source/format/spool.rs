@@ -47,6 +47,15 @@ impl<'a> Spool<'a> {
         self.row.push(b',');
     }
 
+    /// Adds a cell that is no null, even if it is empty.
+    pub fn text(&mut self, text: &[u8]) {
+        if text.is_empty() {
+            self.row.extend_from_slice(b"\"\",");
+        } else {
+            self.cell(text);
+        }
+    }
+
     pub fn integer(&mut self, value: impl itoa::Integer) {
         self.cell(itoa::Buffer::new().format(value).as_bytes());
     }

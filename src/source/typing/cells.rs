@@ -13,6 +13,8 @@ pub(super) struct Cells {
     /// Those that are neither empty nor a null word.
     pub values: u64,
     pub null_words: u64,
+    /// Texts that are empty or all spaces, as against cells that are missing.
+    pub empty_texts: u64,
     /// The null words that are `NA`.
     pub not_available: u64,
     /// Values such as `DE` or `EU27`.
@@ -35,6 +37,7 @@ impl Cells {
         let mut seen = Self::default();
         for (row, cell) in texts.iter().map(trim).enumerate() {
             if cell.is_empty() {
+                seen.empty_texts += u64::from(!texts.is_missing(row));
                 continue;
             }
             if words.contains(cell) {
@@ -109,6 +112,7 @@ impl Cells {
     pub fn merge(&mut self, other: Self) {
         self.values += other.values;
         self.null_words += other.null_words;
+        self.empty_texts += other.empty_texts;
         self.not_available += other.not_available;
         self.codes += other.codes;
         self.letters += other.letters;

@@ -157,7 +157,10 @@ impl Decoder<'_> {
     /// Marks the cell as null if it is one, and says whether it is.
     fn mark_if_null(&mut self, row: usize, raw: &[u8]) -> Scan<bool> {
         let action = match trim(raw) {
-            [] => OnWord::Null,
+            [] => match self.variant.on_empty {
+                Some(action) if !self.texts.is_missing(row) => action,
+                _ => OnWord::Null,
+            },
             cell if self.variant.is_dressed && is_missing_mark(cell) => OnWord::Null,
             cell if !self.words.contains(cell) => OnWord::Keep,
             NOT_AVAILABLE => self.variant.on_not_available,
@@ -170,7 +173,8 @@ impl Decoder<'_> {
                 let validity = self.validity.get_or_insert_with(|| MutableBitmap::from_len_set(self.texts.len()));
                 validity.set(row, false);
                 // An empty string is a value to a format that has nulls of its own.
-                let stored_as_value = matches!(self.texts, Texts::Views(views) if views.get(row).is_some());
+                let has_own_nulls = self.variant.on_empty.is_some() || matches!(self.texts, Texts::Views(_));
+                let stored_as_value = has_own_nulls && !self.texts.is_missing(row);
                 self.spelled_nulls += usize::from(!raw.is_empty() || stored_as_value);
                 Ok(true)
             }

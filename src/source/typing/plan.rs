@@ -11,7 +11,7 @@ use super::strays::strays;
 use super::survey::{Evidence, Survey};
 use super::variant::{OnWord, Reading, Variant};
 use crate::model::value::{Family, LogicalType, Typing};
-use crate::model::{Assumption, Layout, ReadNote, Stray};
+use crate::model::{Assumption, Edition, Layout, ReadNote, Stray};
 use crate::source::ReadOptions;
 use crate::source::reader::{SourceInfo, Stated, Tags};
 
@@ -54,14 +54,15 @@ pub(in crate::source) fn plan(
         unsettled |= refuse_stray_commas(&mut survey);
     }
     let context = Context::new(&survey, complete, info, options);
-    let mut planner = Planner { survey: &survey, context, complete, assumed: BTreeMap::new(), unsettled };
+    let mut planner =
+        Planner { survey: &survey, context, complete, edition: options.edition, assumed: BTreeMap::new(), unsettled };
 
     let mut plan = TypePlan::default();
     let parents = parent_names(&survey);
     for evidence in survey.columns.values() {
         let column = planner.column(evidence);
         let is_parent = matches!(column.stated, Stated::Tags(_)) && parents.contains(column.name.as_str());
-        let is_empty = evidence.cells.values + evidence.cells.null_words == 0;
+        let is_empty = evidence.cells.values + evidence.cells.null_words == 0 && !keeps_empty_texts(&column.primary);
         if is_empty && (evidence.field.unnamed || is_parent) {
             plan.vacant.push(column);
         } else {
@@ -91,6 +92,7 @@ struct Planner<'a> {
     survey: &'a Survey,
     context: Context<'a>,
     complete: bool,
+    edition: Edition,
     /// The columns of which each thing was assumed.
     assumed: BTreeMap<Assumption, Vec<String>>,
     unsettled: bool,
@@ -102,12 +104,15 @@ impl Planner<'_> {
         let inference = self.context.infer(&field.name, cells);
         self.unsettled |= inference.unsettled;
         let (mut primary, mut assumptions) = primary_variant(&field.stated, cells, &inference);
+        if self.edition >= Edition::SECOND && primary.typing != Typing::Inferred {
+            primary = with_empty_texts(primary, cells, self.complete);
+        }
 
         let mut untyped = None;
         let is_stated_text = primary.typing != Typing::Inferred && primary.reading == Reading::Text;
         if is_stated_text {
             self.unsettled |= cells.values == 0;
-            if differs_from_text(&inference.variant, cells) {
+            if keeps_empty_texts(&primary) || differs_from_text(&inference.variant, cells) {
                 untyped = Some(inference.variant);
             } else if !self.complete {
                 primary.reconsider_null_words();
@@ -165,6 +170,29 @@ fn primary_variant(stated: &Stated, cells: &Cells, inference: &Inference) -> (Va
         (Tags::LIST, _) => (text(LogicalType::Other("list".into())), Vec::new()),
         _ => (text(LogicalType::STRING), Vec::new()),
     }
+}
+
+/// Where a source has nulls of its own, an empty text is a value. Among numbers or dates it can only be a gap.
+fn with_empty_texts(mut variant: Variant, cells: &Cells, complete: bool) -> Variant {
+    let may_be_text = variant.typing == Typing::Tagged && variant.reading == Reading::Null;
+    if may_be_text && cells.empty_texts > 0 {
+        variant = Variant::new(LogicalType::STRING, Typing::Tagged, Reading::Text, OnWord::Keep);
+    }
+    variant.on_empty = Some(if variant.reading != Reading::Text && !may_be_text {
+        OnWord::Null
+    } else if cells.empty_texts > 0 {
+        OnWord::Keep
+    } else if complete {
+        OnWord::Null
+    } else {
+        // The first one will call for an untyped view.
+        OnWord::Reconsider
+    });
+    variant
+}
+
+fn keeps_empty_texts(variant: &Variant) -> bool {
+    variant.on_empty == Some(OnWord::Keep)
 }
 
 /// Whether the cells would be something other than their text in a CSV: of another type, or null.

@@ -60,6 +60,8 @@ pub(crate) struct Variant {
     pub(super) on_word: OnWord,
     /// As `on_word`, for `NA` alone.
     pub(super) on_not_available: OnWord,
+    /// As `on_word`, for a text that is empty or all spaces. `None` where that is not told from a null.
+    pub(super) on_empty: Option<OnWord>,
 }
 
 impl Variant {
@@ -74,6 +76,7 @@ impl Variant {
             is_dressed: false,
             on_word,
             on_not_available: on_word,
+            on_empty: None,
         }
     }
 

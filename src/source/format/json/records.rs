@@ -135,7 +135,7 @@ impl<'a> Builder<'a> {
             Scalar::Null => (Span::default(), Tags::NONE),
             Scalar::Bool(word) => (ending_at(parser.position, word), Tags::BOOL),
             Scalar::Number(word) => (ending_at(parser.position, word), Tags::NUMBER),
-            Scalar::String(text) if text.is_empty() => (Span::default(), Tags::NONE),
+            Scalar::String(text) if text.is_empty() => (ending_at(parser.position - 1, &text), Tags::NONE),
             Scalar::String(Cow::Borrowed(text)) => (ending_at(parser.position - 1, text), Tags::STRING),
             Scalar::String(Cow::Owned(text)) => {
                 self.rewritten.extend_from_slice(&text);
