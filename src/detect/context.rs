@@ -2,10 +2,11 @@
 
 use hashbrown::HashMap;
 
-use super::signals::{KeptSignals, Retyping, Signals, classify};
+use super::signals::{ItemChange, KeptSignals, Retyping, Signals, classify, item_changes};
 use super::significance::Significance;
 use crate::model::{
-    AddedValues, AlignedColumn, Alignment, KeptColumn, KeptValues, Pair, Pairing, Profile, RowEvidence, UpdateKind,
+    AddedValues, AlignedColumn, Alignment, KeptColumn, KeptValues, Pair, Pairing, Profile, RowEvidence, Slack,
+    UpdateKind, is_named_like_an_id,
 };
 
 /// What is known of the rows.
@@ -41,7 +42,8 @@ pub(crate) struct Context<'a> {
 pub(super) enum Depth {
     /// Its name, type and spelling. That is all if it is skipped, if a version has no rows, or if its values are the same.
     Schema,
-    /// Its nulls too. That is all if a side has no values, or they are of another family.
+    /// Its nulls too. That is all if a side has no values, if they are of another family, or if they are lists
+    /// whose text says nothing.
     Nulls,
     Values,
 }
@@ -60,9 +62,48 @@ pub(super) struct Column<'a> {
     pub retyping: Retyping,
     /// All empty below [`Depth::Values`].
     pub signals: Signals,
+    pub item_changes: Vec<ItemChange>,
+    /// The numbers in its vectors, as if they were a column.
+    pub elements: Option<Box<Column<'a>>>,
 }
 
 impl<'a> Column<'a> {
+    /// The text of a vector says nothing, nor does that of lists whose fields have changed.
+    pub fn is_judged_as_written(&self) -> bool {
+        self.item_changes.is_empty() && !self.pair.old.list.is_vector() && !self.pair.new.list.is_vector()
+    }
+
+    /// Measures its values, or the numbers in its vectors.
+    fn measure(&mut self, is_key: bool, significance: Significance) {
+        let tolerance = self.compared.map(|compared| compared.tolerance).unwrap_or_default();
+        if self.is_judged_as_written() {
+            self.signals = Signals::measure(&self.pair, is_key, tolerance, significance);
+        } else {
+            self.depth = Depth::Nulls;
+            self.elements = self.measure_elements(tolerance, significance).map(Box::new);
+        }
+    }
+
+    fn measure_elements(&self, tolerance: Slack, significance: Significance) -> Option<Self> {
+        if is_named_like_an_id(self.pair.name()) {
+            return None;
+        }
+        let (old, new) = (self.pair.old.list.elements.as_deref()?, self.pair.new.list.elements.as_deref()?);
+        let pair = Pair { old, new, ..self.pair };
+        Some(Self {
+            pair,
+            depth: Depth::Values,
+            is_skipped: false,
+            compared: None,
+            aligned: None,
+            kept_signals: KeptSignals::default(),
+            retyping: Retyping::None,
+            signals: Signals::of_elements(&pair, &self.pair, tolerance, significance),
+            item_changes: Vec::new(),
+            elements: None,
+        })
+    }
+
     /// `None` unless some kept rows differ beyond the column's tolerance.
     pub fn revised(&self) -> Option<&'a KeptValues> {
         self.aligned.filter(|aligned| aligned.tally.mismatches > 0)?.kept.as_ref()
@@ -99,13 +140,22 @@ impl<'a> Context<'a> {
             let retyping = Retyping::of(pair, old.detail.format, new.detail.format);
             let depth =
                 if is_skipped || old.rows == 0 || new.rows == 0 { Depth::Schema } else { depth(pair, retyping) };
-            let mut signals = Signals::default();
+            let mut column = Column {
+                pair: *pair,
+                depth,
+                is_skipped,
+                compared,
+                aligned,
+                kept_signals: KeptSignals::measure(pair, aligned),
+                retyping,
+                signals: Signals::default(),
+                item_changes: item_changes(pair),
+                elements: None,
+            };
             if depth == Depth::Values {
-                let tolerance = compared.map(|compared| compared.tolerance).unwrap_or_default();
-                signals = Signals::measure(pair, is_key, tolerance, significance);
+                column.measure(is_key, significance);
             }
-            let kept_signals = KeptSignals::measure(pair, aligned);
-            columns.push(Column { pair: *pair, depth, is_skipped, compared, aligned, kept_signals, retyping, signals });
+            columns.push(column);
         }
         let period_runs_on = columns.iter().any(|column| column.signals.extends_a_period());
         for column in &mut columns {

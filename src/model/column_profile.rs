@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::thresholds::{MAX_CODES, MIN_ROWS_PER_CODE};
 use super::value::time::{self, NANOS_PER_SECOND, SECONDS_PER_DAY};
 use super::value::{Family, LogicalType, Typing, is_null_word};
-use super::{ClockSeparator, Counts, DateSpelling, Fingerprint, Grid, Notation, Numbers, Stray};
+use super::{ClockSeparator, Counts, DateSpelling, Fingerprint, Grid, ItemType, Notation, Numbers, Stray};
 use crate::text::brief;
 
 #[derive(Debug, Clone)]
@@ -32,6 +32,7 @@ pub(crate) struct ColumnProfile {
     pub categories: Option<Counts>,
     pub mode: Option<String>,
     pub text: Option<TextStats>,
+    pub list: ListProfile,
     pub date_spelling: Option<DateSpelling>,
     pub date_order_assumed: bool,
     pub clock_separator: Option<ClockSeparator>,
@@ -55,6 +56,26 @@ pub(crate) struct TextStats {
     pub null_lookalikes: u64,
 }
 
+/// What is known of the inside of a column of lists. All of it is `None` for any other column.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct ListProfile {
+    pub declared: Option<ItemType>,
+    /// As the values show it. A field that is always null is not among its fields.
+    pub observed: Option<ItemType>,
+    /// For vectors: some numbers of each, as if they were a column.
+    pub elements: Option<Box<ColumnProfile>>,
+}
+
+impl ListProfile {
+    pub fn seen_or_declared(&self) -> Option<&ItemType> {
+        self.observed.as_ref().or(self.declared.as_ref())
+    }
+
+    pub fn is_vector(&self) -> bool {
+        self.seen_or_declared().is_some_and(ItemType::is_vector)
+    }
+}
+
 impl ColumnProfile {
     /// A column of which nothing is known but its name, type and length.
     pub fn bare(name: String, logical: LogicalType, typing: Typing, rows: u64) -> Self {
@@ -74,6 +95,7 @@ impl ColumnProfile {
             categories: None,
             mode: None,
             text: None,
+            list: ListProfile::default(),
             date_spelling: None,
             clock_separator: None,
             notation: Notation::default(),
@@ -153,6 +175,7 @@ impl ColumnProfile {
             spelled_nulls: self.spelled_nulls,
             empty_texts: self.empty_texts,
             range: self.range,
+            list: ListProfile { elements: None, ..self.list },
             date_spelling: self.date_spelling,
             clock_separator: self.clock_separator,
             notation: Notation { flags: None, ..self.notation },

@@ -1,5 +1,6 @@
 //! What a source states of itself before any row is read, as a Parquet footer does.
 
+use super::ItemType;
 use super::value::LogicalType;
 
 pub(crate) struct Footer {
@@ -10,6 +11,7 @@ pub(crate) struct Footer {
 pub(crate) struct FooterColumn {
     pub name: String,
     pub logical: LogicalType,
+    pub items: Option<ItemType>,
     pub required: bool,
     pub nulls: Option<u64>,
     pub range: Option<(f64, f64)>,

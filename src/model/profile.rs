@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::value::Typing;
-use super::{ColumnProfile, Digest, Edition, Fingerprint, Footer, Format, Layout, Notes, SetAside};
+use super::{ColumnProfile, Digest, Edition, Fingerprint, Footer, Format, Layout, ListProfile, Notes, SetAside};
 
 /// A summary of one version of a dataset: enough to compare it with another, and small enough to
 /// commit. It holds no values but category labels, extremes, quantiles and some periods.
@@ -81,6 +81,7 @@ impl Profile {
             required: Some(column.required),
             nulls: column.nulls.map(|nulls| nulls.min(footer.rows)),
             range: column.range,
+            list: ListProfile { declared: column.items, ..ListProfile::default() },
             ..ColumnProfile::bare(column.name, column.logical, Typing::Declared, footer.rows)
         });
         let detail = Detail { format, schema_only: true, ..Detail::default() };

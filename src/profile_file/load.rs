@@ -7,7 +7,7 @@ use super::legacy;
 use super::stored::{ColumnDetail, DatasetDetail, OTHER, StoredColumn, StoredProfile, VERSION};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::value::{LogicalType, Typing};
-use crate::model::{ColumnProfile, Counts, Detail, MOST_CATEGORIES, Numbers, Profile, QUANTILE_LEVELS};
+use crate::model::{ColumnProfile, Counts, Detail, ListProfile, MOST_CATEGORIES, Numbers, Profile, QUANTILE_LEVELS};
 use crate::text::quoted;
 
 /// More rows than a double counts exactly are no real dataset.
@@ -145,6 +145,13 @@ fn with_detail(column: ColumnProfile, detail: ColumnDetail) -> Option<ColumnProf
         Some(stored) => Some(Box::new(load_column(*stored, &column.name, column.rows)?)),
         None => None,
     };
+    let elements = match detail.elements {
+        Some(stored) => {
+            let count = stored.row_count;
+            Some(Box::new(load_column(*stored, &column.name, count)?))
+        }
+        None => None,
+    };
     let values_were_read = detail.fingerprint.is_some();
     Some(ColumnProfile {
         typing: detail.typing,
@@ -156,6 +163,7 @@ fn with_detail(column: ColumnProfile, detail: ColumnDetail) -> Option<ColumnProf
         fingerprint: detail.fingerprint,
         numbers: column.numbers.map(|numbers| Numbers { grid: detail.grid, ..numbers }),
         text: detail.text,
+        list: ListProfile { declared: detail.declared_items, observed: detail.observed_items, elements },
         date_spelling: detail.date_spelling,
         clock_separator: detail.clock_separator,
         notation: detail.notation,

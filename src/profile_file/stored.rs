@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::digest::StoredDigest;
 use crate::model::value::{LogicalType, Typing};
-use crate::model::{ClockSeparator, DateSpelling, Detail, Fingerprint, Grid, Notation, TextStats};
+use crate::model::{ClockSeparator, DateSpelling, Detail, Fingerprint, Grid, ItemType, Notation, TextStats};
 
 pub(super) const VERSION: u64 = 1;
 /// The label of the values past the commonest ones.
@@ -84,6 +84,12 @@ pub(super) struct ColumnDetail {
     pub(super) grid: Option<Grid>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) text: Option<TextStats>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) declared_items: Option<ItemType>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) observed_items: Option<ItemType>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) elements: Option<Box<StoredColumn>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) date_spelling: Option<DateSpelling>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -237,7 +237,8 @@ impl Dataset {
         let is_lenient_enough = column.required <= field.required;
         // That parts differ in a type deserves a note, and only a survey gives one.
         let is_noted = self.surveyed || column.stated.describe() == field.stated.describe();
-        is_wide_enough && is_lenient_enough && is_noted
+        let has_every_field = self.surveyed || column.items == field.items;
+        is_wide_enough && is_lenient_enough && is_noted && has_every_field
     }
 
     /// Decoding stops at any value, as the column is planned to have none.

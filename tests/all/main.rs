@@ -15,6 +15,7 @@ mod formats;
 #[cfg(unix)]
 mod gates;
 mod layers;
+mod lists;
 mod messy;
 mod notation;
 mod outputs;

@@ -7,6 +7,7 @@ mod distribution;
 mod duplicates;
 mod format;
 mod history;
+mod items;
 mod labels;
 mod layout;
 mod misjoin;
@@ -30,6 +31,23 @@ enum Detector {
     Dataset(fn(&Context<'_>) -> Vec<Change>),
     /// Runs on each column that both versions have, and that can be compared to this depth.
     Column(Depth, fn(&Context<'_>, &Column<'_>) -> Option<Change>),
+    /// Runs on each column whose values can be compared, or on the numbers in its vectors.
+    Numbers(fn(&Context<'_>, &Column<'_>) -> Option<Change>),
+}
+
+impl Detector {
+    fn is_for_columns(&self) -> bool {
+        !matches!(self, Self::Dataset(_))
+    }
+
+    fn run_on(&self, context: &Context<'_>, column: &Column<'_>) -> Option<Change> {
+        let numbers = column.elements.as_deref().unwrap_or(column);
+        match self {
+            Self::Column(depth, detect) if column.depth >= *depth => detect(context, column),
+            Self::Numbers(detect) if numbers.depth == Depth::Values => detect(context, numbers),
+            _ => None,
+        }
+    }
 }
 
 const DETECTORS: &[Detector] = &[
@@ -39,6 +57,7 @@ const DETECTORS: &[Detector] = &[
     Detector::Dataset(history::lost),
     Detector::Dataset(history::series_lost),
     Detector::Dataset(columns::changed),
+    Detector::Dataset(items::changed),
     Detector::Dataset(swaps::swapped),
     Detector::Column(Depth::Schema, types::retyped),
     Detector::Column(Depth::Schema, types::made_nullable),
@@ -52,10 +71,10 @@ const DETECTORS: &[Detector] = &[
     Detector::Column(Depth::Values, precision::lost),
     Detector::Column(Depth::Values, format::of_text),
     Detector::Column(Depth::Values, uniqueness::of_identifier),
-    Detector::Column(Depth::Values, rescale::rescaled),
-    Detector::Column(Depth::Values, outliers::introduced),
+    Detector::Numbers(rescale::rescaled),
+    Detector::Numbers(outliers::introduced),
     Detector::Column(Depth::Values, outliers::all_infinite),
-    Detector::Column(Depth::Values, distribution::moved),
+    Detector::Numbers(distribution::moved),
     Detector::Column(Depth::Values, labels::gained),
     Detector::Column(Depth::Values, labels::lost),
     Detector::Column(Depth::Values, labels::rebalanced),
@@ -75,20 +94,13 @@ const DETECTORS: &[Detector] = &[
 pub(crate) fn find_changes(context: &Context<'_>) -> Vec<Change> {
     let mut changes = Vec::new();
     // Neighbouring column detectors take the columns together, so that one column's findings stand together.
-    for group in DETECTORS.chunk_by(|a, b| matches!((a, b), (Detector::Column(..), Detector::Column(..)))) {
+    for group in DETECTORS.chunk_by(|a, b| a.is_for_columns() && b.is_for_columns()) {
         if let [Detector::Dataset(detect)] = group {
             changes.extend(detect(context));
             continue;
         }
         for column in &context.columns {
-            for detector in group {
-                if let Detector::Column(depth, detect) = detector
-                    && column.depth >= *depth
-                    && let Some(change) = detect(context, column)
-                {
-                    changes.push(change);
-                }
-            }
+            changes.extend(group.iter().filter_map(|detector| detector.run_on(context, column)));
         }
     }
     changes

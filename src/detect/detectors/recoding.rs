@@ -16,6 +16,9 @@ pub(super) fn recoded(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {
     if column.kept_signals.is_stamp || !pair.same_family() || pair.new.family() == Family::Time {
         return None;
     }
+    if !column.is_judged_as_written() {
+        return None;
+    }
     // A rare label seems mapped whenever its one or two rows change. One that joins another has moved on, as a status does.
     let mut mapped: Vec<&MappedLabel> = kept
         .mapped_labels

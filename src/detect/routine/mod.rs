@@ -14,8 +14,12 @@ use column::ColumnUpdate;
 
 pub(crate) fn accounts_for(context: &Context<'_>, change: &Change) -> bool {
     let column = change.column().and_then(|name| context.column(name));
-    if let Some(stamp) = column.filter(|column| column.kept_signals.is_stamp) {
+    if let Some(stamp) = column.filter(|column| column.kept_signals.is_stamp && column.item_changes.is_empty()) {
         return follows_from_a_stamp(change, stamp.pair.new.text.is_some());
+    }
+    // How kept rows moved is not measured within vectors.
+    if column.is_some_and(|column| column.elements.is_some() && column.revised().is_some()) {
+        return false;
     }
     if let Evidence::Factor(factor) = change.evidence {
         return drift::is_rebasing(factor);

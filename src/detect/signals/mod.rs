@@ -2,6 +2,7 @@
 //! no detector has to call another.
 
 mod balance;
+mod items;
 mod kept;
 mod kind;
 pub(super) mod legacy;
@@ -14,6 +15,7 @@ mod text_format;
 mod turnover;
 
 pub(super) use balance::{BalanceShift, labels_of};
+pub(super) use items::{ItemChange, ItemDifference, item_changes};
 pub(super) use kept::KeptSignals;
 pub(super) use kind::{classify, moved_as_a_window};
 pub(super) use movement::{Movement, Trend};
@@ -57,6 +59,17 @@ impl Signals {
             }
         }
         signals
+    }
+
+    /// For the numbers taken from the vectors of a column. Those of one vector are no separate events.
+    pub fn of_elements(elements: &Pair<'_>, vectors: &Pair<'_>, tolerance: Slack, significance: Significance) -> Self {
+        let mut movement = Movement::of(elements, tolerance, significance);
+        if let Some(movement) = &mut movement
+            && !significance.distance_is_significant(movement.distance, vectors.old.values(), vectors.new.values())
+        {
+            movement.trend = Trend::Steady;
+        }
+        Self { movement, ..Self::default() }
     }
 
     pub fn trend(&self) -> Option<Trend> {

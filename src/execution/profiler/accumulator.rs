@@ -5,6 +5,7 @@
 
 use super::column::ColumnState;
 use super::digest::DigestAccumulator;
+use super::lists::ListAccumulator;
 use super::numbers::fill_sort_keys;
 use super::tally::{self, Tally};
 use super::text::TextAccumulator;
@@ -107,6 +108,7 @@ pub(super) struct ColumnAccumulator {
     /// The hashes of numbers that doubles cannot tell apart.
     pub exact: Tally<u128>,
     pub text: TextAccumulator,
+    pub lists: ListAccumulator,
 }
 
 impl ColumnAccumulator {
@@ -116,6 +118,7 @@ impl ColumnAccumulator {
             numbers: Tally::new(capacity),
             exact: Tally::new(capacity),
             text: TextAccumulator::new(capacity),
+            lists: ListAccumulator::default(),
         }
     }
 
@@ -138,6 +141,11 @@ impl ColumnAccumulator {
         self.totals.nulls += column.nulls() as u64;
         self.totals.spelled_nulls += column.spelled_nulls as u64;
         self.totals.infinite += fill_sort_keys(column, keys);
+        if state.holds_lists
+            && let Values::Text(texts) = &column.values
+        {
+            self.lists.add(column, texts, keys);
+        }
         self.numbers.add(keys, &*state.numbers)
     }
 }

@@ -2,9 +2,9 @@
 //! that take its values once they are too many to count in a table.
 
 use crate::execution::engine::{Backend, Sorter};
-use crate::model::View;
 use crate::model::value::LogicalType;
 use crate::model::value::hash::column_weight;
+use crate::model::{Edition, View};
 use crate::source::Dataset;
 
 /// The shared state of one view of a column. Each view is profiled as a column of its own.
@@ -16,7 +16,9 @@ pub(super) struct ColumnState<'a> {
     pub has_two_views: bool,
     /// Doubles cannot tell all of its numbers apart, so hashes count the distinct ones.
     pub is_exact: bool,
-    /// Takes the sort keys of numbers and times.
+    /// Its cells are lists, and their items are profiled too.
+    pub holds_lists: bool,
+    /// Takes the sort keys of numbers and times, or of the elements of vectors.
     pub numbers: Box<dyn Sorter<u64> + 'a>,
     /// Takes the hashes of texts and of exact numbers.
     pub hashes: Box<dyn Sorter<u128> + 'a>,
@@ -44,6 +46,7 @@ impl<'a> ColumnState<'a> {
             hash_weight: column_weight(&plan.name),
             has_two_views: plan.untyped.is_some(),
             is_exact: variant.is_exact(),
+            holds_lists: variant.logical.is_list() && dataset.edition() >= Edition::SECOND,
             numbers: backend.numbers(may_estimate),
             hashes: backend.hashes(),
         }

@@ -7,7 +7,7 @@
 //!    tables overflow into the engine's sorters, which the threads share (`column`, `tally`).
 //!    It also adds each row to its period (`digest`).
 //! 2. `summarise` merges what the threads hold of a column, and takes its statistics from the values
-//!    in rising order (`numbers`, `text`).
+//!    in rising order (`numbers`, `text`, `lists`).
 //! 3. If no thread kept the text of a common value, `labels` reads that column a second time.
 //!
 //! A profile does not depend on the order of rows, the size of batches or the number of threads.
@@ -17,6 +17,7 @@ mod collect;
 mod column;
 mod digest;
 mod labels;
+mod lists;
 mod numbers;
 mod shape;
 mod summarise;

@@ -6,12 +6,13 @@ use rayon::prelude::*;
 
 use super::accumulator::{Accumulator, ColumnAccumulator, ColumnTotals};
 use super::column::ColumnState;
+use super::lists::ListAccumulator;
 use super::numbers::{NumberSummary, Scale};
 use super::tally;
 use super::text::{Categories, TextAccumulator, is_category, summarise_text};
 use crate::error::Result;
 use crate::model::value::Family;
-use crate::model::{ColumnProfile, Counts, DateSpelling, Fingerprint, Grid, MOST_CATEGORIES, View};
+use crate::model::{ColumnProfile, Counts, DateSpelling, Fingerprint, Grid, ListProfile, MOST_CATEGORIES, View};
 use crate::source::{Dataset, Scan};
 
 /// Columns are summarised side by side for as long as their sorting needs no more than this.
@@ -96,6 +97,7 @@ struct Merged {
     numbers: Vec<(u64, u64)>,
     exact: Vec<(u128, u64)>,
     text: Vec<TextAccumulator>,
+    lists: ListAccumulator,
 }
 
 impl Merged {
@@ -106,6 +108,7 @@ impl Merged {
             merged.numbers.extend(part.numbers.into_counts());
             merged.exact.extend(part.exact.into_counts());
             merged.text.push(part.text);
+            merged.lists.merge(part.lists);
         }
         merged
     }
@@ -125,6 +128,7 @@ fn summarise(dataset: &Dataset, job: Job<'_>, rows: u64) -> Result<ColumnSummary
         date_order_assumed: variant.order_assumed,
         clock_separator: variant.clock_separator(),
         notation: variant.written.clone(),
+        list: ListProfile { declared: plan.items.clone(), ..ListProfile::default() },
         strays: plan.strays.clone(),
         ..ColumnProfile::bare(plan.name.clone(), variant.logical.clone(), variant.typing, rows)
     };
@@ -135,6 +139,14 @@ fn summarise(dataset: &Dataset, job: Job<'_>, rows: u64) -> Result<ColumnSummary
         profile.distinct = Some(text.distinct);
         profile.empty_texts = text.empty;
         profile.text = text.stats;
+        if merged.lists.observed.is_vector() {
+            let mut summary = merged.lists.summary();
+            tally::drain(merged.numbers, job.state.numbers, &mut |runs| summary.add(runs))?;
+            profile.list.elements = merged.lists.element_profile(&profile, summary).map(Box::new);
+        }
+        if job.state.holds_lists {
+            profile.list.observed = Some(merged.lists.observed);
+        }
         return Ok(ColumnSummary { view, profile, categories: text.categories });
     }
 

@@ -4,8 +4,8 @@ use bigdecimal::BigDecimal;
 
 use crate::error::{Error, Result};
 use crate::model::Slack;
-use crate::model::value::Cell;
 use crate::model::value::time::NANOS_PER_SECOND;
+use crate::model::value::{Cell, number, vector};
 use crate::text::{quoted, suggestion};
 
 /// A bound on the difference between an old and a new value.
@@ -112,6 +112,22 @@ impl Bounds {
     }
 
     pub fn allow(&self, old: Cell<'_>, new: Cell<'_>) -> bool {
+        match (old, new) {
+            (Cell::Text(old), Cell::Text(new)) => self.allow_vectors(old, new),
+            _ => self.allow_scalars(old, new),
+        }
+    }
+
+    fn allow_vectors(&self, old: &[u8], new: &[u8]) -> bool {
+        let allow_elements = |(old, new): (&[u8], &[u8])| match (number::parse(old), number::parse(new)) {
+            (Some(old), Some(new)) => self.allow_scalars(Cell::number(&old), Cell::number(&new)),
+            _ => false,
+        };
+        let pairs = vector::elements(old).zip(vector::elements(new));
+        vector::have_one_shape(old, new) && pairs.filter(|(old, new)| old != new).all(allow_elements)
+    }
+
+    fn allow_scalars(&self, old: Cell<'_>, new: Cell<'_>) -> bool {
         let Some(difference) = difference(old, new).filter(|difference| difference.is_finite()) else { return false };
         let size = old.nearest().map_or(0.0, f64::abs);
         let bound = self.absolute.nearest.max(self.relative.nearest * size);

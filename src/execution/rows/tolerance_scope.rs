@@ -30,7 +30,17 @@ fn most_specific<'a>(pair: &Pair<'_>, tolerances: impl Iterator<Item = &'a Toler
 }
 
 fn has_family(pair: &Pair<'_>, family: Family) -> bool {
-    pair.old.family() == family || pair.new.family() == family
+    [pair.old, pair.new].into_iter().any(|column| scalar_type(column).family() == family)
+}
+
+/// The column's own type, or that of the numbers in its vectors.
+fn scalar_type(column: &ColumnProfile) -> &LogicalType {
+    let Some(elements) = &column.list.elements else { return &column.logical };
+    match column.list.declared.as_ref().and_then(|list| list.element().declared.as_ref()) {
+        Some(declared) => declared,
+        None if elements.is_whole() => const { &LogicalType::INT64 },
+        None => &elements.logical,
+    }
 }
 
 /// A column with fractions on one side is no integer.
@@ -43,7 +53,7 @@ fn has_class(pair: &Pair<'_>, class: Class) -> bool {
 }
 
 fn is_of_class(column: &ColumnProfile, class: Class) -> bool {
-    match column.logical {
+    match scalar_type(column) {
         LogicalType::Int { .. } => class == Class::Integer,
         LogicalType::Decimal { .. } | LogicalType::Numeric => class == Class::Decimal,
         // Text does not say which of the two its fractions are.

@@ -12,6 +12,8 @@ pub(crate) const FALSE_ALARM_BUDGET: f64 = 0.005;
 pub(crate) const TESTS_PER_COLUMN: f64 = 2.0;
 /// Fewer values than this are a handful, of which nothing statistical is claimed.
 pub(crate) const MIN_SAMPLE: u64 = 10;
+/// Lists as long as this are not of one length by luck, however few they are.
+pub(crate) const LONG_VECTOR: u64 = 8;
 /// Cells expected to hold fewer values are pooled: Cochran's condition for the chi-squared test.
 pub(crate) const MIN_EXPECTED_COUNT: f64 = 5.0;
 

@@ -7,6 +7,7 @@ pub(crate) mod number;
 mod scalar;
 pub(crate) mod time;
 mod types;
+pub(crate) mod vector;
 
 pub(crate) use column::{Cell, Column, Span, Texts, Values};
 pub(crate) use scalar::{float_key, is_null_word, parse_bool, trim};

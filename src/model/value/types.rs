@@ -85,6 +85,16 @@ impl LogicalType {
         matches!(self, Self::Int { .. })
     }
 
+    pub fn is_list(&self) -> bool {
+        matches!(self, Self::Other(name) if name == "list" || name.starts_with("list<"))
+    }
+
+    /// The type of a list's items, where it is declared.
+    fn item(&self) -> Option<Self> {
+        let Self::Other(name) = self else { return None };
+        Some(name.strip_prefix("list<")?.strip_suffix('>')?.to_owned().into())
+    }
+
     /// The name of this type among the five that DataSemver 0.8.2 knows.
     pub fn dtype(&self) -> &'static str {
         match self.family() {
@@ -99,6 +109,9 @@ impl LogicalType {
     /// Whether a consumer of `self` can be handed `wider` instead. Equal types count.
     pub fn widens_to(&self, wider: &Self) -> bool {
         use LogicalType::{Bool, Date, Decimal, Float, Int, Null, Numeric, String, Timestamp};
+        if let (Some(item), Some(wider_item)) = (self.item(), wider.item()) {
+            return item.widens_to(&wider_item);
+        }
         match (self, wider) {
             (Null, _)
             | (Bool, Int { .. } | Float { .. } | Decimal { .. } | Numeric)

@@ -13,3 +13,4 @@ pub(super) mod workbook;
 
 pub use input_format::InputFormat;
 pub(crate) use input_format::{PROFILE_SUFFIX, extensions, split_name};
+pub(crate) use json::observe_items;

@@ -3,6 +3,7 @@
 use bitflags::bitflags;
 use hashbrown::{HashMap, HashSet};
 
+use crate::model::ItemType;
 use crate::model::value::LogicalType;
 
 bitflags! {
@@ -64,6 +65,8 @@ impl Stated {
 pub(in crate::source) struct Field {
     pub name: String,
     pub stated: Stated,
+    /// The inside of a list or a map, where a schema declares it.
+    pub items: Option<ItemType>,
     /// Whether nulls are ruled out, where the source says.
     pub required: Option<bool>,
     /// The header had no name here, so without values this is only a spare separator.
@@ -72,7 +75,7 @@ pub(in crate::source) struct Field {
 
 impl Field {
     pub fn new(name: impl Into<String>, stated: Stated) -> Self {
-        Self { name: name.into(), stated, required: None, unnamed: false }
+        Self { name: name.into(), stated, items: None, required: None, unnamed: false }
     }
 }
 

@@ -11,7 +11,7 @@ use super::strays::strays;
 use super::survey::{Evidence, Survey};
 use super::variant::{OnWord, Reading, Variant};
 use crate::model::value::{Family, LogicalType, Typing};
-use crate::model::{Assumption, Edition, Layout, ReadNote, Stray};
+use crate::model::{Assumption, Edition, ItemType, Layout, ReadNote, Stray};
 use crate::source::ReadOptions;
 use crate::source::reader::{SourceInfo, Stated, Tags};
 
@@ -20,6 +20,8 @@ pub(crate) struct ColumnPlan {
     pub name: String,
     pub required: Option<bool>,
     pub primary: Variant,
+    /// The inside of a list or a map, where a schema declares it.
+    pub items: Option<ItemType>,
     /// For a column stated to be text: what a CSV of it would be read as, if that is different.
     /// A CSV cannot tell digits from text made of digits, so it is compared with this.
     pub untyped: Option<Variant>,
@@ -138,6 +140,7 @@ impl Planner<'_> {
             required: field.required.map(|required| required && is_in_every_batch),
             strays: if primary.reading == Reading::Text { strays(cells, self.survey) } else { Vec::new() },
             primary,
+            items: field.items.clone(),
             untyped,
             stated: field.stated.clone(),
         }

@@ -38,6 +38,9 @@ impl Evidence {
         }
         self.field.stated = stated;
         self.field.required = self.field.required.min(other.field.required);
+        if let Some(items) = other.field.items {
+            self.field.items.get_or_insert_default().merge(items);
+        }
         self.first_seen = self.first_seen.min(other.first_seen);
         self.batches += other.batches;
         self.cells.merge(other.cells);

@@ -126,6 +126,7 @@ impl Parquet {
         Some(FooterColumn {
             name: field.name.clone(),
             logical: logical.clone(),
+            items: field.items.clone(),
             required,
             nulls: if required { Some(0) } else { statistics::null_count(&stated) },
             range: if has_true_bounds { statistics::range(&stated) } else { None },

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field as ArrowField, TimeUnit};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::Format;
 use crate::model::ReadNote;
 use crate::model::value::LogicalType;
 use crate::model::value::time::{NANOS_PER_SECOND, SECONDS_PER_DAY};
+use crate::model::{DEEPEST_ITEM, Format, ItemKind, ItemType};
 use crate::source::limits;
 use crate::source::reader::{Field, SourceInfo, Stated, keep_names_apart};
 use crate::text::quoted;
@@ -64,7 +64,10 @@ fn descend(
     }
     let logical = logical_type(&field.dtype).map_err(|error| error.at(format_args!("column {}", quoted(&name))))?;
     let stated = Stated::Type { logical, nanos_per_tick: nanos_per_tick(&field.dtype) };
-    columns.push((Field { required: Some(required), ..Field::new(name, stated) }, leaf));
+    columns.push((
+        Field { required: Some(required), items: declared_items(&field.dtype), ..Field::new(name, stated) },
+        leaf,
+    ));
     Ok(())
 }
 
@@ -141,6 +144,39 @@ pub(super) fn logical_type(dtype: &ArrowDataType) -> Result<LogicalType> {
             .advise("cast the column to text"));
         }
     })
+}
+
+/// `None` for a type that is neither a list nor a map.
+fn declared_items(dtype: &ArrowDataType) -> Option<ItemType> {
+    Some(item_type(dtype, 0)).filter(|declared| declared.item.is_some())
+}
+
+fn item_type(dtype: &ArrowDataType, depth: usize) -> ItemType {
+    use ArrowDataType as Arrow;
+    if depth == DEEPEST_ITEM {
+        return ItemType::default();
+    }
+    let inner = |field: &ArrowField| item_type(&field.dtype, depth + 1);
+    let map = |entries: &ArrowField| match &entries.dtype {
+        Arrow::Struct(entry) => ItemType { item: entry.last().map(inner).map(Box::new), ..ItemType::of(ItemKind::Map) },
+        _ => ItemType::of(ItemKind::Map),
+    };
+    let list = |item, lengths| ItemType { item: Some(Box::new(inner(item))), lengths, ..ItemType::of(ItemKind::List) };
+    match dtype.to_storage() {
+        Arrow::Dictionary(_, values, _) => item_type(values, depth),
+        Arrow::Map(entries, _) => map(entries),
+        Arrow::List(item) | Arrow::LargeList(item) if is_map_entry(&item.dtype) => map(item),
+        Arrow::List(item) | Arrow::LargeList(item) => list(item, None),
+        Arrow::FixedSizeList(item, size) => list(item, Some((*size as u64, *size as u64))),
+        Arrow::Struct(children) => ItemType {
+            fields: children.iter().map(|child| (child.name.to_string(), inner(child))).collect(),
+            ..ItemType::of(ItemKind::Struct)
+        },
+        _ => {
+            let logical = logical_type(dtype).unwrap_or(LogicalType::Null);
+            ItemType { kind: ItemKind::of_scalar(&logical), declared: Some(logical), ..ItemType::default() }
+        }
+    }
 }
 
 pub(super) fn is_uuid(dtype: &ArrowDataType) -> bool {

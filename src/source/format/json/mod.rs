@@ -1,11 +1,13 @@
 //! JSON: an array of objects, lines of them, or an object that holds such an array.
 
 mod canonical;
+mod items;
 mod outline;
 mod parser;
 mod records;
 
 pub(in crate::source) use canonical::{canonical, close_list, write_members, write_string};
+pub(crate) use items::observe_items;
 use outline::Body;
 
 use super::chunks::{Chunks, USUAL_BYTES};

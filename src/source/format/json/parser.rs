@@ -47,6 +47,15 @@ impl<'a> Parser<'a> {
         found
     }
 
+    #[inline]
+    pub fn eat_word(&mut self, word: &[u8]) -> bool {
+        let found = self.bytes[self.position..].starts_with(word);
+        if found {
+            self.position += word.len();
+        }
+        found
+    }
+
     #[cold]
     pub fn expected(&mut self, what: &str) -> Fault {
         if self.peek().is_none() {
