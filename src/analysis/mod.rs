@@ -6,6 +6,7 @@ mod like_types;
 mod notes;
 mod options;
 mod pipeline;
+mod precedent;
 mod sidecar;
 mod stored_alignment;
 mod subject;

@@ -3,7 +3,7 @@
 use super::data_alignment::align_data;
 use super::stored_alignment::align_stored;
 use super::subject::has_no_rows;
-use super::{Options, Subject, notes, recorded_version};
+use super::{Options, Subject, notes, precedent, recorded_version};
 use crate::detect::{
     Context, RowFacts, accounts_for, describe_update, find_changes, is_identical, proven_unchanged, rows_are_the_same,
 };
@@ -43,6 +43,12 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
 
     let mut old_profile = old.profile_with(executor, Side::Old, options)?;
     let mut new_profile = new.profile_with(executor, Side::New, options)?;
+    if precedent::follow(&mut old, &new_profile)? {
+        old_profile = old.profile_with(executor, Side::Old, options)?;
+    }
+    if precedent::follow(&mut new, &old_profile)? {
+        new_profile = new.profile_with(executor, Side::New, options)?;
+    }
     if old.adopt_date_order(&old_profile, &new_profile) {
         old_profile = old.profile_with(executor, Side::Old, options)?;
     } else if new.adopt_date_order(&new_profile, &old_profile) {

@@ -20,6 +20,7 @@ mod identifier;
 mod item_type;
 mod kept_values;
 mod layout;
+mod margins;
 mod notation;
 mod note;
 mod numbers;
@@ -60,6 +61,7 @@ pub(crate) use identifier::{is_dense, is_identifier, is_named_like_an_id, key_ra
 pub(crate) use item_type::{DEEPEST_ITEM, ItemKind, ItemType};
 pub(crate) use kept_values::{KeptValues, MappedLabel};
 pub(crate) use layout::Layout;
+pub(crate) use margins::{Margins, Precedent};
 pub(crate) use notation::Notation;
 pub(crate) use note::{Note, Unchecked};
 pub(crate) use numbers::{Grid, Numbers, QUANTILE_LEVELS};

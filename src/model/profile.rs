@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::value::Typing;
-use super::{ColumnProfile, Digest, Edition, Fingerprint, Footer, Format, Layout, ListProfile, Notes, SetAside};
+use super::{
+    ColumnProfile, Digest, Edition, Fingerprint, Footer, Format, Layout, ListProfile, Margins, Notes, SetAside,
+};
 
 /// A summary of one version of a dataset: enough to compare it with another, and small enough to
 /// commit. It holds no values but category labels, extremes, quantiles and some periods.
@@ -37,6 +39,8 @@ pub(crate) struct Detail {
     pub edition: Edition,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub set_aside: Vec<SetAside>,
+    #[serde(skip_serializing_if = "Margins::is_empty")]
+    pub margins: Margins,
     /// Empty if no column holds periods, and `None` if none was looked for. They are stored in a shape of their own.
     #[serde(skip)]
     pub digests: Option<Vec<Digest>>,

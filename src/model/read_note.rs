@@ -19,6 +19,19 @@ pub(crate) enum ReadNote {
         header_line: u64,
     },
     HeaderLooksLikeData,
+    /// How many lines of labels and values lie above a table that has no header.
+    MetadataLines(u64),
+    /// How many rows of units or further names were skipped.
+    RowsUnderHeader(u64),
+    /// The names were joined from two rows.
+    TwoHeaderRows,
+    /// The header has no name for the first column.
+    RowNames,
+    SplitAtSpaces,
+    /// The lines look like columns of a fixed width, but were not split.
+    NotSplitAtSpaces,
+    BackslashEscapes,
+    StrayQuotes,
     /// The names that a header has more than once.
     RepeatedInHeader(Vec<String>),
     /// The names that an Arrow or Parquet schema has more than once.
@@ -71,6 +84,7 @@ pub(crate) enum Remark {
     RepeatedHeader,
     TotalRow,
     FooterLine,
+    CommentLine,
 }
 
 /// What was assumed in giving a column its type. The notes come in this order.
@@ -111,6 +125,26 @@ impl fmt::Display for ReadNote {
             Self::HeaderLooksLikeData => f.write_str(
                 "the first row was taken as the header, though it looks like data; if there is none, use --header-row 0",
             ),
+            Self::MetadataLines(count) => write!(
+                f,
+                "skipped {} of metadata, and found no header below; --header-row names one",
+                counted(*count, "line")
+            ),
+            Self::RowsUnderHeader(count) => write!(
+                f,
+                "skipped {} of units or labels under the header; with --header-row, all rows below it are data",
+                counted(*count, "row")
+            ),
+            Self::TwoHeaderRows => f.write_str("joined the names of two header rows; --header-row names a single one"),
+            Self::RowNames => {
+                f.write_str("every row has one field more than the header, so the first column was read as row names")
+            }
+            Self::SplitAtSpaces => f.write_str("split the columns at spaces; --delimiter names another separator"),
+            Self::NotSplitAtSpaces => f.write_str(
+                "read each line as one text, as its spaces give no even columns; save it with a delimiter to compare them",
+            ),
+            Self::BackslashEscapes => f.write_str("read a backslash within quotes as an escape"),
+            Self::StrayQuotes => f.write_str("read quotes that do not close within their field as text"),
             Self::RepeatedInHeader(names) => {
                 write!(f, "the header repeats {}; the later columns end in .1, .2 and so on", some_quoted(names))
             }
@@ -170,6 +204,7 @@ impl Remark {
             Self::ShortRow => format!("padded {} with nulls", counted(count, "short row")),
             Self::RepeatedHeader => format!("skipped {} of the header", counted(count, "repeat")),
             Self::TotalRow => format!("skipped {} below the data", counted(count, "total row")),
+            Self::CommentLine => format!("skipped {}", counted(count, "comment line")),
             Self::FooterLine => format!("skipped {} of text below the data", counted(count, "line")),
         }
     }

@@ -13,7 +13,7 @@ use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, Scan, fold_batc
 use super::typing::{self, ColumnPlan, NullWords, Survey, TypePlan, Variant};
 use crate::error::Result;
 use crate::model::value::Column;
-use crate::model::{Edition, Footer, Format, Layout, ReadNote, SetAside, View};
+use crate::model::{Edition, Footer, Format, Layout, Margins, Precedent, ReadNote, SetAside, View};
 use crate::progress::{Progress, lock};
 use crate::text::quoted;
 
@@ -108,6 +108,20 @@ impl Dataset {
 
     pub fn edition(&self) -> Edition {
         self.options.edition
+    }
+
+    /// Complete after a pass.
+    pub fn margins(&self) -> Margins {
+        self.reader.margins()
+    }
+
+    /// Tries what was decided for the other version, and says whether the rows must be read again.
+    pub fn follow(&mut self, precedent: &Precedent) -> Result<bool> {
+        let has_changed = self.reader.follow(precedent).map_err(|error| error.of(&self.name))?;
+        if has_changed {
+            self.plan = None;
+        }
+        Ok(has_changed)
     }
 
     /// Has the next pass plan anew, with changed options.

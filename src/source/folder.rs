@@ -16,7 +16,7 @@ use super::store::Entry;
 use super::store::bookkeeping::is_hidden;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::value::{Span, Texts};
-use crate::model::{Aside, ReadNote, SetAside};
+use crate::model::{Aside, Precedent, ReadNote, SetAside};
 use crate::text::quoted;
 
 /// How Hive, Spark and Arrow name the partition of a null.
@@ -129,6 +129,14 @@ impl Reader for Folder {
         notes.sort_by_cached_key(ReadNote::to_string);
         notes.dedup_by_key(|note| note.to_string());
         SourceInfo { notes, set_aside, ..self.parts[0].reader.info() }
+    }
+
+    fn follow(&mut self, precedent: &Precedent) -> Result<bool> {
+        let mut has_changed = false;
+        for part in &mut self.parts {
+            has_changed |= part.reader.follow(precedent).map_err(|error| error.of(&part.name))?;
+        }
+        Ok(has_changed)
     }
 
     fn revise(&mut self) -> Result<bool> {

@@ -7,6 +7,7 @@ mod command_line;
 mod contracts;
 mod dashboard;
 mod databases;
+mod delimited;
 mod docs;
 mod empty_text;
 mod engines;

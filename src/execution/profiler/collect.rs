@@ -87,6 +87,7 @@ fn assemble(
         row_fingerprint: Some(Fingerprint(totals.fingerprint)),
         untyped_row_fingerprint: if has_untyped_views { Some(Fingerprint(totals.untyped_fingerprint)) } else { None },
         layout: dataset.layout(),
+        margins: dataset.margins(),
         notes,
         edition: dataset.edition(),
         set_aside: dataset.set_aside(),

@@ -3,7 +3,7 @@
 use super::batch::Tasks;
 use crate::error::Result;
 use crate::model::value::number::DecimalMark;
-use crate::model::{Footer, Format, Layout, ReadNote, SetAside};
+use crate::model::{Footer, Format, Layout, Margins, Precedent, ReadNote, SetAside};
 
 pub(in crate::source) trait Reader: Send + Sync {
     /// Starts again from the first row. There is always a task, even with no rows, to carry the
@@ -14,6 +14,16 @@ pub(in crate::source) trait Reader: Send + Sync {
 
     /// Drops whichever of its own guesses made it return [`WrongGuess`](super::Halt::WrongGuess). False if none did.
     fn revise(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// What it decided about the edges of its table. Complete after a pass.
+    fn margins(&self) -> Margins {
+        Margins::default()
+    }
+
+    /// After a pass, tries what was decided for the other version. False if that changes nothing.
+    fn follow(&mut self, _precedent: &Precedent) -> Result<bool> {
         Ok(false)
     }
 

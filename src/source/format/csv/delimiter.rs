@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::sample::{Record, Sample};
 use super::tokenizer::Dialect;
+use crate::model::Edition;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
@@ -31,14 +32,28 @@ impl SeparatorLine {
 }
 
 /// The delimiter that gives most records one width. `usual` is that of the file's extension, and breaks a tie.
-pub(super) fn detect(sample: Sample<'_>, usual: u8) -> u8 {
+pub(super) fn detect(sample: Sample<'_>, usual: u8, edition: Edition) -> u8 {
     let rank = |&delimiter: &u8| {
-        let Agreement { records, width } = agreement(&sample.records(Dialect { delimiter, spaced: true }));
+        let Agreement { records, width } =
+            agreement(&sample.records(Dialect { spaced: true, ..Dialect::plain(delimiter) }));
         // Commas are common within values. Another delimiter that fits every line is no accident.
         let is_telling = records > 0 && delimiter != b',';
         (records, is_telling, width, delimiter == usual)
     };
-    DELIMITERS.into_iter().max_by_key(rank).unwrap_or(usual)
+    let best = DELIMITERS.into_iter().max_by_key(rank).unwrap_or(usual);
+    if best == b'\t' && edition >= Edition::SECOND {
+        return [b',', b';', b'|'].into_iter().find(|other| is_padded_with_tabs(sample, *other)).unwrap_or(best);
+    }
+    best
+}
+
+/// Whether `delimiter` splits most records, and leaves tabs only at the ends of their cells. Some programs put
+/// them there to keep a spreadsheet from converting the values.
+fn is_padded_with_tabs(sample: Sample<'_>, delimiter: u8) -> bool {
+    let records = sample.records(Dialect::plain(delimiter));
+    let split: Vec<&Record> = records.iter().filter(|record| record.filled_count() > 1).collect();
+    let cells = || records.iter().flat_map(|record| &record.cells);
+    split.len() * 2 > records.len() && cells().all(|cell| !cell.trim_ascii().contains(&b'\t'))
 }
 
 /// The most usual width, and how many records have it.

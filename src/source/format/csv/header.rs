@@ -1,19 +1,23 @@
 //! Tells the header from the titles above it. In doubt, the first row is the header.
 
 use super::sample::{Record, is_value};
+use crate::model::Edition;
 use crate::model::value::{time, trim};
 
 const MOST_TITLE_LINES: usize = 30;
 
 /// The header's index: `first`, the first record that is not blank, unless it and those after it are
 /// clearly titles above a fuller row of names.
-pub(super) fn find(records: &[Record], first: usize) -> usize {
+pub(super) fn find(records: &[Record], first: usize, edition: Edition) -> usize {
     let fullest = records.iter().map(Record::filled_count).max().unwrap_or(0);
     if fullest == 2 && leaves_index_unnamed(&records[first], records.get(first + 1)) {
         return first;
     }
     for (index, record) in records.iter().enumerate().skip(first + 1).take(MOST_TITLE_LINES) {
         if record.filled_count() <= 1.max(fullest / 2) || is_comment(record) {
+            continue;
+        }
+        if edition >= Edition::SECOND && is_overlong_row(&records[first..index], record, &records[index + 1..]) {
             continue;
         }
         let set_apart = records[index - 1].is_blank();
@@ -26,6 +30,33 @@ pub(super) fn find(records: &[Record], first: usize) -> usize {
         }
     }
     first
+}
+
+/// A header is followed by rows that are wider than the titles. A row with too many fields is not.
+fn is_overlong_row(above: &[Record], record: &Record, below: &[Record]) -> bool {
+    let titles: Vec<&Record> = above.iter().filter(|line| !line.is_blank() && !is_comment(line)).collect();
+    let Some(top) = titles.first() else { return false };
+    let rows: Vec<&Record> = below.iter().skip_while(|row| row.is_blank()).take_while(|row| !row.is_blank()).collect();
+    if rows.is_empty() {
+        return titles.len() > 1 || top.filled_count() > 1;
+    }
+    let is_wider = |row: &Record| row.cells.len() > top.cells.len() || row.filled_count() > top.filled_count();
+    let wider = rows.iter().filter(|row| is_wider(row)).count();
+    let is_table_above =
+        titles.len() > 1 && top.cells.len() > 1 && titles.iter().all(|line| line.cells.len() == top.cells.len());
+    // Several such rows may come together, and then none of them has names above values.
+    let is_outnumbered = is_table_above && top.cells.len() < record.cells.len() && wider < titles.len();
+    wider * 2 <= rows.len() || (is_outnumbered && could_be_header(rows[0]))
+}
+
+/// The record that holds the other version's `names`, if it can be a header and the `guessed` one has none of them.
+pub(super) fn find_by_names(records: &[Record], guessed: usize, names: &[String]) -> Option<usize> {
+    let has_names = |record: &Record| record.filled().eq(names.iter().map(|name| trim(name.as_bytes())));
+    let index = records.iter().position(has_names).filter(|_| names.len() > 1)?;
+    let is_named = |cell: &[u8]| records[index].filled().any(|name| name == cell);
+    let is_above_values = records[index + 1..].iter().take(3).any(|row| !could_be_header(row));
+    let is_clear = could_be_header(&records[index]) && is_above_values && !records[guessed].filled().any(is_named);
+    if is_clear { Some(index) } else { None }
 }
 
 pub(super) fn could_be_header(record: &Record) -> bool {

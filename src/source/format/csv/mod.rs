@@ -3,26 +3,34 @@
 //! Chunks are cut by counting quotes, which is fast and nearly always right. A wrong cut is always noticed, and the
 //! pass is then run again with every quote followed.
 
+mod aside;
+mod comments;
 mod delimiter;
+mod footer;
 mod header;
+mod heading;
+mod metadata;
 mod preamble;
+mod quoting;
 mod rows;
 mod sample;
+mod spaces;
+mod subheader;
 mod tokenizer;
 mod totals;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use preamble::{Hints, Preamble};
-use rows::{Author, Fault, Rows};
-use tokenizer::{Dialect, certain_record_end, likely_record_end};
+use rows::{Author, Fault, Findings, Rows};
+use tokenizer::{Dialect, Quoting, certain_record_end, likely_record_end};
 
 use super::chunks::{Chunk, Chunks, USUAL_BYTES};
 use super::text_input::TextInput;
 use crate::error::{Error, Result};
-use crate::model::Format;
-use crate::model::Layout;
+use crate::model::{Edition, Format, Layout, Margins, Precedent};
+use crate::progress::lock;
 use crate::source::reader::{Field, Halt, Reader, Scan, SourceInfo, Task, Tasks};
 use crate::source::store::blob::Blob;
 use crate::source::{ReadOptions, limits};
@@ -33,6 +41,7 @@ const LONGEST_CHUNK: usize = 16 << 20;
 
 pub(in crate::source) struct Delimited {
     input: TextInput,
+    hints: Hints,
     preamble: Preamble,
     fields: Arc<[Field]>,
     author: Author,
@@ -42,6 +51,9 @@ pub(in crate::source) struct Delimited {
     follows_quotes: bool,
     /// Some thread found that the fast way may have failed.
     cut_inside_a_field: AtomicBool,
+    /// Some thread found that the quotes mean something else.
+    better_quoting: Mutex<Option<Quoting>>,
+    findings: Mutex<Findings>,
 }
 
 impl Delimited {
@@ -51,31 +63,19 @@ impl Delimited {
                 .of("--delimiter")
                 .advise("use one ASCII character other than a quote or a line end"));
         }
-        let hints = Hints {
-            forced_delimiter: options.delimiter,
-            usual_delimiter,
-            header_row: options.header_row,
-            sheet_width: None,
-        };
+        let hints = Hints::new(usual_delimiter, options);
         let info = SourceInfo { format: Format::Csv, spells_dates: true, ..SourceInfo::default() };
         Self::with_header(input, hints, Author::Anyone, info, options)
     }
 
     pub fn of_sheet(rows: Blob, width: usize, info: SourceInfo, options: &ReadOptions) -> Result<Self> {
-        let hints = Hints {
-            forced_delimiter: Some(b','),
-            usual_delimiter: b',',
-            header_row: options.header_row,
-            sheet_width: Some(width),
-        };
+        let hints = Hints { forced_delimiter: Some(b','), sheet_width: Some(width), ..Hints::new(b',', options) };
         Self::with_header(TextInput::trusted(rows), hints, Author::Sheet, info, options)
     }
 
     pub fn of_query(rows: Blob, fields: Vec<Field>, info: SourceInfo, options: &ReadOptions) -> Self {
-        let dialect = Dialect { delimiter: b',', spaced: false };
-        let preamble =
-            Preamble { dialect, fields, header: Vec::new(), body_offset: 0, body_line: 1, notes: Vec::new() };
-        Self::new(TextInput::trusted(rows), preamble, Author::Query, info, options)
+        let preamble = Preamble::bare(Dialect::plain(b','), fields);
+        Self::new(TextInput::trusted(rows), Hints::new(b',', options), preamble, Author::Query, info, options)
     }
 
     fn with_header(
@@ -85,25 +85,22 @@ impl Delimited {
         info: SourceInfo,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let mut length = 64 << 10;
-        loop {
-            let head = input.decoded_head(length as u64)?;
-            if let Some(preamble) = preamble::read(&head, head.len() < length, hints)? {
-                if head[..preamble.body_offset].contains(&0) {
-                    return Err(Error::damaged("this is binary data, not text")
-                        .advise("check that it is the right file, with the right extension"));
-                }
-                return Ok(Self::new(input, preamble, author, info, options));
-            }
-            limits::check_record(length).map_err(|error| error.at("the first rows"))?;
-            length = (length * 4).min(limits::RECORD_BYTES + 1);
-        }
+        let preamble = read_preamble(&mut input, &hints)?;
+        Ok(Self::new(input, hints, preamble, author, info, options))
     }
 
-    fn new(input: TextInput, preamble: Preamble, author: Author, info: SourceInfo, options: &ReadOptions) -> Self {
+    fn new(
+        input: TextInput,
+        hints: Hints,
+        preamble: Preamble,
+        author: Author,
+        info: SourceInfo,
+        options: &ReadOptions,
+    ) -> Self {
         let usual = (preamble.fields.len() * CHUNK_BYTES_PER_COLUMN).clamp(USUAL_BYTES, LONGEST_CHUNK);
         Self {
             input,
+            hints,
             fields: preamble.fields.as_slice().into(),
             preamble,
             author,
@@ -111,6 +108,25 @@ impl Delimited {
             chunk_bytes: options.batch_bytes.unwrap_or(usual),
             follows_quotes: false,
             cut_inside_a_field: AtomicBool::new(false),
+            better_quoting: Mutex::default(),
+            findings: Mutex::default(),
+        }
+    }
+
+    /// Reads the first lines again after the hints changed, and says whether the names or the first row did.
+    fn reread_preamble(&mut self) -> Result<bool> {
+        let preamble = read_preamble(&mut self.input, &self.hints)?;
+        let has_changed = preamble.body_offset != self.preamble.body_offset || preamble.header != self.preamble.header;
+        self.fields = preamble.fields.as_slice().into();
+        self.preamble = preamble;
+        Ok(has_changed)
+    }
+
+    fn remember(&self, of_chunk: &Findings) {
+        let mut findings = lock(&self.findings);
+        findings.has_crlf_in_quotes |= of_chunk.has_crlf_in_quotes;
+        if of_chunk.ending.is_some() {
+            findings.ending.clone_from(&of_chunk.ending);
         }
     }
 
@@ -128,14 +144,37 @@ impl Delimited {
             self.input.validate(&chunk)?;
         }
         let maybe_miscut = !chunk.is_last && !self.follows_quotes;
-        match rows::parse(chunk, &self.preamble, self.fields.clone(), self.author) {
-            Ok(rows) => Ok(rows),
+        match rows::parse(chunk, &self.preamble, &self.hints, self.fields.clone(), self.author) {
+            Ok(rows) => {
+                self.remember(&rows.findings);
+                Ok(rows)
+            }
+            Err(Fault::Misquoted(quoting)) => {
+                *lock(&self.better_quoting) = Some(quoting);
+                Err(Halt::WrongGuess)
+            }
             Err(Fault::UnclosedQuote(_)) if maybe_miscut => {
                 self.cut_inside_a_field.store(true, Ordering::Relaxed);
                 Err(Halt::WrongGuess)
             }
             Err(Fault::UnclosedQuote(error) | Fault::Other(error)) => Err(error.into()),
         }
+    }
+}
+
+fn read_preamble(input: &mut TextInput, hints: &Hints) -> Result<Preamble> {
+    let mut length = 64 << 10;
+    loop {
+        let head = input.decoded_head(length as u64)?;
+        if let Some(preamble) = preamble::read(&head, head.len() < length, hints)? {
+            if head[..preamble.body_offset].contains(&0) {
+                return Err(Error::damaged("this is binary data, not text")
+                    .advise("check that it is the right file, with the right extension"));
+            }
+            return Ok(preamble);
+        }
+        limits::check_record(length).map_err(|error| error.at("the first rows"))?;
+        length = (length * 4).min(limits::RECORD_BYTES + 1);
     }
 }
 
@@ -155,6 +194,7 @@ impl Reader for Delimited {
             info.notes.push(note);
         }
         info.notes.extend_from_slice(&self.preamble.notes);
+        info.set_aside.extend_from_slice(&self.preamble.set_aside);
         if self.author == Author::Anyone {
             // One column shows no delimiter.
             let delimiter = if self.fields.len() > 1 { Some(self.preamble.dialect.delimiter.into()) } else { None };
@@ -163,9 +203,39 @@ impl Reader for Delimited {
         info
     }
 
+    fn margins(&self) -> Margins {
+        let ending = lock(&self.findings).ending.clone().unwrap_or_default();
+        let under_header = self.preamble.under_header.clone();
+        Margins { under_header, below_data: ending.skipped, keeps_total: ending.keeps_total }
+    }
+
+    fn follow(&mut self, precedent: &Precedent) -> Result<bool> {
+        if self.hints.edition < Edition::SECOND || self.author == Author::Query {
+            return Ok(false);
+        }
+        let Findings { has_crlf_in_quotes, ending } = lock(&self.findings).clone();
+        let ending = ending.unwrap_or_default();
+        let margins = &precedent.margins;
+        let ends_otherwise = ending.last_kept.is_some_and(|label| margins.below_data.contains(&label))
+            || (ending.drops_total && margins.keeps_total);
+        let values_differ = has_crlf_in_quotes && precedent.keeps_line_ends && self.preamble.dialect.unifies_line_ends;
+        let has_same_names = self.fields.iter().map(|field| &field.name).eq(&precedent.names);
+        if has_same_names && margins.under_header.is_empty() && !ends_otherwise && !values_differ {
+            return Ok(false);
+        }
+        self.hints.precedent = precedent.clone();
+        Ok(self.reread_preamble()? || ends_otherwise || values_differ)
+    }
+
     fn revise(&mut self) -> Result<bool> {
         let miscut = std::mem::take(self.cut_inside_a_field.get_mut());
         self.follows_quotes |= miscut;
-        Ok(self.input.revise()? || miscut)
+        let is_recoded = self.input.revise()?;
+        let Some(quoting) = lock(&self.better_quoting).take() else { return Ok(is_recoded || miscut) };
+        self.hints.quoting = quoting;
+        // Counting quotes finds no record's end where some are text.
+        self.follows_quotes = true;
+        self.reread_preamble()?;
+        Ok(true)
     }
 }

@@ -1,17 +1,19 @@
 //! From a chunk of delimited text to rows of equal width: layout is dropped, damage is refused.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use polars_buffer::Buffer;
 
-use super::preamble::Preamble;
-use super::sample::is_value;
-use super::tokenizer::{Tokenizer, unclosed_quote};
+use super::footer::{self, Line};
+use super::preamble::{Hints, Preamble};
+use super::sample::{Sample, is_value};
+use super::tokenizer::{Quoting, Tokenizer, unclosed_quote};
 use super::totals::LastRows;
+use super::{aside, comments, quoting};
 use crate::error::{Error, Result};
-use crate::model::Remark;
-
 use crate::model::value::{Span, Texts, trim};
+use crate::model::{Edition, Fingerprint, Remark};
 use crate::source::format::chunks::Chunk;
 use crate::source::reader::{Field, Raw, RawBatch, Remarks};
 use crate::text::{counted, quoted};
@@ -31,7 +33,26 @@ pub(in crate::source) enum Author {
 pub(super) enum Fault {
     /// Told apart, since it may only mean that the chunk was cut inside a field.
     UnclosedQuote(Error),
+    /// The text is sound if its quotes are read in this way.
+    Misquoted(Quoting),
     Other(Error),
+}
+
+/// What a chunk shows of the file as a whole.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Findings {
+    pub has_crlf_in_quotes: bool,
+    /// Only the last chunk has one.
+    pub ending: Option<Ending>,
+}
+
+/// How a table ends. A row is known by its first filled cell.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Ending {
+    pub skipped: Vec<Fingerprint>,
+    pub last_kept: Option<Fingerprint>,
+    pub drops_total: bool,
+    pub keeps_total: bool,
 }
 
 pub(super) struct Rows {
@@ -39,6 +60,7 @@ pub(super) struct Rows {
     bytes: Buffer<u8>,
     spans: Buffer<Span>,
     remarks: Remarks,
+    pub findings: Findings,
 }
 
 impl RawBatch for Rows {
@@ -63,6 +85,7 @@ impl RawBatch for Rows {
 pub(super) fn parse(
     mut chunk: Chunk,
     preamble: &Preamble,
+    hints: &Hints,
     fields: Arc<[Field]>,
     author: Author,
 ) -> Result<Rows, Fault> {
@@ -70,25 +93,34 @@ pub(super) fn parse(
         tokenizer: Tokenizer::new(&chunk.bytes, preamble.dialect),
         chunk: &chunk,
         preamble,
+        hints,
         author,
         width: fields.len(),
         named_width: fields.iter().rposition(|field| !field.unnamed).map_or(fields.len(), |last| last + 1),
         spans: Vec::with_capacity(chunk.bytes.len() / 8),
         starts: Vec::new(),
         short_rows: Vec::new(),
-        rows_before_blank: None,
+        long_rows: Vec::new(),
+        after_blanks: Vec::new(),
+        ending: Ending::default(),
         remarks: Remarks::default(),
     };
-    parser.read_rows()?;
+    let outcome = parser.read_rows();
+    if let Some(quoting) = parser.better_quoting(outcome.is_err()) {
+        return Err(Fault::Misquoted(quoting));
+    }
+    outcome?;
     parser.finish().map_err(Fault::Other)?;
-    let Parser { tokenizer, spans, remarks, .. } = parser;
+    let Parser { tokenizer, spans, remarks, ending, .. } = parser;
+    let ending = if chunk.is_last { Some(ending) } else { None };
+    let findings = Findings { has_crlf_in_quotes: tokenizer.seen.crlf, ending };
     let unescaped = tokenizer.into_unescaped();
     chunk.bytes.extend_from_slice(&unescaped);
-    Ok(Rows { fields, bytes: chunk.bytes.into(), spans: spans.into(), remarks })
+    Ok(Rows { fields, bytes: chunk.bytes.into(), spans: spans.into(), findings, remarks })
 }
 
 #[derive(Clone, Copy)]
-struct ShortRow {
+struct RaggedRow {
     row: usize,
     fields: usize,
 }
@@ -97,6 +129,7 @@ struct Parser<'a> {
     tokenizer: Tokenizer<'a>,
     chunk: &'a Chunk,
     preamble: &'a Preamble,
+    hints: &'a Hints,
     author: Author,
     width: usize,
     /// The width less the header's trailing separators, which rows need not repeat.
@@ -104,9 +137,12 @@ struct Parser<'a> {
     spans: Vec<Span>,
     /// The offset of each row.
     starts: Vec<usize>,
-    short_rows: Vec<ShortRow>,
-    /// How many rows lie above the last blank line.
-    rows_before_blank: Option<usize>,
+    short_rows: Vec<RaggedRow>,
+    /// Damage, unless they turn out to be notes below the table.
+    long_rows: Vec<RaggedRow>,
+    /// How many rows lie above each blank line.
+    after_blanks: Vec<usize>,
+    ending: Ending,
     remarks: Remarks,
 }
 
@@ -124,10 +160,10 @@ impl Parser<'_> {
                 Err(quote) => return Err(Fault::UnclosedQuote(unclosed_quote(self.chunk.line_at(quote.offset)))),
             }
             let cell = self.tokenizer.cell(self.spans[first]);
-            // The first cell shows cheaply that a row is not blank, nor a header, with or without a byte-order mark.
+            // The first cell shows cheaply that a row is not blank, nor a comment or a header, with or without a byte-order mark.
             let ordinary = self.spans.len() - first == self.width
                 && (self.author == Author::Query
-                    || (cell.first().is_some_and(|byte| *byte > b' ' && *byte != 0xef) && cell != first_name));
+                    || (cell.first().is_some_and(|byte| *byte > b'#' && *byte != 0xef) && cell != first_name));
             if ordinary || self.mend(start, first).map_err(Fault::Other)? {
                 self.starts.push(start);
             } else {
@@ -147,11 +183,24 @@ impl Parser<'_> {
         // In one column, writers put "" for a null, to tell it from a blank line.
         if used == 0 && !(self.width == 1 && self.chunk.bytes.get(start) == Some(&b'"')) {
             self.remarks.add(Remark::BlankRow, line);
-            self.rows_before_blank = Some(self.starts.len());
+            self.after_blanks.push(self.starts.len());
+            return Ok(false);
+        }
+        if self.is_comment(start, record.len()) {
+            self.remarks.add(Remark::CommentLine, line);
+            self.set_aside(start..self.tokenizer.position());
             return Ok(false);
         }
         if used > self.width {
-            return Err(self.too_many_fields(record.len()).on_line(line()));
+            let long_row = RaggedRow { row: self.starts.len(), fields: record.len() };
+            if !self.chunk.is_last || self.long_rows.len() == footer::MOST_LINES {
+                let first = self
+                    .long_rows
+                    .first()
+                    .map_or((long_row.fields, start), |long| (long.fields, self.starts[long.row]));
+                return Err(self.wrong_width(first.0).on_line(self.chunk.line_at(first.1)));
+            }
+            self.long_rows.push(long_row);
         }
         let is_name = |(span, name): (&Span, &Vec<u8>)| {
             let cell = tokenizer.cell(*span);
@@ -163,17 +212,58 @@ impl Parser<'_> {
             return Ok(false);
         }
         if record.len() < self.named_width && self.author == Author::Anyone {
-            self.short_rows.push(ShortRow { row: self.starts.len(), fields: record.len() });
+            self.short_rows.push(RaggedRow { row: self.starts.len(), fields: record.len() });
         }
         self.spans.resize(first + self.width, Span::default());
         Ok(true)
     }
 
-    fn too_many_fields(&self, count: usize) -> Error {
+    /// A row of the table's width is a comment only in a file that opens with some.
+    fn is_comment(&self, start: usize, fields: usize) -> bool {
+        let line = &self.chunk.bytes[start..];
+        if self.hints.edition < Edition::SECOND || self.author != Author::Anyone || !line.starts_with(b"#") {
+            return false;
+        }
+        if comments::is_remark(line) {
+            return self.preamble.has_comments || (fields != self.width && self.width > 1);
+        }
+        self.preamble.has_comments && fields == 1 && self.width > 1
+    }
+
+    fn set_aside(&mut self, text: Range<usize>) {
+        for line in aside::lines(&self.chunk.bytes[text], self.preamble.dialect.delimiter) {
+            line.add_to(&mut self.remarks.set_aside);
+        }
+    }
+
+    /// Looks for another way of quoting, but only if the usual one led to something odd.
+    fn better_quoting(&self, has_failed: bool) -> Option<Quoting> {
+        let dialect = self.preamble.dialect;
+        if self.hints.edition < Edition::SECOND || self.author != Author::Anyone || dialect.quoting != Quoting::Doubled
+        {
+            return None;
+        }
+        let seen = self.tokenizer.seen;
+        let is_damaged = has_failed || seen.text_after_quote || !self.long_rows.is_empty();
+        if is_damaged && quoting::has_backslash_escapes(&self.chunk.bytes, dialect, self.width) {
+            return Some(Quoting::Backslash);
+        }
+        let may_hide_rows = has_failed || seen.line_end || !self.short_rows.is_empty();
+        if may_hide_rows && quoting::has_stray_quote(&self.chunk.bytes, dialect, self.width) {
+            return Some(Quoting::Stray);
+        }
+        None
+    }
+
+    fn wrong_width(&self, count: usize) -> Error {
         let fields = counted(count as u64, "field");
         let names = counted(self.width as u64, "column");
         let delimiter = describe_delimiter(self.preamble.dialect.delimiter);
-        Error::damaged(format_args!("this row has {fields}, but the header names {names}")).advise(format_args!(
+        let error = Error::damaged(format_args!("this row has {fields}, but the header names {names}"));
+        if self.preamble.dialect.aligned {
+            return error.advise("the columns were split at spaces, so no value may be empty or hold one outside quotes; --delimiter names another separator");
+        }
+        error.advise(format_args!(
             "put quotes around any value that holds {delimiter}, or add the missing name; --delimiter and --header-row override what was detected"
         ))
     }
@@ -183,14 +273,23 @@ impl Parser<'_> {
         if self.chunk.is_last && self.author != Author::Query && self.named_width > 1 {
             self.drop_closing_line();
             self.drop_footer();
+            if self.hints.edition >= Edition::SECOND {
+                self.drop_notes();
+            }
             self.drop_total();
+            self.drop_what_the_other_version_did();
         }
-        for &ShortRow { row, fields } in self.short_rows.iter().filter(|short| short.row < self.starts.len()) {
+        // Between spaces, nothing shows which field of a short row is the missing one.
+        let shifted: &[RaggedRow] = if self.preamble.dialect.aligned { &self.short_rows } else { &[] };
+        if let Some(ragged) = self.long_rows.iter().chain(shifted).find(|ragged| ragged.row < self.starts.len()) {
+            return Err(self.wrong_width(ragged.fields).on_line(self.chunk.line_at(self.starts[ragged.row])));
+        }
+        for &RaggedRow { row, fields } in self.short_rows.iter().filter(|short| short.row < self.starts.len()) {
             let line = || self.chunk.line_at(self.starts[row]);
             let is_final = || memchr::memchr2(b'\n', b'\r', &self.chunk.bytes[self.starts[row]..]).is_none();
             if row + 1 == self.starts.len()
                 && self.tokenizer.ended_abruptly()
-                && (is_final() || self.rows_before_blank <= Some(row))
+                && (is_final() || self.after_blanks.last() <= Some(&row))
             {
                 let cause = format!(
                     "the file is cut short: its last row has {fields} of {} fields and no line end",
@@ -211,8 +310,9 @@ impl Parser<'_> {
 
     /// Notes such as "Source: …" after a blank line: a few lines with words in one cell only.
     fn drop_footer(&mut self) {
-        let Some(first) = self.rows_before_blank else { return };
-        if first == 0 || self.starts.len() - first > MOST_FOOTER_LINES {
+        let Some(&first) = self.after_blanks.last() else { return };
+        let has_long_row = self.long_rows.last().is_some_and(|long| long.row >= first);
+        if first == 0 || first > self.starts.len() || self.starts.len() - first > MOST_FOOTER_LINES || has_long_row {
             return;
         }
         let is_prose = |row| {
@@ -224,17 +324,62 @@ impl Parser<'_> {
         }
     }
 
+    /// Notes that hold separators, or that no blank line sets apart.
+    fn drop_notes(&mut self) {
+        let rows = self.starts.len();
+        let first = rows.saturating_sub(footer::MOST_LINES + 1);
+        let Some(lines) = (first..rows).map(|row| self.line(row)).collect::<Option<Vec<Line>>>() else { return };
+        let count = footer::count(&lines, self.preamble.dialect.aligned);
+        self.drop_rows_from(rows - count, Remark::FooterLine);
+    }
+
+    /// A row with all of its fields, however many.
+    fn line(&self, row: usize) -> Option<Line> {
+        let sample = Sample { text: &self.chunk.bytes[self.starts[row]..], is_whole: true, most_records: 1 };
+        let record = sample.records(self.preamble.dialect).pop()?;
+        let is_ragged = !(self.named_width..=self.width).contains(&record.cells.len());
+        Some(Line { record, follows_blank: self.after_blanks.binary_search(&row).is_ok(), is_ragged })
+    }
+
     fn drop_total(&mut self) {
         let is_whole_file = self.chunk.line_at(0) == self.preamble.body_line;
-        let rows = LastRows { tokenizer: &self.tokenizer, spans: &self.spans, width: self.width, is_whole_file };
-        if rows.end_in_total() {
+        let edition = self.hints.edition;
+        let rows =
+            LastRows { tokenizer: &self.tokenizer, spans: &self.spans, width: self.width, is_whole_file, edition };
+        let is_long = self.long_rows.iter().any(|long| long.row + 1 == self.starts.len());
+        if !is_long && !self.hints.precedent.margins.keeps_total && rows.end_in_total() {
+            self.ending.drops_total = true;
             self.drop_rows_from(self.starts.len() - 1, Remark::TotalRow);
+        } else {
+            self.ending.keeps_total = rows.end_in_label();
         }
+    }
+
+    fn drop_what_the_other_version_did(&mut self) {
+        // Each label stands for one line, so that rows of data which share it stay.
+        let mut labels = self.hints.precedent.margins.below_data.clone();
+        labels.retain(|label| !self.ending.skipped.contains(label));
+        while let Some(last) = self.starts.len().checked_sub(1) {
+            let label = self.label(last);
+            let Some(place) = labels.iter().position(|known| *known == label) else {
+                self.ending.last_kept = Some(label);
+                return;
+            };
+            labels.swap_remove(place);
+            let has_figures = self.cells(last).any(is_value);
+            self.ending.keeps_total = false;
+            self.drop_rows_from(last, if has_figures { Remark::TotalRow } else { Remark::FooterLine });
+        }
+    }
+
+    fn label(&self, row: usize) -> Fingerprint {
+        let cell = self.cells(row).find(|cell| !cell.is_empty()).unwrap_or_default();
+        aside::fingerprint(cell, self.preamble.dialect.delimiter)
     }
 
     /// What psql and chat programs put after a table.
     fn drop_closing_line(&mut self) {
-        let Some(&ShortRow { row: last, fields: 1 }) = self.short_rows.last() else { return };
+        let Some(&RaggedRow { row: last, fields: 1 }) = self.short_rows.last() else { return };
         if last + 1 != self.starts.len() {
             return;
         }
@@ -245,9 +390,14 @@ impl Parser<'_> {
     }
 
     fn drop_rows_from(&mut self, first: usize, remark: Remark) {
-        for start in self.starts.drain(first..) {
+        for row in first..self.starts.len() {
+            let start = self.starts[row];
+            let length = self.line(row).map_or(0, |line| line.record.end);
             self.remarks.add(remark, || self.chunk.line_at(start));
+            self.ending.skipped.push(self.label(row));
+            self.set_aside(start..start + length);
         }
+        self.starts.truncate(first);
         self.spans.truncate(first * self.width);
     }
 }

@@ -17,6 +17,17 @@ impl Record {
         self.cells.iter().map(|cell| trim(cell)).filter(|cell| !cell.is_empty())
     }
 
+    /// Trimmed, and empty beyond the record's end.
+    pub fn cell(&self, column: usize) -> &[u8] {
+        self.cells.get(column).map_or(&[], |cell| trim(cell))
+    }
+
+    /// Whether a space follows each separator, as it does a comma in prose.
+    pub fn is_split_sentence(&self) -> bool {
+        let mut later = self.cells.iter().skip(1).filter(|cell| !cell.is_empty()).peekable();
+        later.peek().is_some() && later.all(|cell| cell.starts_with(b" "))
+    }
+
     pub fn filled_count(&self) -> usize {
         self.filled().count()
     }
@@ -61,4 +72,13 @@ pub(super) fn is_value(cell: &[u8]) -> bool {
     number::parse(cell).is_some()
         || number::parse_marked(cell, number::DecimalMark::Comma).is_some()
         || time::parse(cell).is_some()
+}
+
+/// Whether a trimmed cell has letters, and is neither a value nor a way of saying that one is missing.
+pub(super) fn is_word(cell: &[u8]) -> bool {
+    const MISSING: [&str; 13] =
+        ["na", "n/a", "n.a.", "nan", "null", "none", "nil", "\\n", "unknown", "missing", "tbd", "inf", "-inf"];
+    let is_missing = MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()));
+    let is_sheet_error = cell.starts_with(b"#");
+    !is_value(cell) && !is_missing && !is_sheet_error && String::from_utf8_lossy(cell).contains(char::is_alphabetic)
 }

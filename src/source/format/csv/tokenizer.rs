@@ -2,7 +2,7 @@
 //!
 //! A quote opens a quoted field only at the start of a field, so `5" disk` is plain text.
 
-use memchr::{memchr, memchr2, memrchr2};
+use memchr::{memchr, memchr2, memchr3, memrchr2};
 use wide::u8x32;
 
 use crate::error::Error;
@@ -15,6 +15,37 @@ pub(super) struct Dialect {
     pub delimiter: u8,
     /// One space follows each delimiter.
     pub spaced: bool,
+    /// A run of delimiters is one, and those at the ends of a line are none.
+    pub aligned: bool,
+    pub quoting: Quoting,
+    /// CRLF within quotes is read as LF.
+    pub unifies_line_ends: bool,
+}
+
+impl Dialect {
+    pub const ALIGNED: Self = Self { aligned: true, ..Self::plain(b' ') };
+
+    pub const fn plain(delimiter: u8) -> Self {
+        Self { delimiter, spaced: false, aligned: false, quoting: Quoting::Doubled, unifies_line_ends: false }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Quoting {
+    /// A quote within quotes is written twice.
+    Doubled,
+    /// It may also follow a backslash, and so may a backslash.
+    Backslash,
+    /// The writer does not quote, so a quote never hides a delimiter or a line end.
+    Stray,
+}
+
+/// What the quoted fields so far were like.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Seen {
+    pub text_after_quote: bool,
+    pub line_end: bool,
+    pub crlf: bool,
 }
 
 /// A quoted field that never closes, or that closes lines later in the middle of another field.
@@ -38,11 +69,20 @@ pub(super) struct Tokenizer<'a> {
     block_start: usize,
     /// Fields that had doubled quotes. Their spans point past the end of `bytes`, into this.
     unescaped: Vec<u8>,
+    pub seen: Seen,
 }
 
 impl<'a> Tokenizer<'a> {
     pub fn new(bytes: &'a [u8], dialect: Dialect) -> Self {
-        let mut tokenizer = Self { bytes, dialect, position: 0, stops: 0, block_start: 0, unescaped: Vec::new() };
+        let mut tokenizer = Self {
+            bytes,
+            dialect,
+            position: 0,
+            stops: 0,
+            block_start: 0,
+            unescaped: Vec::new(),
+            seen: Seen::default(),
+        };
         tokenizer.load_block(0);
         tokenizer
     }
@@ -78,13 +118,18 @@ impl<'a> Tokenizer<'a> {
         }
         let full = fields.len() + most;
         loop {
-            let (field, end) = if self.bytes.get(start) == Some(&b'"') {
+            let (field, end) = if self.bytes.get(start) == Some(&b'"') && !self.is_stray(start) {
                 self.quoted(start)?
             } else {
                 let end = self.next_stop();
                 (Span::new(start, end), end)
             };
-            if fields.len() < full {
+            if self.dialect.aligned && end == start {
+                // Padding. A blank line still has its one field.
+                if fields.len() + most == full && self.bytes.get(end) != Some(&self.dialect.delimiter) {
+                    fields.push(field);
+                }
+            } else if fields.len() < full {
                 fields.push(field);
             } else if !field.is_empty() {
                 // The caller must learn whether any surplus field holds something.
@@ -104,9 +149,23 @@ impl<'a> Tokenizer<'a> {
         }
     }
 
+    /// Whether the quote at `open` is text.
+    #[inline]
+    fn is_stray(&self, open: usize) -> bool {
+        if self.dialect.quoting != Quoting::Stray {
+            return false;
+        }
+        let rest = &self.bytes[open..];
+        let field = &rest[..memchr3(self.dialect.delimiter, b'\n', b'\r', rest).unwrap_or(rest.len())];
+        closing_quote(field, 0, Quoting::Stray).is_none()
+    }
+
     /// The field whose quote opens at `open`, and the offset of the delimiter or line end after it.
     fn quoted(&mut self, open: usize) -> Result<(Span, usize), UnclosedQuote> {
-        let (close, doubled) = closing_quote(self.bytes, open).ok_or(UnclosedQuote { offset: open })?;
+        let Closing { offset: close, has_escapes, has_line_end, has_crlf } =
+            closing_quote(self.bytes, open, self.dialect.quoting).ok_or(UnclosedQuote { offset: open })?;
+        self.seen.line_end |= has_line_end;
+        self.seen.crlf |= has_crlf;
         match close.checked_sub(self.block_start) {
             Some(passed) if passed < BLOCK => self.stops &= u32::MAX << passed,
             _ => self.load_block(close),
@@ -114,22 +173,19 @@ impl<'a> Tokenizer<'a> {
         let end = self.next_stop();
         let content = &self.bytes[open + 1..close];
         if end > close + 1 && !self.bytes[close + 1..end].trim_ascii().is_empty() {
+            self.seen.text_after_quote = true;
             // On one line this is text that starts with a quotation, and is kept as written.
             return match memchr2(b'\n', b'\r', content) {
                 Some(_) => Err(UnclosedQuote { offset: open }),
                 None => Ok((Span::new(open, end), end)),
             };
         }
-        if !doubled {
+        let is_rewritten = has_escapes || (has_crlf && self.dialect.unifies_line_ends);
+        if !is_rewritten {
             return Ok((Span::new(open + 1, close), end));
         }
         let start = self.bytes.len() + self.unescaped.len();
-        let mut rest = content;
-        while let Some(quote) = memchr(b'"', rest) {
-            self.unescaped.extend_from_slice(&rest[..=quote]);
-            rest = &rest[quote + 2..];
-        }
-        self.unescaped.extend_from_slice(rest);
+        unescape(content, self.dialect, &mut self.unescaped);
         Ok((Span::new(start, self.bytes.len() + self.unescaped.len()), end))
     }
 
@@ -162,19 +218,56 @@ impl<'a> Tokenizer<'a> {
     }
 }
 
-/// The quote that closes the one at `open`, and whether doubled quotes lie between.
+/// The quote that closes a field, and what lies before it.
+#[derive(Default)]
+struct Closing {
+    offset: usize,
+    has_escapes: bool,
+    has_line_end: bool,
+    has_crlf: bool,
+}
+
 #[inline]
-fn closing_quote(bytes: &[u8], open: usize) -> Option<(usize, bool)> {
+fn closing_quote(bytes: &[u8], open: usize, quoting: Quoting) -> Option<Closing> {
+    let mut closing = Closing::default();
     let mut from = open + 1;
-    let mut doubled = false;
     loop {
-        let quote = from + memchr(b'"', &bytes[from..])?;
-        if bytes.get(quote + 1) != Some(&b'"') {
-            return Some((quote, doubled));
+        let rest = bytes.get(from..)?;
+        let found = match quoting {
+            Quoting::Backslash => from + memchr3(b'"', b'\n', b'\\', rest)?,
+            Quoting::Doubled | Quoting::Stray => from + memchr2(b'"', b'\n', rest)?,
+        };
+        from = found + 1;
+        match (bytes[found], bytes.get(from)) {
+            (b'"', Some(b'"')) | (b'\\', Some(b'"' | b'\\')) => {
+                closing.has_escapes = true;
+                from += 1;
+            }
+            (b'"', _) => return Some(Closing { offset: found, ..closing }),
+            (b'\n', _) => {
+                closing.has_line_end = true;
+                closing.has_crlf |= bytes[found - 1] == b'\r';
+            }
+            _ => {}
         }
-        from = quote + 2;
-        doubled = true;
     }
+}
+
+/// Appends the value that stands between two quotes.
+fn unescape(mut content: &[u8], dialect: Dialect, value: &mut Vec<u8>) {
+    while let Some(found) = memchr3(b'"', b'\\', b'\r', content) {
+        let is_dropped = match content[found..] {
+            [b'"', b'"', ..] => true,
+            [b'\\', b'"' | b'\\', ..] => dialect.quoting == Quoting::Backslash,
+            [b'\r', b'\n', ..] => dialect.unifies_line_ends,
+            _ => false,
+        };
+        let kept = found + usize::from(is_dropped);
+        value.extend_from_slice(&content[..found]);
+        value.push(content[kept]);
+        content = &content[kept + 1..];
+    }
+    value.extend_from_slice(content);
 }
 
 /// The end of the last line that is certainly whole: a final CR may be half of a CRLF.
@@ -198,6 +291,9 @@ pub(super) fn likely_record_end(bytes: &[u8]) -> Option<usize> {
 
 /// The end of the last whole record, found by following every quote.
 pub(super) fn certain_record_end(bytes: &[u8], dialect: Dialect) -> Option<usize> {
+    if dialect.quoting == Quoting::Stray {
+        return last_line_end(bytes);
+    }
     let mut from = 0;
     let mut found = None;
     loop {
@@ -216,8 +312,8 @@ pub(super) fn certain_record_end(bytes: &[u8], dialect: Dialect) -> Option<usize
             from = quote + 1;
             continue;
         }
-        let Some((close, _)) = closing_quote(bytes, quote) else { return found };
-        from = close + 1;
+        let Some(closing) = closing_quote(bytes, quote, dialect.quoting) else { return found };
+        from = closing.offset + 1;
     }
 }
 
@@ -227,7 +323,7 @@ mod tests {
 
     use super::*;
 
-    const COMMA: Dialect = Dialect { delimiter: b',', spaced: false };
+    const COMMA: Dialect = Dialect::plain(b',');
 
     fn ours(text: &[u8]) -> Result<Vec<Vec<Vec<u8>>>, UnclosedQuote> {
         let (mut tokenizer, mut fields, mut records) = (Tokenizer::new(text, COMMA), Vec::new(), Vec::new());

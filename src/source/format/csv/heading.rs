@@ -1,0 +1,68 @@
+//! Divides the first records into titles, the header, the rows under it that are no data, and the body.
+
+use std::ops::Range;
+
+use super::metadata::{self, Below};
+use super::sample::{Record, is_value};
+use super::{header, subheader};
+use crate::model::Edition;
+
+/// Indexes of records. Those above the header, or above the body if there is none, are titles.
+pub(super) struct Heading {
+    pub header: Option<usize>,
+    pub body: usize,
+}
+
+impl Heading {
+    pub fn at(header: usize) -> Self {
+        Self { header: Some(header), body: header + 1 }
+    }
+
+    /// `first` is the first record that is not blank. `other_names` are the columns of the other version.
+    pub fn find(records: &[Record], first: usize, edition: Edition, other_names: &[String]) -> Self {
+        let mut index = header::find(records, first, edition);
+        if edition < Edition::SECOND {
+            return Self::at(index);
+        }
+        if let Some(named) = header::find_by_names(records, index, other_names) {
+            index = named;
+        } else {
+            match metadata::find(records, index) {
+                Some(Below::Header(below)) => index = below,
+                // A title for each of several series tells them apart. That of a single one is no name.
+                Some(Below::Rows(body)) if records[index].filled_count() > 2 => {
+                    return Self { header: Some(index), body };
+                }
+                Some(Below::Rows(body)) => return Self { header: None, body },
+                None => {}
+            }
+        }
+        Self { header: Some(index), body: index + 1 + subheader::count(&records[index], &records[index + 1..]) }
+    }
+
+    pub fn titles(&self) -> Range<usize> {
+        0..self.header.unwrap_or(self.body)
+    }
+
+    pub fn under_header(&self) -> Range<usize> {
+        self.header.map_or(self.body, |header| header + 1)..self.body
+    }
+}
+
+/// Whether each of the `rows` starts with a name that the header leaves out, as R writes them.
+pub(super) fn has_row_names(header: &Record, rows: &[Record], text: &[u8], delimiter: u8) -> bool {
+    let width = header.cells.len();
+    let rows: Vec<&Record> = rows.iter().filter(|row| !row.is_blank()).collect();
+    let are_one_wider = rows.iter().all(|row| row.cells.len() == width + 1);
+    if rows.len() < 2 || !are_one_wider || rows.iter().any(|row| row.cell(width).is_empty()) {
+        return false;
+    }
+    let mut names: Vec<&[u8]> = rows.iter().map(|row| row.cell(0)).collect();
+    let are_counted = names.iter().zip(1..).all(|(name, number): (_, u32)| *name == number.to_string().as_bytes());
+    let are_words = !names.iter().any(|name| is_value(name));
+    let are_quoted = text[header.start] == b'"' && rows.iter().all(|row| text[row.start] == b'"');
+    names.sort_unstable();
+    names.dedup();
+    // One comma too many in every row is more often a decimal comma.
+    names.len() == rows.len() && (are_quoted || (delimiter != b',' && width > 1 && (are_words || are_counted)))
+}
