@@ -24,7 +24,7 @@ fn a_wrong_sheet_or_table_lists_those_that_exist() {
     folder.run("diff a.csv sqlite:///a.db#items").refused("'orders'");
     folder.run("diff a.csv sqlite:///none.db#orders").refused("no such file");
     assert!(!folder.path("none.db").exists());
-    assert_eq!(folder.run("diff a.csv a.xlsx#1 --json").json()["identical"], true);
+    assert_eq!(folder.run("diff a.csv a.xlsx#1 --json").json()["bump"], serde_json::Value::Null);
 }
 
 #[test]
