@@ -20,9 +20,12 @@ fn lines_around_the_table_give_no_bump_and_no_claim_of_identity() {
     let rows = rows();
     for text in [
         format!("{}# Ask first, please.\n{HEADER}{rows}", "# \"Terms\n".repeat(300)),
-        format!("{HEADER}{rows}# checked, twice, by hand\n{rows}").replacen(&rows, "", 1),
+        format!("{HEADER}{}", rows.replace("2005,", "# checked, twice, by hand\n2005,")),
         format!("Station,Oslo\nLatitude,59.9\n{HEADER}{rows}"),
         format!("Made by,Ann\n\n{HEADER}{rows}"),
+        format!("place,height\nOslo,38\n\n{HEADER}{rows}"),
+        format!("Gauge,North\nRiver,Elbe\nBank,left\nZero,1982\n{HEADER}{rows}"),
+        format!("{HEADER}{rows}__________\nMade by the office, 2024\n"),
         format!("{HEADER}AD,metres\n{rows}"),
         format!("{HEADER}{rows}\nSource: the office, Oslo, 2024\n\nAll rights reserved\n"),
         format!("{HEADER}{rows}Source: the office, May 2024\n"),
@@ -77,6 +80,15 @@ fn a_row_with_too_many_fields_is_no_header() {
         folder.write("a.csv", format!("name,address\nAnn,Leeds\nBo,York\nCy,Flat 2,Mill Lane,Hull,UK\n{rest}"));
         folder.run("profile a.csv").refused("5 fields");
     }
+    folder.write("a.csv", "id,note\n1,a\n2,b\nx,Flat,Mill Lane,Hull,UK\n3,Flat 3,Mill Lane,Hull,UK\n");
+    folder.run("profile a.csv").refused("5 fields");
+}
+
+#[test]
+fn a_comma_too_many_in_every_row_is_refused_with_both_causes() {
+    let folder = Folder::new();
+    folder.write("a.csv", "name,kg\nAnn,61,5\nBo,70,5\n");
+    folder.run("profile a.csv").refused("row names");
 }
 
 #[test]

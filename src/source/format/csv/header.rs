@@ -40,6 +40,11 @@ fn is_overlong_row(above: &[Record], record: &Record, below: &[Record]) -> bool 
     if rows.is_empty() {
         return titles.len() > 1 || top.filled_count() > 1;
     }
+    let starts_with_value = |line: &&Record| line.cells.len() == top.cells.len() && is_value(line.cell(0));
+    let follows_rows = titles.len() > 1 && top.filled_count() > 1 && titles[1..].iter().all(starts_with_value);
+    if follows_rows && above.last().is_some_and(|line| !line.is_blank()) {
+        return true;
+    }
     let is_wider = |row: &Record| row.cells.len() > top.cells.len() || row.filled_count() > top.filled_count();
     let wider = rows.iter().filter(|row| is_wider(row)).count();
     let is_table_above =

@@ -49,13 +49,23 @@ impl Heading {
     }
 }
 
+/// What a first field that the header has no name for may be.
+#[derive(PartialEq)]
+pub(super) enum RowNames {
+    Absent,
+    /// One comma too many in every row may as well be a decimal comma.
+    Possible,
+    Certain,
+}
+
 /// Whether each of the `rows` starts with a name that the header leaves out, as R writes them.
-pub(super) fn has_row_names(header: &Record, rows: &[Record], text: &[u8], delimiter: u8) -> bool {
+pub(super) fn row_names(header: &Record, rows: &[Record], text: &[u8], delimiter: u8) -> RowNames {
     let width = header.cells.len();
     let rows: Vec<&Record> = rows.iter().filter(|row| !row.is_blank()).collect();
     let are_one_wider = rows.iter().all(|row| row.cells.len() == width + 1);
-    if rows.len() < 2 || !are_one_wider || rows.iter().any(|row| row.cell(width).is_empty()) {
-        return false;
+    let filled_to_the_end = rows.iter().filter(|row| !row.cell(width).is_empty()).count();
+    if rows.len() < 2 || !are_one_wider || filled_to_the_end * 2 <= rows.len() {
+        return RowNames::Absent;
     }
     let mut names: Vec<&[u8]> = rows.iter().map(|row| row.cell(0)).collect();
     let are_counted = names.iter().zip(1..).all(|(name, number): (_, u32)| *name == number.to_string().as_bytes());
@@ -63,6 +73,8 @@ pub(super) fn has_row_names(header: &Record, rows: &[Record], text: &[u8], delim
     let are_quoted = text[header.start] == b'"' && rows.iter().all(|row| text[row.start] == b'"');
     names.sort_unstable();
     names.dedup();
-    // One comma too many in every row is more often a decimal comma.
-    names.len() == rows.len() && (are_quoted || (delimiter != b',' && width > 1 && (are_words || are_counted)))
+    if names.len() < rows.len() || !(are_quoted || are_words || are_counted) {
+        return RowNames::Absent;
+    }
+    if are_quoted || (delimiter != b',' && width > 1) { RowNames::Certain } else { RowNames::Possible }
 }

@@ -47,6 +47,9 @@ pub(super) fn find(records: &[Record], first: usize) -> Option<Below> {
     let above: Vec<&Record> = records[first..last].iter().filter(|record| !record.is_blank()).collect();
     let labelled = above.iter().filter(|line| has_known_label(line)).count();
     let are_all_text = above.iter().all(|line| is_text(line));
+    // Too many for a header of several rows, and too few figures for data.
+    let figures = above.iter().filter(|line| is_value(line.cell(1))).count();
+    let is_long_list = above.len() > 3 && are_all_text && typed.starts_with(&[0, 1]) && figures * 2 < above.len();
 
     let candidate = &records[last];
     let is_set_apart = records[last - 1].is_blank();
@@ -55,13 +58,15 @@ pub(super) fn find(records: &[Record], first: usize) -> Option<Below> {
         let is_clear = if is_set_apart {
             labelled > 1 || are_all_text || (labelled == 1 && above.len() <= 3)
         } else {
-            labelled > 1 || above[0].cell(0).ends_with(b":")
+            labelled > 1 || is_long_list || above[0].cell(0).ends_with(b":")
         };
-        if is_clear && above.iter().all(|line| line.filled_count() <= 2) {
+        // The labels may also be in one row, and their values in the next.
+        let is_small_table = is_set_apart && above.len() == 2 && could_be_header(above[0]);
+        if is_small_table || (is_clear && above.iter().all(|line| line.filled_count() <= 2)) {
             return Some(Below::Header(last));
         }
     }
-    if labelled > 1 && are_all_text && typed.contains(&0) {
+    if is_long_list || (labelled > 1 && are_all_text && typed.contains(&0)) {
         let rows = (last + 1..records.len()).find(|index| !records[*index].is_blank())?;
         return Some(Below::Rows(rows));
     }

@@ -9,7 +9,9 @@ mod delimiter;
 mod footer;
 mod header;
 mod heading;
+mod hints;
 mod metadata;
+mod opening;
 mod preamble;
 mod quoting;
 mod rows;
@@ -19,10 +21,12 @@ mod subheader;
 mod tokenizer;
 mod totals;
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use preamble::{Hints, Preamble};
+use hints::Hints;
+use preamble::Preamble;
 use rows::{Author, Fault, Findings, Rows};
 use tokenizer::{Dialect, Quoting, certain_record_end, likely_record_end};
 
@@ -219,8 +223,9 @@ impl Reader for Delimited {
         let ends_otherwise = ending.last_kept.is_some_and(|label| margins.below_data.contains(&label))
             || (ending.drops_total && margins.keeps_total);
         let values_differ = has_crlf_in_quotes && precedent.keeps_line_ends && self.preamble.dialect.unifies_line_ends;
-        let has_same_names = self.fields.iter().map(|field| &field.name).eq(&precedent.names);
-        if has_same_names && margins.under_header.is_empty() && !ends_otherwise && !values_differ {
+        let names: HashSet<&String> = precedent.names.iter().collect();
+        let shares_a_name = self.fields.iter().any(|field| names.contains(&field.name));
+        if shares_a_name && margins.under_header.is_empty() && !ends_otherwise && !values_differ {
             return Ok(false);
         }
         self.hints.precedent = precedent.clone();

@@ -1,49 +1,20 @@
 //! What the first lines say: the delimiter, where the header is, and the column names. Every guess leaves a note.
 
-use std::ops::Range;
-
-use super::delimiter::{self, SeparatorLine};
-use super::heading::{Heading, has_row_names};
+use super::delimiter::SeparatorLine;
+use super::heading::{Heading, RowNames, row_names};
+use super::hints::Hints;
+use super::opening::Opening;
 use super::sample::{Record, Sample};
-use super::tokenizer::{Dialect, Quoting, Tokenizer, unclosed_quote};
-use super::{aside, comments, header, spaces, subheader};
+use super::tokenizer::{Dialect, Tokenizer, unclosed_quote};
+use super::{aside, comments, header, subheader};
 use crate::error::{Error, Result};
 use crate::model::value::trim;
-use crate::model::{Edition, Fingerprint, Precedent, ReadNote, Remark, SetAside};
+use crate::model::{Fingerprint, ReadNote, Remark, SetAside};
 use crate::source::format::chunks::count_lines;
+use crate::source::limits;
 use crate::source::reader::{Field, Stated, keep_names_apart};
-use crate::source::{ReadOptions, limits};
 
 const SAMPLE_RECORDS: usize = 200;
-const MOST_COMMENT_BYTES: usize = 4 << 20;
-
-/// What is known before looking.
-#[derive(Debug, Clone)]
-pub(super) struct Hints {
-    pub forced_delimiter: Option<u8>,
-    pub usual_delimiter: u8,
-    pub header_row: Option<usize>,
-    /// The width of a worksheet, whose rows are stored without their trailing empty cells.
-    pub sheet_width: Option<usize>,
-    pub edition: Edition,
-    /// The usual way, until the rows show another.
-    pub quoting: Quoting,
-    pub precedent: Precedent,
-}
-
-impl Hints {
-    pub fn new(usual_delimiter: u8, options: &ReadOptions) -> Self {
-        Self {
-            forced_delimiter: options.delimiter,
-            usual_delimiter,
-            header_row: options.header_row,
-            sheet_width: None,
-            edition: options.edition,
-            quoting: Quoting::Doubled,
-            precedent: Precedent::default(),
-        }
-    }
-}
 
 pub(super) struct Preamble {
     pub dialect: Dialect,
@@ -53,19 +24,11 @@ pub(super) struct Preamble {
     pub body_offset: usize,
     pub body_line: u64,
     pub has_comments: bool,
+    pub row_names: RowNames,
     pub notes: Vec<ReadNote>,
     pub set_aside: Vec<SetAside>,
     /// Each row that was skipped right under the header.
     pub under_header: Vec<Fingerprint>,
-}
-
-/// The first records of a table, below any `sep=` line and comments.
-struct Opening<'a> {
-    /// Where `sample` starts in the file.
-    offset: usize,
-    sample: Sample<'a>,
-    dialect: Dialect,
-    records: Vec<Record>,
 }
 
 /// Reads the start of a file. `None` asks for more of it, unless `head` is the whole file.
@@ -110,101 +73,6 @@ pub(super) fn read(head: &[u8], is_whole: bool, hints: &Hints) -> Result<Option<
     Ok(Some(preamble))
 }
 
-impl<'a> Opening<'a> {
-    /// `None` if the comments outlast the sample.
-    fn below_comments(sample: Sample<'a>, separator_line: Option<SeparatorLine>, hints: &Hints) -> Option<Self> {
-        let at = |offset: usize| {
-            Self::split(offset, Sample { text: &sample.text[offset..], ..sample }, separator_line, hints)
-        };
-        // --header-row counts the comments too.
-        let may_have_comments = hints.sheet_width.is_none() && hints.header_row.unwrap_or(0) == 0;
-        if hints.edition < Edition::SECOND || !may_have_comments {
-            return Some(at(0));
-        }
-        let (lines, end) = comments::opening_lines(sample.text);
-        let below = at(end);
-        if lines.is_empty() {
-            return Some(below);
-        }
-        // A file whose every row starts with the mark must not be read whole.
-        if below.records.len() < 3 && !sample.is_whole && sample.text.len() < MOST_COMMENT_BYTES {
-            return None;
-        }
-        Some(at(comments::table_start(sample.text, &lines, end, &below.records, below.dialect)))
-    }
-
-    /// Settles the dialect, and splits the sample by it.
-    fn split(offset: usize, sample: Sample<'a>, separator_line: Option<SeparatorLine>, hints: &Hints) -> Self {
-        let stated = hints.forced_delimiter.or(separator_line.map(|line| line.delimiter));
-        let delimiter = stated.unwrap_or_else(|| delimiter::detect(sample, hints.usual_delimiter, hints.edition));
-        let is_text = hints.sheet_width.is_none();
-        let mut dialect = Dialect { quoting: hints.quoting, ..Dialect::plain(delimiter) };
-        let records = sample.records(dialect);
-        dialect.spaced = is_text && delimiter != b' ' && delimiter::is_spaced(&records);
-        if is_text && hints.edition >= Edition::SECOND {
-            let is_aligned = match stated {
-                Some(stated) => stated == b' ' && spaces::are_padding(sample, &records),
-                None => is_one_column(&records) && spaces::part_columns(sample, &records),
-            };
-            if is_aligned {
-                dialect = Dialect { quoting: hints.quoting, ..Dialect::ALIGNED };
-            }
-            dialect.unifies_line_ends = !hints.precedent.keeps_line_ends;
-        }
-        Self { offset, sample, dialect, records: sample.records(dialect) }
-    }
-
-    fn find_heading(&self, first: usize, hints: &Hints) -> Heading {
-        let mut heading = Heading::find(&self.records, first, hints.edition, &hints.precedent.names);
-        let skipped_by_other = &hints.precedent.margins.under_header;
-        while heading.body < self.records.len() && skipped_by_other.contains(&self.fingerprint(heading.body)) {
-            heading.body += 1;
-        }
-        heading
-    }
-
-    fn dialect_notes(&self, hints: &Hints) -> Vec<ReadNote> {
-        let mut notes = Vec::new();
-        if self.dialect.spaced {
-            notes.push(ReadNote::SpaceAfterSeparator);
-        }
-        if hints.forced_delimiter.is_none() {
-            if self.dialect.aligned {
-                notes.push(ReadNote::SplitAtSpaces);
-            } else if is_one_column(&self.records) && spaces::has_gaps(self.sample) {
-                notes.push(ReadNote::NotSplitAtSpaces);
-            }
-        }
-        match self.dialect.quoting {
-            Quoting::Doubled => {}
-            Quoting::Backslash => notes.push(ReadNote::BackslashEscapes),
-            Quoting::Stray => notes.push(ReadNote::StrayQuotes),
-        }
-        notes
-    }
-
-    /// The offset in the sample of a record, or of what follows the last.
-    fn start_of(&self, index: usize) -> usize {
-        self.records[..index].last().map_or(0, |before| before.end)
-    }
-
-    fn text(&self, records: Range<usize>) -> &[u8] {
-        &self.sample.text[self.start_of(records.start)..self.start_of(records.end)]
-    }
-
-    fn fingerprint(&self, index: usize) -> Fingerprint {
-        aside::fingerprint(self.text(index..index + 1), self.dialect.delimiter)
-    }
-}
-
-fn is_one_column(records: &[Record]) -> bool {
-    records
-        .iter()
-        .skip_while(|line| line.is_blank())
-        .take_while(|line| !line.is_blank())
-        .all(|line| line.cells.len() == 1)
-}
-
 impl Preamble {
     /// That of a text which has only rows.
     pub fn bare(dialect: Dialect, fields: Vec<Field>) -> Self {
@@ -215,6 +83,7 @@ impl Preamble {
             body_offset: 0,
             body_line: 1,
             has_comments: false,
+            row_names: RowNames::Absent,
             notes: Vec::new(),
             set_aside: Vec::new(),
             under_header: Vec::new(),
@@ -274,7 +143,10 @@ impl Preamble {
             self.under_header.extend(under.map(|index| opening.fingerprint(index)));
         }
         let rows = &opening.records[heading.body..];
-        if hints.sheet_width.is_none() && has_row_names(header, rows, opening.sample.text, self.dialect.delimiter) {
+        if hints.sheet_width.is_none() {
+            self.row_names = row_names(header, rows, opening.sample.text, self.dialect.delimiter);
+        }
+        if self.row_names == RowNames::Certain {
             names.insert(0, Vec::new());
             self.notes.push(ReadNote::RowNames);
         }

@@ -33,10 +33,20 @@ pub(super) fn are_padding(sample: Sample<'_>, split_at_each: &[Record]) -> bool 
 }
 
 /// Whether most lines have a run of spaces within them, as columns of a fixed width do.
-pub(super) fn has_gaps(sample: Sample<'_>) -> bool {
+fn has_gaps(sample: Sample<'_>) -> bool {
+    most_lines(sample, |line| line.windows(2).any(|pair| pair == b"  "))
+}
+
+/// Whether a text that was not split may have columns all the same.
+pub(super) fn may_hide_columns(sample: Sample<'_>) -> bool {
+    let is_fraction = |word: &[u8]| word.contains(&b'.') && number::parse(word).is_some();
+    has_gaps(sample) || most_lines(sample, |line| line.split(|byte| *byte == b' ').skip(1).any(is_fraction))
+}
+
+fn most_lines(sample: Sample<'_>, test: impl Fn(&[u8]) -> bool) -> bool {
     let lines: Vec<&[u8]> = sample.text.split(|byte| *byte == b'\n').take(sample.most_records).collect();
-    let with_gap = lines.iter().filter(|line| line.trim_ascii().windows(2).any(|pair| pair == b"  ")).count();
-    with_gap >= FEWEST_LINES && with_gap * 2 > lines.len()
+    let passed = lines.iter().filter(|line| test(line.trim_ascii())).count();
+    passed >= FEWEST_LINES && passed * 2 > lines.len()
 }
 
 /// The rows under the first line and above any blank one, if they have one width. R's header is one short of it.

@@ -12,15 +12,16 @@ pub(super) fn count(header: &Record, rows: &[Record]) -> usize {
     if texts.is_empty() || texts.len() > MOST_ROWS || data.len() < FEWEST_ROWS_OF_DATA {
         return 0;
     }
-    let typed: Vec<usize> = (0..header.cells.len()).filter(|column| holds_values(data, *column)).collect();
+    let data: Vec<&Record> = data.iter().filter(|row| row.filled_count() > 1).collect();
+    let typed: Vec<usize> = (0..header.cells.len()).filter(|column| holds_values(&data, *column)).collect();
     let count = texts.iter().take_while(|row| describes(row, &typed)).count();
     // pandas ends a header of several rows with the name of the index alone.
     let names_index = texts.get(count).is_some_and(|row| row.filled_count() == 1 && typed.contains(&0));
     if count > 0 && names_index { count + 1 } else { count }
 }
 
-fn holds_values(rows: &[Record], column: usize) -> bool {
-    let cells = || rows.iter().filter(|row| row.filled_count() > 1).map(|row| row.cell(column));
+fn holds_values(rows: &[&Record], column: usize) -> bool {
+    let cells = || rows.iter().map(|row| row.cell(column));
     let values = cells().filter(|cell| is_value(cell)).count();
     // The last row may be a total.
     values >= FEWEST_ROWS_OF_DATA && !cells().rev().skip(1).any(is_word)
@@ -39,7 +40,7 @@ fn describes(row: &Record, typed: &[usize]) -> bool {
 
 fn is_unit(cell: &[u8]) -> bool {
     const UNITS: [&str; 14] = ["%", "$", "€", "£", "EUR", "USD", "GBP", "kg", "mg", "km", "cm", "mm", "°C", "degC"];
-    let is_bracketed = matches!(cell, [b'[', _, _, .., b']'] | [b'(', _, _, .., b')']) && is_word(cell);
+    let is_bracketed = matches!(cell, [b'[', .., b']'] | [b'(', .., b')']) && is_word(cell);
     is_bracketed || UNITS.iter().any(|unit| unit.as_bytes() == cell)
 }
 

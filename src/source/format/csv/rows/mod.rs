@@ -1,24 +1,23 @@
 //! From a chunk of delimited text to rows of equal width: layout is dropped, damage is refused.
 
+mod below;
+
 use std::ops::Range;
 use std::sync::Arc;
 
 use polars_buffer::Buffer;
 
-use super::footer::{self, Line};
-use super::preamble::{Hints, Preamble};
-use super::sample::{Sample, is_value};
+use super::heading::RowNames;
+use super::hints::Hints;
+use super::preamble::Preamble;
 use super::tokenizer::{Quoting, Tokenizer, unclosed_quote};
-use super::totals::LastRows;
-use super::{aside, comments, quoting};
+use super::{aside, comments, footer, quoting};
 use crate::error::{Error, Result};
 use crate::model::value::{Span, Texts, trim};
 use crate::model::{Edition, Fingerprint, Remark};
 use crate::source::format::chunks::Chunk;
 use crate::source::reader::{Field, Raw, RawBatch, Remarks};
 use crate::text::{counted, quoted};
-
-const MOST_FOOTER_LINES: usize = 10;
 
 /// Who wrote the text, which decides how much of it is layout.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -260,6 +259,11 @@ impl Parser<'_> {
         let names = counted(self.width as u64, "column");
         let delimiter = describe_delimiter(self.preamble.dialect.delimiter);
         let error = Error::damaged(format_args!("this row has {fields}, but the header names {names}"));
+        if self.preamble.row_names == RowNames::Possible {
+            return error.advise(format_args!(
+                "every row has one too many: if the first holds row names, start the header with {delimiter}; if not, put quotes around any value that holds it"
+            ));
+        }
         if self.preamble.dialect.aligned {
             return error.advise("the columns were split at spaces, so no value may be empty or hold one outside quotes; --delimiter names another separator");
         }
@@ -271,13 +275,7 @@ impl Parser<'_> {
     /// Drops what stands below the data, and tells a short row from a file that is cut short.
     fn finish(&mut self) -> Result<()> {
         if self.chunk.is_last && self.author != Author::Query && self.named_width > 1 {
-            self.drop_closing_line();
-            self.drop_footer();
-            if self.hints.edition >= Edition::SECOND {
-                self.drop_notes();
-            }
-            self.drop_total();
-            self.drop_what_the_other_version_did();
+            self.drop_what_is_below_the_data();
         }
         // Between spaces, nothing shows which field of a short row is the missing one.
         let shifted: &[RaggedRow] = if self.preamble.dialect.aligned { &self.short_rows } else { &[] };
@@ -302,103 +300,6 @@ impl Parser<'_> {
             self.remarks.add(Remark::ShortRow, line);
         }
         Ok(())
-    }
-
-    fn cells(&self, row: usize) -> impl Iterator<Item = &[u8]> {
-        self.spans[row * self.width..][..self.width].iter().map(|span| trim(self.tokenizer.cell(*span)))
-    }
-
-    /// Notes such as "Source: …" after a blank line: a few lines with words in one cell only.
-    fn drop_footer(&mut self) {
-        let Some(&first) = self.after_blanks.last() else { return };
-        let has_long_row = self.long_rows.last().is_some_and(|long| long.row >= first);
-        if first == 0 || first > self.starts.len() || self.starts.len() - first > MOST_FOOTER_LINES || has_long_row {
-            return;
-        }
-        let is_prose = |row| {
-            let mut filled = self.cells(row).filter(|cell| !cell.is_empty());
-            filled.next().is_some_and(|cell| !is_value(cell) && cell.contains(&b' ')) && filled.next().is_none()
-        };
-        if (first..self.starts.len()).all(is_prose) {
-            self.drop_rows_from(first, Remark::FooterLine);
-        }
-    }
-
-    /// Notes that hold separators, or that no blank line sets apart.
-    fn drop_notes(&mut self) {
-        let rows = self.starts.len();
-        let first = rows.saturating_sub(footer::MOST_LINES + 1);
-        let Some(lines) = (first..rows).map(|row| self.line(row)).collect::<Option<Vec<Line>>>() else { return };
-        let count = footer::count(&lines, self.preamble.dialect.aligned);
-        self.drop_rows_from(rows - count, Remark::FooterLine);
-    }
-
-    /// A row with all of its fields, however many.
-    fn line(&self, row: usize) -> Option<Line> {
-        let sample = Sample { text: &self.chunk.bytes[self.starts[row]..], is_whole: true, most_records: 1 };
-        let record = sample.records(self.preamble.dialect).pop()?;
-        let is_ragged = !(self.named_width..=self.width).contains(&record.cells.len());
-        Some(Line { record, follows_blank: self.after_blanks.binary_search(&row).is_ok(), is_ragged })
-    }
-
-    fn drop_total(&mut self) {
-        let is_whole_file = self.chunk.line_at(0) == self.preamble.body_line;
-        let edition = self.hints.edition;
-        let rows =
-            LastRows { tokenizer: &self.tokenizer, spans: &self.spans, width: self.width, is_whole_file, edition };
-        let is_long = self.long_rows.iter().any(|long| long.row + 1 == self.starts.len());
-        if !is_long && !self.hints.precedent.margins.keeps_total && rows.end_in_total() {
-            self.ending.drops_total = true;
-            self.drop_rows_from(self.starts.len() - 1, Remark::TotalRow);
-        } else {
-            self.ending.keeps_total = rows.end_in_label();
-        }
-    }
-
-    fn drop_what_the_other_version_did(&mut self) {
-        // Each label stands for one line, so that rows of data which share it stay.
-        let mut labels = self.hints.precedent.margins.below_data.clone();
-        labels.retain(|label| !self.ending.skipped.contains(label));
-        while let Some(last) = self.starts.len().checked_sub(1) {
-            let label = self.label(last);
-            let Some(place) = labels.iter().position(|known| *known == label) else {
-                self.ending.last_kept = Some(label);
-                return;
-            };
-            labels.swap_remove(place);
-            let has_figures = self.cells(last).any(is_value);
-            self.ending.keeps_total = false;
-            self.drop_rows_from(last, if has_figures { Remark::TotalRow } else { Remark::FooterLine });
-        }
-    }
-
-    fn label(&self, row: usize) -> Fingerprint {
-        let cell = self.cells(row).find(|cell| !cell.is_empty()).unwrap_or_default();
-        aside::fingerprint(cell, self.preamble.dialect.delimiter)
-    }
-
-    /// What psql and chat programs put after a table.
-    fn drop_closing_line(&mut self) {
-        let Some(&RaggedRow { row: last, fields: 1 }) = self.short_rows.last() else { return };
-        if last + 1 != self.starts.len() {
-            return;
-        }
-        let is_count = |cell: &[u8]| cell.starts_with(b"(") && (cell.ends_with(b" rows)") || cell == b"(1 row)");
-        if self.cells(last).next().is_some_and(|cell| cell == b"```" || is_count(cell)) {
-            self.drop_rows_from(last, Remark::FooterLine);
-        }
-    }
-
-    fn drop_rows_from(&mut self, first: usize, remark: Remark) {
-        for row in first..self.starts.len() {
-            let start = self.starts[row];
-            let length = self.line(row).map_or(0, |line| line.record.end);
-            self.remarks.add(remark, || self.chunk.line_at(start));
-            self.ending.skipped.push(self.label(row));
-            self.set_aside(start..start + length);
-        }
-        self.starts.truncate(first);
-        self.spans.truncate(first * self.width);
     }
 }
 
