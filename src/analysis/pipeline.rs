@@ -54,6 +54,11 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
     } else if new.adopt_date_order(&new_profile, &old_profile) {
         new_profile = new.profile_with(executor, Side::New, options)?;
     }
+    if let Some(profile) = old.look_inside_lists(executor, Side::Old, [&old_profile, &new_profile])? {
+        old_profile = profile;
+    } else if let Some(profile) = new.look_inside_lists(executor, Side::New, [&new_profile, &old_profile])? {
+        new_profile = profile;
+    }
     let version = starting_version(version, &old_profile)?;
     if old.adopt_types(&old_profile, &new_profile) {
         old_profile = old.profile_with(executor, Side::Old, options)?;

@@ -107,6 +107,25 @@ impl Subject {
         Ok(if options.schema_only { profile.into_schema() } else { profile })
     }
 
+    /// Under `--schema-only`, a footer may declare a field of a list that has no values, and that JSON cannot show.
+    /// Against such a side, this gives the profile from the rows.
+    pub(super) fn look_inside_lists(
+        &mut self,
+        executor: &mut dyn Executor,
+        side: Side,
+        [own, other]: [&Profile; 2],
+    ) -> Result<Option<Profile>> {
+        let Self::Data { table, .. } = self else { return Ok(None) };
+        let is_from_footer = own.columns.iter().any(|column| column.list.declared.is_some())
+            && own.columns.iter().all(|column| column.list.observed.is_none());
+        let other_declares_none =
+            other.columns.iter().any(|column| column.list.declared.is_none() && column.list.observed.is_some());
+        if !(own.detail.schema_only && is_from_footer && other_declares_none) {
+            return Ok(None);
+        }
+        Ok(Some(executor.profile(table, side)?.into_schema()))
+    }
+
     /// Where this side's dates could be read either way and the other's cannot, the other's order
     /// is the better guess. Returns whether this side must be profiled again.
     pub(super) fn adopt_date_order(&mut self, own: &Profile, other: &Profile) -> bool {
