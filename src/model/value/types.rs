@@ -90,7 +90,7 @@ impl LogicalType {
     }
 
     /// The type of a list's items, where it is declared.
-    fn item(&self) -> Option<Self> {
+    pub fn item(&self) -> Option<Self> {
         let Self::Other(name) = self else { return None };
         Some(name.strip_prefix("list<")?.strip_suffix('>')?.to_owned().into())
     }

@@ -12,6 +12,18 @@ pub(crate) fn have_one_shape(a: &[u8], b: &[u8]) -> bool {
     a.starts_with(b"[") && a_marks.eq(b_marks) && a_gaps.eq(b_gaps)
 }
 
+/// The same list, with each element for which `replace` gives another.
+pub(crate) fn with_elements(text: &[u8], replace: impl Fn(&[u8]) -> Option<String>) -> Vec<u8> {
+    let mut out = Vec::with_capacity(text.len());
+    for piece in text.chunk_by(|a, b| is_punctuation(a) == is_punctuation(b)) {
+        match replace(piece) {
+            Some(element) => out.extend_from_slice(element.as_bytes()),
+            None => out.extend_from_slice(piece),
+        }
+    }
+    out
+}
+
 fn is_punctuation(byte: &u8) -> bool {
     matches!(byte, b'[' | b']' | b',')
 }
