@@ -7,10 +7,20 @@ use crate::model::{Change, ChangeKind, Fingerprint, Pairing, Profile, View};
 pub(crate) fn is_identical(context: &Context<'_>, changes: &[Change]) -> Option<bool> {
     let data_changed = changes.iter().any(|change| change.kind != ChangeKind::LayoutChanged);
     if !data_changed && same_columns(context) != Some(false) {
-        return rows_are_the_same([context.old, context.new], context.pairing);
+        let by_fingerprints = rows_are_the_same([context.old, context.new], context.pairing);
+        return if by_fingerprints.is_none() && every_row_was_kept(context) { Some(true) } else { by_fingerprints };
     }
     let content_was_read = context.old.detail.row_fingerprint.is_some() && context.new.detail.row_fingerprint.is_some();
     if content_was_read { Some(false) } else { None }
+}
+
+/// Whether aligning proved the rows equal. That counts where a mix of views leaves no fingerprint to compare.
+fn every_row_was_kept(context: &Context<'_>) -> bool {
+    let Some(alignment) = context.alignment else { return false };
+    let counts = alignment.counts;
+    let has_both_sides = !context.old.is_stored && !context.new.is_stored;
+    let is_unchanged = counts.added + counts.removed == 0 && counts.revised == Some(0);
+    has_both_sides && !context.skips_columns && counts.kept == context.new.rows && is_unchanged
 }
 
 /// Whether each paired column holds the same values as before.

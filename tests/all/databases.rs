@@ -49,6 +49,21 @@ fn one_table_is_the_same_in_every_file_and_server() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL and MariaDB"]
+fn an_empty_text_is_no_null() {
+    let statements = "DROP TABLE IF EXISTS blanks; CREATE TABLE blanks (id int, v text); \
+        INSERT INTO blanks VALUES (1, ''), (2, NULL), (3, 'x')";
+    let folder = Folder::new();
+    let json = folder.write("a.json", r#"[{"id": 1, "v": null}, {"id": 2, "v": null}, {"id": 3, "v": "x"}]"#);
+    let csv = folder.write("a.csv", "id,v\n1,\n2,\n3,x\n");
+    for server in [postgres(statements), mariadb(statements)].map(|url| url + "#blanks") {
+        for (file, equal) in [(&json, 2), (&csv, 3)] {
+            assert_eq!(analyze(&server, file.as_path(), &keyed(&["id"])).unwrap().rows().unwrap().equal(), equal);
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs PostgreSQL"]
 fn postgres_types_keep_their_values() {
     let url = postgres(

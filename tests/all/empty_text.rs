@@ -29,6 +29,7 @@ fn it_differs_from_a_null_in_parquet_but_not_against_a_csv() {
     assert_eq!(unequal_rows(&folder, "empty.parquet", "nulls.parquet"), 8);
     let csv = folder.write("a.csv", writers::csv(&nulls));
     assert_same(&analyze(folder.path("empty.parquet"), csv, &keyed(&["id"])).unwrap());
+    assert_eq!(folder.run("diff empty.parquet a.csv --schema-only --json").json()["bump"], json!(null));
 }
 
 #[test]
@@ -43,6 +44,16 @@ fn it_differs_from_a_null_in_json_and_sqlite() {
     assert_eq!(unequal_rows(&folder, "empty.jsonl", "nulls.jsonl"), 20);
     assert_eq!(unequal_rows(&folder, "sqlite:///a.db#t", "nulls.jsonl"), 20);
     assert_eq!(unequal_rows(&folder, "sqlite:///a.db#t", "empty.jsonl"), 0);
+}
+
+#[test]
+fn it_is_no_null_to_a_contract() {
+    let folder = Folder::new();
+    folder.write("empty.jsonl", every_other(json!("")));
+    folder.write("nulls.jsonl", every_other(json!(null)));
+    folder.write("c.yaml", "columns:\n  - {name: v, type: text, nullable: false}\n");
+    assert_eq!(folder.run("contract check c.yaml empty.jsonl").code, 0);
+    assert_eq!(folder.run("contract check c.yaml nulls.jsonl").code, 1);
 }
 
 #[test]

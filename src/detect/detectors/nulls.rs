@@ -2,7 +2,7 @@
 
 use crate::detect::context::{Column, Context};
 use crate::model::thresholds::{EMPTY_SIGNIFICANCE, EPSILON, MANY_ROWS, MIN_SAMPLE, NULL_DEVIATIONS, NULL_SHARE_STEP};
-use crate::model::value::{Family, Typing};
+use crate::model::value::{Family, LogicalType, Typing};
 use crate::model::{Change, ChangeKind, ColumnProfile, Evidence, UpdateKind};
 use crate::text::{counted, grouped, percent};
 
@@ -120,9 +120,11 @@ fn nulls_as_seen_by(column: &ColumnProfile, other: &ColumnProfile) -> Option<u64
     if !other_is_footer && other.typing != Typing::Legacy {
         return Some(nulls);
     }
-    // 0.8.2 took the empty strings of JSON for values.
+    // 0.8.2 took the empty strings of JSON for values, and a footer so takes what a CSV leaves empty.
     let is_json_text = column.typing == Typing::Tagged && column.family() == Family::Text;
-    let least = if is_json_text { 0 } else { nulls.saturating_sub(column.spelled_nulls) };
+    let may_be_empty_texts =
+        other_is_footer && column.typing == Typing::Inferred && matches!(other.logical, LogicalType::String { .. });
+    let least = if is_json_text || may_be_empty_texts { 0 } else { nulls.saturating_sub(column.spelled_nulls) };
     let most = match &column.text {
         Some(text) if !other_is_footer => nulls + text.null_lookalikes,
         _ => nulls,
