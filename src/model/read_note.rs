@@ -42,6 +42,19 @@ pub(crate) enum ReadNote {
     RowsUnderMember(String),
     /// The JSON is a single object with no array of rows in it.
     SingleObject,
+    /// The keys of the JSON's rows became this column.
+    KeysAsColumn(&'static str),
+    /// The keys of the JSON's rows are 0, 1, 2 and so on.
+    KeysArePositions,
+    /// The JSON's rows are arrays, and no member names their columns.
+    RowsAreArrays {
+        has_header: bool,
+    },
+    /// No file of the zip archive was named, so this one was taken.
+    ArchiveMember {
+        name: String,
+        others: Vec<String>,
+    },
     /// No sheet was named, so this one was taken.
     FirstVisibleSheet {
         name: String,
@@ -155,6 +168,20 @@ impl fmt::Display for ReadNote {
             Self::RowsUnderMember(name) => {
                 write!(f, "the rows are those under {}; the rest of the outer object was not compared", quoted(name))
             }
+            Self::KeysAsColumn(name) => write!(f, "read the keys of the rows as the column {}", quoted(name)),
+            Self::KeysArePositions => f.write_str("left out the keys of the rows, which only count them from 0"),
+            Self::RowsAreArrays { has_header: true } => {
+                f.write_str("the first array was taken as the header; if there is none, use --header-row 0")
+            }
+            Self::RowsAreArrays { has_header: false } => {
+                f.write_str("the arrays have no header, so the columns are numbered; --header-row names one")
+            }
+            Self::ArchiveMember { name, others } => write!(
+                f,
+                "read {} in the archive, and not {}; #NAME after the file chooses another",
+                quoted(name),
+                some_quoted(others)
+            ),
             Self::SingleObject => f.write_str("the file holds one object, which was read as one row"),
             Self::FirstVisibleSheet { name, sheets } => write!(
                 f,

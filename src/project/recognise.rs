@@ -2,12 +2,12 @@
 
 use std::io::Read;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::config::is_within;
 use crate::error::Result;
 use crate::source::{
-    InputFormat, PROFILE_SUFFIX, Pattern, Source, is_hidden, open_document, split_name, without_wildcards,
+    InputFormat, PROFILE_SUFFIX, Pattern, Source, is_hidden, is_id, open_document, split_name, without_wildcards,
 };
 
 /// No settings file is larger.
@@ -103,7 +103,7 @@ pub(super) fn covers(path: &str, file: &str) -> bool {
         || pattern_in(path).is_some_and(|(folder, pattern)| folder == file_folder && pattern.matches(name))
 }
 
-/// Most JSON in a repository is settings. It is a table if lists of records make up most of it. What is no
+/// Most JSON in a repository is settings. It is a table if rows or columns make up most of it. What is no
 /// JSON at all may be a damaged one, or JSON Lines, and is left for the reader to tell.
 pub(super) fn is_json_table(source: &Source, path: &str) -> Result<bool> {
     if is_well_known_json(file_name(path)) {
@@ -152,14 +152,42 @@ fn count_values(value: &Value) -> usize {
 fn values_in_records(value: &Value) -> usize {
     match value {
         Value::Array(items) if items.iter().any(|item| item.is_object() || item.is_array()) => count_values(value),
+        Value::Object(fields) if is_keyed_table(fields) || are_column_lists(fields) => count_values(value),
         Value::Object(fields) => fields.values().map(values_in_records).sum(),
         _ => 0,
     }
 }
 
+/// Rows by id, or columns of values by id. Settings have objects that are alike too, but name them with words.
+fn is_keyed_table(fields: &Map<String, Value>) -> bool {
+    let has_ids = |object: &Map<String, Value>| object.len() > 1 && object.keys().all(|key| is_id(key));
+    let Some(Value::Object(first)) = fields.values().next() else { return false };
+    let is_like_first =
+        |value: &Value| value.as_object().is_some_and(|other| other.keys().any(|key| first.contains_key(key)));
+    fields.values().all(is_like_first) && (has_ids(fields) || has_ids(first))
+}
+
+/// Lists of one length, which is more than settings have by chance.
+fn are_column_lists(fields: &Map<String, Value>) -> bool {
+    const FEWEST_ROWS: usize = 5;
+    let length = |value: &Value| value.as_array().map_or(0, Vec::len);
+    let rows = fields.values().next().map_or(0, length);
+    fields.len() > 1 && rows >= FEWEST_ROWS && fields.values().all(|value| length(value) == rows)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn tables_of_every_shape_are_told_from_settings() {
+        let is_table = |text: &str| values_in_records(&serde_json::from_str(text).unwrap()) > 0;
+        assert!(is_table(r#"{"17": {"a": 1}, "18": {"a": 2}}"#));
+        assert!(is_table(r#"{"a": {"0": 1, "1": 2}, "b": {"0": 3, "1": 4}}"#));
+        assert!(is_table(r#"{"a": [1, 2, 3, 4, 5], "b": [1, 2, 3, 4, 5]}"#));
+        assert!(!is_table(r#"{"dev": {"port": 1}, "live": {"port": 2}}"#));
+        assert!(!is_table(r#"{"include": ["src"], "exclude": ["out"]}"#));
+    }
 
     #[test]
     fn shards_are_known_by_their_numbers() {

@@ -29,6 +29,7 @@ pub(crate) use database::tls_provider;
 pub(crate) use dataset::{Batch, Dataset};
 pub(crate) use document::{open_document, read_sidecar, read_sidecar_at};
 pub use format::InputFormat;
+pub(crate) use format::json::is_id;
 pub(crate) use format::{PROFILE_SUFFIX, extensions, observe_items, split_name};
 pub(crate) use inspect::{expands_past, is_empty_sheet, sheet_names};
 pub(crate) use open::{Opened, open};

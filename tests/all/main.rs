@@ -15,6 +15,7 @@ mod findings;
 mod formats;
 #[cfg(unix)]
 mod gates;
+mod json_shapes;
 mod layers;
 mod lists;
 mod messy;

@@ -1,14 +1,28 @@
-//! JSON: an array of objects, lines of them, or an object that holds such an array.
+//! JSON: an array of objects, lines of them, or a document that holds a table in some other shape.
 
 mod canonical;
+mod choice;
+mod cursor;
+mod header;
 mod items;
+mod names;
+mod objects;
 mod outline;
 mod parser;
 mod records;
+mod rewrite;
+mod shape;
+mod survey;
+mod table;
+
+use std::sync::Arc;
 
 pub(in crate::source) use canonical::{canonical, close_list, write_members, write_string};
 pub(crate) use items::observe_items;
+pub(crate) use names::is_id;
 use outline::Body;
+use records::Records;
+use table::Table;
 
 use super::chunks::{Chunks, USUAL_BYTES};
 use super::text_input::TextInput;
@@ -17,7 +31,7 @@ use crate::model::Format;
 use crate::model::Layout;
 use crate::model::value::number::DecimalMark;
 use crate::source::ReadOptions;
-use crate::source::reader::{Reader, SourceInfo, Task, Tasks};
+use crate::source::reader::{Field, Raw, RawBatch, Reader, SourceInfo, Task, Tasks};
 
 pub(in crate::source) struct Json {
     input: TextInput,
@@ -25,18 +39,20 @@ pub(in crate::source) struct Json {
     lines: bool,
     /// The member of the outer object that the address names.
     member: Option<String>,
-    body: Body,
+    options: ReadOptions,
+    table: Table,
     chunk_bytes: usize,
 }
 
 impl Json {
     pub fn open(input: TextInput, lines: bool, member: Option<&str>, options: &ReadOptions) -> Result<Self> {
-        let body = outline::locate(&input, lines, member)?;
+        let table = Table::find(&input, lines, member, options)?;
         Ok(Self {
             input,
             lines,
             member: member.map(str::to_owned),
-            body,
+            options: options.clone(),
+            table,
             chunk_bytes: options.batch_bytes.unwrap_or(2 * USUAL_BYTES),
         })
     }
@@ -44,26 +60,28 @@ impl Json {
 
 impl Reader for Json {
     fn tasks(&self) -> Result<Tasks<'_>> {
-        let Body { start, length, first_line, in_array, .. } = self.body;
+        let Body { start, length, first_line, in_array, .. } = self.table.body;
+        let text = self.table.rewritten.as_ref().unwrap_or(&self.input);
         let cut = if in_array { outline::cut_array } else { outline::cut_lines };
-        let body = self.input.stream()?.skip(start)?.limit(length);
+        let body = text.stream()?.skip(start)?.limit(length);
         Ok(Box::new(Chunks::new(body, first_line, self.chunk_bytes, cut).map(move |chunk| {
             let chunk = chunk?;
             Ok(Task::new(chunk.done, move |_| {
-                self.input.validate(&chunk)?;
-                Ok(records::parse(chunk, in_array)?)
+                text.validate(&chunk)?;
+                let records = records::parse(chunk, in_array)?;
+                Ok(Batch { records, hidden: usize::from(self.table.starts_with_positions) })
             }))
         })))
     }
 
     fn info(&self) -> SourceInfo {
         SourceInfo {
-            set_aside: Vec::new(),
+            set_aside: self.table.set_aside.clone(),
             format: Format::Json,
             layout: Some(Layout { encoding: self.input.encoding_name(), ..Layout::default() }),
             spells_dates: true,
             decimal_mark: Some(DecimalMark::Point),
-            notes: [self.input.note(), self.body.note.clone()].into_iter().flatten().collect(),
+            notes: self.input.note().into_iter().chain(self.table.notes.clone()).collect(),
         }
     }
 
@@ -71,8 +89,29 @@ impl Reader for Json {
         let revised = self.input.revise()?;
         if revised {
             // Offsets count decoded bytes.
-            self.body = outline::locate(&self.input, self.lines, self.member.as_deref())?;
+            self.table = Table::find(&self.input, self.lines, self.member.as_deref(), &self.options)?;
         }
         Ok(revised)
+    }
+}
+
+/// Records without their first `hidden` columns.
+struct Batch {
+    records: Records,
+    hidden: usize,
+}
+
+impl RawBatch for Batch {
+    fn rows(&self) -> usize {
+        self.records.rows()
+    }
+
+    fn fields(&self) -> Arc<[Field]> {
+        let fields = self.records.fields();
+        if self.hidden == 0 { fields } else { fields.iter().skip(self.hidden).cloned().collect() }
+    }
+
+    fn column(&mut self, index: usize) -> Result<Raw> {
+        self.records.column(index + self.hidden)
     }
 }

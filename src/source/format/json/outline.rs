@@ -22,16 +22,16 @@ pub(super) struct Body {
 }
 
 impl Body {
-    const LINES: Self = Self { start: 0, length: u64::MAX, first_line: 1, in_array: false, note: None };
+    pub const LINES: Self = Self { start: 0, length: u64::MAX, first_line: 1, in_array: false, note: None };
 
-    fn array(start: u64, first_line: u64) -> Self {
+    pub fn array(start: u64, first_line: u64) -> Self {
         Self { start, first_line, in_array: true, ..Self::LINES }
     }
 }
 
 /// Follows strings and brackets, a byte at a time.
 #[derive(Default)]
-struct Nesting {
+pub(super) struct Nesting {
     depth: isize,
     in_string: bool,
     after_backslash: bool,
@@ -40,7 +40,7 @@ struct Nesting {
 impl Nesting {
     /// True if the byte is outside every string.
     #[inline]
-    fn step(&mut self, byte: u8) -> bool {
+    pub fn step(&mut self, byte: u8) -> bool {
         if self.in_string {
             self.in_string = self.after_backslash || byte != b'"';
             self.after_backslash = !self.after_backslash && byte == b'\\';
@@ -53,6 +53,11 @@ impl Nesting {
             _ => {}
         }
         !self.in_string
+    }
+
+    #[inline]
+    pub fn is_closed(&self) -> bool {
+        self.depth == 0 && !self.in_string
     }
 }
 
@@ -108,7 +113,7 @@ pub(super) fn locate(input: &TextInput, lines: bool, wanted: Option<&str>) -> Re
     }
 }
 
-/// The object that a whole file consists of.
+/// The object that a whole file consists of, as the first edition reads it: only its own members can hold rows.
 #[derive(Default)]
 struct OuterObject {
     /// Its members that are arrays of objects.
