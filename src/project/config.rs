@@ -210,7 +210,9 @@ impl Config {
 /// A path, and the `#Sheet` after it.
 pub(super) fn split_sheet(path: &str) -> (&str, &str) {
     let mut splits = path.match_indices('#').map(|(hash, _)| path.split_at(hash));
-    splits.find(|(file, _)| crate::source::split_name(file).1.is_some()).unwrap_or((path, ""))
+    splits
+        .find(|(file, _)| crate::source::split_name(file).1.is_some() || crate::source::is_zip_name(file))
+        .unwrap_or((path, ""))
 }
 
 /// Whether `path` is `folder` or below it. Either may be written with `./`.

@@ -44,7 +44,7 @@ fn sniff(blob: &Blob, options: &ReadOptions) -> Result<Option<InputFormat>> {
     let text = TextInput::open(blob.clone(), options.encoding.as_deref())?.head(SNIFFED_BYTES)?;
     let format = InputFormat::sniff(&text)?;
     if format.is_some_and(InputFormat::is_binary) {
-        return Err(Error::new(ErrorKind::Unsupported, "only text formats are read through gzip or zstd")
+        return Err(Error::new(ErrorKind::Unsupported, "only text formats are read through gzip, zstd, bzip2 or xz")
             .advise("unpack the file first"));
     }
     Ok(format)

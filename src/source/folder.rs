@@ -9,14 +9,14 @@ use std::sync::Arc;
 use percent_encoding::percent_decode_str;
 
 use super::file;
-use super::format::{InputFormat, split_name};
+use super::format::{InputFormat, is_zip_name, split_name};
 use super::options::ReadOptions;
 use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, SourceInfo, Stated, Task, Tasks};
 use super::store::Entry;
 use super::store::bookkeeping::is_hidden;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::value::{Span, Texts};
-use crate::model::{Aside, Precedent, ReadNote, SetAside};
+use crate::model::{Aside, Edition, Precedent, ReadNote, SetAside};
 use crate::text::quoted;
 
 /// How Hive, Spark and Arrow name the partition of a null.
@@ -82,12 +82,17 @@ pub(super) fn is_named_as_part(path: &str, format: Option<InputFormat>) -> bool 
 fn is_passed_over(path: &str, format: Option<InputFormat>) -> bool {
     // Beside other files, a .txt is more often a read-me than a part.
     let is_prose = path.ends_with(".txt") && format.is_none();
-    is_prose || path.split('/').any(is_hidden)
+    // An archive among the parts is more often a copy of them than one more.
+    is_prose || is_zip_name(path) || path.split('/').any(is_hidden)
 }
 
 /// `None` for a file that is not data.
 fn format_of_part(entry: &Entry, options: &ReadOptions) -> Option<InputFormat> {
     if is_passed_over(&entry.path, options.format) {
+        return None;
+    }
+    let extension = entry.path.rsplit('.').next().unwrap_or_default().to_lowercase();
+    if options.edition < Edition::SECOND && matches!(extension.as_str(), "bz2" | "xz") {
         return None;
     }
     if let (_, Some(named)) = split_name(&entry.path) {

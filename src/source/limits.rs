@@ -15,6 +15,11 @@ pub(super) const WORKBOOK_BYTES: u64 = 4 << 30;
 pub(super) const WORKBOOK_EXPANSION: u64 = 200;
 pub(super) const SMALL_WORKBOOK_BYTES: u64 = 64 << 20;
 
+/// The most that a zip archive of this size may give.
+pub(super) fn most_unpacked(stored_bytes: u64) -> u64 {
+    stored_bytes.saturating_mul(WORKBOOK_EXPANSION).clamp(SMALL_WORKBOOK_BYTES, WORKBOOK_BYTES)
+}
+
 pub(super) fn check_columns(count: usize) -> Result<()> {
     if count > COLUMNS {
         return Err(Error::limit(format_args!("more than {} columns, which is the limit", grouped(COLUMNS as u64)))

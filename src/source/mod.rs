@@ -8,6 +8,7 @@
 //! A reader gives the cells as they are stored, and the dataset gives each column one type.
 
 mod address;
+mod archive;
 mod database;
 mod dataset;
 mod document;
@@ -30,7 +31,7 @@ pub(crate) use dataset::{Batch, Dataset};
 pub(crate) use document::{open_document, read_sidecar, read_sidecar_at};
 pub use format::InputFormat;
 pub(crate) use format::json::is_id;
-pub(crate) use format::{PROFILE_SUFFIX, extensions, observe_items, split_name};
+pub(crate) use format::{PROFILE_SUFFIX, extensions, is_zip_name, observe_items, split_name};
 pub(crate) use inspect::{expands_past, is_empty_sheet, sheet_names};
 pub(crate) use open::{Opened, open};
 pub use options::ReadOptions;

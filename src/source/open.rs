@@ -5,6 +5,7 @@
 use std::io::Read;
 
 use super::address::{Address, Location, Source};
+use super::archive::Archive;
 use super::database::LazyTable;
 use super::dataset::Dataset;
 use super::file;
@@ -39,6 +40,9 @@ fn open_address(address: &Address, name: &str, options: &ReadOptions) -> Result<
         Address::Table(database) => Box::new(LazyTable::open(database, name, options)?),
         Address::Object { location, member } => match store::open(location)? {
             Object::Folder(listing) => Box::new(Folder::open(name, listing.list(&|_| true)?, options)?),
+            Object::File(blob) if let Some(archive) = Archive::of(&blob, location.path())? => {
+                archive.open(location.path(), member.as_deref(), options)?
+            }
             Object::File(blob) => {
                 let format = file::detect_format(&blob, location.path(), options)?;
                 if format == InputFormat::Profile {

@@ -21,6 +21,7 @@ mod lists;
 mod messy;
 mod notation;
 mod outputs;
+mod packed;
 #[cfg(unix)]
 mod pre_commit;
 mod projects;

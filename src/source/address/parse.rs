@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::url::DatabaseUrl;
 use super::url_parts::Scheme;
 use crate::error::{Error, Result};
-use crate::source::format::split_name;
+use crate::source::format::{is_zip_name, split_name};
 
 pub(in crate::source) enum Address {
     /// A file or folder in a store.
@@ -117,7 +117,9 @@ fn parse_git(text: &str) -> Result<Address> {
             .advise("write git:REV:path, as in git:HEAD~1:data/orders.csv"));
     }
     // The file need not be on the disk, so only its extension can tell where its name ends.
-    let is_file = |name: &str| split_name(name).1.is_some() || name.ends_with(".yml") || name.ends_with(".yaml");
+    let is_file = |name: &str| {
+        split_name(name).1.is_some() || is_zip_name(name) || name.ends_with(".yml") || name.ends_with(".yaml")
+    };
     let (path, member) = split_member(path, is_file);
     Ok(Address::Object { location: Location::Git { revision: revision.into(), path: path.into() }, member })
 }

@@ -10,7 +10,7 @@ pub enum InputFormat {
     Csv,
     /// Delimited text in which a tab is expected.
     Tsv,
-    /// An array of objects, an object that holds one, or JSON Lines.
+    /// An array of rows, an object that holds a table, or JSON Lines.
     Json,
     /// One object on each line.
     JsonLines,
@@ -36,14 +36,18 @@ const EXTENSIONS: [(InputFormat, &[&str]); 8] = [
     (InputFormat::Workbook, &[".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"]),
 ];
 
+const ZIP: &str = ".zip";
+const PACKINGS: [&str; 5] = [".gz", ".zst", ".bz2", ".xz", ZIP];
+
 const MARKUP_OPENINGS: [&str; 8] = ["<!doctype", "<html", "<?xml", "<head>", "<body", "<table", "<error>", "<!--"];
 
 /// Every extension of a dataset, compressed ones too, in order.
 pub(crate) fn extensions() -> Vec<String> {
     let mut all = Vec::new();
     for (format, suffixes) in EXTENSIONS.into_iter().filter(|(format, _)| *format != InputFormat::Profile) {
-        let packings = if format.is_binary() { &[""][..] } else { &["", ".gz", ".zst"] };
+        let packings = if format.is_binary() { &[ZIP][..] } else { &PACKINGS };
         for suffix in suffixes {
+            all.push((*suffix).to_owned());
             all.extend(packings.iter().map(|packing| format!("{suffix}{packing}")));
         }
     }
@@ -53,13 +57,17 @@ pub(crate) fn extensions() -> Vec<String> {
 
 /// A file name without its format's extension and compression, and that format.
 pub(crate) fn split_name(name: &str) -> (&str, Option<InputFormat>) {
-    let name = strip_extension(name, ".gz").or_else(|| strip_extension(name, ".zst")).unwrap_or(name);
+    let name = PACKINGS.iter().find_map(|packing| strip_extension(name, packing)).unwrap_or(name);
     for (format, suffixes) in EXTENSIONS {
         if let Some(stem) = suffixes.iter().find_map(|suffix| strip_extension(name, suffix)) {
             return (stem, Some(format));
         }
     }
     (name, None)
+}
+
+pub(crate) fn is_zip_name(name: &str) -> bool {
+    strip_extension(name, ZIP).is_some()
 }
 
 fn strip_extension<'a>(name: &'a str, extension: &str) -> Option<&'a str> {
@@ -111,9 +119,6 @@ impl InputFormat {
             [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Ok(Some(Self::Workbook)),
             [b'F', b'E', b'A', b'1', 0, ..] => {
                 unsupported("a Feather file of version 1", "write it again as version 2")
-            }
-            [0xfd, b'7', b'z', b'X', b'Z', ..] | [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
-                unsupported("an xz or bzip2 archive", "unpack it, or compress it with gzip or zstd")
             }
             _ if opens_with("SQLite format 3\0") => {
                 unsupported("a SQLite database", "name a table in it, as in sqlite:///file.db#table")

@@ -12,5 +12,5 @@ pub(super) mod text_input;
 pub(super) mod workbook;
 
 pub use input_format::InputFormat;
-pub(crate) use input_format::{PROFILE_SUFFIX, extensions, split_name};
+pub(crate) use input_format::{PROFILE_SUFFIX, extensions, is_zip_name, split_name};
 pub(crate) use json::observe_items;

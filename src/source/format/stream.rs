@@ -1,8 +1,8 @@
-//! Stored bytes as a stream, unpacked where they are gzip or zstd. No encoding is applied.
+//! Stored bytes as a stream, unpacked where they are gzip, zstd, bzip2 or xz. No encoding is applied.
 //!
 //! A stream knows how much of the stored file it has used, which is what progress is measured by.
 
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -11,22 +11,31 @@ use crate::source::store::blob::Blob;
 
 /// The widest window that zstd can write (`--long=31`). Its decoder accepts less unless told.
 const ZSTD_WINDOW_LOG: u32 = 31;
+/// A header may ask for 4 GiB. `xz -9` needs 65 MiB.
+const XZ_MEMORY_KIB: u32 = 2 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::source) enum Compression {
     None,
     Gzip,
     Zstd,
+    Bzip2,
+    Xz,
 }
 
 impl Compression {
     /// Told from the first bytes, whatever the file is called.
     pub fn of(blob: &Blob) -> Result<Self> {
-        Ok(match blob.slice(0, 4)?[..] {
+        Ok(match blob.slice(0, 7)?[..] {
             [0x1f, 0x8b, ..] => Self::Gzip,
-            [0x28, 0xb5, 0x2f, 0xfd] | [0x28, 0xb5, 0x2f] => Self::Zstd,
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x28, 0xb5, 0x2f] => Self::Zstd,
             // A skippable frame, with which parallel compressors begin.
-            [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Self::Zstd,
+            [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Self::Zstd,
+            // Text may start with these letters, so the mark of the first block, or of the end, must follow.
+            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y'] | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, 0x72, 0x45] => {
+                Self::Bzip2
+            }
+            [0xfd, b'7', b'z', b'X', b'Z', ..] => Self::Xz,
             _ => Self::None,
         })
     }
@@ -49,6 +58,10 @@ impl Stream {
                 let mut decoder = zstd::Decoder::new(stored)?;
                 decoder.window_log_max(ZSTD_WINDOW_LOG)?;
                 Box::new(decoder)
+            }
+            Compression::Bzip2 => Box::new(bzip2::read::MultiBzDecoder::new(stored)),
+            Compression::Xz => {
+                Box::new(lzma_rust2::XzReader::new_mem_limit(BufReader::new(stored), true, XZ_MEMORY_KIB))
             }
         };
         Ok(Self { bytes, stored_bytes_read, stored_length: blob.len() })
