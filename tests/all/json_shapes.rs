@@ -92,3 +92,9 @@ fn a_path_chooses_the_rows() {
     assert_eq!(folder.run("diff a.csv a.json#test.rows --json").json()["identical"], true);
     folder.run("diff a.csv a.json#test.row").refused("test.rows");
 }
+
+#[test]
+fn a_profile_of_the_first_edition_gives_no_bump_and_no_claim() {
+    let report = Folder::copy_of("first-edition-json").run("diff answer.profile.json answer.json --json").json();
+    assert!(report["bump"].is_null() && report["identical"].is_null(), "{report}");
+}

@@ -35,7 +35,7 @@ impl Table {
         if options.edition < Edition::SECOND
             && let Ok(body) = outline::locate(input, lines, wanted)
         {
-            return Ok(Self::in_place(body));
+            return Ok(Self::of_first_edition(body));
         }
         let Some(survey) = Survey::of(cursor, wanted)? else { return Ok(Self::in_place(Body::LINES)) };
         let Some(rows) = survey.choose(wanted)? else {
@@ -53,6 +53,15 @@ impl Table {
     fn in_place(mut body: Body) -> Self {
         let notes = body.note.take().into_iter().collect();
         Self { rewritten: None, body, starts_with_positions: false, notes, set_aside: Vec::new() }
+    }
+
+    /// Its profiles hold nothing of the other members, which may have been the true rows.
+    fn of_first_edition(body: Body) -> Self {
+        let mut table = Self::in_place(body);
+        if matches!(table.notes[..], [ReadNote::RowsUnderMember(_)]) {
+            table.set_aside.push(SetAside::unread(Aside::Members));
+        }
+        table
     }
 
     fn rewritten(rewriter: Rewriter<'_>) -> Result<Self> {
