@@ -61,6 +61,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     }
     let options = comparison.judging.options()?;
     let sources = comparison.sources()?;
+    if sources.iter().any(|source| source.of_every_sheet().is_some()) {
+        return many::sheets(&sources, &comparison.judging, &arguments.selection, format);
+    }
     if arguments.selection.is_used() {
         return Err(Error::usage("--select, --allow-declared and --config are for many datasets")
             .advise("leave them out, or name two targets as prod:dev"));

@@ -14,7 +14,7 @@ use super::output::{Force, Guard, Kind};
 use crate::error::{Error, Result};
 use crate::project::{self, Batch, Config, FILE_NAME, Range, SettingsFiles, Start, Target};
 use crate::text::counted;
-use crate::{Options, atomic_file};
+use crate::{Options, Source, atomic_file};
 
 #[derive(Args)]
 #[command(next_help_heading = "Many datasets")]
@@ -122,6 +122,19 @@ pub(super) fn dvc(Dvc { rev, changes }: &Dvc) -> Result<Exit> {
 pub(super) fn targets(pair: &str, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
     let config = Config::find(selection.settings_files(Path::new("."), judging))?;
     conclude(project::find_between_targets(&config, pair, &selection.select)?, judging, selection, format)
+}
+
+pub(super) fn sheets(
+    sources: &[Source; 2],
+    judging: &Judging,
+    selection: &Selection,
+    format: Option<Format>,
+) -> Result<Exit> {
+    if !selection.select.is_empty() || selection.config.is_some() {
+        return Err(Error::usage(format_args!("--select and --config are for the datasets of a {FILE_NAME}"))
+            .advise("leave them out; #NAME chooses one sheet"));
+    }
+    conclude(project::find_in_workbooks(sources, &judging.options()?.rules)?, judging, selection, format)
 }
 
 fn conclude(batch: Batch, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {

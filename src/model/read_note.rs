@@ -60,6 +60,13 @@ pub(crate) enum ReadNote {
         name: String,
         sheets: u64,
     },
+    /// How many empty cells took the value of the merged cell that covers them.
+    MergedCells(u64),
+    /// These rows of a sheet were joined into its names.
+    JoinedSheetHeader {
+        first: u64,
+        last: u64,
+    },
     /// How many cells hold an error such as `#DIV/0!`.
     ErrorCells(u64),
     /// How many formulas have no stored result.
@@ -185,10 +192,14 @@ impl fmt::Display for ReadNote {
             Self::SingleObject => f.write_str("the file holds one object, which was read as one row"),
             Self::FirstVisibleSheet { name, sheets } => write!(
                 f,
-                "read {}, the first visible of {}; #NAME after the file chooses another",
+                "read {}, the first visible of {}; #NAME after the file chooses another, and #* compares all",
                 quoted(name),
                 counted(*sheets, "sheet")
             ),
+            Self::MergedCells(count) => write!(f, "filled {} from merged cells", counted(*count, "cell")),
+            Self::JoinedSheetHeader { first, last } => {
+                write!(f, "joined rows {first} to {last} into the column names; --header-row takes one row alone")
+            }
             Self::ErrorCells(count) => write!(f, "read {} as null", counted(*count, "error cell")),
             Self::UncalculatedFormulas(count) => write!(
                 f,

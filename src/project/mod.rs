@@ -1,6 +1,6 @@
 //! Many datasets in one run.
 //!
-//! Targets, git and DVC each find a [`Batch`] of jobs, one for each dataset. One runner compares them,
+//! Targets, workbooks, git and DVC each find a [`Batch`] of jobs, one for each dataset. One runner compares them,
 //! and one report tells of them. A dataset that could not be compared makes the run incomplete, so no
 //! gate passes on data that it did not see.
 
@@ -26,6 +26,7 @@ mod sheets;
 mod targets;
 mod two_settings;
 mod version_control;
+mod workbooks;
 
 pub(crate) use batch::Batch;
 pub(crate) use config::{Config, FILE_NAME, SettingsFiles};
@@ -35,3 +36,4 @@ pub(crate) use git::{Start, find as find_in_git};
 pub(crate) use repository::{Range, Target};
 pub(crate) use run::run;
 pub(crate) use targets::find as find_between_targets;
+pub(crate) use workbooks::find as find_in_workbooks;

@@ -1,7 +1,7 @@
 //! A workbook that is named without a sheet is one dataset, so every sheet of it counts.
 
 use crate::error::Result;
-use crate::source::{is_empty_sheet, sheet_names};
+use crate::source::Sheets;
 use crate::text::quoted;
 use crate::verdict::Presence;
 use crate::{Options, Report, RowOptions, Severity, Source, analyze};
@@ -18,12 +18,14 @@ pub(super) struct Difference {
 /// Sheet by sheet if both are workbooks and one has several, and else as one table. Row options and
 /// the kind of update hold for the first sheet alone.
 pub(super) fn compare(old: &Source, new: &Source, options: &Options) -> Result<Difference> {
-    let before = sheet_names(old)?;
-    let after = sheet_names(new)?;
-    if before.is_empty() || after.is_empty() || (before.len() == 1 && after.len() == 1) {
-        let report = analyze(old, new, options)?;
-        return Ok(Difference { bump: report.bump(), report: Some(report), notes: Vec::new() });
-    }
+    let (old, new) = match (Sheets::open(old)?, Sheets::open(new)?) {
+        (Some(old), Some(new)) if have_several(&old, &new) => (old, new),
+        _ => {
+            let report = analyze(old, new, options)?;
+            return Ok(Difference { bump: report.bump(), report: Some(report), notes: Vec::new() });
+        }
+    };
+    let (before, after) = (&old.names, &new.names);
     let without_rows = Options { rows: RowOptions::default(), update: None, ..options.clone() };
     let mut difference = Difference::default();
     for (place, name) in before.iter().enumerate() {
@@ -32,10 +34,10 @@ pub(super) fn compare(old: &Source, new: &Source, options: &Options) -> Result<D
             continue;
         }
         let options = if place == 0 { options } else { &without_rows };
-        match analyze(old.sheet(name), new.sheet(name), options) {
+        match analyze(old.source(name), new.source(name), options) {
             Ok(report) => difference.add_report(name, report),
-            Err(_) if is_empty_sheet(old, name)? => {
-                if !is_empty_sheet(new, name)? {
+            Err(_) if old.is_empty(name)? => {
+                if !new.is_empty(name)? {
                     difference.record(name, Some(Presence::Added.bump()), "was empty, and is filled now");
                 }
             }
@@ -46,6 +48,11 @@ pub(super) fn compare(old: &Source, new: &Source, options: &Options) -> Result<D
         difference.record(name, Some(Presence::Added.bump()), "was added");
     }
     Ok(difference)
+}
+
+fn have_several(old: &Sheets, new: &Sheets) -> bool {
+    let counts = [old.names.len(), new.names.len()];
+    !counts.contains(&0) && counts != [1, 1]
 }
 
 impl Difference {

@@ -59,7 +59,7 @@ pub(super) fn open(
 ) -> Result<Box<dyn Reader>> {
     let text = |blob| TextInput::open(blob, options.encoding.as_deref());
     Ok(match format {
-        InputFormat::Workbook => Box::new(workbook::open(&blob, member, options)?),
+        InputFormat::Workbook => Box::new(workbook::Workbook::open(&blob)?.read(member, options)?),
         InputFormat::Json | InputFormat::JsonLines | InputFormat::Profile => {
             Box::new(Json::open(text(blob)?, format == InputFormat::JsonLines, member, options)?)
         }

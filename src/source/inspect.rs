@@ -3,15 +3,14 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::address::{Address, Source};
 use super::archive::Archive;
-use super::file::{self, SNIFFED_BYTES};
+use super::file::SNIFFED_BYTES;
 use super::format::stream::damage;
 use super::format::text_input::TextInput;
-use super::format::{InputFormat, is_zip_name, split_name, workbook};
+use super::format::{InputFormat, workbook};
 use super::options::ReadOptions;
 use super::store::blob::Blob;
-use super::store::{self, file_system};
+use super::store::file_system;
 use crate::error::Result;
 
 /// How many times larger than its data a workbook's markup may be.
@@ -45,29 +44,4 @@ fn blob_expands_past(blob: Blob, most: u64) -> Result<bool> {
             Ok(length > most)
         }
     }
-}
-
-/// The sheets of a workbook whose address names none. Nothing for any other source.
-pub(crate) fn sheet_names(source: &Source) -> Result<Vec<String>> {
-    let address = source.address()?;
-    sheets_at(&address).map_err(|error| error.of(source))
-}
-
-fn sheets_at(address: &Address) -> Result<Vec<String>> {
-    let Address::Object { location, member: None } = address else { return Ok(Vec::new()) };
-    let name = location.path().to_string_lossy();
-    if split_name(&name).1 != Some(InputFormat::Workbook) || is_zip_name(&name) {
-        return Ok(Vec::new());
-    }
-    let Some(blob) = store::open(location)?.into_file() else { return Ok(Vec::new()) };
-    file::check_format(&blob, InputFormat::Workbook, &ReadOptions::default())?;
-    workbook::sheet_names(&blob)
-}
-
-/// Whether that sheet of a workbook has no value at all.
-pub(crate) fn is_empty_sheet(source: &Source, sheet: &str) -> Result<bool> {
-    let address = source.address()?;
-    let Address::Object { location, .. } = &*address else { return Ok(false) };
-    let Some(blob) = store::open(location)?.into_file() else { return Ok(false) };
-    workbook::is_empty(&blob, sheet).map_err(|error| error.of(source))
 }

@@ -28,6 +28,18 @@ pub(super) fn check_columns(count: usize) -> Result<()> {
     Ok(())
 }
 
+pub(super) fn check_merged_cells(covered: u64) -> Result<()> {
+    const MOST: u64 = 50_000_000;
+    if covered > MOST {
+        return Err(Error::limit(format_args!(
+            "merged cells cover more than {} cells, which is the limit",
+            grouped(MOST)
+        ))
+        .advise("choose a range, as in #Sheet!B3:F40, or export the sheet as CSV"));
+    }
+    Ok(())
+}
+
 pub(super) fn check_record(bytes: usize) -> Result<()> {
     if bytes > RECORD_BYTES {
         return Err(Error::limit(format_args!("a row is longer than {} MiB, which is the limit", RECORD_BYTES >> 20))

@@ -3,6 +3,7 @@
 //! Every error from here names the source.
 
 use std::io::Read;
+use std::sync::PoisonError;
 
 use super::address::{Address, Location, Source};
 use super::archive::Archive;
@@ -29,6 +30,11 @@ pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Opened> {
     let name = source.to_string();
     options.progress.begin("Opening", &name);
     let address = source.address()?;
+    if let (Some(workbook), Address::Object { member, .. }) = (source.open_workbook(), &*address) {
+        let mut workbook = workbook.lock().unwrap_or_else(PoisonError::into_inner);
+        let sheet = workbook.read(member.as_deref(), options).map_err(|error| error.of(&name))?;
+        return Ok(Opened::Dataset(Box::new(Dataset::new(name, Box::new(sheet), options))));
+    }
     open_address(&address, &name, options).map_err(|error| error.of(&name))
 }
 

@@ -2,13 +2,14 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::file_names::{self, UNNAMED, sidecar_of};
 use super::parse::{Address, Location};
 use super::redact::redact;
 use super::url_parts::Scheme;
 use crate::error::Result;
+use crate::source::format::workbook::Workbook;
 
 /// A dataset's address, as on the command line: a file or folder, `book.xlsx#Sheet`, a database
 /// URL, `git:REV:path`, a stored profile, or `-` for standard input.
@@ -20,12 +21,14 @@ pub struct Source {
     /// What it prints as, where the address is only a temporary copy or a long way to say the same.
     label: Option<String>,
     parsed: OnceLock<Arc<Address>>,
+    /// The workbook that it is a sheet of, if that is open already.
+    workbook: Option<Arc<Mutex<Workbook>>>,
 }
 
 impl Source {
     /// Nothing is checked or opened yet.
     pub fn new(address: impl Into<PathBuf>) -> Self {
-        Self { given: address.into(), label: None, parsed: OnceLock::new() }
+        Self { given: address.into(), label: None, parsed: OnceLock::new(), workbook: None }
     }
 
     pub(crate) fn shown_as(self, label: impl Into<String>) -> Self {
@@ -95,8 +98,23 @@ impl Source {
     }
 
     /// That sheet of this workbook. The quotes keep a name of digits from being taken for an index.
-    pub(crate) fn sheet(&self, name: &str) -> Self {
-        Self::new(format!("{}#'{name}'", self.given.display())).shown_as(format!("{self}#{name}"))
+    pub(in crate::source) fn sheet(&self, name: &str, workbook: Arc<Mutex<Workbook>>) -> Self {
+        let sheet = Self::new(format!("{}#'{name}'", self.given.display())).shown_as(format!("{self}#{name}"));
+        Self { workbook: Some(workbook), ..sheet }
+    }
+
+    pub(in crate::source) fn open_workbook(&self) -> Option<&Mutex<Workbook>> {
+        self.workbook.as_deref()
+    }
+
+    /// The file, if `#*` follows it.
+    pub(crate) fn of_every_sheet(&self) -> Option<Self> {
+        let address = self.address().ok()?;
+        let Address::Object { member: Some(member), .. } = &*address else { return None };
+        if member != "*" {
+            return None;
+        }
+        self.given.to_str()?.strip_suffix("#*").map(Self::new)
     }
 
     /// That table of this database, if the address names none.

@@ -29,6 +29,7 @@ use hints::Hints;
 use preamble::Preamble;
 use rows::{Author, Fault, Findings, Rows};
 use tokenizer::{Dialect, Quoting, certain_record_end, likely_record_end};
+pub(in crate::source) use totals::may_label_a_total;
 
 use super::chunks::{Chunk, Chunks, USUAL_BYTES};
 use super::text_input::TextInput;

@@ -71,9 +71,8 @@ impl LastRows<'_> {
         if self.is_total_label(last, column) {
             return self.is_derived(last, column);
         }
-        // Such as "Total, all regions" and "All". Many names start so, and only an exact sum will do.
-        let label = self.label(last, column);
-        let may_be_total = label == "all" || ["total ", "total,", "all "].iter().any(|start| label.starts_with(start));
+        // Many names start so, and only an exact sum will do.
+        let may_be_total = starts_like_a_total(&self.label(last, column));
         self.edition >= Edition::SECOND && may_be_total && self.is_whole_file && self.has_sum(last, column)
     }
 
@@ -128,6 +127,16 @@ impl LastRows<'_> {
     fn cell(&self, row: usize, column: usize) -> &[u8] {
         trim(self.tokenizer.cell(self.spans[row * self.width + column]))
     }
+}
+
+pub(in crate::source) fn may_label_a_total(text: &str) -> bool {
+    let label = text.trim().trim_end_matches([':', '：']).to_lowercase();
+    TOTAL_LABELS.contains(&label.as_str()) || FURTHER_LABELS.contains(&label.as_str()) || starts_like_a_total(&label)
+}
+
+/// Such as "Total, all regions" and "All", in lower case.
+fn starts_like_a_total(label: &str) -> bool {
+    label == "all" || ["total ", "total,", "all "].iter().any(|start| label.starts_with(start))
 }
 
 fn is_word(cell: &[u8]) -> bool {

@@ -1,18 +1,20 @@
-//! The border with calamine and zip, which panic on some malformed workbooks.
-//!
-//! Every call that hands them a file's content goes through [`call_decoder`], and nothing of ours does.
+//! The sheets and cells of a workbook, whichever of the four kinds it is.
 
-use std::fmt::Display;
 use std::io::BufReader;
+use std::ops::ControlFlow;
 
-use calamine::{Data, DataRef, Ods, Reader as _, Sheet, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx};
-use zip::ZipArchive;
+use calamine::{Data, DataRef, Dimensions, Ods, Reader as _, Sheet, SheetType, SheetVisible, Style, Xls, Xlsb, Xlsx};
 
-use crate::error::{Error, Result, contain_panic};
-use crate::source::limits;
+use super::archive::{Archive, Bytes};
+use super::area::Area;
+use super::code_format::CodeFormat;
+use super::decoder::call_decoder;
+use super::markup::{self, Table};
+use crate::error::Result;
+use crate::model::value::{number, trim};
 use crate::source::store::blob::{Blob, BlobReader};
-use crate::text::grouped;
 
+#[derive(Clone)]
 pub(super) struct SheetCell {
     pub row: u32,
     pub column: u32,
@@ -21,27 +23,58 @@ pub(super) struct SheetCell {
     pub uncalculated: bool,
 }
 
-pub(super) struct Book {
-    sheets: Sheets<BufReader<BlobReader>>,
+impl SheetCell {
+    pub fn new(row: u32, column: u32, value: Data) -> Self {
+        Self { row, column, value, uncalculated: false }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        match &self.value {
+            Data::Empty => true,
+            Data::String(text) => trim(text.as_bytes()).is_empty(),
+            _ => false,
+        }
+    }
+}
+
+/// Whether to go on to the next cell.
+pub(super) type Visited = Result<ControlFlow<()>>;
+
+pub(super) enum Book {
+    Xls(Xls<BufReader<BlobReader>>),
+    Xlsx(Xlsx<Bytes>, Archive),
+    Xlsb(Xlsb<Bytes>, Archive),
+    Ods(Ods<Bytes>, Archive),
 }
 
 impl Book {
     /// The kind is told from the content: spreadsheet programs open any of them under any extension.
     pub fn open(blob: &Blob) -> Result<Self> {
-        let bytes = BufReader::new(blob.reader()?);
-        if !is_zip(blob)? {
-            return Ok(Self { sheets: Sheets::Xls(call_decoder(|| Xls::new(bytes))?) });
-        }
-        let archive = open_archive(blob)?;
-        check_expansion(blob)?;
-        let sheets = if archive.index_for_name("content.xml").is_some() {
-            Sheets::Ods(call_decoder(|| Ods::new(bytes))?)
-        } else if archive.index_for_name("xl/workbook.bin").is_some() {
-            Sheets::Xlsb(call_decoder(|| Xlsb::new(bytes))?)
-        } else {
-            Sheets::Xlsx(call_decoder(|| Xlsx::new(bytes))?)
+        let Some(archive) = Archive::open(blob)? else {
+            let bytes = BufReader::new(blob.reader()?);
+            return Ok(Self::Xls(call_decoder(|| Xls::new(bytes))?));
         };
-        Ok(Self { sheets })
+        archive.check_expansion()?;
+        let parts = archive.parts()?;
+        let bytes = archive.bytes()?;
+        if parts.index_for_name("content.xml").is_some() {
+            Ok(Self::Ods(call_decoder(|| Ods::new(bytes))?, archive))
+        } else if parts.index_for_name("xl/workbook.bin").is_some() {
+            Ok(Self::Xlsb(call_decoder(|| Xlsb::new(bytes))?, archive))
+        } else {
+            Ok(Self::Xlsx(call_decoder(|| Xlsx::new(bytes))?, archive))
+        }
+    }
+
+    /// Its zip file, and a word that is found in that if any cells are merged.
+    pub fn archive(&self) -> Option<(Archive, &'static [u8])> {
+        match self {
+            Self::Xls(_) => None,
+            Self::Xlsx(_, archive) => Some((archive.clone(), b"mergeCell")),
+            // Binary records have no such word, and the empty one is found everywhere.
+            Self::Xlsb(_, archive) => Some((archive.clone(), b"")),
+            Self::Ods(_, archive) => Some((archive.clone(), b"-spanned")),
+        }
     }
 
     /// The names of the sheets that hold cells, and not a chart or macros.
@@ -55,90 +88,133 @@ impl Book {
     }
 
     fn worksheet_metadata(&self) -> impl Iterator<Item = &Sheet> {
-        self.sheets.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet)
+        let sheets = match self {
+            Self::Xls(book) => book.sheets_metadata(),
+            Self::Xlsx(book, _) => book.sheets_metadata(),
+            Self::Xlsb(book, _) => book.sheets_metadata(),
+            Self::Ods(book, _) => book.sheets_metadata(),
+        };
+        sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet)
+    }
+
+    /// Each name, and the formula that it stands for.
+    pub fn defined_names(&self) -> &[(String, String)] {
+        match self {
+            Self::Xls(book) => book.defined_names(),
+            Self::Xlsx(book, _) => book.defined_names(),
+            Self::Xlsb(book, _) => book.defined_names(),
+            Self::Ods(book, _) => book.defined_names(),
+        }
+    }
+
+    /// The name of each table, and that of its sheet.
+    pub fn tables(&mut self) -> Result<Vec<(String, String)>> {
+        let sheets = self.worksheets();
+        let Self::Xlsx(book, _) = self else { return Ok(Vec::new()) };
+        call_decoder(|| book.load_tables())?;
+        let mut tables = Vec::new();
+        for sheet in sheets {
+            tables.extend(book.table_names_in_sheet(&sheet).into_iter().map(|name| (name.clone(), sheet.clone())));
+        }
+        Ok(tables)
+    }
+
+    pub fn table(&self, name: &str) -> Result<Option<Table>> {
+        let Self::Xlsx(_, archive) = self else { return Ok(None) };
+        markup::find_table(archive, name)
+    }
+
+    /// This takes a pass over the sheet, except in an xls.
+    pub fn merges(&mut self, sheet: &str) -> Result<Vec<Area>> {
+        let merges = match self {
+            Self::Xls(book) => call_decoder(|| book.merge_cells_by_sheet_name(sheet))?,
+            Self::Xlsx(book, _) => call_decoder(|| book.merge_cells_by_sheet_name(sheet))?,
+            Self::Xlsb(book, _) => call_decoder(|| book.merge_cells_by_sheet_name(sheet))?,
+            Self::Ods(_, archive) => return markup::merges_of_ods(archive, sheet),
+        };
+        let area = |Dimensions { start, end }| Area { top: start.0, left: start.1, bottom: end.0, right: end.1 };
+        Ok(merges.into_iter().map(area).collect())
     }
 
     /// Visits the cells in the order that they are stored. Only xls and ods hold the whole sheet in memory.
-    pub fn for_each_cell(&mut self, sheet: &str, mut visit: impl FnMut(SheetCell) -> Result<()>) -> Result<()> {
-        match &mut self.sheets {
-            Sheets::Xlsx(book) => {
+    pub fn for_each_cell(&mut self, sheet: &str, mut visit: impl FnMut(SheetCell) -> Visited) -> Result<()> {
+        let range = match self {
+            Self::Xls(book) => call_decoder(|| book.worksheet_range(sheet))?,
+            Self::Ods(book, _) => call_decoder(|| book.worksheet_range(sheet))?,
+            Self::Xlsx(book, _) => {
                 let mut cells = call_decoder(|| book.worksheet_cells_reader(sheet))?;
                 while let Some(cell) = call_decoder(|| cells.next_cell_with_formula())? {
                     let (row, column) = cell.pos;
                     let uncalculated = cell.formula.is_some() && cell.value == DataRef::Empty;
-                    visit(SheetCell { row, column, value: cell.value.into(), uncalculated })?;
+                    if visit(SheetCell { row, column, value: cell.value.into(), uncalculated })?.is_break() {
+                        break;
+                    }
                 }
+                return Ok(());
             }
-            Sheets::Xlsb(book) => {
+            Self::Xlsb(book, _) => {
                 let mut cells = call_decoder(|| book.worksheet_cells_reader(sheet))?;
                 while let Some(cell) = call_decoder(|| cells.next_cell())? {
                     let (row, column) = cell.get_position();
-                    visit(SheetCell { row, column, value: cell.get_value().clone().into(), uncalculated: false })?;
+                    if visit(SheetCell::new(row, column, cell.get_value().clone().into()))?.is_break() {
+                        break;
+                    }
                 }
+                return Ok(());
             }
-            book => {
-                let range = call_decoder(|| book.worksheet_range(sheet))?;
-                let (top, left) = range.start().unwrap_or_default();
-                for (row, column, value) in range.used_cells() {
-                    visit(SheetCell {
-                        row: top.saturating_add(row as u32),
-                        column: left.saturating_add(column as u32),
-                        value: value.clone(),
-                        uncalculated: false,
-                    })?;
-                }
+        };
+        let (top, left) = range.start().unwrap_or_default();
+        for (row, column, value) in range.used_cells() {
+            let cell =
+                SheetCell::new(top.saturating_add(row as u32), left.saturating_add(column as u32), value.clone());
+            if visit(cell)?.is_break() {
+                break;
             }
         }
         Ok(())
     }
-}
 
-/// As the archive states it. The old binary format is not packed.
-pub(in crate::source) fn unpacked_size(blob: &Blob) -> Result<u64> {
-    if !is_zip(blob)? {
-        return Ok(blob.len());
+    /// Like [`Self::for_each_cell`], but a number with a [`CodeFormat`] is the text that it shows, and uncalculated
+    /// cells may come last. Calamine gives the formats of an xlsx only.
+    pub fn for_each_shown_cell(&mut self, sheet: &str, mut visit: impl FnMut(SheetCell) -> Visited) -> Result<()> {
+        let Self::Xlsx(book, _) = self else { return self.for_each_cell(sheet, visit) };
+        let mut cells = call_decoder(|| book.worksheet_cells_reader(sheet))?;
+        let formats: Vec<Option<CodeFormat>> = cells.styles().iter().map(code_format).collect();
+        if formats.iter().all(Option::is_none) {
+            drop(cells);
+            return self.for_each_cell(sheet, visit);
+        }
+        let mut has_empty_cells = false;
+        while let Some((cell, style)) = call_decoder(|| cells.next_cell_with_style_id())? {
+            let (row, column) = cell.get_position();
+            let mut value = Data::from(cell.get_value().clone());
+            has_empty_cells |= value == Data::Empty;
+            if let (Some(Some(format)), Some(code)) = (formats.get(style), as_code(&value)) {
+                value = Data::String(format.show(code));
+            }
+            if visit(SheetCell::new(row, column, value))?.is_break() {
+                return Ok(());
+            }
+        }
+        drop(cells);
+        if !has_empty_cells {
+            return Ok(());
+        }
+        // One pass gives either the formats or the formulas.
+        self.for_each_cell(sheet, |cell| if cell.uncalculated { visit(cell) } else { Ok(ControlFlow::Continue(())) })
     }
-    let mut archive = open_archive(blob)?;
-    let mut total = 0_u64;
-    for index in 0..archive.len() {
-        let size = call_decoder(|| archive.by_index_raw(index).map(|entry| entry.size()))?;
-        total = total.saturating_add(size);
-    }
-    Ok(total)
 }
 
-fn is_zip(blob: &Blob) -> Result<bool> {
-    Ok(blob.slice(0, 2)? == b"PK")
+fn code_format(style: &Style) -> Option<CodeFormat> {
+    CodeFormat::parse(&style.number_format.as_ref()?.format_code)
 }
 
-fn open_archive(blob: &Blob) -> Result<ZipArchive<BufReader<BlobReader>>> {
-    let bytes = BufReader::new(blob.reader()?);
-    call_decoder(|| ZipArchive::new(bytes))
-}
-
-/// Refuses a zip bomb before any of it is unpacked.
-fn check_expansion(blob: &Blob) -> Result<()> {
-    let expanded = unpacked_size(blob)?;
-    let allowed = blob
-        .len()
-        .saturating_mul(limits::WORKBOOK_EXPANSION)
-        .clamp(limits::SMALL_WORKBOOK_BYTES, limits::WORKBOOK_BYTES);
-    if expanded > allowed {
-        return Err(Error::limit(format_args!(
-            "the workbook expands to {} MiB, past the limit of {} MiB for its size",
-            grouped(expanded >> 20),
-            grouped(allowed >> 20)
-        ))
-        .advise("export the sheet as CSV"));
-    }
-    Ok(())
-}
-
-fn call_decoder<T, E: Display>(call: impl FnOnce() -> Result<T, E>) -> Result<T> {
-    contain_panic(|| call().map_err(unreadable))
-}
-
-pub(super) fn unreadable(cause: impl Display) -> Error {
-    Error::damaged(format_args!("the workbook cannot be read ({cause})"))
-        .advise("if it has a password, remove it; otherwise save or copy it again")
+/// A fraction is kept as it is, though its format would round it.
+fn as_code(value: &Data) -> Option<u64> {
+    let whole = match value {
+        Data::Int(whole) => *whole,
+        Data::Float(float) => number::as_integer(*float)?,
+        _ => return None,
+    };
+    u64::try_from(whole).ok()
 }

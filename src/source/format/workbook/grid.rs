@@ -4,7 +4,8 @@
 
 use calamine::{Data, ExcelDateTime};
 
-use super::book::{SheetCell, unreadable};
+use super::book::SheetCell;
+use super::decoder::unreadable;
 use crate::error::Result;
 use crate::model::ReadNote;
 use crate::model::value::number::DecimalMark;
@@ -120,7 +121,7 @@ impl<'a> Grid<'a> {
 }
 
 /// A date, a time of day or a duration, which a spreadsheet stores as a number of days.
-fn spell_serial(serial: &ExcelDateTime) -> String {
+pub(super) fn spell_serial(serial: &ExcelDateTime) -> String {
     const MILLIS_PER_DAY: f64 = 86_400_000.0;
     let days = serial.as_f64();
     if serial.is_duration() || days < 1.0 {

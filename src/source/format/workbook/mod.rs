@@ -1,73 +1,133 @@
 //! A worksheet, spooled as text so that titles, totals and types are treated as in a CSV.
 
+mod archive;
+mod area;
 mod book;
+mod code_format;
+mod decoder;
 mod grid;
+mod heading;
+mod markup;
+mod other_sheets;
+mod selector;
+mod unmerge;
 
-use book::Book;
-pub(in crate::source) use book::unpacked_size;
+use std::ops::ControlFlow;
+use std::{panic, thread};
+
+pub(in crate::source) use archive::unpacked_size;
+use area::Area;
+use book::{Book, SheetCell};
 use grid::Grid;
+use selector::{Selection, select, sheets_hint};
+use unmerge::Unmerger;
 
 use super::csv::Delimited;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::model::value::number::DecimalMark;
-use crate::model::{Format, ReadNote};
+use crate::model::{Edition, Format, ReadNote, SetAside};
 use crate::source::ReadOptions;
 use crate::source::reader::SourceInfo;
 use crate::source::store::blob::Blob;
-use crate::text::{quoted, some_of};
+use crate::text::quoted;
 
-/// Reads the sheet that `selector` names, or else the first visible one.
-pub(in crate::source) fn open(blob: &Blob, selector: Option<&str>, options: &ReadOptions) -> Result<Delimited> {
-    let mut book = Book::open(blob)?;
-    let sheets = book.worksheets();
-    let name = match selector {
-        Some(selector) => choose_sheet(&sheets, selector)?,
-        None => choose_sheet(&sheets, &book.first_visible_worksheet().unwrap_or(0).to_string())?,
-    };
+/// An open workbook, from which any number of sheets can be read.
+pub(in crate::source) struct Workbook {
+    book: Book,
+    /// `None` until its checksums have been checked, which also shows this.
+    may_have_merges: Option<bool>,
+}
+
+/// The rows of a sheet as text, and what was assumed in writing them.
+type Spooled<'a> = (Grid<'a>, Vec<ReadNote>);
+
+impl Workbook {
+    pub fn open(blob: &Blob) -> Result<Self> {
+        Ok(Self { book: Book::open(blob)?, may_have_merges: None })
+    }
+
+    pub fn sheet_names(&self) -> Vec<String> {
+        self.book.worksheets()
+    }
+
+    pub fn is_empty(&mut self, sheet: &str) -> Result<bool> {
+        let mut is_empty = true;
+        self.book.for_each_cell(sheet, |cell| {
+            is_empty = cell.is_blank() && !cell.uncalculated;
+            Ok(if is_empty { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        })?;
+        Ok(is_empty)
+    }
+
+    /// Reads what `selector` names, or else the first visible sheet.
+    pub fn read(&mut self, selector: Option<&str>, options: &ReadOptions) -> Result<Delimited> {
+        let selection = select(&mut self.book, selector)?;
+        let options = &ReadOptions { header_row: options.header_row.or(selection.header_row), ..options.clone() };
+        let (grid, assumed) = self.spool_checked(&selection, options)?;
+        let sheets = self.sheet_names();
+        let name = quoted(&selection.sheet);
+        let width = grid.width();
+        if width == 0 {
+            let what = if selection.area == Area::WHOLE_SHEET { "the sheet" } else { "that range of the sheet" };
+            return Err(Error::damaged(format_args!("{what} {name} is empty")).advise(sheets_hint(&sheets)));
+        }
+
+        let mut info =
+            SourceInfo { format: Format::Workbook, decimal_mark: Some(DecimalMark::Point), ..SourceInfo::default() };
+        if selector.is_none() && sheets.len() > 1 {
+            info.notes.push(ReadNote::FirstVisibleSheet { name: selection.sheet.clone(), sheets: sheets.len() as u64 });
+            if let Some(others) = other_sheets::set_aside(&mut self.book, &selection.sheet) {
+                // An earlier profile has no fingerprint of them to compare with.
+                let others = if options.edition >= Edition::SECOND { others } else { SetAside::unread(others.kind) };
+                others.add_to(&mut info.set_aside);
+            }
+        }
+        info.notes.extend(assumed);
+        info.notes.extend(grid.notes());
+        Delimited::of_sheet(grid.finish()?, width, info, options)
+            .map_err(|error| error.at(format_args!("sheet {name}")))
+    }
+
+    /// A sheet lists its merged cells last. So the first is read as if it had none, and again if it has.
+    fn spool_checked<'a>(&mut self, selection: &Selection, options: &'a ReadOptions) -> Result<Spooled<'a>> {
+        let mut unmerged = None;
+        if self.may_have_merges.is_none()
+            && let Some((archive, word)) = self.book.archive()
+        {
+            // Unpacking is quicker than parsing, so beside it the check adds no wait.
+            let (checked, spooled) = thread::scope(|scope| -> Result<_> {
+                let checking = thread::Builder::new().spawn_scoped(scope, || archive.check_and_search(word))?;
+                let spooled = spool(&mut self.book, selection, &[], options);
+                Ok((checking.join().unwrap_or_else(|payload| panic::resume_unwind(payload)), spooled))
+            })?;
+            // Damage comes first, since it may be why the sheet could not be read.
+            self.may_have_merges = Some(checked?);
+            unmerged = Some(spooled?);
+        }
+        let mut merges = Vec::new();
+        if options.edition >= Edition::SECOND && self.may_have_merges != Some(false) {
+            merges.extend(self.book.merges(&selection.sheet)?.iter().filter_map(|area| area.within(selection.area)));
+        }
+        match unmerged {
+            Some(spooled) if merges.is_empty() => Ok(spooled),
+            _ => spool(&mut self.book, selection, &merges, options),
+        }
+    }
+}
+
+fn spool<'a>(book: &mut Book, selection: &Selection, merges: &[Area], options: &'a ReadOptions) -> Result<Spooled<'a>> {
+    let Selection { sheet, area, .. } = selection;
     let mut grid = Grid::new(options);
-    book.for_each_cell(name, |cell| grid.put(&cell))?;
-    let width = grid.width();
-    if width == 0 {
-        return Err(Error::damaged(format_args!("the sheet {} is empty", quoted(name))).advise(sheets_hint(&sheets)));
+    if options.edition < Edition::SECOND && *area == Area::WHOLE_SHEET {
+        book.for_each_cell(sheet, |cell| grid.put(&cell).map(ControlFlow::Continue))?;
+        return Ok((grid, Vec::new()));
     }
-
-    let mut notes = Vec::new();
-    if selector.is_none() && sheets.len() > 1 {
-        notes.push(ReadNote::FirstVisibleSheet { name: name.to_owned(), sheets: sheets.len() as u64 });
-    }
-    notes.extend(grid.notes());
-    let info =
-        SourceInfo { format: Format::Workbook, decimal_mark: Some(DecimalMark::Point), notes, ..SourceInfo::default() };
-    Delimited::of_sheet(grid.finish()?, width, info, options)
-        .map_err(|error| error.at(format_args!("sheet {}", quoted(name))))
-}
-
-pub(in crate::source) fn sheet_names(blob: &Blob) -> Result<Vec<String>> {
-    Ok(Book::open(blob)?.worksheets())
-}
-
-pub(in crate::source) fn is_empty(blob: &Blob, sheet: &str) -> Result<bool> {
-    let options = ReadOptions::default();
-    let mut grid = Grid::new(&options);
-    Book::open(blob)?.for_each_cell(sheet, |cell| grid.put(&cell))?;
-    Ok(grid.width() == 0)
-}
-
-/// A selector is a position, a name, or a name in quotes.
-fn choose_sheet<'a>(sheets: &'a [String], selector: &str) -> Result<&'a str> {
-    let within = |quote| selector.strip_prefix(quote)?.strip_suffix(quote);
-    let name = within('\'').or_else(|| within('"')).unwrap_or(selector);
-    let found = match selector.parse::<usize>() {
-        Ok(position) => sheets.get(position),
-        Err(_) => sheets.iter().find(|sheet| *sheet == name),
-    };
-    found.map(String::as_str).ok_or_else(|| {
-        Error::new(ErrorKind::NotFound, format_args!("there is no sheet {}", quoted(selector)))
-            .advise(sheets_hint(sheets))
-    })
-}
-
-fn sheets_hint(sheets: &[String]) -> String {
-    let names = some_of(sheets.iter().map(|name| quoted(name)), 40);
-    format!("the sheets are {names}; choose one with #NAME, by position from #0, or with #'2024' for a name of digits")
+    let mut unmerger = Unmerger::new(grid, merges, options.header_row);
+    book.for_each_shown_cell(sheet, |cell| {
+        if area.contains(cell.row, cell.column) {
+            unmerger.put(SheetCell { row: cell.row - area.top, column: cell.column - area.left, ..cell })?;
+        }
+        Ok(ControlFlow::Continue(()))
+    })?;
+    unmerger.finish()
 }
