@@ -40,4 +40,5 @@ mod updates;
 mod verdicts;
 #[cfg_attr(windows, expect(dead_code))]
 mod web;
+mod workbooks;
 mod writers;

@@ -142,5 +142,7 @@ fn a_workbook_is_read_as_its_user_sees_it() {
     sheet.write(1, 1, "1,234").unwrap().write(1, 2, 1.234).unwrap();
     book.save(folder.path("a.xlsx")).unwrap();
     folder.write("a.csv", "stamp;typed;number\n20240101;1,234;1,234\n");
-    assert_eq!(folder.run("diff a.xlsx a.csv --decimal-mark comma --json").json()["identical"], true);
+    let report = folder.run("diff a.xlsx a.csv --decimal-mark comma").ok();
+    assert!(report.contains("other sheets differ"), "{report}");
+    assert_eq!(folder.run("diff a.xlsx#1 a.csv --decimal-mark comma --json").json()["identical"], true);
 }
