@@ -56,6 +56,13 @@ impl Workbook {
             is_empty = cell.is_blank() && !cell.uncalculated;
             Ok(if is_empty { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;
+        // Damage may be why it looks so, and nothing more of it will be read.
+        if is_empty
+            && self.may_have_merges.is_none()
+            && let Some((archive, word)) = self.book.archive()
+        {
+            self.may_have_merges = Some(archive.check_and_search(word)?);
+        }
         Ok(is_empty)
     }
 
