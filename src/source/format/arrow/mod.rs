@@ -1,5 +1,6 @@
 //! Parquet and Arrow IPC. Polars decodes both to Arrow arrays, which then take one path to columns.
 
+mod checksum;
 mod convert;
 mod decoder;
 mod ipc;

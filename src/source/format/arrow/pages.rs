@@ -9,6 +9,7 @@ use polars_parquet::parquet::page::CompressedPage;
 use polars_parquet::parquet::read::PageMetaData;
 use polars_parquet::read::{ColumnChunkMetadata, PageReader};
 
+use super::checksum::check_pages;
 use super::decoder::{call_decoder, undecodable};
 use crate::error::{Result, contain_panic};
 use crate::source::store::blob::Blob;
@@ -19,6 +20,7 @@ const WINDOW_BYTES: u64 = 8 << 20;
 pub(super) fn whole_chunk(blob: &Blob, chunk: &ColumnChunkMetadata) -> Result<PageReader> {
     let Range { start, end } = byte_range(chunk)?;
     let bytes = blob.slice(start, end.saturating_sub(start))?;
+    check_pages(&bytes, longest_page(&bytes))?;
     page_reader(bytes.into(), chunk, chunk.num_values())
 }
 
@@ -27,9 +29,13 @@ fn byte_range(chunk: &ColumnChunkMetadata) -> Result<Range<u64>> {
     contain_panic(|| Ok(chunk.byte_range()))
 }
 
+/// No page or header can be longer than the bytes that hold it; thrift counts generously.
+fn longest_page(bytes: &[u8]) -> usize {
+    bytes.len().saturating_mul(16).saturating_add(1 << 20)
+}
+
 fn page_reader(bytes: Buffer<u8>, chunk: &ColumnChunkMetadata, num_values: i64) -> Result<PageReader> {
-    // No page or header can be longer than the bytes that hold it; thrift counts generously.
-    let longest = bytes.len().saturating_mul(16).saturating_add(1 << 20);
+    let longest = longest_page(&bytes);
     contain_panic(|| {
         let metadata = PageMetaData { num_values, ..chunk.into() };
         Ok(PageReader::new_with_page_meta(Cursor::new(bytes), metadata, Vec::new(), longest))
@@ -102,6 +108,7 @@ impl PageIndex {
         let chunk_start = byte_range(chunk)?.start;
         let mut bytes = blob.slice(chunk_start, self.boundaries[0].offset - chunk_start)?;
         bytes.append(&mut blob.slice(start.offset, end.offset - start.offset)?);
+        check_pages(&bytes, longest_page(&bytes))?;
         let pages = page_reader(bytes.into(), chunk, (end.row - start.row) as i64)?;
         Ok((pages, rows.start - start.row..rows.end - start.row))
     }
