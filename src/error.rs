@@ -142,6 +142,11 @@ impl std::error::Error for Error {}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
+        // One of ours that had to pass through `Read`.
+        let error = match error.downcast::<Self>() {
+            Ok(own) => return own,
+            Err(error) => error,
+        };
         match error.kind() {
             io::ErrorKind::NotFound => {
                 Self::new(ErrorKind::NotFound, "no such file or folder").advise("check the path")

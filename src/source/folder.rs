@@ -51,7 +51,8 @@ impl Folder {
             if is_profile_or_sidecar(&entry.path) {
                 continue;
             }
-            let Some(format) = format_of_part(&entry, options) else {
+            let format = format_of_part(&entry, options).map_err(|error| error.of(part_name(folder_name, &entry)))?;
+            let Some(format) = format else {
                 skipped.push(entry.path);
                 continue;
             };
@@ -87,22 +88,26 @@ fn is_passed_over(path: &str, format: Option<InputFormat>) -> bool {
 }
 
 /// `None` for a file that is not data.
-fn format_of_part(entry: &Entry, options: &ReadOptions) -> Option<InputFormat> {
+fn format_of_part(entry: &Entry, options: &ReadOptions) -> Result<Option<InputFormat>> {
     if is_passed_over(&entry.path, options.format) {
-        return None;
+        return Ok(None);
     }
     let extension = entry.path.rsplit('.').next().unwrap_or_default().to_lowercase();
     if options.edition < Edition::SECOND && matches!(extension.as_str(), "bz2" | "xz") {
         return None;
     }
     if let (_, Some(named)) = split_name(&entry.path) {
-        return Some(named);
+        return Ok(Some(named));
     }
     // Hive and Trino give their parts no extension.
-    if entry.blob.slice(0, 4).is_ok_and(|magic| magic == b"PAR1") {
-        return Some(InputFormat::Parquet);
+    if entry.blob.slice(0, 4)? == b"PAR1" {
+        return Ok(Some(InputFormat::Parquet));
     }
-    options.format
+    Ok(options.format)
+}
+
+fn part_name(folder_name: &str, entry: &Entry) -> String {
+    format!("{}/{}", folder_name.trim_end_matches(['/', '\\']), entry.path)
 }
 
 fn check_same_format(first: &Part, other: &Part) -> Result<()> {
@@ -155,7 +160,7 @@ impl Reader for Folder {
 
 impl Part {
     fn open(folder_name: &str, entry: Entry, format: InputFormat, options: &ReadOptions) -> Result<Self> {
-        let name = format!("{}/{}", folder_name.trim_end_matches(['/', '\\']), entry.path);
+        let name = part_name(folder_name, &entry);
         let named = |error: Error| error.of(&name);
         file::check_format(&entry.blob, format, options).map_err(named)?;
         let reader = file::open(entry.blob, format, None, options).map_err(named)?;

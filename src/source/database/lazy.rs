@@ -13,6 +13,7 @@ use crate::progress::Progress;
 use crate::source::address::{Database, Server};
 use crate::source::options::ReadOptions;
 use crate::source::reader::{Reader, SourceInfo, Tasks};
+use crate::source::store::file_state::FileState;
 
 pub(in crate::source) struct LazyTable {
     database: Database,
@@ -37,7 +38,13 @@ impl LazyTable {
 
     fn fetch(&self) -> Result<Box<dyn Reader>> {
         self.options.progress.begin("Opening", &self.name);
-        connect(&self.database, &self.options.progress)?.fetch(&self.options)
+        let connect_and_fetch = || connect(&self.database, &self.options.progress)?.fetch(&self.options);
+        let Database::DuckDb { path, .. } = &self.database else { return connect_and_fetch() };
+        // DuckDB's lock keeps its own writers out, but not a program that copies over the file.
+        let state = FileState::at(path)?;
+        let rows = connect_and_fetch();
+        state.check_path()?;
+        rows
     }
 }
 

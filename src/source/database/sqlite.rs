@@ -15,6 +15,7 @@ use crate::source::format::csv::Delimited;
 use crate::source::format::spool::{Spool, binary_as_text};
 use crate::source::options::ReadOptions;
 use crate::source::reader::{Field, Reader, SourceInfo, Stated, Tags};
+use crate::source::store::file_state::FileState;
 use crate::source::store::file_system;
 
 const TABLES: &str = "SELECT name FROM sqlite_schema
@@ -26,6 +27,9 @@ const REQUIRED: &str = "SELECT name FROM pragma_table_xinfo(?1)
 struct SqliteTable {
     connection: Connection,
     name: String,
+    /// SQLite's locks order its own writers, but not a program that copies over the file.
+    /// `None` where SQLite itself may write to the file during the read.
+    state: Option<FileState>,
 }
 
 struct Column {
@@ -39,14 +43,24 @@ pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table
     check_header(path)?;
     // Joined to the working folder, a name that starts with `file:` is not taken for a URI.
     let path = Path::new(".").join(path);
-    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(failure)?;
-    connection.execute_batch("PRAGMA trusted_schema = OFF; PRAGMA query_only = ON").map_err(failure)?;
+    let connection = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(failure)?;
+    connection.execute_batch("PRAGMA trusted_schema = OFF; PRAGMA query_only = ON; BEGIN").map_err(failure)?;
     let tables = query_names(&connection, TABLES, []).map_err(failure)?;
+    // That query took the read lock, which the transaction now holds.
+    let state = if has_pending_log(&path) { None } else { Some(FileState::at(&path)?) };
     let is_wanted = |name: &&String| wanted.is_some_and(|wanted| name.eq_ignore_ascii_case(wanted));
     match tables.iter().find(is_wanted) {
-        Some(name) => Ok(Box::new(SqliteTable { connection, name: name.clone() })),
+        Some(name) => Ok(Box::new(SqliteTable { connection, name: name.clone(), state })),
         None => Err(no_such_table(wanted, &tables)),
     }
+}
+
+/// Whether a write-ahead log holds pages. A checkpoint may move them into the file, and no reader is the worse for it.
+fn has_pending_log(path: &Path) -> bool {
+    // The log lies beside the file itself, and not beside a link to it.
+    let mut log = path.canonicalize().unwrap_or_else(|_| path.to_owned()).into_os_string();
+    log.push("-wal");
+    std::fs::metadata(log).is_ok_and(|log| log.len() > 0)
 }
 
 fn check_header(path: &Path) -> Result<()> {
@@ -65,6 +79,17 @@ impl Table for SqliteTable {
     }
 
     fn fetch(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+        let rows = self.spool_rows(options);
+        // A change comes first, since it may be why the rows could not be read.
+        if let Some(state) = &self.state {
+            state.check_path()?;
+        }
+        rows
+    }
+}
+
+impl SqliteTable {
+    fn spool_rows(&self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
         let required = query_names(&self.connection, REQUIRED, [&self.name]).map_err(failure)?;
         let query = format!("SELECT * FROM {}", identifier(&self.name, '"'));
         let mut statement = self.connection.prepare(&query).map_err(failure)?;
@@ -134,4 +159,44 @@ fn query_names(
 fn failure(error: rusqlite::Error) -> Error {
     Error::new(ErrorKind::Database, format_args!("SQLite reports: {error}"))
         .advise("check that the file is whole and that no writer holds it locked")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn create(path: &Path, statements: &str) -> Connection {
+        let writer = Connection::open(path).unwrap();
+        writer.execute_batch(statements).unwrap();
+        // A tick of the file system's clock.
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        writer
+    }
+
+    #[test]
+    fn a_file_that_is_copied_over_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let [path, other] = ["a.db", "b.db"].map(|name| folder.path().join(name));
+        create(&path, "CREATE TABLE t (x); INSERT INTO t VALUES (1)");
+        create(&other, "CREATE TABLE t (x); INSERT INTO t VALUES (2)");
+        let mut table = connect(&path, Some("t")).unwrap();
+        std::fs::write(&path, std::fs::read(other).unwrap()).unwrap();
+        let error = table.fetch(&ReadOptions::default()).err().unwrap();
+        assert_eq!(error.to_string(), "the file was changed while it was being read");
+    }
+
+    #[test]
+    fn a_writer_with_a_log_does_not_disturb_the_read() {
+        for first_checkpoint in ["", "PRAGMA wal_checkpoint(TRUNCATE)"] {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("a.db");
+            let setup = "PRAGMA journal_mode = WAL; CREATE TABLE t (x); INSERT INTO t VALUES (1)";
+            let writer = create(&path, &format!("{setup}; {first_checkpoint}"));
+            let mut table = connect(&path, Some("t")).unwrap();
+            writer.execute_batch("INSERT INTO t VALUES (2); PRAGMA wal_checkpoint").unwrap();
+            let reader = table.fetch(&ReadOptions::default()).unwrap();
+            let task = reader.tasks().unwrap().next().unwrap().unwrap();
+            assert_eq!((task.load)(None).unwrap().rows(), 1);
+        }
+    }
 }

@@ -94,9 +94,10 @@ impl Read for Stream {
     }
 }
 
-/// The error for a failed read of a stream. A failure of the system has an error code; any other comes from a decoder.
+/// The error for a failed read of a stream. A failure of the system has an error code, and a store words its own.
+/// Any other comes from a decoder.
 pub(in crate::source) fn damage(error: io::Error) -> Error {
-    if error.raw_os_error().is_some() {
+    if error.raw_os_error().is_some() || error.get_ref().is_some_and(|cause| cause.is::<Error>()) {
         return error.into();
     }
     Error::damaged(format_args!("the file is cut short or corrupt ({error})")).advise("copy or download it again")

@@ -1,7 +1,7 @@
 //! Bytes that can be read many times, from any position and any thread.
 //!
-//! A [`Blob`] is all that a format knows of a store. It stays with the object that was opened, at the length that it
-//! had then: what is appended later is not seen, and an object that shrinks is an error.
+//! A [`Blob`] is all that a format knows of a store. It stays with the version of the object that was opened: a read
+//! that can no longer give that version's bytes is an error.
 
 use std::fmt;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
@@ -114,7 +114,6 @@ pub(in crate::source) struct BlobReader {
 
 impl Read for BlobReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        // A file that grows is read as it was when opened, so that every pass sees the same rows.
         let available = self.length.saturating_sub(self.position);
         let wanted = available.min(buffer.len() as u64) as usize;
         let count = self.handle.read_at(&mut buffer[..wanted], self.position)?;

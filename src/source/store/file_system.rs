@@ -2,18 +2,18 @@
 //!
 //! A file is opened once and read through that handle, so replacing it meanwhile changes nothing. A folder may have
 //! more parts than a process may hold open. So a part is open only while it is read, and one that turns out to have
-//! been replaced is an error.
+//! been replaced is an error. So is any file that is written to: no read gives bytes of another version than the first.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
 use super::blob::{Blob, ReadAt, Reopen};
 use super::bookkeeping::is_bookkeeping;
+use super::file_state::{FileState, removed_if_missing};
 use super::object::{Entry, Listing, Object, Wanted};
 use crate::error::{Error, Result};
 use crate::scratch::read_file_at;
@@ -33,7 +33,8 @@ pub(in crate::source) fn open_file(path: &Path) -> Result<Blob> {
     if !metadata.is_file() {
         return Blob::copy_of(file);
     }
-    Ok(Blob::new(file, metadata.len()))
+    let length = metadata.len();
+    Ok(Blob::new(OpenFile { file, state: FileState::new(path, metadata) }, length))
 }
 
 /// Like [`open_file`], for one of many: the blob holds no handle.
@@ -43,59 +44,33 @@ pub(super) fn open_part(path: &Path) -> Result<Blob> {
     if !metadata.is_file() {
         return Blob::copy_of(file);
     }
-    let closed = ClosedFile { path: path.to_owned(), identity: Identity::of(&metadata) };
-    Ok(Blob::on_demand(closed, metadata.len()))
+    let length = metadata.len();
+    Ok(Blob::on_demand(ClosedFile { state: FileState::new(path, metadata) }, length))
 }
 
-impl ReadAt for File {
+struct OpenFile {
+    file: File,
+    state: FileState,
+}
+
+impl ReadAt for OpenFile {
     fn read_at(&self, buffer: &mut [u8], position: u64) -> io::Result<usize> {
-        read_file_at(self, buffer, position)
+        let count = read_file_at(&self.file, buffer, position)?;
+        // Asked afterwards, and of the handle, so that the answer holds for the bytes that were read.
+        self.state.check(&self.file.metadata()?)?;
+        Ok(count)
     }
 }
 
 struct ClosedFile {
-    path: PathBuf,
-    identity: Identity,
+    state: FileState,
 }
 
 impl Reopen for ClosedFile {
     fn reopen(&self) -> io::Result<Arc<dyn ReadAt>> {
-        let file = File::open(&self.path)?;
-        // Asked of the handle and not of the path, so that the answer holds for what is then read.
-        if Identity::of(&file.metadata()?) != self.identity {
-            return Err(io::Error::other("the file was replaced while it was being read"));
-        }
-        Ok(Arc::new(file))
-    }
-}
-
-/// Tells a file from one that takes its place.
-#[cfg(unix)]
-#[derive(PartialEq)]
-struct Identity {
-    device: u64,
-    inode: u64,
-    /// The inode of a deleted file is soon given to a new one.
-    created: Option<SystemTime>,
-}
-
-/// Tells a file from one that takes its place. Windows hands the time of creation on to that one, so it is of no use.
-#[cfg(not(unix))]
-#[derive(PartialEq)]
-struct Identity {
-    modified: Option<SystemTime>,
-}
-
-impl Identity {
-    #[cfg(unix)]
-    fn of(metadata: &Metadata) -> Self {
-        use std::os::unix::fs::MetadataExt;
-        Self { device: metadata.dev(), inode: metadata.ino(), created: metadata.created().ok() }
-    }
-
-    #[cfg(not(unix))]
-    fn of(metadata: &Metadata) -> Self {
-        Self { modified: metadata.modified().ok() }
+        let file = File::open(self.state.path()).map_err(removed_if_missing)?;
+        self.state.check(&file.metadata()?)?;
+        Ok(Arc::new(OpenFile { file, state: self.state.clone() }))
     }
 }
 
@@ -175,11 +150,19 @@ pub(crate) fn real_path(path: &Path) -> Result<PathBuf> {
 #[cfg(unix)]
 mod tests {
     use std::fs;
-    use std::io::Write;
+    use std::io::{Read, Write};
     use std::os::unix::fs::symlink;
 
     use super::*;
     use crate::error::ErrorKind;
+
+    /// It waits out a tick of the file system's clock.
+    fn write_old(folder: &Path) -> PathBuf {
+        let path = folder.join("a.csv");
+        fs::write(&path, "old").unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        path
+    }
 
     fn replace(path: &Path, content: &str) {
         let draft = path.with_extension("draft");
@@ -205,15 +188,42 @@ mod tests {
     }
 
     #[test]
-    fn a_part_may_grow_but_not_be_replaced() {
+    fn a_file_that_is_moved_aside_is_read_as_it_was() {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("a.csv");
-        fs::write(&path, "old").unwrap();
-        let blob = open_part(&path).unwrap();
-        File::options().append(true).open(&path).unwrap().write_all(b"er").unwrap();
+        let path = write_old(folder.path());
+        let blob = open_file(&path).unwrap();
+        fs::rename(&path, path.with_extension("bak")).unwrap();
+        fs::write(&path, "new").unwrap();
         assert_eq!(blob.slice(0, 10).unwrap(), b"old");
+    }
+
+    #[test]
+    fn a_write_in_place_is_an_error_whatever_the_length_and_the_date() {
+        let folder = tempfile::tempdir().unwrap();
+        for open in [open_file, open_part] {
+            for content in ["new", "newer", "n"] {
+                let path = write_old(folder.path());
+                let modified = path.metadata().unwrap().modified().unwrap();
+                let mut reader = open(&path).unwrap().reader().unwrap();
+                let mut file = File::create(&path).unwrap();
+                file.write_all(content.as_bytes()).unwrap();
+                file.set_modified(modified).unwrap();
+                let error = Error::from(reader.read(&mut [0; 3]).unwrap_err());
+                assert_eq!(error.to_string(), "the file was changed while it was being read");
+                assert_eq!(error.kind(), ErrorKind::Damaged);
+            }
+        }
+    }
+
+    #[test]
+    fn a_part_may_not_be_replaced_or_removed() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = write_old(folder.path());
+        let blob = open_part(&path).unwrap();
         replace(&path, "new");
         assert_eq!(blob.slice(0, 10).unwrap_err().to_string(), "the file was replaced while it was being read");
+        fs::remove_file(&path).unwrap();
+        assert_eq!(blob.slice(0, 10).unwrap_err().to_string(), "the file was removed while it was being read");
     }
 
     #[test]

@@ -5,6 +5,7 @@
 
 pub(super) mod blob;
 pub(super) mod bookkeeping;
+pub(super) mod file_state;
 pub(super) mod file_system;
 mod git;
 pub(super) mod git_command;
