@@ -38,6 +38,12 @@ pub(crate) enum ReadNote {
     RepeatedInSchema(Vec<String>),
     /// The column in which pandas stored its index, which was left out.
     PandasIndex(String),
+    /// An index of pandas that is only described, as a range with no name of its own.
+    PandasRange,
+    UnreadableColumn {
+        name: String,
+        type_name: String,
+    },
     /// The member of the outer JSON object that holds the rows.
     RowsUnderMember(String),
     /// The JSON is a single object with no array of rows in it.
@@ -170,6 +176,10 @@ impl fmt::Display for ReadNote {
             }
             Self::RepeatedInSchema(names) => {
                 write!(f, "the schema repeats {}; the later columns end in .1, .2 and so on", some_quoted(names))
+            }
+            Self::PandasRange => f.write_str("left out the range of row labels that pandas stores as its index"),
+            Self::UnreadableColumn { name, type_name } => {
+                write!(f, "left out {}, since its type, {type_name}, cannot be read; cast it to text", quoted(name))
             }
             Self::PandasIndex(name) => write!(f, "left out {}, the row labels that pandas stores", quoted(name)),
             Self::RowsUnderMember(name) => {

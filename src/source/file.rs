@@ -70,7 +70,7 @@ pub(super) fn open(
         }
         InputFormat::Csv => Box::new(Delimited::open(text(blob)?, b',', options)?),
         InputFormat::Tsv => Box::new(Delimited::open(text(blob)?, b'\t', options)?),
-        InputFormat::Parquet => Box::new(Parquet::open(blob, options.batch_bytes)?),
-        InputFormat::Arrow => Box::new(Ipc::open(blob)?),
+        InputFormat::Parquet => Box::new(Parquet::open(blob, options.batch_bytes, options.edition)?),
+        InputFormat::Arrow => Box::new(Ipc::open(blob, options.edition)?),
     })
 }

@@ -108,7 +108,7 @@ impl Table for DuckDbTable {
             writer.write(&batch).map_err(unwritable)?;
         }
         let stored = writer.into_inner().map_err(unwritable)?.finish()?;
-        Ok(Box::new(Ipc::open(stored.into())?))
+        Ok(Box::new(Ipc::open(stored.into(), options.edition)?))
     }
 }
 

@@ -117,9 +117,7 @@ impl InputFormat {
             [b'P', b'A', b'R', b'1', 0x15 | 0, ..] => Ok(Some(Self::Parquet)),
             [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] | [0xff, 0xff, 0xff, 0xff, ..] => Ok(Some(Self::Arrow)),
             [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Ok(Some(Self::Workbook)),
-            [b'F', b'E', b'A', b'1', 0, ..] => {
-                unsupported("a Feather file of version 1", "write it again as version 2")
-            }
+            [b'F', b'E', b'A', b'1', 0, ..] => Ok(Some(Self::Arrow)),
             _ if opens_with("SQLite format 3\0") => {
                 unsupported("a SQLite database", "name a table in it, as in sqlite:///file.db#table")
             }

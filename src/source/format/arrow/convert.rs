@@ -13,8 +13,8 @@ use polars_buffer::Buffer;
 use polars_utils::float16::pf16;
 
 use super::decoder::{downcast, undecodable};
-use super::nested;
 use super::schema::{is_uuid, nanos_per_tick};
+use super::{interval, nested};
 use crate::error::Result;
 use crate::model::value::number::Number;
 use crate::model::value::{Column, Texts, Values, number, time};
@@ -93,6 +93,7 @@ fn texts(array: &dyn Array, nanos_per_tick: i64) -> Result<Texts> {
         Arrow::Binary => binaries(array, BinaryArray::<i32>::value),
         Arrow::LargeBinary => binaries(array, BinaryArray::<i64>::value),
         Arrow::FixedSizeBinary(16) if is_uuid(array.dtype()) => uuids(array),
+        Arrow::FixedSizeBinary(_) if interval::is_interval(array.dtype()) => intervals(array),
         Arrow::FixedSizeBinary(_) => binaries(array, FixedSizeBinaryArray::value),
         Arrow::Time32(_) => Ok(clocks(array, &widened::<i32>(array)?, nanos_per_tick)),
         Arrow::Time64(_) | Arrow::Duration(_) => Ok(clocks(array, native::<i64>(array)?, nanos_per_tick)),
@@ -117,6 +118,13 @@ fn clocks(array: &dyn Array, ticks: &[i64], nanos_per_tick: i64) -> Texts {
         let nanos = i128::from(ticks[row]) * i128::from(nanos_per_tick);
         out.extend_from_slice(time::spell_clock(nanos).as_bytes());
     })
+}
+
+fn intervals(array: &dyn Array) -> Result<Texts> {
+    let bytes = downcast::<FixedSizeBinaryArray>(array)?;
+    Ok(Texts::build(array.len(), array.validity(), |row, out| {
+        out.extend_from_slice(interval::spell(bytes.value(row)).as_bytes());
+    }))
 }
 
 fn uuids(array: &dyn Array) -> Result<Texts> {

@@ -3,12 +3,24 @@
 mod checksum;
 mod convert;
 mod decoder;
+mod feather;
+mod flat_table;
+mod interval;
 mod ipc;
+mod ipc_layouts;
+mod ipc_messages;
 mod nested;
 mod pages;
+mod pandas;
 mod parquet;
+mod parquet_footer;
+mod parquet_types;
+mod plain_schema;
+mod range_index;
+mod repack;
 mod schema;
 mod statistics;
+mod unreadable;
 
 pub(in crate::source) use ipc::Ipc;
 pub(in crate::source) use parquet::Parquet;

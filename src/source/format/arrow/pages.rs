@@ -5,12 +5,14 @@ use std::io::Cursor;
 use std::ops::Range;
 
 use polars_buffer::Buffer;
+use polars_parquet::parquet::compression::Compression;
 use polars_parquet::parquet::page::CompressedPage;
 use polars_parquet::parquet::read::PageMetaData;
 use polars_parquet::read::{ColumnChunkMetadata, PageReader};
 
 use super::checksum::check_pages;
 use super::decoder::{call_decoder, undecodable};
+use super::repack::repack;
 use crate::error::{Result, contain_panic};
 use crate::source::store::blob::Blob;
 
@@ -18,10 +20,25 @@ use crate::source::store::blob::Blob;
 const WINDOW_BYTES: u64 = 8 << 20;
 
 pub(super) fn whole_chunk(blob: &Blob, chunk: &ColumnChunkMetadata) -> Result<PageReader> {
+    page_reader(checked_pages(blob, chunk)?.into(), chunk, chunk.num_values())
+}
+
+/// As [`whole_chunk`], for pages that polars cannot decode as they are stored.
+pub(super) fn repacked_chunk(blob: &Blob, chunk: &ColumnChunkMetadata) -> Result<PageReader> {
+    let stored = checked_pages(blob, chunk)?;
+    let pages = repack(&stored, chunk, longest_page(&stored))?;
+    let longest = longest_page(&pages);
+    contain_panic(|| {
+        let metadata = PageMetaData { compression: Compression::Uncompressed, ..chunk.into() };
+        Ok(PageReader::new_with_page_meta(Cursor::new(pages.into()), metadata, Vec::new(), longest))
+    })
+}
+
+fn checked_pages(blob: &Blob, chunk: &ColumnChunkMetadata) -> Result<Vec<u8>> {
     let Range { start, end } = byte_range(chunk)?;
     let bytes = blob.slice(start, end.saturating_sub(start))?;
     check_pages(&bytes, longest_page(&bytes))?;
-    page_reader(bytes.into(), chunk, chunk.num_values())
+    Ok(bytes)
 }
 
 /// Polars panics where a damaged footer makes the end overflow.

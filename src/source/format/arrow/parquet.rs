@@ -5,23 +5,23 @@ use std::sync::{Arc, OnceLock};
 
 use polars_arrow::array::Array;
 use polars_arrow::compute::concatenate::concatenate;
-use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, ExtensionType, Field as ArrowField, TimeUnit};
+use polars_arrow::datatypes::Field as ArrowField;
 use polars_parquet::parquet::statistics::Statistics;
-use polars_parquet::read::schema::{SchemaInferenceOptions, infer_schema_with_options};
 use polars_parquet::read::{
-    BasicDecompressor, ColumnChunkMetadata, FileMetadata, Filter, PageReader, ParquetType, PhysicalType,
-    PrimitiveLogicalType, column_iter_to_arrays, read_metadata,
+    BasicDecompressor, ColumnChunkMetadata, FileMetadata, Filter, PageReader, RowGroupMetadata, column_iter_to_arrays,
 };
 
 use super::decoder::{BATCH_ROWS, batch_ranges, call_decoder, empty_array, undecodable};
-use super::pages::{PageIndex, whole_chunk};
+use super::pages::{PageIndex, repacked_chunk, whole_chunk};
+use super::parquet_types::arrow_schema;
+use super::range_index::{self, RangeIndex};
 use super::schema::{Flattened, Leaf, flatten};
-use super::{convert, statistics};
+use super::{convert, pandas, parquet_footer, repack, statistics};
 use crate::error::{Error, Result};
 use crate::model::value::LogicalType;
 
-use crate::model::{Footer, FooterColumn};
-use crate::source::reader::{Field, Raw, RawBatch, Reader, SourceInfo, Stated, Task, Tasks};
+use crate::model::{Edition, Footer, FooterColumn};
+use crate::source::reader::{Field, Raw, RawBatch, Reader, Remarks, SourceInfo, Stated, Task, Tasks};
 use crate::source::store::blob::Blob;
 
 pub(in crate::source) struct Parquet {
@@ -35,15 +35,15 @@ pub(in crate::source) struct Parquet {
 }
 
 impl Parquet {
-    pub fn open(blob: Blob, batch_rows: Option<usize>) -> Result<Self> {
+    pub fn open(blob: Blob, batch_rows: Option<usize>, edition: Edition) -> Result<Self> {
         if blob.slice(blob.len().saturating_sub(4), 4)? != b"PAR1" {
             return Err(Error::damaged("the Parquet file is cut short: its footer is missing")
                 .at("the end")
                 .advise("copy or write it again"));
         }
-        let mut bytes = blob.reader()?;
-        let metadata = call_decoder(|| read_metadata(&mut bytes))?;
-        let schema = arrow_schema(&metadata)?;
+        let (mut metadata, variants) = parquet_footer::read(&blob)?;
+        let schema = arrow_schema(&mut metadata, &variants, edition)?;
+        let columns = flatten(&schema, range_index(&metadata), edition)?;
         let roots: Vec<_> = schema.iter_values().cloned().collect();
         let batch_rows = batch_rows.unwrap_or(BATCH_ROWS);
         let mut page_indexes = Vec::new();
@@ -51,7 +51,7 @@ impl Parquet {
             let count = if group.num_rows() > batch_rows { roots.len() } else { 0 };
             page_indexes.push((0..count).map(|_| OnceLock::new()).collect());
         }
-        Ok(Self { blob, columns: flatten(&schema)?, metadata, roots, page_indexes, batch_rows })
+        Ok(Self { blob, columns, metadata, roots, page_indexes, batch_rows })
     }
 
     /// Some rows of one top-level field in one row group.
@@ -62,16 +62,14 @@ impl Parquet {
         }
         let chunks = self.chunks(group, root);
         let (pages, rows_in_pages) = self.pages(&chunks, self.page_indexes[group].get(root), rows)?;
-        let pages = pages.into_iter().map(|pages| BasicDecompressor::new(pages, Vec::new())).collect();
-        let types = chunks.iter().map(|chunk| &chunk.descriptor().descriptor.primitive_type).collect();
         let is_whole_group = rows.len() == self.metadata.row_groups[group].num_rows();
-        let filter = if is_whole_group { None } else { Some(Filter::Range(rows_in_pages)) };
-        let (mut arrays, _) = call_decoder(|| column_iter_to_arrays(pages, types, field.clone(), filter))?;
-        let array = if arrays.len() == 1 {
-            arrays.remove(0)
-        } else {
-            let pieces: Vec<&dyn Array> = arrays.iter().map(|array| &**array).collect();
-            call_decoder(|| concatenate(&pieces))?
+        let filter = |rows| if is_whole_group { None } else { Some(Filter::Range(rows)) };
+        let array = match decode_pages(pages, &chunks, field, filter(rows_in_pages)) {
+            Err(error) if chunks.iter().any(|chunk| repack::may_help(chunk)) => {
+                let pages = chunks.iter().map(|chunk| repacked_chunk(&self.blob, chunk)).collect::<Result<_>>();
+                pages.and_then(|pages| decode_pages(pages, &chunks, field, filter(rows.clone()))).map_err(|_| error)?
+            }
+            outcome => outcome?,
         };
         if array.len() != rows.len() {
             return Err(undecodable(format_args!("{} values where the footer promises {}", array.len(), rows.len())));
@@ -97,11 +95,6 @@ impl Parquet {
         Ok((pages, rows.clone()))
     }
 
-    /// The file's own total is sometimes wrong; the row groups are what is read.
-    fn footer_rows(&self) -> u64 {
-        self.metadata.row_groups.iter().map(|group| group.num_rows() as u64).fold(0, u64::saturating_add)
-    }
-
     fn chunks(&self, group: usize, root: usize) -> Vec<&ColumnChunkMetadata> {
         self.metadata.row_groups[group].columns_under_root_iter(&self.roots[root].name).into_iter().flatten().collect()
     }
@@ -112,13 +105,13 @@ impl Parquet {
         call_decoder(|| chunk.statistics(&self.metadata.footer_buf).transpose()).ok()?
     }
 
-    fn footer_column(&self, field: &Field, leaf: &Leaf) -> Option<FooterColumn> {
+    fn footer_column(&self, field: &Field, leaf: Option<&Leaf>) -> Option<FooterColumn> {
         let Stated::Type { logical, .. } = &field.stated else { return None };
         let required = field.required?;
         let mut stated = Vec::new();
         for (index, group) in self.metadata.row_groups.iter().enumerate() {
             if group.num_rows() > 0 {
-                stated.push(self.statistics(index, leaf.root));
+                stated.push(leaf.and_then(|leaf| self.statistics(index, leaf.root)));
             }
         }
         // Bounds of other types may be truncated, or sorted in an order of their own.
@@ -128,19 +121,35 @@ impl Parquet {
             logical: logical.clone(),
             items: field.items.clone(),
             required,
-            nulls: if required { Some(0) } else { statistics::null_count(&stated) },
+            nulls: if required || leaf.is_none() { Some(0) } else { statistics::null_count(&stated) },
             range: if has_true_bounds { statistics::range(&stated) } else { None },
         })
     }
 
-    fn task(&self, group: usize, mut rows: Range<usize>, done: f64) -> Task<'_> {
+    fn task(&self, group: usize, mut rows: Range<usize>, first_row: u64, done: f64) -> Task<'_> {
         Task::new(done, move |sample| {
             if let Some(sample) = sample {
                 rows.end = rows.start + rows.len().min(sample);
             }
-            Ok(Slice { file: self, group, rows, last_struct: None })
+            Ok(Slice { file: self, group, rows, first_row, last_struct: None })
         })
     }
+}
+
+fn decode_pages(
+    pages: Vec<PageReader>,
+    chunks: &[&ColumnChunkMetadata],
+    field: &ArrowField,
+    filter: Option<Filter>,
+) -> Result<Box<dyn Array>> {
+    let pages = pages.into_iter().map(|pages| BasicDecompressor::new(pages, Vec::new())).collect();
+    let types = chunks.iter().map(|chunk| &chunk.descriptor().descriptor.primitive_type).collect();
+    let (mut arrays, _) = call_decoder(|| column_iter_to_arrays(pages, types, field.clone(), filter))?;
+    if arrays.len() == 1 {
+        return Ok(arrays.remove(0));
+    }
+    let pieces: Vec<&dyn Array> = arrays.iter().map(|array| &**array).collect();
+    call_decoder(|| concatenate(&pieces))
 }
 
 /// The only chunk of a field that has one value to a row: no list, and no struct of several fields.
@@ -151,44 +160,30 @@ fn flat_chunk<'a>(chunks: &[&'a ColumnChunkMetadata]) -> Option<&'a ColumnChunkM
     }
 }
 
-/// The types to decode to: as polars infers them, but with no dictionaries, and with UUIDs marked.
-fn arrow_schema(metadata: &FileMetadata) -> Result<ArrowSchema> {
-    // In nanoseconds, INT96 overflows outside 1677 to 2262.
-    let options = SchemaInferenceOptions { int96_coerce_to_timeunit: TimeUnit::Microsecond };
-    let mut schema = call_decoder(|| infer_schema_with_options(metadata, &Some(options)))?;
-    for (field, stored) in schema.iter_values_mut().zip(metadata.schema().fields()) {
-        let ParquetType::PrimitiveType(stored) = stored else { continue };
-        match &mut field.dtype {
-            ArrowDataType::Timestamp(unit, _) if stored.physical_type == PhysicalType::Int96 => {
-                *unit = TimeUnit::Microsecond
-            }
-            ArrowDataType::Dictionary(_, values, _) => field.dtype = std::mem::take(values),
-            inner @ ArrowDataType::FixedSizeBinary(16) if stored.logical_type == Some(PrimitiveLogicalType::Uuid) => {
-                *inner = ArrowDataType::Extension(Box::new(ExtensionType {
-                    name: "arrow.uuid".into(),
-                    inner: inner.clone(),
-                    metadata: None,
-                }));
-            }
-            _ => {}
-        }
-    }
-    Ok(schema)
+/// The file's own total is sometimes wrong; the row groups are what is read.
+fn count_rows(groups: &[RowGroupMetadata]) -> u64 {
+    groups.iter().map(|group| group.num_rows() as u64).fold(0, u64::saturating_add)
+}
+
+fn range_index(metadata: &FileMetadata) -> Option<RangeIndex> {
+    let entry = metadata.key_value_metadata.iter().flatten().find(|entry| entry.key == range_index::METADATA_KEY)?;
+    RangeIndex::described_in(entry.value.as_ref()?).filter(|range| range.fits(count_rows(&metadata.row_groups)))
 }
 
 impl Reader for Parquet {
     fn tasks(&self) -> Result<Tasks<'_>> {
-        let total = self.footer_rows();
+        let total = count_rows(&self.metadata.row_groups);
         if total == 0 {
-            return Ok(Box::new(std::iter::once(Ok(self.task(0, 0..0, 0.0)))));
+            return Ok(Box::new(std::iter::once(Ok(self.task(0, 0..0, 0, 0.0)))));
         }
         let slices = self.metadata.row_groups.iter().enumerate().flat_map(move |(group, stated)| {
             batch_ranges(stated.num_rows(), self.batch_rows).map(move |rows| (group, rows))
         });
-        let mut rows_read = 0.0;
+        let mut rows_read = 0_u64;
         Ok(Box::new(slices.map(move |(group, rows)| {
-            rows_read += rows.len() as f64;
-            Ok(self.task(group, rows, rows_read / total as f64))
+            let first_row = rows_read;
+            rows_read += rows.len() as u64;
+            Ok(self.task(group, rows, first_row, rows_read as f64 / total as f64))
         })))
     }
 
@@ -197,9 +192,9 @@ impl Reader for Parquet {
     }
 
     fn footer(&self) -> Option<Footer> {
-        let columns =
-            self.columns.fields.iter().zip(&self.columns.leaves).map(|(field, leaf)| self.footer_column(field, leaf));
-        Some(Footer { rows: self.footer_rows(), columns: columns.collect::<Option<_>>()? })
+        let Flattened { fields, leaves, .. } = &self.columns;
+        let columns = fields.iter().enumerate().map(|(index, field)| self.footer_column(field, leaves.get(index)));
+        Some(Footer { rows: count_rows(&self.metadata.row_groups), columns: columns.collect::<Option<_>>()? })
     }
 }
 
@@ -208,8 +203,16 @@ struct Slice<'a> {
     file: &'a Parquet,
     group: usize,
     rows: Range<usize>,
+    /// The place in the file of the first of the `rows`.
+    first_row: u64,
     /// The fields of a struct are decoded together.
     last_struct: Option<(usize, Box<dyn Array>)>,
+}
+
+impl Slice<'_> {
+    fn rows_in_file(&self) -> Range<u64> {
+        self.first_row..self.first_row + self.rows.len() as u64
+    }
 }
 
 impl RawBatch for Slice<'_> {
@@ -222,7 +225,9 @@ impl RawBatch for Slice<'_> {
     }
 
     fn column(&mut self, index: usize) -> Result<Raw> {
-        let Leaf { root, path } = &self.file.columns.leaves[index];
+        let Some(Leaf { root, path }) = self.file.columns.leaves.get(index) else {
+            return pandas::range_column(&self.file.columns, self.rows_in_file());
+        };
         let array = match self.last_struct.take() {
             Some((last, array)) if last == *root => array,
             _ => self.file.decode(self.group, *root, &self.rows)?,
@@ -232,5 +237,9 @@ impl RawBatch for Slice<'_> {
             self.last_struct = Some((*root, array));
         }
         raw
+    }
+
+    fn remarks(&self) -> Remarks {
+        pandas::remarks(&self.file.columns, self.rows_in_file(), |root| self.file.decode(self.group, root, &self.rows))
     }
 }

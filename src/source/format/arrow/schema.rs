@@ -1,14 +1,15 @@
-//! From an Arrow schema to flat columns with logical types. A type that cannot be compared is refused here, on opening.
+//! From an Arrow schema to flat columns with logical types. A column of a type that cannot be compared is set aside.
 
 use std::sync::Arc;
 
 use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field as ArrowField, TimeUnit};
 
+use super::range_index::RangeIndex;
+use super::{interval, unreadable};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::ReadNote;
 use crate::model::value::LogicalType;
 use crate::model::value::time::{NANOS_PER_SECOND, SECONDS_PER_DAY};
-use crate::model::{DEEPEST_ITEM, Format, ItemKind, ItemType};
+use crate::model::{Aside, DEEPEST_ITEM, Edition, Format, ItemKind, ItemType, ReadNote, SetAside};
 use crate::source::limits;
 use crate::source::reader::{Field, SourceInfo, Stated, keep_names_apart};
 use crate::text::quoted;
@@ -21,54 +22,111 @@ pub(super) struct Leaf {
 
 pub(super) struct Flattened {
     pub fields: Arc<[Field]>,
+    /// One for each of the `fields`, but for the last if that is the `named_range`.
     pub leaves: Vec<Leaf>,
+    pub named_range: Option<RangeIndex>,
+    /// The indexes of pandas that are left out, and fingerprinted.
+    pub labels: Vec<Labels>,
     pub info: SourceInfo,
 }
 
-pub(super) fn flatten(schema: &ArrowSchema) -> Result<Flattened> {
-    let mut columns = Vec::new();
-    let mut notes = Vec::new();
+pub(super) enum Labels {
+    Stored { root: usize },
+    Range(RangeIndex),
+}
+
+#[derive(Default)]
+struct Found {
+    columns: Vec<(Field, Leaf)>,
+    /// The name and the type of each column that cannot be read.
+    unreadable: Vec<(String, String)>,
+}
+
+pub(super) fn flatten(schema: &ArrowSchema, range: Option<RangeIndex>, edition: Edition) -> Result<Flattened> {
+    let mut found = Found::default();
+    let mut labels = Vec::new();
+    let mut info = SourceInfo { format: Format::Arrow, ..SourceInfo::default() };
     for (root, field) in schema.iter_values().enumerate() {
         // pandas stores the row labels of a filtered table so, and hides them when it reads.
         if field.name.starts_with("__index_level_") {
-            notes.push(ReadNote::PandasIndex(field.name.to_string()));
+            info.notes.push(ReadNote::PandasIndex(field.name.to_string()));
+            labels.push(Labels::Stored { root });
         } else {
-            descend(field, field.name.to_string(), true, Leaf { root, path: Vec::new() }, &mut columns)?;
+            descend(field, field.name.to_string(), true, Leaf { root, path: Vec::new() }, &mut found);
         }
     }
-    limits::check_columns(columns.len())?;
-    let (mut fields, leaves): (Vec<_>, _) = columns.into_iter().unzip();
+    limits::check_columns(found.columns.len())?;
+    set_unreadable_aside(&found, &mut info)?;
+    let (mut fields, leaves): (Vec<Field>, _) = found.columns.into_iter().unzip();
+
+    let mut named_range = None;
+    if edition < Edition::SECOND {
+        labels.clear();
+    } else if let Some(range) = range {
+        if let Some(name) = range.name().filter(|name| !schema.contains(name)) {
+            fields.push(range_field(name));
+            named_range = Some(range);
+        } else {
+            info.notes.push(ReadNote::PandasRange);
+            labels.push(Labels::Range(range));
+        }
+    }
     let repeated = keep_names_apart(&mut fields);
     if !repeated.is_empty() {
-        notes.push(ReadNote::RepeatedInSchema(repeated));
+        info.notes.push(ReadNote::RepeatedInSchema(repeated));
     }
-    let info = SourceInfo { format: Format::Arrow, notes, ..SourceInfo::default() };
-    Ok(Flattened { fields: fields.into(), leaves, info })
+    Ok(Flattened { fields: fields.into(), leaves, named_range, labels, info })
+}
+
+/// As pandas declares the same index when it stores it as a column.
+fn range_field(name: String) -> Field {
+    let logical = LogicalType::Int { bits: 64, signed: true };
+    let stated = Stated::Type { logical, nanos_per_tick: nanos_per_tick(&ArrowDataType::Int64) };
+    Field { required: Some(false), ..Field::new(name, stated) }
+}
+
+fn set_unreadable_aside(found: &Found, info: &mut SourceInfo) -> Result<()> {
+    for (name, type_name) in &found.unreadable {
+        if found.columns.is_empty() {
+            return Err(unsupported(type_name).at(format_args!("column {}", quoted(name))));
+        }
+        info.notes.push(ReadNote::UnreadableColumn { name: name.clone(), type_name: type_name.clone() });
+        SetAside::unread(Aside::Columns).add_to(&mut info.set_aside);
+    }
+    Ok(())
+}
+
+fn unsupported(type_name: &str) -> Error {
+    Error::new(ErrorKind::Unsupported, format_args!("the type {type_name} is not supported"))
+        .advise("cast the column to text")
+}
+
+/// The name of a type without its parameters.
+fn type_name(dtype: &ArrowDataType) -> String {
+    format!("{dtype:?}").chars().take_while(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
 }
 
 /// Adds `field` as a column, or, for a struct, each of its fields under a dotted name.
-fn descend(
-    field: &ArrowField,
-    name: String,
-    required: bool,
-    leaf: Leaf,
-    columns: &mut Vec<(Field, Leaf)>,
-) -> Result<()> {
+fn descend(field: &ArrowField, name: String, required: bool, leaf: Leaf, found: &mut Found) {
     let required = required && !field.is_nullable;
-    if let ArrowDataType::Struct(children) = field.dtype.to_storage() {
+    if let ArrowDataType::Struct(children) = field.dtype.to_storage()
+        && unreadable::marked(field).is_none()
+    {
         for (index, child) in children.iter().enumerate() {
             let path = [&leaf.path[..], &[index]].concat();
-            descend(child, format!("{name}.{}", child.name), required, Leaf { root: leaf.root, path }, columns)?;
+            descend(child, format!("{name}.{}", child.name), required, Leaf { root: leaf.root, path }, found);
         }
-        return Ok(());
+        return;
     }
-    let logical = logical_type(&field.dtype).map_err(|error| error.at(format_args!("column {}", quoted(&name))))?;
+    if let Some(type_name) = unreadable::marked_within(field) {
+        return found.unreadable.push((name, type_name.into()));
+    }
+    let Ok(logical) = logical_type(&field.dtype) else {
+        return found.unreadable.push((name, type_name(field.dtype.to_storage())));
+    };
     let stated = Stated::Type { logical, nanos_per_tick: nanos_per_tick(&field.dtype) };
-    columns.push((
-        Field { required: Some(required), items: declared_items(&field.dtype), ..Field::new(name, stated) },
-        leaf,
-    ));
-    Ok(())
+    let items = declared_items(&field.dtype);
+    found.columns.push((Field { required: Some(required), items, ..Field::new(name, stated) }, leaf));
 }
 
 /// The length of one step of a temporal type. Any other type has the longest, so that it gives way.
@@ -120,6 +178,7 @@ pub(super) fn logical_type(dtype: &ArrowDataType) -> Result<LogicalType> {
         Arrow::Duration(_) => other("duration"),
         Arrow::Utf8 | Arrow::LargeUtf8 | Arrow::Utf8View => LogicalType::STRING,
         Arrow::FixedSizeBinary(16) if is_uuid(dtype) => other("uuid"),
+        Arrow::FixedSizeBinary(_) if interval::is_interval(dtype) => other("duration"),
         Arrow::Binary | Arrow::LargeBinary | Arrow::BinaryView | Arrow::FixedSizeBinary(_) => other("binary"),
         Arrow::Dictionary(_, values, _) => logical_type(values)?,
         Arrow::Map(entries, _) => {
@@ -136,13 +195,7 @@ pub(super) fn logical_type(dtype: &ArrowDataType) -> Result<LogicalType> {
             }
             other("struct")
         }
-        unknown => {
-            return Err(Error::new(
-                ErrorKind::Unsupported,
-                format_args!("the Arrow type {unknown:?} is not supported"),
-            )
-            .advise("cast the column to text"));
-        }
+        unknown => return Err(unsupported(&type_name(unknown))),
     })
 }
 
