@@ -9,6 +9,8 @@ mod mysql;
 mod postgres;
 mod server;
 mod sqlite;
+mod sqlite_math;
+mod sqlite_open;
 mod table;
 mod tls;
 

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, OpenFlags, Statement};
+use rusqlite::{Connection, Statement};
 
 use super::table::{Table, identifier, no_such_table};
+use super::{sqlite_math, sqlite_open};
 use crate::error::{Error, ErrorKind, Result, contain_panic};
 use crate::model::Format;
 use crate::model::value::number::DecimalMark;
@@ -43,11 +44,12 @@ pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table
     check_header(path)?;
     // Joined to the working folder, a name that starts with `file:` is not taken for a URI.
     let path = Path::new(".").join(path);
-    let connection = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(failure)?;
+    let (connection, is_locked) = sqlite_open::open(&path, has_pending_log(&path)).map_err(failure)?;
+    sqlite_math::register(&connection).map_err(failure)?;
     connection.execute_batch("PRAGMA trusted_schema = OFF; PRAGMA query_only = ON; BEGIN").map_err(failure)?;
     let tables = query_names(&connection, TABLES, []).map_err(failure)?;
     // That query took the read lock, which the transaction now holds.
-    let state = if has_pending_log(&path) { None } else { Some(FileState::at(&path)?) };
+    let state = if is_locked && has_pending_log(&path) { None } else { Some(FileState::at(&path)?) };
     let is_wanted = |name: &&String| wanted.is_some_and(|wanted| name.eq_ignore_ascii_case(wanted));
     match tables.iter().find(is_wanted) {
         Some(name) => Ok(Box::new(SqliteTable { connection, name: name.clone(), state })),
