@@ -94,6 +94,35 @@ fn mariadb_types_keep_their_values() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
+fn postgres_addresses_and_distant_dates_keep_their_values() {
+    let url = postgres(
+        "DROP TABLE IF EXISTS hosts, eras; CREATE TABLE hosts (a inet); INSERT INTO hosts VALUES ('10.0.0.1'), ('10.1.0.0/16'), ('::1');
+        CREATE TABLE eras (day date, at timestamptz);
+        INSERT INTO eras VALUES ('0044-03-15 BC', '0001-02-29 10:00Z BC'), ('12345-06-07', '10000-01-01 00:00Z')",
+    );
+    let folder = Folder::new();
+    let export = folder.write("a.csv", "a\n10.0.0.1\n10.1.0.0/16\n::1\n");
+    assert_same(&analyze(export, format!("{url}#hosts"), &keyed(&[])).unwrap());
+    let profile = folder.run(&format!("profile {url}#eras -o -")).json();
+    let digests = profile["dataset"]["detail"]["digests"].as_array().unwrap();
+    let days_since_1970: Vec<_> = digests.iter().flat_map(|days| [&days["first"][0], &days["last"][0]]).collect();
+    assert_eq!(days_since_1970, [-735_160, 3_789_548, -719_469, 2_932_897]);
+}
+
+#[test]
+#[ignore = "needs MariaDB"]
+fn mariadb_json_is_compared_by_content_and_ed25519_logs_in() {
+    let url = mariadb(
+        r#"DROP TABLE IF EXISTS documents; CREATE TABLE documents (j JSON, t LONGTEXT); INSERT INTO documents VALUES ('{"b": 1, "a": 2}', '[ 1 ]')"#,
+    );
+    let source = format!("{}#documents", url.replace("//tester:", "//signer:"));
+    assert_eq!(types(&source), ["json", "string"]);
+    let same = "j,t\n\"{\"\"a\"\":2,\"\"b\"\":1}\",[ 1 ]\n";
+    assert_same(&analyze(Folder::new().write("a.csv", same), source, &keyed(&[])).unwrap());
+}
+
+#[test]
 #[ignore = "needs PostgreSQL and MariaDB"]
 fn declared_types_and_nullability_are_compared() {
     let statements =

@@ -135,6 +135,21 @@ pub(crate) fn parse(text: &[u8]) -> Option<Written> {
     Some(Written { pattern: Pattern::ISO, year: century * 100 + year, pair: (month, day), clock })
 }
 
+/// Reads an ISO date as PostgreSQL writes those outside the years 1 to 9999: `12345-06-07` or `0044-03-15 BC`.
+///
+/// Gives the same day of a year that [`parse`] knows, and the seconds from that to the real one.
+#[cold]
+pub(crate) fn parse_distant(text: &[u8]) -> Option<(Written, i64)> {
+    let text = std::str::from_utf8(text).ok()?;
+    let before_christ = text.strip_suffix(" BC");
+    let (year, rest) = before_christ.unwrap_or(text).split_once('-')?;
+    let year = i64::from(year.parse::<u32>().ok()?);
+    // 1 BC is the year 0.
+    let year = if before_christ.is_some() { 1 - year } else { year };
+    let written = parse(format!("{:04}-{rest}", year.rem_euclid(400)).as_bytes())?;
+    Some((written, year.div_euclid(400) * DAYS_PER_ERA * SECONDS_PER_DAY))
+}
+
 #[inline]
 fn seconds_of_day(hour: u32, minute: u32, second: u32) -> Option<i64> {
     if hour < 24 && minute < 60 && second < 60 { Some(i64::from(hour * 3600 + minute * 60 + second)) } else { None }

@@ -8,7 +8,7 @@ use super::table::{Listed, Table, identifier};
 use super::tls;
 use crate::error::{Error, Result};
 use crate::model::value::{LogicalType, time};
-use crate::model::{Format, ReadNote};
+use crate::model::{Edition, Format, ReadNote};
 use crate::progress::Progress;
 use crate::source::address::{DatabaseUrl, TlsMode};
 use crate::source::format::csv::Delimited;
@@ -100,7 +100,7 @@ impl Table for MySqlTable {
     fn fetch(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
         let mut info = SourceInfo { format: self.format(), ..SourceInfo::default() };
         let failed = |error: mysql::Error| failure(&self.url, &error);
-        let columns = describe(&mut self.connection, &self.sql).map_err(failed)?;
+        let columns = describe(&mut self.connection, &self.sql, options.edition).map_err(failed)?;
 
         let expressions: Vec<&str> = columns.iter().map(|column| column.expression.as_str()).collect();
         let query = format!("SELECT {} FROM {}", expressions.join(", "), self.sql);
@@ -121,8 +121,9 @@ impl Table for MySqlTable {
     }
 }
 
-fn describe(connection: &mut Conn, table: &str) -> mysql::Result<Vec<Column>> {
+fn describe(connection: &mut Conn, table: &str, edition: Edition) -> mysql::Result<Vec<Column>> {
     let rows: Vec<Row> = connection.query(format!("SHOW COLUMNS FROM {table}"))?;
+    let definition = definition(connection, table)?;
     let mut columns = Vec::new();
     for row in rows {
         let name = text_at(&row, 0);
@@ -130,6 +131,9 @@ fn describe(connection: &mut Conn, table: &str) -> mysql::Result<Vec<Column>> {
         let required = text_at(&row, 2) == "NO";
         let quoted = identifier(&name, '`');
         let mut logical = logical_type(&stated);
+        if edition >= Edition::SECOND && stated == "longtext" && is_checked_as_json(&name, &definition) {
+            logical = logical_type("json");
+        }
         if logical == LogicalType::Bool {
             // Nothing keeps other numbers out of a tinyint(1).
             let query = format!("SELECT 1 FROM {table} WHERE {quoted} NOT IN (0, 1) LIMIT 1");
@@ -141,6 +145,22 @@ fn describe(connection: &mut Conn, table: &str) -> mysql::Result<Vec<Column>> {
         columns.push(Column { name, logical, required, expression });
     }
     Ok(columns)
+}
+
+/// The statement that would create `table`. Empty if the user may not see it, as is usual for a view.
+fn definition(connection: &mut Conn, table: &str) -> mysql::Result<String> {
+    match connection.query_first::<Row, _>(format!("SHOW CREATE TABLE {table}")) {
+        Ok(Some(row)) => Ok(text_at(&row, 1)),
+        Ok(None) | Err(mysql::Error::MySqlError(_)) => Ok(String::new()),
+        Err(error) => Err(error),
+    }
+}
+
+/// In MariaDB, JSON is another name for LONGTEXT with this check. The quotes depend on the server's mode.
+fn is_checked_as_json(column: &str, definition: &str) -> bool {
+    ['`', '"']
+        .into_iter()
+        .any(|quote| definition.contains(&format!("CHECK (json_valid({}))", identifier(column, quote))))
 }
 
 fn text_at(row: &Row, index: usize) -> String {

@@ -10,7 +10,7 @@ use super::table::{Listed, Table, identifier};
 use super::tls;
 use crate::error::{Error, Result};
 use crate::model::value::LogicalType;
-use crate::model::{Format, ReadNote};
+use crate::model::{Edition, Format, ReadNote};
 use crate::progress::Progress;
 use crate::source::address::{DatabaseUrl, TlsMode};
 use crate::source::format::csv::Delimited;
@@ -118,7 +118,8 @@ impl Table for PostgresTable {
         let mut info = SourceInfo { format: self.format(), ..SourceInfo::default() };
         let failed = |error: postgres::Error| failure(&self.url, &error);
         let described = self.client.query(COLUMNS, &[&self.id]).map_err(failed)?;
-        let columns = described.iter().map(describe).collect::<Result<Vec<_>, _>>().map_err(failed)?;
+        let columns = described.iter().map(|row| describe(row, options.edition));
+        let columns = columns.collect::<Result<Vec<_>, _>>().map_err(failed)?;
         if columns.is_empty() {
             return Err(Error::damaged("the table has no columns").advise("name another table"));
         }
@@ -143,7 +144,7 @@ impl Table for PostgresTable {
 }
 
 /// From a row of [`COLUMNS`].
-fn describe(row: &Row) -> Result<Column, postgres::Error> {
+fn describe(row: &Row, edition: Edition) -> Result<Column, postgres::Error> {
     let name: String = row.try_get(0)?;
     let required: bool = row.try_get(1)?;
     let type_name: &str = row.try_get(2)?;
@@ -161,6 +162,8 @@ fn describe(row: &Row) -> Result<Column, postgres::Error> {
         _ if element_type.is_some() => (format!("to_json({quoted})::text"), Transfer::Json),
         "json" | "jsonb" => (format!("{quoted}::text"), Transfer::Json),
         "bytea" => (format!("{quoted}::bytea"), Transfer::Binary),
+        // A cast to text would add `/32` to every host, which no client shows and no export has.
+        "inet" if edition >= Edition::SECOND => (format!("pg_catalog.abbrev({quoted}::inet)"), Transfer::Text),
         "money" => (format!("{quoted}::numeric::text"), Transfer::Text),
         "date" => (format!("{quoted}::text"), Transfer::Time { midnight: "" }),
         "timestamp" => (format!("{quoted}::text"), Transfer::Time { midnight: " 00:00:00" }),

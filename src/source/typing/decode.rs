@@ -107,15 +107,20 @@ impl Decoder<'_> {
         let TimeReading { spelling, nanos_per_tick, clock, zoned } = reading;
         let ticks_per_second = NANOS_PER_SECOND / nanos_per_tick;
         let tick = nanos_per_tick as u32;
+        let is_declared = self.variant.typing == Typing::Declared;
         let ticks = self.parse_each(|_, cell| {
-            let written = time::parse(cell)?;
+            let (written, shift) = match time::parse(cell) {
+                Some(written) => (written, 0),
+                None if is_declared => time::parse_distant(cell)?,
+                None => return None,
+            };
             let clock_fits = written
                 .clock
                 .is_none_or(|found| found.zoned == zoned && clock.is_some_and(|separator| separator.admits(found)));
             if written.pattern != spelling.pattern || !clock_fits {
                 return None;
             }
-            let whole = written.seconds(spelling.order)?.checked_mul(ticks_per_second)?;
+            let whole = (written.seconds(spelling.order)? + shift).checked_mul(ticks_per_second)?;
             match written.nanos() {
                 0 => Some(whole),
                 nanos if nanos.is_multiple_of(tick) => whole.checked_add(i64::from(nanos / tick)),
