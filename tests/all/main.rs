@@ -35,6 +35,7 @@ mod telling;
 #[cfg(unix)]
 mod terminal;
 #[cfg(unix)]
+mod typed;
 mod update;
 mod updates;
 mod verdicts;
