@@ -94,7 +94,7 @@ fn format_of_part(entry: &Entry, options: &ReadOptions) -> Result<Option<InputFo
     }
     let extension = entry.path.rsplit('.').next().unwrap_or_default().to_lowercase();
     if options.edition < Edition::SECOND && matches!(extension.as_str(), "bz2" | "xz") {
-        return None;
+        return Ok(None);
     }
     if let (_, Some(named)) = split_name(&entry.path) {
         return Ok(Some(named));
