@@ -81,8 +81,8 @@ fn with_edited_version(repository: &Repository, changes: &[FileChange]) -> Vec<F
     datasets.filter(|data| repository.holds(Side::Old, data)).map(FileChange::modified).collect()
 }
 
-/// A dataset that is named is followed file by file, whatever git says of it. One that cannot be followed is
-/// taken for changed, so that opening it tells why.
+/// A dataset that is named is followed file by file, whatever git says of it. One behind a link that leads
+/// nowhere is taken for changed, so that opening it tells why.
 fn add_named(changes: &mut Changes, repository: &Repository, settings: &TwoSettings, range: &Range<'_>) {
     let given = range
         .paths
@@ -91,7 +91,14 @@ fn add_named(changes: &mut Changes, repository: &Repository, settings: &TwoSetti
         .filter(|path| is_data_file(path));
     for path in settings.paths(repository).into_iter().chain(given) {
         if repository.holds(Side::Old, &path) {
-            changes.extend(changes.behind(repository, &path).unwrap_or_else(|_| vec![FileChange::modified(&path)]));
+            match changes.behind(repository, &path) {
+                Ok(found) => changes.extend(found),
+                Err(error) if error.kind() == ErrorKind::Unsupported => {
+                    changes.extend(vec![FileChange::modified(&path)])
+                }
+                // A submodule that is not at hand is proven unchanged by its commit, or is reported already.
+                Err(_) => {}
+            }
         }
     }
 }

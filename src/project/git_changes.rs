@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::batch::Skipped;
+use super::config::is_within;
 use super::file_change::FileChange;
 use super::repository::{Repository, empty_tree};
 use crate::error::{Error, ErrorKind, Result};
@@ -22,7 +23,7 @@ pub(super) fn list(repository: &Repository) -> Result<Changes> {
     let mut changes = Changes::default();
     let old = repository.commit(Side::Old).unwrap_or("HEAD");
     changes.add_from(repository, &repository.git, "", old, repository.commit(Side::New))?;
-    // A link that cannot be followed is an error once it is opened. If it did not change, no file of git's did.
+    // A link that led nowhere before had no data behind it.
     let behind_links: Vec<_> =
         changes.links.iter().flat_map(|link| changes.behind(repository, link).unwrap_or_default()).collect();
     changes.extend(behind_links);
@@ -47,10 +48,14 @@ impl Changes {
 
     /// What changed in the files that `path` is or holds, wherever links lead, under the names that they have there.
     pub fn behind(&self, repository: &Repository, path: &str) -> Result<Vec<FileChange>> {
-        let [old, new] = [repository.files(Side::Old, path)?, repository.files(Side::New, path)?];
+        let old = repository.files(Side::Old, path)?;
+        // A link that now leads nowhere has lost all that was behind it.
+        let new = repository.files(Side::New, path).unwrap_or_default();
         let mut found = Vec::new();
         for (file, real) in &old {
             match new.get(file) {
+                // Git tells of its own files, and knows when one is only left out of a sparse checkout.
+                None if real == file && !self.links.iter().any(|link| is_within(file, link)) => {}
                 None => found.push(FileChange::deleted(file)),
                 Some(now) if now != real || (real != file && self.files.iter().any(|change| change.has_path(real))) => {
                     found.push(FileChange::modified(file));

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 
 use super::config::is_within;
 use super::file_change::FileChange;
-use super::recognise::{covers, is_data_file, may_be_a_part, parted_folder, profile_names, shard_pattern};
+use super::recognise::{
+    covers, is_data_file, is_unreadable_data, may_be_a_part, parted_folder, profile_names, shard_pattern,
+};
 use super::repository::Repository;
 use super::version_control::VersionControl;
 use crate::error::Result;
@@ -56,10 +58,10 @@ impl Grouping<'_> {
         Ok(found.iter().filter(is_own).map(|(_, change)| change.clone()).collect())
     }
 
-    /// The changed files that are no dataset's.
-    pub fn other_files(&self) -> impl Iterator<Item = &str> {
+    /// The changed files that look like data of a format that is not read, and are no dataset's.
+    pub fn unreadable_files(&self) -> impl Iterator<Item = &str> {
         let files = self.changes.iter().filter(|change| self.is_wanted(change)).filter_map(FileChange::latest);
-        files.filter(|file| !self.is_ignored(file) && self.owners(file).is_empty())
+        files.filter(|file| is_unreadable_data(file) && !self.is_ignored(file) && self.owners(file).is_empty())
     }
 
     fn is_wanted(&self, change: &FileChange) -> bool {
@@ -112,6 +114,16 @@ impl Grouping<'_> {
         Some(shard_pattern(file).filter(|_| is_shard).unwrap_or(file.into()))
     }
 
+    /// The working tree also holds what git ignores.
+    fn is_tracked(&self, side: Side, path: &str) -> bool {
+        if !self.repository.holds(side, path) || self.repository.commit(side).is_some() {
+            return self.repository.holds(side, path);
+        }
+        let came = self.changes.iter().filter_map(|change| change.new.as_deref()).any(|file| covers(path, file));
+        let went = self.changes.iter().any(|change| change.old.as_deref() == Some(path) && change.old != change.new);
+        came || (self.repository.holds(Side::Old, path) && !went)
+    }
+
     fn is_versioned(&self, side: Side, path: &str) -> bool {
         [".version", PROFILE_SUFFIX].iter().any(|suffix| self.repository.holds(side, &format!("{path}{suffix}")))
     }
@@ -131,7 +143,7 @@ impl Grouping<'_> {
     fn completed(&self, mut change: FileChange) -> FileChange {
         match (&change.old, &change.new) {
             (None, Some(path)) if self.repository.holds(Side::Old, path) => change.old = Some(path.clone()),
-            (Some(path), None) if self.repository.holds(Side::New, path) => change.new = Some(path.clone()),
+            (Some(path), None) if self.is_tracked(Side::New, path) => change.new = Some(path.clone()),
             _ => {}
         }
         change
@@ -141,7 +153,7 @@ impl Grouping<'_> {
     fn add_replaced(&self, found: &mut BTreeMap<String, FileChange>) -> Result<()> {
         let moved = found.values().filter(|change| change.old != change.new).filter_map(|change| change.old.clone());
         for path in moved.collect::<Vec<_>>() {
-            if !found.contains_key(&path) && self.repository.holds(Side::New, &path) {
+            if !found.contains_key(&path) && self.is_tracked(Side::New, &path) {
                 found.insert(path.clone(), self.folder_change(&path)?);
             }
         }
@@ -157,7 +169,7 @@ impl Grouping<'_> {
         };
         let beside =
             crate::source::extensions().into_iter().map(|extension| format!("{stem}{extension}")).chain([stem.into()]);
-        let mut siblings = beside.filter(|data| describes(data) && self.repository.holds(Side::New, data));
+        let mut siblings = beside.filter(|data| describes(data) && self.is_tracked(Side::New, data));
         changed.values().flat_map(FileChange::paths).any(describes)
             || siblings.next().is_some()
             || self.describes_folder(path, stem, changed)
@@ -172,7 +184,7 @@ impl Grouping<'_> {
         let options = Options { update: Some(UpdateKind::Sample), ..Options::default() };
         Side::BOTH.into_iter().any(|side| {
             let [data, stored] = [folder, profile].map(|path| self.repository.source(side, path));
-            self.repository.holds(side, folder)
+            self.is_tracked(side, folder)
                 && analyze(stored, data, &options).is_ok_and(|report| report.identical() == Some(true))
         })
     }

@@ -10,18 +10,28 @@ use super::batch::{Batch, Data, Job, JobSide, Skipped};
 use super::config::{Config, Dataset, FILE_NAME, is_within, split_sheet};
 use super::file_change::FileChange;
 use super::grouping::Grouping;
-use super::recognise::{is_json_table, is_unreadable_data};
+use super::recognise::{is_json_table, profile_names};
 use super::repository::{Range, Repository};
 use super::version_control::{Sight, VersionControl};
+use crate::RowOptions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Side;
-use crate::source::{InputFormat, split_name};
+use crate::source::{InputFormat, PROFILE_SUFFIX, split_name};
+use crate::text::quoted;
 
 /// A dataset of the settings, at a path from the top.
 pub(super) struct Listed<'a> {
     dataset: &'a Dataset,
     pub path: String,
     sheet: String,
+}
+
+impl Listed<'_> {
+    /// By its own path, or by that of its profile.
+    fn is_known_by(&self, change: &FileChange) -> bool {
+        change.has_path(&self.path)
+            || (self.sheet.is_empty() && profile_names(&self.path).iter().any(|profile| change.has_path(profile)))
+    }
 }
 
 pub(super) fn listed<'a>(config: &'a Config, repository: &Repository) -> Vec<Listed<'a>> {
@@ -65,6 +75,7 @@ impl History<'_> {
                 .filter(|listed| listed.dataset.name == dataset.name)
                 .map(|listed| listed.path.as_str())
                 .collect();
+            batch.skipped.extend(self.left_behind(&batch.jobs, dataset, &places));
             if range.selectors.contains(&dataset.name) {
                 self.require_watched(dataset, &places)?;
             } else if wanted.is_empty() || places.iter().any(|place| wanted.iter().any(|path| is_within(place, path))) {
@@ -102,7 +113,7 @@ impl History<'_> {
         for change in grouping.datasets()? {
             // The settings may name one workbook several times, once for each sheet.
             let named: Vec<_> =
-                listed.iter().filter(|listed| change.has_path(&listed.path) && is_selected(listed)).collect();
+                listed.iter().filter(|listed| listed.is_known_by(&change) && is_selected(listed)).collect();
             for listed in &named {
                 self.add_job(&mut batch, config, &change, Some(listed));
             }
@@ -110,7 +121,7 @@ impl History<'_> {
                 self.add_unlisted(&mut batch, config, &change, &wanted);
             }
         }
-        for path in grouping.other_files().filter(|path| is_unreadable_data(path) && range.selectors.is_empty()) {
+        for path in grouping.unreadable_files().filter(|_| range.selectors.is_empty()) {
             batch
                 .skipped
                 .push(Skipped::on_purpose(path, "it may be data, in a format that this command does not read".into()));
@@ -130,9 +141,52 @@ impl History<'_> {
         Ok(wanted)
     }
 
+    /// A dataset that moved, while the settings still name its old path.
+    fn left_behind(&self, jobs: &[Job], dataset: &Dataset, places: &[&str]) -> Option<Skipped> {
+        let is_left = |path: &&str| places.contains(path) && !self.repository.holds(Side::New, path);
+        let moved = jobs.iter().find(|job| {
+            job.renamed_from.as_deref().filter(is_left).is_some() && !places.contains(&job.path.as_str())
+        })?;
+        let error = Error::new(ErrorKind::NotFound, format_args!("it moved to {}", quoted(&moved.path)));
+        Some(Skipped::failure(&dataset.name, &error.advise(format_args!("give it that path in {FILE_NAME}"))))
+    }
+
+    /// A dataset that the new settings find at another path than the base's did is one dataset, whatever became of the files.
+    pub fn add_repointed(&self, batch: &mut Batch, [base, new]: [&Config; 2], is_selected: &dyn Fn(&str) -> bool) {
+        let (before, after) = (listed(base, self.repository), listed(new, self.repository));
+        let is_among = |own: &Listed<'_>, all: &[Listed<'_>]| {
+            all.iter().any(|other| other.dataset.name == own.dataset.name && other.path == own.path)
+        };
+        let is_there =
+            |side: Side, listed: &Listed<'_>| self.version_control.holds(side, &listed.path).unwrap_or(false);
+        for old in before
+            .iter()
+            .filter(|old| !is_among(old, &after) && is_selected(&old.dataset.name) && is_there(Side::Old, old))
+        {
+            let is_successor = |new: &&Listed<'_>| {
+                new.dataset.name == old.dataset.name && !is_among(new, &before) && is_there(Side::New, new)
+            };
+            let Some(successor) = after.iter().find(is_successor) else { continue };
+            let change = FileChange::renamed(&old.path, &successor.path);
+            let is_half_of_it = |job: &Job| {
+                let came = job.path == successor.path
+                    && (job.old.data.is_none() || job.renamed_from.as_ref() == Some(&old.path));
+                came || (job.path == old.path && job.new.data.is_none())
+            };
+            batch.jobs.retain(|job| !is_half_of_it(job));
+            let count = batch.jobs.len();
+            self.add_job(batch, new, &change, Some(successor));
+            for job in &mut batch.jobs[count..] {
+                job.base_settings = Some(base.settings_of(Some(old.dataset)));
+            }
+        }
+    }
+
     fn require_watched(&self, dataset: &Dataset, places: &[&str]) -> Result<()> {
         for place in places {
-            if self.version_control.watches(place)? {
+            if self.version_control.watches(place)?
+                || profile_names(place).iter().any(|profile| self.repository.holds(Side::Old, profile))
+            {
                 return Ok(());
             }
         }
@@ -213,6 +267,9 @@ impl History<'_> {
             Some(path) => Some(self.version_control.data(Side::New, path, sheet, &mut notes)?),
         };
         let mut settings = config.settings_of(listed.map(|listed| listed.dataset));
+        if latest.ends_with(PROFILE_SUFFIX) {
+            settings.rows = RowOptions { exclude: settings.rows.exclude, ..RowOptions::default() };
+        }
         if self.repository.is_staged
             && let Some(file) = listed.and_then(|listed| listed.dataset.contract.as_deref())
             && let Some(path) = self.repository.path_from_top(Path::new("."), file)

@@ -33,10 +33,11 @@ pub(super) fn is_data_file(path: &str) -> bool {
         && split_name(path).1.is_some_and(|format| format != InputFormat::Profile)
 }
 
-/// Hive and Trino give their parts no extension.
+/// Hive and Trino give their parts a number and no extension. A `Makefile` has neither.
 pub(super) fn may_be_a_part(path: &str) -> bool {
     let name = file_name(path);
-    is_data_file(path) || (is_in_sight(path) && !is_hidden(name) && !name.contains('.'))
+    is_data_file(path)
+        || (is_in_sight(path) && !is_hidden(name) && !name.contains('.') && name.contains(|c: char| c.is_ascii_digit()))
 }
 
 /// Whether its name is that of data which a run over files cannot compare.
@@ -106,39 +107,42 @@ pub(super) fn covers(path: &str, file: &str) -> bool {
 /// Most JSON in a repository is settings. It is a table if rows or columns make up most of it. What is no
 /// JSON at all may be a damaged one, or JSON Lines, and is left for the reader to tell.
 pub(super) fn is_json_table(source: &Source, path: &str) -> Result<bool> {
-    if is_well_known_json(file_name(path)) {
-        return Ok(false);
-    }
     let mut bytes = Vec::new();
     open_document(source)?.0.take(LARGEST_SETTINGS_BYTES).read_to_end(&mut bytes)?;
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     Ok(match serde_json::from_slice::<Value>(text) {
+        Ok(Value::Object(_)) if is_well_known_json(file_name(path)) => false,
         Ok(document) => values_in_records(&document) * 2 > count_values(&document),
-        Err(_) => true,
+        Err(_) => !is_written_by_hand(text),
     })
 }
 
-/// The files of package managers, compilers and editors. Some allow comments, and some hold long lists.
+/// Settings with comments, a template, or an empty file.
+fn is_written_by_hand(text: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(text);
+    let has_comments =
+        text.contains("/*") || text.lines().any(|line| line.trim_start().starts_with("//") || line.contains(" // "));
+    let is_short = (text.len() as u64) < LARGEST_SETTINGS_BYTES;
+    text.trim().is_empty()
+        || (is_short
+            && !text.trim_start().starts_with('[')
+            && !text.contains("}\n{")
+            && (has_comments || text.contains("{{")))
+}
+
+/// The files of package managers and of API descriptions, which may hold long lists.
 fn is_well_known_json(name: &str) -> bool {
-    const NAMES: [&str; 16] = [
+    const NAMES: [&str; 8] = [
         "package.json",
         "package-lock.json",
         "npm-shrinkwrap.json",
         "composer.json",
-        "deno.json",
         "bower.json",
-        "lerna.json",
-        "manifest.json",
         "datapackage.json",
-        "devcontainer.json",
-        "renovate.json",
-        "vercel.json",
-        "angular.json",
         "openapi.json",
         "swagger.json",
-        "pyrightconfig.json",
     ];
-    NAMES.contains(&name) || ["tsconfig", "jsconfig", "appsettings"].iter().any(|start| name.starts_with(start))
+    NAMES.contains(&name) || name.starts_with("tsconfig")
 }
 
 fn count_values(value: &Value) -> usize {

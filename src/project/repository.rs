@@ -88,7 +88,7 @@ impl Repository {
         is_there || (pattern_in(path).is_some() && !self.files(side, path).is_ok_and(|files| files.is_empty()))
     }
 
-    /// The files that `path` is, holds or matches on that side, each with its real path. Hidden ones below it are left out.
+    /// The files that `path` is, holds or matches on that side, each with its real path, which is empty for a broken link. Hidden ones below it are left out.
     pub fn files(&self, side: Side, path: &str) -> Result<BTreeMap<String, String>> {
         let (folder, pattern) = match pattern_in(path) {
             Some((folder, pattern)) => (folder, Some(pattern)),
@@ -124,7 +124,11 @@ impl Repository {
                     files.push((below(entry.path()), slashed(real.strip_prefix(&self.git_top).unwrap_or(&real))));
                 }
                 Err(error) if error.path().is_some_and(|file| file != root && !is_wanted(&below(file))) => {}
-                Err(error) => return Err(Error::new(ErrorKind::Io, error)),
+                Err(error) => match error.path().filter(|file| *file != root) {
+                    // It is listed, so that opening it tells what is wrong.
+                    Some(file) => files.push((below(file), String::new())),
+                    None => return Err(Error::new(ErrorKind::Io, error)),
+                },
             }
         }
         Ok(files)
@@ -222,7 +226,7 @@ fn committed_files(revision: &Revision, path: &str, is_wanted: &dyn Fn(&str) -> 
         return Ok(vec![(String::new(), node.real_path)]);
     }
     let files = revision.files(&node, &|below| Ok(is_wanted(below)))?;
-    Ok(files.into_iter().map(|(below, file)| (below, file.real_path)).collect())
+    Ok(files.into_iter().map(|(below, file)| (below, file.map(|file| file.real_path).unwrap_or_default())).collect())
 }
 
 fn commit_named(git: &Git, name: &str) -> Result<String> {

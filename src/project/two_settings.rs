@@ -4,10 +4,10 @@
 use std::path::Path;
 
 use super::batch::Batch;
-use super::config::{Config, is_within};
+use super::config::{Config, FILE_NAME, is_within};
 use super::contract_change;
 use super::history::{History, ignored, listed};
-use super::repository::{Range, Repository};
+use super::repository::{Range, Repository, Target};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Side;
 use crate::settings::{read_all, read_text};
@@ -21,11 +21,7 @@ pub(super) struct TwoSettings {
 
 impl TwoSettings {
     pub fn load(repository: &Repository, range: &Range<'_>) -> Result<Self> {
-        let new = if repository.is_staged {
-            Config::find_with(range.settings, &|path| text_at(repository, Side::New, path))?
-        } else {
-            Config::find(range.settings)?
-        };
+        let new = Config::find_with(range.settings, &|path| new_text(repository, range, path))?;
         let mut notes = Vec::new();
         let at_base = |path: &Path| text_at(repository, Side::Old, path);
         let mut files = range.settings;
@@ -88,6 +84,7 @@ impl TwoSettings {
         );
         let under_base = history.changed_datasets(&self.base, &Range { selectors: &[], ..*range })?;
         for mut job in under_base.jobs {
+            let is_merged = batch.jobs.iter().any(|other| is_within(&job.path, &other.path));
             let mut same_data = batch
                 .jobs
                 .iter_mut()
@@ -95,7 +92,7 @@ impl TwoSettings {
                 .peekable();
             if same_data.peek().is_some() {
                 same_data.for_each(|other| other.base_settings = Some(job.settings.clone()));
-            } else if range.selectors.is_empty() || job.settings.name.as_deref().is_some_and(is_selected) {
+            } else if range.selectors.is_empty() || job.settings.name.as_deref().is_some_and(is_selected) || is_merged {
                 job.notes.push("the new settings leave it out, so the base's were used".into());
                 job.settings.contract = None;
                 batch.jobs.push(job);
@@ -108,12 +105,33 @@ impl TwoSettings {
                 batch.skipped.push(skipped);
             }
         }
+        history.add_repointed(&mut batch, [&self.base, &self.new], &is_selected);
         Ok(batch)
     }
 }
 
 fn is_a_bundled_name(file: &Path) -> bool {
     crate::Rules::BUNDLED.iter().any(|name| file == Path::new(name))
+}
+
+/// What the command line names is taken as it is on the disk, unless it is staged.
+fn new_text(repository: &Repository, range: &Range<'_>, file: &Path) -> Result<String> {
+    let is_named = [range.settings.config, range.settings.rules].contains(&Some(file));
+    let is_draft = || {
+        let is_staged =
+            repository.path_from_top(Path::new("."), file).is_some_and(|path| repository.holds(Side::New, &path));
+        !is_named && !is_staged && file.ends_with(FILE_NAME)
+    };
+    match range.to {
+        Target::WorkingTree => read_text(file),
+        Target::Revision(_) if is_named || range.settings.config.is_some() => read_text(file),
+        Target::Staged if is_draft() => Err(no_such_file()),
+        Target::Revision(_) | Target::Staged => text_at(repository, Side::New, file),
+    }
+}
+
+fn no_such_file() -> Error {
+    Error::new(ErrorKind::NotFound, "there is no such file")
 }
 
 /// A settings file as that side has it. One that git does not keep track of is read from the disk.
@@ -126,5 +144,5 @@ fn text_at(repository: &Repository, side: Side, file: &Path) -> Result<String> {
     if is_ignored || (side == Side::New && !repository.holds(Side::Old, &path)) {
         return read_text(file);
     }
-    Err(Error::new(ErrorKind::NotFound, "there is no such file"))
+    Err(no_such_file())
 }

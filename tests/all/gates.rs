@@ -248,3 +248,68 @@ fn a_dropped_column_never_passes_in_any_repository() {
         assert_eq!(refusal.code, if is_unseen { 2 } else { 1 }, "{script}\n{refusal:?}");
     }
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_profile_of_ignored_data_is_its_dataset_under_any_selector() {
+    let before = format!(
+        "good o.csv; echo o.csv >.gitignore; datasemver profile o.csv; {NAMED} o.csv >datasemver.toml; echo 'key = \"id\"' >>datasemver.toml"
+    );
+    let folder = changed(&before, "broken o.csv; datasemver profile o.csv");
+    for options in ["", "-s o", "-s path:."] {
+        assert_eq!(lines(&gate(&folder, options)), ["o.profile.json modified major 1.0.0"], "{options}");
+    }
+    assert_gate("good o.csv", "git rm -q --cached o.csv; echo o.csv >.gitignore", 1, &["o.csv deleted major 1.0.0"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_named_dataset_is_followed_to_its_new_path() {
+    let before = format!("good v1.csv; {NAMED} v1.csv >datasemver.toml");
+    let repoint = "sed -i.old s/v1/v2/ datasemver.toml";
+    assert_gate(&before, &format!("broken v2.csv; {repoint}"), 1, &["v2.csv renamed major 1.0.0"]);
+    assert_gate(&before, &format!("git mv v1.csv v2.csv; {repoint}"), 0, &["v2.csv renamed null 0.0.0"]);
+    assert_gate(&before, "git mv v1.csv v2.csv", 2, &["v2.csv renamed null 0.0.0", "o true"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_link_that_breaks_has_lost_its_data() {
+    assert_gate("good .v1/o.csv; ln -s .v1 latest", "ln -sfn .v3 latest", 1, &["latest/o.csv deleted major 1.0.0"]);
+    let beside_a_broken_link = "good .v1/o.csv; mkdir .v2; broken .v2/o.csv; ln -s nowhere .v2/notes; ln -s .v1 latest";
+    assert_gate(beside_a_broken_link, "ln -sfn .v2 latest", 1, &["latest/o.csv modified major 1.0.0"]);
+    assert_ne!(gate(&changed("good .blob; ln -s .blob o.csv", "git rm -q .blob"), "").code, 0);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_repository_of_code_passes() {
+    let before = format!(
+        "mkdir -p k8s/env=prod; echo FROM >k8s/env=prod/Dockerfile; printf '{{ // c\\n\"a\":1}}' >turbo.json
+        good train-00000-of-00001.csv; good d/o.csv; {NAMED} d/o.csv >datasemver.toml"
+    );
+    let change = "echo RUN >>k8s/env=prod/Dockerfile; sed -i.old s/1/2/ turbo.json; good train-00000-of-00001.csv 1 30
+        commit; git sparse-checkout set k8s";
+    assert_gate(&before, change, 0, &["train-?????-of-*.csv modified minor 0.1.0", "turbo.json false"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_settings_are_those_of_what_is_judged() {
+    let folder =
+        changed("good o.txt", &format!("{NAMED} o.txt >datasemver.toml; broken o.txt; commit; git switch -q main"));
+    assert_eq!(gate(&folder, "--to work").code, 1);
+    folder.write("datasemver.toml", "a draft");
+    assert_eq!(gate(&folder, "--staged").code, 0);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn one_part_of_many_may_not_drop_a_column() {
+    assert_gate(
+        "for n in $(seq 20); do good t/part-$n.csv; done",
+        "broken t/part-7.csv",
+        1,
+        &["t modified major 1.0.0"],
+    );
+}

@@ -37,6 +37,7 @@ fn locate(revision: &str, path: &Path) -> Result<(Revision, String)> {
     // A link on the way may lead elsewhere in the revision than on the disk, so git runs above it if it can.
     let folders = || path.ancestors().skip(1);
     let mut starts: Vec<&Path> = folders().filter(|folder| folder.join(".git").exists()).collect();
+    starts.extend([path].into_iter().filter(|top| top.join(".git").exists()));
     if path.is_relative() && !path.starts_with("..") {
         starts.push(Path::new(""));
     }
@@ -77,6 +78,7 @@ impl Listing for Tree {
         let files = self.checkout.files(&self.folder, &|path| Ok(is_wanted(path) && !is_bookkeeping(path)?))?;
         let mut entries = Vec::new();
         for (path, file) in files {
+            let file = file?;
             entries.push(Entry { path, blob: content(&file.git, &file.id)? });
         }
         Ok(entries)

@@ -121,7 +121,7 @@ impl Revision {
     }
 
     /// The files below a folder, by their paths from it. `visit` is asked of each path, a folder's too, before it is followed.
-    pub fn files(&self, folder: &Node, visit: &dyn Fn(&str) -> Result<bool>) -> Result<Vec<(String, Node)>> {
+    pub fn files(&self, folder: &Node, visit: &dyn Fn(&str) -> Result<bool>) -> Result<Vec<(String, Result<Node>)>> {
         let mut files = Vec::new();
         // Each folder with its path, and the real paths of those that led to it.
         let mut pending = vec![(folder.clone(), String::new(), Vec::new())];
@@ -135,10 +135,11 @@ impl Revision {
                 if !visit(&path)? {
                     continue;
                 }
-                match self.find(&joined(&folder.real_path, name))? {
-                    Some(node) if node.is_folder && !is_hidden(name) => pending.push((node, path, way.clone())),
-                    Some(node) if !node.is_folder => files.push((path, node)),
-                    _ => {}
+                match self.find(&joined(&folder.real_path, name)) {
+                    Ok(Some(node)) if node.is_folder && !is_hidden(name) => pending.push((node, path, way.clone())),
+                    Ok(Some(node)) if !node.is_folder => files.push((path, Ok(node))),
+                    Ok(_) => {}
+                    Err(error) => files.push((path, Err(error))),
                 }
             }
         }
@@ -168,6 +169,6 @@ pub(crate) fn submodule(top: &Path, path: &str, commit: &str) -> Result<Git> {
         }
     }
     let cause = format!("this clone lacks commit {commit:.12} of the submodule {}", quoted(path));
-    Err(Error::new(ErrorKind::Unsupported, cause)
+    Err(Error::new(ErrorKind::Io, cause)
         .advise("run `git submodule update --init` and fetch its history, or list it under ignore if it holds no data"))
 }
