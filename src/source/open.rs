@@ -11,8 +11,9 @@ use super::database::LazyTable;
 use super::dataset::Dataset;
 use super::file;
 use super::folder::Folder;
-use super::format::InputFormat;
+use super::format::chunks::count_lines;
 use super::format::stream::{Compression, Stream, damage};
+use super::format::{InputFormat, conflict};
 use super::limits;
 use super::options::ReadOptions;
 use super::reader::Reader;
@@ -68,5 +69,8 @@ fn read_profile(blob: Blob) -> Result<Vec<u8>> {
     let mut text = Vec::new();
     unpacked.read_to_end(&mut text).map_err(damage)?;
     limits::check_profile(text.len() as u64)?;
+    if let Some(offset) = conflict::first_opening(&text) {
+        return Err(conflict::unresolved(1 + count_lines(&text[..offset])));
+    }
     Ok(text)
 }

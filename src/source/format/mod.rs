@@ -2,6 +2,7 @@
 
 pub(super) mod arrow;
 pub(super) mod chunks;
+pub(super) mod conflict;
 pub(super) mod csv;
 mod encoding;
 mod input_format;

@@ -5,6 +5,7 @@
 
 mod aside;
 mod comments;
+mod conflict;
 mod delimiter;
 mod footer;
 mod header;
@@ -23,8 +24,9 @@ mod totals;
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use conflict::refuse_conflict;
 use hints::Hints;
 use preamble::Preamble;
 use rows::{Author, Fault, Findings, Rows};
@@ -32,6 +34,7 @@ use tokenizer::{Dialect, Quoting, certain_record_end, likely_record_end};
 pub(in crate::source) use totals::may_label_a_total;
 
 use super::chunks::{Chunk, Chunks, USUAL_BYTES};
+use super::conflict::first_opening;
 use super::text_input::TextInput;
 use crate::error::{Error, Result};
 use crate::model::{Edition, Format, Layout, Margins, Precedent};
@@ -59,6 +62,8 @@ pub(in crate::source) struct Delimited {
     /// Some thread found that the quotes mean something else.
     better_quoting: Mutex<Option<Quoting>>,
     findings: Mutex<Findings>,
+    /// The outcome of the search for a merge conflict, once a line gave cause for it.
+    conflict_search: OnceLock<Result<()>>,
 }
 
 impl Delimited {
@@ -115,6 +120,7 @@ impl Delimited {
             cut_inside_a_field: AtomicBool::new(false),
             better_quoting: Mutex::default(),
             findings: Mutex::default(),
+            conflict_search: OnceLock::new(),
         }
     }
 
@@ -147,6 +153,9 @@ impl Delimited {
     fn parse(&self, chunk: Chunk) -> Scan<Rows> {
         if self.author == Author::Anyone {
             self.input.validate(&chunk)?;
+            if first_opening(&chunk.bytes).is_some() {
+                self.conflict_search.get_or_init(|| refuse_conflict(&self.input, self.preamble.dialect)).clone()?;
+            }
         }
         let maybe_miscut = !chunk.is_last && !self.follows_quotes;
         match rows::parse(chunk, &self.preamble, &self.hints, self.fields.clone(), self.author) {
@@ -175,6 +184,10 @@ fn read_preamble(input: &mut TextInput, hints: &Hints) -> Result<Preamble> {
             if head[..preamble.body_offset].contains(&0) {
                 return Err(Error::damaged("this is binary data, not text")
                     .advise("check that it is the right file, with the right extension"));
+            }
+            // Above the header, a marker would be skipped as a title.
+            if hints.sheet_width.is_none() && first_opening(&head[..preamble.body_offset]).is_some() {
+                refuse_conflict(input, preamble.dialect)?;
             }
             return Ok(preamble);
         }

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::ReadNote;
+use crate::source::format::conflict;
 use crate::source::format::stream::damage;
 use crate::source::format::text_input::TextInput;
 use crate::text::{quoted, some_quoted, suggestion};
@@ -150,6 +151,8 @@ impl OuterObject {
             match (depth, previous, byte) {
                 (_, _, b' ' | b'\n' | b'\r' | b'\t') => continue,
                 (0, b'}', _) => return Ok(None),
+                // Only the rows are parsed, and a conflict may lie around them.
+                (_, b'<', b'<') => return Err(conflict::unresolved(line)),
                 (1, b':', b'[') => open_array = Some(Body::array(offset + 1, line)),
                 (1, b':', _) => object.has_scalars |= byte != b'{',
                 (1, _, b'"') => name.clear(),

@@ -11,6 +11,7 @@ use super::parser::{Fault, Parser, Scalar};
 use crate::error::{Error, Result};
 use crate::model::value::{Span, Texts};
 use crate::source::format::chunks::Chunk;
+use crate::source::format::conflict;
 use crate::source::limits;
 use crate::source::reader::{Field, Raw, RawBatch, Stated, Tags};
 use crate::text::quoted;
@@ -46,7 +47,7 @@ impl RawBatch for Records {
 /// Reads objects that follow one another, or, `in_array`, what follows an array's `[` or a comma.
 pub(super) fn parse(mut chunk: Chunk, in_array: bool) -> Result<Records> {
     let mut builder = Builder { bytes: &chunk.bytes, ..Builder::default() };
-    builder.read_all(in_array, chunk.is_last).map_err(|fault| fault.error.on_line(chunk.line_at(fault.offset)))?;
+    builder.read_all(in_array, chunk.is_last).map_err(|fault| explain(fault, &chunk))?;
     let Builder { rows, keys, rewritten, .. } = builder;
     limits::check_sparseness(rows as usize, keys.len(), keys.iter().map(|key| key.cells.len()).sum())?;
     chunk.bytes.extend_from_slice(&rewritten);
@@ -54,6 +55,14 @@ pub(super) fn parse(mut chunk: Chunk, in_array: bool) -> Result<Records> {
         keys.iter().map(|key| Field::new(String::from_utf8_lossy(&key.path), Stated::Tags(key.tags))).collect();
     let cells = keys.into_iter().map(|key| key.cells).collect();
     Ok(Records { rows: rows as usize, fields, bytes: chunk.bytes.into(), cells })
+}
+
+/// No line of JSON starts with a conflict's marker, so one is enough to name the cause.
+fn explain(fault: Fault, chunk: &Chunk) -> Error {
+    match conflict::first_opening(&chunk.bytes) {
+        Some(offset) => conflict::unresolved(chunk.line_at(offset)),
+        None => fault.error.on_line(chunk.line_at(fault.offset)),
+    }
 }
 
 struct Key {
