@@ -81,6 +81,8 @@ pub(crate) enum ReadNote {
     IncompleteDates(u64),
     /// PostgreSQL's `infinity` and `-infinity` were met.
     InfiniteTimes,
+    /// PostgreSQL's row-level security applies to the query.
+    RowSecurity,
     /// The files of a folder that are not data.
     SkippedFiles(Vec<String>),
     /// Rows of one kind were skipped or mended.
@@ -220,6 +222,9 @@ impl fmt::Display for ReadNote {
                 write!(f, "read {} such as 0000-00-00 as null", counted(*count, "incomplete date"))
             }
             Self::InfiniteTimes => f.write_str("read the times -infinity and infinity as 0001-01-01 and 9999-12-31"),
+            Self::RowSecurity => f.write_str(
+                "row-level security applies, so only the rows that its policies show were read; a role with BYPASSRLS sees all",
+            ),
             Self::SkippedFiles(paths) => write!(f, "skipped files that are not data: {}", some_quoted(paths)),
             Self::Rows { remark, count, first_line } => {
                 let which = if *count > 1 { "the first on line" } else { "line" };

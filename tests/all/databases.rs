@@ -234,3 +234,22 @@ fn a_live_table_passes_its_draft_and_serves_as_a_target() {
     let report = Run::of(folder.command("diff prod:dev --fail-on any --json").env("PROD", postgres)).json();
     assert_eq!(report["datasets"][0]["rows"]["equal"], 1);
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn rows_that_a_policy_may_hide_get_a_note() {
+    let url = postgres(
+        "DROP TABLE IF EXISTS guarded, owned CASCADE;
+        CREATE TABLE guarded AS SELECT generate_series(1, 10) AS n; CREATE TABLE owned AS TABLE guarded;
+        CREATE POLICY few ON guarded USING (n <= 3); CREATE POLICY few ON owned USING (n <= 3);
+        ALTER TABLE guarded ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+        ALTER TABLE owned ENABLE ROW LEVEL SECURITY;
+        CREATE VIEW over_guarded AS TABLE guarded",
+    );
+    // Unless they are forced, a table's policies do not apply to its owner.
+    for (table, rows, is_noted) in [("guarded", 3, true), ("over_guarded", 3, true), ("owned", 10, false)] {
+        let profile = datasemver::profile(format!("{url}#{table}"), &Default::default()).unwrap();
+        let has_note = profile.notes().iter().any(|note| note.contains("row-level security"));
+        assert_eq!((profile.row_count(), has_note), (rows, is_noted), "{table}");
+    }
+}

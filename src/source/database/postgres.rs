@@ -1,6 +1,7 @@
 //! PostgreSQL. The server writes each value as text, which loses nothing and suits every type.
 
 use postgres::config::SslMode;
+use postgres::error::SqlState;
 use postgres::fallible_iterator::FallibleIterator;
 use postgres::{Client, Config, Row};
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -126,6 +127,9 @@ impl Table for PostgresTable {
 
         let expressions: Vec<&str> = columns.iter().map(|column| column.expression.as_str()).collect();
         let query = format!("SELECT {} FROM {}", expressions.join(", "), self.sql);
+        if is_filtered_by_policy(&mut self.client, &query).map_err(failed)? {
+            info.notes.push(ReadNote::RowSecurity);
+        }
         let mut rows = self.client.query_raw(&query, std::iter::empty::<i32>()).map_err(failed)?;
         let mut writer = CellWriter { spool: Spool::new(&options.progress), saw_infinity: false };
         while let Some(row) = rows.next().map_err(failed)? {
@@ -141,6 +145,16 @@ impl Table for PostgresTable {
         let fields = columns.into_iter().map(|column| column.field).collect();
         Ok(Box::new(Delimited::of_query(writer.spool.finish()?, fields, info, options)))
     }
+}
+
+/// Whether row-level security applies to `query` for this user, through any number of views.
+///
+/// With `row_security` off, the server refuses such a query. If it refuses for another reason, so will it the real one.
+fn is_filtered_by_policy(client: &mut Client, query: &str) -> Result<bool, postgres::Error> {
+    client.batch_execute("SAVEPOINT probe")?;
+    let outcome = client.batch_execute(&format!("SET LOCAL row_security = off; {query} LIMIT 0"));
+    client.batch_execute("ROLLBACK TO SAVEPOINT probe")?;
+    Ok(outcome.is_err_and(|error| error.code() == Some(&SqlState::INSUFFICIENT_PRIVILEGE)))
 }
 
 /// From a row of [`COLUMNS`].
