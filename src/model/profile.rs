@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::value::Typing;
 use super::{
-    ColumnProfile, Digest, Edition, Fingerprint, Footer, Format, Layout, ListProfile, Margins, Notes, SetAside,
+    ColumnProfile, Digest, Edition, Fingerprint, Footer, Format, Layout, ListProfile, Margins, Notes, PartialColumn,
+    SetAside,
 };
 
 /// A summary of one version of a dataset: enough to compare it with another, and small enough to
@@ -34,6 +35,8 @@ pub(crate) struct Detail {
     pub untyped_row_fingerprint: Option<Fingerprint>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layout: Option<Layout>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub partial_columns: Vec<PartialColumn>,
     pub notes: Notes,
     #[serde(rename = "reading", default = "Edition::first")]
     pub edition: Edition,

@@ -13,7 +13,7 @@ use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, Scan, fold_batc
 use super::typing::{self, ColumnPlan, NullWords, Survey, TypePlan, Variant};
 use crate::error::Result;
 use crate::model::value::Column;
-use crate::model::{Edition, Footer, Format, Layout, Margins, Precedent, ReadNote, SetAside, View};
+use crate::model::{Edition, Footer, Format, Layout, Margins, PartialColumn, Precedent, ReadNote, SetAside, View};
 use crate::progress::{Progress, lock};
 use crate::text::quoted;
 
@@ -67,6 +67,14 @@ impl Dataset {
     pub fn columns(&self) -> &[ColumnPlan] {
         match &self.plan {
             Some(plan) => &plan.columns,
+            None => &[],
+        }
+    }
+
+    /// The columns that some parts of a folder lack. Complete after a pass.
+    pub fn partial_columns(&self) -> &[PartialColumn] {
+        match &self.plan {
+            Some(plan) => &plan.partial,
             None => &[],
         }
     }

@@ -5,8 +5,8 @@ use hashbrown::HashMap;
 use crate::contract::checklist::{Check, Example};
 use crate::contract::data_type::Fit;
 use crate::contract::{Clause, Contract, DataType, Field, Guarantee, renames};
-use crate::model::Format;
 use crate::model::value::{Family, LogicalType, Typing};
+use crate::model::{Format, PartialColumn};
 use crate::text::{counted, printable, quoted, some_quoted};
 
 /// A column of the source.
@@ -38,7 +38,7 @@ pub(super) struct Bindings<'a> {
 }
 
 impl<'a> Bindings<'a> {
-    pub fn new(contract: &'a Contract, found: &[Found<'_>], format: Format) -> Self {
+    pub fn new(contract: &'a Contract, found: &[Found<'_>], partial: &[PartialColumn], format: Format) -> Self {
         let places: HashMap<&str, usize> = found.iter().map(|column| column.name).zip(0..).collect();
         let mut bound = Vec::new();
         let mut by_name = HashMap::new();
@@ -48,8 +48,7 @@ impl<'a> Bindings<'a> {
         for (place, field) in contract.columns.iter().enumerate() {
             let name = field.name.as_str();
             let is_present = places.contains_key(name) || found.iter().any(|column| is_inside(column.name, field));
-            let message = if is_present { "is present" } else { "is missing" };
-            checks.push(Check::new("column", std::slice::from_ref(&field.name), Some(is_present), message.into()));
+            checks.push(presence_check(field, is_present, partial));
             if !is_present {
                 missing.push((place, name));
             }
@@ -111,6 +110,22 @@ impl<'a> Bindings<'a> {
         };
         Err(Check::not_run(clause, format_args!("{} {reason}", quoted(name))).into())
     }
+}
+
+/// A column of a folder is present only if every part has it.
+fn presence_check(field: &Field, is_present: bool, partial: &[PartialColumn]) -> Check {
+    let (passes, message) = match partial.iter().find(|column| column.name == field.name) {
+        _ if !is_present => (false, "is missing".into()),
+        None => (true, "is present".into()),
+        Some(column) => {
+            let first = printable(&column.first_lacking_part);
+            match column.lacking_parts {
+                1 => (false, format!("is missing from the part {first}")),
+                count => (false, format!("is missing from {}, the first being {first}", counted(count, "part"))),
+            }
+        }
+    };
+    Check::new("column", std::slice::from_ref(&field.name), Some(passes), message)
 }
 
 /// Whether `name` is a dotted column under `field`, as `address.city` is under `address`.

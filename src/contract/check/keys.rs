@@ -4,13 +4,12 @@ use hashbrown::HashSet;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::options::{CheckOptions, is_table};
-use crate::analysis::Subject;
 use crate::contract::literal::write_identity;
 use crate::contract::{Contract, DataType};
 use crate::error::{Error, Result};
 use crate::execution::engine::Sorter;
 use crate::model::value::{Cell, Family};
-use crate::source::Source;
+use crate::source::{Dataset, Halt, Source, Variant};
 use crate::text::{quoted, suggestion};
 
 /// Set on the hashes of the checked table, so that each sorts right after its match in the other.
@@ -66,34 +65,31 @@ pub(super) fn locate(table: &str, contract: &Contract, source: &Source, options:
     source.sibling_table(table)
 }
 
-/// The rows whose key is not in `column` of `parent`. `None` if that is only a profile.
+/// The rows whose key is not in `column` of `parent`.
 pub(super) fn orphans(
     keys: Box<dyn Sorter<u128> + '_>,
-    parent: &Source,
+    parent: &mut Dataset,
     column: &str,
     data_type: &DataType,
-    options: &CheckOptions,
-) -> Result<Option<Suspects>> {
-    let Subject::Data { mut table, .. } = Subject::open(parent, &options.reading)? else { return Ok(None) };
-    table.settle(|table| {
-        table.progress().begin("Reading", table.name());
-        let names: Vec<_> = table.columns().iter().map(|column| column.name.as_str()).collect();
-        let place = names.iter().position(|name| *name == column).ok_or_else(|| {
-            Error::usage(format_args!("there is no column {} to refer to", quoted(column)))
-                .advise(suggestion(column, &names))
-        })?;
-        let variant = &table.columns()[place].primary;
-        let variant = if data_type.family() == Family::Text { variant.as_written(false) } else { variant.clone() };
-        table.scan(Vec::new, |buffer, batch| {
-            let values = batch.read_as(place, &variant)?;
-            let mut hashes = Vec::new();
-            values.for_each_valid(|row| {
-                let cell = values.cell(row);
-                hashes.push(hash([data_type.convert(cell).unwrap_or(cell)].into_iter(), buffer) & !IS_OWN);
-            });
-            Ok(keys.push(&hashes)?)
-        })
+) -> Result<Suspects> {
+    // A sorter cannot give keys back, and a wrong guess reads them as other values. So the guess is proven first.
+    let (place, variant) = parent.settle(|parent| {
+        parent.progress().begin("Reading", parent.name());
+        let (place, variant) = referenced_column(parent, column, data_type)?;
+        parent.scan(|| (), |(), batch| batch.read_as(place, &variant).map(drop))?;
+        Ok((place, variant))
     })?;
+    let pushed = parent.scan(Vec::new, |buffer, batch| {
+        let values = batch.read_as(place, &variant)?;
+        let mut hashes = Vec::new();
+        values.for_each_valid(|row| {
+            let cell = values.cell(row);
+            hashes.push(hash([data_type.convert(cell).unwrap_or(cell)].into_iter(), buffer) & !IS_OWN);
+        });
+        Ok(keys.push(&hashes)?)
+    });
+    pushed.map_err(Halt::into_error)?;
+
     let mut suspects = Suspects::default();
     let mut previous = None;
     keys.drain(&mut |runs| {
@@ -104,5 +100,17 @@ pub(super) fn orphans(
             previous = Some(*hash);
         }
     })?;
-    Ok(Some(suspects))
+    Ok(suspects)
+}
+
+/// Its place in `parent`, and how it is read to be compared with keys of `data_type`.
+fn referenced_column(parent: &Dataset, column: &str, data_type: &DataType) -> Result<(usize, Variant)> {
+    let names: Vec<_> = parent.columns().iter().map(|column| column.name.as_str()).collect();
+    let Some(place) = names.iter().position(|name| *name == column) else {
+        let cause = format!("there is no column {} to refer to", quoted(column));
+        return Err(Error::usage(cause).advise(suggestion(column, &names)));
+    };
+    let variant = &parent.columns()[place].primary;
+    let variant = if data_type.family() == Family::Text { variant.as_written(false) } else { variant.clone() };
+    Ok((place, variant))
 }

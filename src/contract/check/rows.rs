@@ -8,6 +8,7 @@ use super::keys::Suspects;
 use super::offenders::Offenders;
 use super::test::Test;
 use super::{CheckOptions, keys};
+use crate::analysis::Subject;
 use crate::contract::checklist::Check;
 use crate::contract::data_type::Fit;
 use crate::contract::{Contract, Guarantee};
@@ -58,7 +59,7 @@ pub(super) fn check(
 
     let mut suspects = Vec::new();
     for (test, sorter) in row_checks.tests.iter().zip(sorters) {
-        suspects.push(row_checks.bad_keys(test, sorter, contract, source)?);
+        suspects.push(row_checks.bad_keys(test, sorter, contract, source, table)?);
     }
     if suspects.iter().flatten().any(|suspects| suspects.rows > 0) {
         let tallies = table.settle(|table| {
@@ -95,7 +96,7 @@ impl<'a> RowChecks<'a> {
             typing: column.primary.typing,
             required: column.required,
         });
-        let bindings = Bindings::new(contract, &found.collect::<Vec<_>>(), table.format());
+        let bindings = Bindings::new(contract, &found.collect::<Vec<_>>(), table.partial_columns(), table.format());
         let mut variants = Vec::new();
         for binding in &bindings.bound {
             let variant = &table.columns()[binding.column].primary;
@@ -128,6 +129,7 @@ impl<'a> RowChecks<'a> {
         sorter: KeySorter<'_>,
         contract: &Contract,
         source: &Source,
+        checked: &mut Dataset,
     ) -> Result<Option<Suspects>> {
         let Some(sorter) = sorter else { return Ok(None) };
         let Guarantee::References { table, column } = &test.clause.guarantee else {
@@ -135,7 +137,14 @@ impl<'a> RowChecks<'a> {
         };
         let Some(parent) = keys::locate(table, contract, source, self.options) else { return Ok(None) };
         let data_type = &self.bindings.bound[test.columns[0]].data_type;
-        keys::orphans(sorter, &parent, column, data_type, self.options)
+        // Opened a second time, the source might be another version of itself.
+        if parent.to_string() == checked.name() {
+            return keys::orphans(sorter, checked, column, data_type).map(Some);
+        }
+        match Subject::open(&parent, &self.options.reading)? {
+            Subject::Data { mut table, .. } => keys::orphans(sorter, &mut table, column, data_type).map(Some),
+            _ => Ok(None),
+        }
     }
 
     fn conclude(self, tally: Tally, suspects: &[Option<Suspects>]) -> Checked {

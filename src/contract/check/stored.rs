@@ -19,7 +19,8 @@ pub(super) fn check(contract: &Contract, profile: &Profile, options: &CheckOptio
         typing: column.typing,
         required: column.required,
     });
-    let mut bindings = Bindings::new(contract, &found.collect::<Vec<_>>(), profile.detail.format);
+    let found: Vec<_> = found.collect();
+    let mut bindings = Bindings::new(contract, &found, &profile.detail.partial_columns, profile.detail.format);
     let mut checks = std::mem::take(&mut bindings.checks);
     for binding in &bindings.bound {
         if let Some(check) = type_check(binding, &profile.columns[binding.column], options) {

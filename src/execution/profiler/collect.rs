@@ -88,6 +88,7 @@ fn assemble(
         untyped_row_fingerprint: if has_untyped_views { Some(Fingerprint(totals.untyped_fingerprint)) } else { None },
         layout: dataset.layout(),
         margins: dataset.margins(),
+        partial_columns: dataset.partial_columns().to_vec(),
         notes,
         edition: dataset.edition(),
         set_aside: dataset.set_aside(),

@@ -12,6 +12,7 @@ mod dress;
 mod infer;
 mod null_words;
 mod number_trial;
+mod partial;
 mod plan;
 mod strays;
 mod survey;

@@ -7,11 +7,12 @@ use hashbrown::HashSet;
 use super::cells::Cells;
 use super::conventions::{refuse_stray_commas, with_notation};
 use super::infer::{Context, Inference, commas_in_doubt};
+use super::partial::partial_columns;
 use super::strays::strays;
 use super::survey::{Evidence, Survey};
 use super::variant::{OnWord, Reading, Variant};
 use crate::model::value::{Family, LogicalType, Typing};
-use crate::model::{Assumption, Edition, ItemType, Layout, ReadNote, Stray};
+use crate::model::{Assumption, Edition, ItemType, Layout, PartialColumn, ReadNote, Stray};
 use crate::source::ReadOptions;
 use crate::source::reader::{SourceInfo, Stated, Tags};
 
@@ -34,6 +35,7 @@ pub(in crate::source) struct TypePlan {
     pub columns: Vec<ColumnPlan>,
     /// No columns for as long as they hold no value: spare separators, objects that are null.
     pub vacant: Vec<ColumnPlan>,
+    pub partial: Vec<PartialColumn>,
     pub notes: Vec<ReadNote>,
     pub layout: Option<Layout>,
     /// More rows could change the plan without contradicting it.
@@ -74,6 +76,7 @@ pub(in crate::source) fn plan(
     for (assumption, columns) in planner.assumed {
         plan.notes.push(ReadNote::Columns { assumption, columns });
     }
+    plan.partial = partial_columns(&survey);
     plan.layout = info.layout.clone().map(|layout| with_notation(layout, &survey));
     plan.unsettled = planner.unsettled && !complete;
     plan
@@ -122,7 +125,7 @@ impl Planner<'_> {
         }
 
         let is_in_every_batch = evidence.batches == self.survey.batch_rows.len();
-        if self.survey.has_parts {
+        if !self.survey.parts.is_empty() {
             // JSON leaves out keys as a matter of course.
             if !is_in_every_batch && !matches!(field.stated, Stated::Tags(_)) {
                 assumptions.push(Assumption::NullInPartsThatLackIt);

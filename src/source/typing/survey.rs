@@ -1,6 +1,7 @@
 //! Gathers the evidence on every column of a source. Surveys merge in any order, so threads can share the work.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
@@ -20,9 +21,11 @@ pub(super) struct Evidence {
     pub first_seen: Position,
     /// How many batches have the column.
     pub batches: usize,
+    /// The parts of a folder that have the column.
+    pub parts: BTreeSet<Arc<str>>,
     pub cells: Cells,
     /// The part of a folder that `field.stated` comes from.
-    part: Option<String>,
+    part: Option<Arc<str>>,
     /// Whether parts declared different types, of which `field.stated` is the widest.
     pub widened: bool,
 }
@@ -43,6 +46,7 @@ impl Evidence {
         }
         self.first_seen = self.first_seen.min(other.first_seen);
         self.batches += other.batches;
+        self.parts.extend(other.parts);
         self.cells.merge(other.cells);
         Ok(())
     }
@@ -63,7 +67,8 @@ impl Evidence {
 pub(in crate::source) struct Survey {
     pub(super) columns: IndexMap<String, Evidence>,
     pub(super) batch_rows: BTreeMap<usize, usize>,
-    pub(super) has_parts: bool,
+    /// The parts of a folder that have any column. An empty JSON part has none, and lacks none.
+    pub(super) parts: BTreeSet<Arc<str>>,
 }
 
 impl Survey {
@@ -75,7 +80,10 @@ impl Survey {
         undress: bool,
     ) -> Result<()> {
         self.batch_rows.insert(index, batch.rows());
-        self.has_parts |= batch.part().is_some();
+        let part: Option<Arc<str>> = batch.part().map(Arc::from);
+        if !batch.fields().is_empty() {
+            self.parts.extend(part.clone());
+        }
         for (column, field) in batch.fields().iter().enumerate() {
             let mut cells = Cells::default();
             if needs_typing(&field.stated)
@@ -83,13 +91,13 @@ impl Survey {
             {
                 cells = Cells::observe(&texts, words, undress, index);
             }
-            let part = batch.part().map(str::to_owned);
             self.add(Evidence {
                 field: field.clone(),
                 first_seen: Position { batch: index, index: column },
                 batches: 1,
+                parts: part.iter().cloned().collect(),
                 cells,
-                part,
+                part: part.clone(),
                 widened: false,
             })?;
         }
@@ -98,7 +106,7 @@ impl Survey {
 
     pub fn merge(mut self, other: Self) -> Result<Self> {
         self.batch_rows.extend(other.batch_rows);
-        self.has_parts |= other.has_parts;
+        self.parts.extend(other.parts);
         for evidence in other.columns.into_values() {
             self.add(evidence)?;
         }
