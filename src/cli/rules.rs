@@ -23,6 +23,11 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let rules = Rules::load(&arguments.file)?;
+    for rule in rules.list.iter().filter(|rule| rule.can_never_match()) {
+        let file = printable(&rules.layers[rule.layer]);
+        let message = format!("{file}: {rule} never matches, since that finding is about no column");
+        console::complain("warning", &message, Some("leave out its columns"));
+    }
     if arguments.json { console::print_document(&as_json(&rules)) } else { console::print(&as_text(&rules)) }
 }
 

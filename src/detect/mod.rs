@@ -4,6 +4,7 @@
 //! findings. A detector reports what it sees without regard to the others: the verdict links causes to effects.
 //! `update` says what happened to the rows, and `routine` which findings that accounts for.
 
+mod affected;
 mod context;
 mod detectors;
 mod identical;

@@ -21,6 +21,24 @@ pub struct Change {
     pub(crate) within_chance: bool,
     /// The other columns that it is about: a former name, the partner of a swap.
     pub(crate) also_about: Vec<String>,
+    /// For a finding on the dataset, the columns in which it shows. Rules judge it once for each.
+    pub(crate) shows_in: Vec<AffectedColumn>,
+}
+
+/// One of the columns in which a finding on the dataset shows.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct AffectedColumn {
+    pub old_name: String,
+    pub new_name: String,
+    /// The finding's figures for this column alone, where they differ from those for the dataset.
+    pub evidence: Option<Evidence>,
+}
+
+impl AffectedColumn {
+    /// In either version.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.old_name == name || self.new_name == name
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,6 +69,7 @@ impl Change {
             explained_by: None,
             within_chance: false,
             also_about: Vec::new(),
+            shows_in: Vec::new(),
         }
     }
 
@@ -73,6 +92,10 @@ impl Change {
 
     pub(crate) fn with(self, evidence: Evidence) -> Self {
         Self { evidence, ..self }
+    }
+
+    pub(crate) fn showing_in(self, shows_in: Vec<AffectedColumn>) -> Self {
+        Self { shows_in, ..self }
     }
 
     /// What kind of finding it is.

@@ -212,6 +212,10 @@ impl Evidence {
         }
     }
 
+    pub fn metric(&self, name: &str) -> Option<f64> {
+        self.metrics().into_iter().find(|(known, _)| *known == name).map(|(_, value)| value)
+    }
+
     pub fn details(&self) -> Vec<(&'static str, Value)> {
         match self {
             Self::ColumnRemoved { logical } | Self::ColumnAdded { logical, .. } => {

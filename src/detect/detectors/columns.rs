@@ -1,6 +1,6 @@
 //! `column_removed`, `column_added`, `column_renamed` and `columns_reordered`. The pairing has decided which is which.
 
-use crate::detect::Context;
+use crate::detect::{Context, affected};
 use crate::model::{Change, ChangeKind, ColumnProfile, Evidence, Format, Pair, Profile, plain_name};
 use crate::text::{printable, some_quoted};
 
@@ -73,5 +73,10 @@ fn reordered(context: &Context<'_>) -> Option<Change> {
         return None;
     }
     let description = format!("Columns were reordered; in new places are {}", some_quoted(&moved));
-    Some(Change::of_dataset(ChangeKind::ColumnsReordered, description).with(Evidence::Columns(moved)))
+    let shows_in = affected::named(context, &moved);
+    Some(
+        Change::of_dataset(ChangeKind::ColumnsReordered, description)
+            .with(Evidence::Columns(moved))
+            .showing_in(shows_in),
+    )
 }

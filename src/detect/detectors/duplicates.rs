@@ -1,6 +1,6 @@
 //! `rows_duplicated`: whole rows or keys repeat where they did not.
 
-use crate::detect::Context;
+use crate::detect::{Context, affected};
 use crate::model::thresholds::{MIN_ODD_ROWS, STRAY_SHARE};
 use crate::model::{Change, ChangeKind, Evidence};
 use crate::text::{grouped, some_quoted};
@@ -15,14 +15,15 @@ pub(super) fn loaded_twice(context: &Context<'_>) -> Vec<Change> {
     let repeated_keys = new_repeats.saturating_sub(old_repeats).min(added);
 
     // Rows are compared in the columns that both versions have, and a new one may tell them apart.
-    let (rows, what) = if alignment.old_rows() == 0 {
+    let (rows, what, shows_in) = if alignment.old_rows() == 0 {
         return Vec::new();
     } else if are_many(alignment.added_copies) && context.pairing.added.is_empty() {
-        (alignment.added_copies, "are copies of other rows".to_owned())
+        (alignment.added_copies, "are copies of other rows".to_owned(), affected::all(context))
     } else if alignment.is_batch_doubled && context.pairing.added.is_empty() {
-        (added / 2, "are copies of the others".to_owned())
+        (added / 2, "are copies of the others".to_owned(), affected::all(context))
     } else if are_many(repeated_keys) && !alignment.key.is_empty() {
-        (repeated_keys, format!("repeat the key {} of another row", some_quoted(&alignment.key)))
+        let what = format!("repeat the key {} of another row", some_quoted(&alignment.key));
+        (repeated_keys, what, affected::named(context, &alignment.key))
     } else {
         return Vec::new();
     };
@@ -31,5 +32,6 @@ pub(super) fn loaded_twice(context: &Context<'_>) -> Vec<Change> {
     } else {
         format!("{} of the {} added rows {what}", grouped(rows), grouped(added))
     };
-    vec![Change::of_dataset(ChangeKind::RowsDuplicated, description).with(Evidence::Repeats { rows })]
+    let change = Change::of_dataset(ChangeKind::RowsDuplicated, description).with(Evidence::Repeats { rows });
+    vec![change.showing_in(shows_in)]
 }

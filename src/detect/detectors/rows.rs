@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 
-use crate::detect::Context;
+use hashbrown::HashMap;
+
 use crate::detect::signals::Turnover;
+use crate::detect::{Context, affected};
 use crate::model::{Change, ChangeKind, Evidence, RowEvidence};
 use crate::text::{counted, grouped, percent, some_quoted};
 
@@ -30,6 +32,7 @@ pub(super) fn replaced(context: &Context<'_>) -> Vec<Change> {
     };
     let turnover = Turnover { came: added, went: removed, new_rows: rows.new_rows };
     let change = Change::of_dataset(ChangeKind::RowsReplaced, description).with(evidence);
+    let change = change.showing_in(affected::by_key(context, &rows.key));
     vec![Change { within_chance: removed > 0 && turnover.explains(removed) && !context.key_repeats(), ..change }]
 }
 
@@ -49,9 +52,16 @@ pub(super) fn modified(context: &Context<'_>) -> Vec<Change> {
         percent(share),
         some_quoted(&names)
     );
+    let counts: HashMap<&str, u64> = columns.iter().map(|column| (column.name.as_str(), column.modified)).collect();
+    let mut shows_in = affected::named(context, &names);
+    for column in &mut shows_in {
+        let count = counts[column.new_name.as_str()];
+        let share = count as f64 / rows.kept as f64;
+        column.evidence = Some(Evidence::RowsModified { rows: count, share, columns: Vec::new() });
+    }
     let columns = columns.iter().map(|column| (column.name.clone(), column.modified)).collect();
     let evidence = Evidence::RowsModified { rows: modified, share, columns };
-    vec![Change::of_dataset(ChangeKind::RowsModified, description).with(evidence)]
+    vec![Change::of_dataset(ChangeKind::RowsModified, description).with(evidence).showing_in(shows_in)]
 }
 
 pub(super) fn cleaned(context: &Context<'_>) -> Vec<Change> {
@@ -60,6 +70,7 @@ pub(super) fn cleaned(context: &Context<'_>) -> Vec<Change> {
     let columns: Vec<String> = cleaned_columns.map(|column| column.name.clone()).collect();
     let description =
         format!("{} had gaps filled or padding removed, in {}", counted(rows.cleaned, "row"), some_quoted(&columns));
+    let shows_in = affected::named(context, &columns);
     let evidence = Evidence::RowsCleaned { rows: rows.cleaned, columns };
-    vec![Change::of_dataset(ChangeKind::RowsCleaned, description).with(evidence)]
+    vec![Change::of_dataset(ChangeKind::RowsCleaned, description).with(evidence).showing_in(shows_in)]
 }

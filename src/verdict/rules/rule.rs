@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::Condition;
-use crate::model::Change;
+use super::{Condition, Selector};
+use crate::model::{AffectedColumn, Change, ChangeKind};
 use crate::text::printable;
 use crate::verdict::Severity;
 
@@ -23,18 +23,48 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
-    /// The figure that its threshold is compared with.
+    /// The figure that its threshold is compared with. Of several columns that it names, the greatest.
     pub fn measured(&self, change: &Change) -> Option<f64> {
-        change.metric(self.condition.metric?)
+        let named = change.shows_in.iter().filter(|column| self.covers(change, Some(column)));
+        let greatest = named.filter_map(|column| self.measured_in(change, Some(column))).reduce(f64::max);
+        greatest.or_else(|| self.measured_in(change, None))
     }
 
-    pub fn matches(&self, change: &Change) -> bool {
+    /// `column` is the one of [`Change::shows_in`] that is being judged, if the finding has any.
+    pub fn matches(&self, change: &Change, column: Option<&AffectedColumn>) -> bool {
         if !self.condition.selector.selects(change) || (self.beyond_chance && change.within_chance) {
             return false;
         }
-        let passes_threshold = self.threshold.is_none_or(|threshold| self.measured(change) > Some(threshold));
-        let is_in_scope = self.columns.as_ref().is_none_or(|names| names.iter().any(|name| change.is_about(name)));
-        passes_threshold && is_in_scope
+        let passes_threshold =
+            self.threshold.is_none_or(|threshold| self.measured_in(change, column) > Some(threshold));
+        passes_threshold && self.covers(change, column)
+    }
+
+    /// Whether it names columns for a finding that is never about any.
+    pub fn can_never_match(&self) -> bool {
+        use ChangeKind as Kind;
+        let is_about_no_column = matches!(
+            self.condition.selector,
+            Selector::Kind(Kind::RowCountIncreased | Kind::RowCountDecreased | Kind::LayoutChanged)
+        );
+        self.columns.is_some() && is_about_no_column
+    }
+
+    fn covers(&self, change: &Change, column: Option<&AffectedColumn>) -> bool {
+        let Some(names) = &self.columns else { return true };
+        match column {
+            Some(column) => names.iter().any(|name| column.is_named(name)),
+            None => names.iter().any(|name| change.is_about(name)),
+        }
+    }
+
+    /// A rule that names columns is measured on each of them, and any other on the dataset.
+    fn measured_in(&self, change: &Change, column: Option<&AffectedColumn>) -> Option<f64> {
+        let metric = self.condition.metric?;
+        match column.and_then(|column| column.evidence.as_ref()) {
+            Some(evidence) if self.columns.is_some() => evidence.metric(metric),
+            _ => change.metric(metric),
+        }
     }
 
     pub fn heading(&self) -> &'static str {

@@ -1,8 +1,8 @@
 //! A list of rules. The first that matches a change decides its severity.
 
 use super::Rule;
-use crate::model::Change;
-use crate::verdict::Finding;
+use crate::model::{AffectedColumn, Change};
+use crate::verdict::{Finding, Severity};
 
 /// A set of rules. The default is the bundled `default`.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,16 +22,28 @@ impl Rules {
         self.layers.first().map_or("", String::as_str)
     }
 
+    /// A finding that shows in several columns is as grave as in the gravest, so a rule on one excuses no other.
     pub(crate) fn classify(&self, change: Change) -> Finding {
-        Finding { rule: self.list.iter().find(|rule| rule.matches(&change)).cloned(), change }
+        let by_column = change.shows_in.iter().map(|column| self.first_match(&change, Some(column)));
+        let gravest = by_column.max_by_key(|rule| gravity(*rule));
+        let rule = gravest.unwrap_or_else(|| self.first_match(&change, None));
+        Finding { rule: rule.cloned(), change }
     }
+
+    fn first_match(&self, change: &Change, column: Option<&AffectedColumn>) -> Option<&Rule> {
+        self.list.iter().find(|rule| rule.matches(change, column))
+    }
+}
+
+/// Orders ignored before unclassified, and both before every severity.
+fn gravity(rule: Option<&Rule>) -> (Option<Severity>, bool) {
+    (rule.and_then(|rule| rule.severity), rule.is_none())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::model::{Cause, ChangeKind, Evidence};
-    use crate::verdict::Severity;
 
     fn shift(column: &str, psi: f64) -> Change {
         Change::of_column(ChangeKind::CategoryBalanceShift, column, "moved")
