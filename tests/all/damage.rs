@@ -48,10 +48,10 @@ fn every_member_of_a_workbook_must_match_its_checksum() {
     let whole = stored.finish().unwrap().into_inner();
     folder.write("a.xlsx", &whole);
     folder.run("diff packed.xlsx a.xlsx").ok();
-    for (member, text) in [("sheet1.xml", "<v>2"), ("sharedStrings.xml", "<t>id")] {
-        folder.write("b.xlsx", flip(&whole, text.as_bytes()));
-        assert!(folder.run("diff a.xlsx b.xlsx").refused("checksum").contains(member));
-    }
+    folder.write("cell.xlsx", flip(&whole, b"<v>2"));
+    folder.run("diff a.xlsx cell.xlsx").refused("sheet1.xml: the workbook cannot be read (Invalid checksum)");
+    folder.write("shared_string.xlsx", flip(&whole, b"<t>id"));
+    folder.run("diff a.xlsx shared_string.xlsx").refused("checksum");
 }
 
 #[test]

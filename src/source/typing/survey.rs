@@ -86,8 +86,9 @@ impl Survey {
         }
         for (column, field) in batch.fields().iter().enumerate() {
             let mut cells = Cells::default();
+            let in_column = |error: Error| error.at(format_args!("column {}", quoted(&field.name)));
             if needs_typing(&field.stated)
-                && let Raw::Cells(texts) = batch.column(column)?
+                && let Raw::Cells(texts) = batch.column(column).map_err(in_column)?
             {
                 cells = Cells::observe(&texts, words, undress, index);
             }
