@@ -8,8 +8,8 @@ use crate::{Options, Source, profile};
 /// Adds that advice to the error of a comparison. The new version is read to its end first, so that the advice is true.
 pub(super) fn advise(error: Error, [old, new]: &[Source; 2], options: &Options) -> Error {
     let is_of_old = error.origin().is_some_and(|origin| origin.starts_with(&old.to_string()));
-    // Standard input cannot be read again.
-    if error.kind() != ErrorKind::Damaged || !is_of_old || new.is_stdin() || profile(new, options).is_err() {
+    // A pipe cannot be read again, and opening a named one would wait for ever.
+    if error.kind() != ErrorKind::Damaged || !is_of_old || new.is_pipe() || profile(new, options).is_err() {
         return error;
     }
     let current = options.current_version.or_else(|| recorded_version(old).ok().flatten());

@@ -126,6 +126,18 @@ fn a_file_that_is_rewritten_during_a_run_gives_no_report_on_a_mix() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_damaged_old_version_does_not_wait_for_a_named_pipe() {
+    let folder = Folder::new();
+    folder.write("a.csv", "id,x\n1,2\n3,4\n5,6\n7,8,9\n");
+    folder.shell("mkfifo pipe.csv");
+    std::thread::scope(|scope| {
+        scope.spawn(|| folder.write("pipe.csv", "id,x\n1,2\n"));
+        folder.run("diff a.csv pipe.csv").refused("this row has 3 fields");
+    });
+}
+
 fn contract(columns: &str) -> String {
     format!("table: orders\nversion: 1.0.0\ncolumns:\n{columns}")
 }

@@ -79,6 +79,16 @@ impl Source {
         matches!(self.address().as_deref(), Ok(Address::Object { location: Location::Stdin, .. }))
     }
 
+    /// Whether it can be read only once: standard input, a named pipe or a device.
+    pub(crate) fn is_pipe(&self) -> bool {
+        match self.address().as_deref() {
+            Ok(Address::Object { location: Location::Path(path), .. }) => {
+                path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+            }
+            _ => self.is_stdin(),
+        }
+    }
+
     /// Whether both name the same data, by whatever path.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         let (Ok(own), Ok(others)) = (self.address(), other.address()) else { return false };
