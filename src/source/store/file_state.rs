@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 
 /// A file as it was when a run first saw it.
 #[derive(Clone)]
@@ -85,7 +85,8 @@ pub(super) fn removed_if_missing(error: io::Error) -> io::Error {
     if error.kind() == io::ErrorKind::NotFound { changed("removed") } else { error }
 }
 
+/// This is no damage, which only a repair would mend: the next run may well succeed.
 fn changed(how: &str) -> io::Error {
-    let error = Error::damaged(format_args!("the file was {how} while it was being read"));
+    let error = Error::new(ErrorKind::Io, format_args!("the file was {how} while it was being read"));
     io::Error::other(error.advise("wait until it is completely written, then run again"))
 }

@@ -210,7 +210,7 @@ mod tests {
                 file.set_modified(modified).unwrap();
                 let error = Error::from(reader.read(&mut [0; 3]).unwrap_err());
                 assert_eq!(error.to_string(), "the file was changed while it was being read");
-                assert_eq!(error.kind(), ErrorKind::Damaged);
+                assert_eq!(error.kind(), ErrorKind::Io);
             }
         }
     }
