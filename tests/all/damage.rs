@@ -49,7 +49,7 @@ fn every_member_of_a_workbook_must_match_its_checksum() {
     folder.write("a.xlsx", &whole);
     folder.run("diff packed.xlsx a.xlsx").ok();
     folder.write("cell.xlsx", flip(&whole, b"<v>2"));
-    folder.run("diff a.xlsx cell.xlsx").refused("sheet1.xml: the workbook cannot be read (Invalid checksum)");
+    folder.run("diff a.xlsx cell.xlsx").refused("sheet2.xml: the workbook cannot be read (Invalid checksum)");
     folder.write("shared_string.xlsx", flip(&whole, b"<t>id"));
     folder.run("diff a.xlsx shared_string.xlsx").refused("checksum");
 }

@@ -138,7 +138,7 @@ impl<'a> RowChecks<'a> {
         let Some(parent) = keys::locate(table, contract, source, self.options) else { return Ok(None) };
         let data_type = &self.bindings.bound[test.columns[0]].data_type;
         // Opened a second time, the source might be another version of itself.
-        if parent.to_string() == checked.name() {
+        if parent.is_same_as(source) {
             return keys::orphans(sorter, checked, column, data_type).map(Some);
         }
         match Subject::open(&parent, &self.options.reading)? {
