@@ -8,6 +8,7 @@ use super::canonical::write_value;
 use super::outline::Nesting;
 use super::parser::Parser;
 use crate::error::{Error, Result};
+use crate::source::format::conflict;
 use crate::source::format::stream::{Stream, damage};
 use crate::source::format::text_input::TextInput;
 use crate::source::limits;
@@ -69,6 +70,7 @@ impl Cursor {
         let error = match found {
             None => Error::damaged("the JSON is cut short: a bracket or a string is never closed")
                 .advise("copy or export it again"),
+            Some(b'<') => return conflict::unresolved(self.place.line),
             Some(byte) => {
                 let found = quoted(&String::from_utf8_lossy(&[byte]));
                 Error::damaged(format_args!("invalid JSON: expected {expected}, found {found}"))
