@@ -230,8 +230,9 @@ fn a_live_table_passes_its_draft_and_serves_as_a_target() {
             assert_eq!(run.code, 0, "{}", run.out);
         }
     }
-    folder.write("datasemver.toml", "[targets]\nprod = '${PROD}'\ndev = '${PROD}'\n[datasets.drafted]\nkey = 'id'");
-    let report = Run::of(folder.command("diff prod:dev --fail-on any --json").env("PROD", postgres)).json();
+    folder.write("datasemver.toml", "[targets]\nprod = '${PROD}'\ndev = '${DEV}'\n[datasets.drafted]\nkey = 'id'");
+    let targets = [("PROD", postgres.clone()), ("DEV", postgres.replacen("postgresql:", "postgres:", 1))];
+    let report = Run::of(folder.command("diff prod:dev --fail-on any --json").envs(targets)).json();
     assert_eq!(report["datasets"][0]["rows"]["equal"], 1);
 }
 
