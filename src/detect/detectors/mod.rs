@@ -13,6 +13,7 @@ mod layout;
 mod misjoin;
 mod nulls;
 mod outliers;
+mod parts;
 mod precision;
 mod recoding;
 mod rescale;
@@ -63,6 +64,7 @@ const DETECTORS: &[Detector] = &[
     Detector::Column(Depth::Schema, types::made_nullable),
     Detector::Column(Depth::Schema, format::of_dates),
     Detector::Column(Depth::Schema, format::of_numbers),
+    Detector::Column(Depth::Nulls, parts::lack_a_column),
     Detector::Column(Depth::Nulls, nulls::emptied),
     Detector::Column(Depth::Nulls, nulls::changed),
     Detector::Column(Depth::Values, added_rows::differ),
