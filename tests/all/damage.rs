@@ -97,6 +97,9 @@ fn a_merge_conflict_in_json_is_named() {
         ("a.json", format!("[\n{{\"a\": 1}},\n{}]", conflict("{\"a\": 2}")), 3),
         ("a.json", conflict("[{\"a\": 2}]"), 1),
         ("a.json", format!("{{\n{}\"rows\": [{{\"a\": 1}}]}}", conflict("\"release\": 2,")), 2),
+        ("a.json", format!("{{\"about\": {{\n{}}}, \"rows\": [{{\"a\": 1}}]}}", conflict("\"release\": 2")), 2),
+        ("a.json", format!("{{\"rows\": [{{\"a\": 1}},\n{}]}}", conflict("{\"a\": 2}")), 2),
+        ("a.json", format!("[[\"a\", \"b\"], [1, 2],\n{}]", conflict("[3, 4]")), 2),
         ("a.profile.json", format!("{{\"profile_version\": 1,\n{}}}", conflict("\"a\": 2")), 2),
     ] {
         folder.write(name, text);

@@ -2,7 +2,9 @@
 
 use memchr::memmem;
 
-use crate::error::Error;
+use super::chunks::{Chunks, USUAL_BYTES};
+use super::text_input::TextInput;
+use crate::error::{Error, ErrorKind};
 
 /// Git's markers are this long, unless `conflict-marker-size` makes them longer.
 const OPENING: &[u8] = b"<<<<<<<";
@@ -38,6 +40,21 @@ pub(in crate::source) fn first_opening(text: &[u8]) -> Option<usize> {
         let starts_a_line = matches!(text[..offset].last(), None | Some(b'\n' | b'\r'));
         starts_a_line && Marker::starting(&text[offset..]) == Some(Marker::Opening)
     })
+}
+
+/// Names a conflict as the cause of `error` if there is one, in a format in which no line may start with a marker.
+pub(super) fn blame(error: Error, input: &TextInput) -> Error {
+    if error.kind() != ErrorKind::Damaged {
+        return error;
+    }
+    let Ok(stream) = input.stream() else { return error };
+    let last_line_end = |bytes: &[u8]| memchr::memrchr(b'\n', bytes).map(|offset| offset + 1);
+    for chunk in Chunks::new(stream, 1, USUAL_BYTES, last_line_end).map_while(Result::ok) {
+        if let Some(offset) = first_opening(&chunk.bytes) {
+            return unresolved(chunk.line_at(offset));
+        }
+    }
+    error
 }
 
 pub(in crate::source) fn unresolved(line: u64) -> Error {

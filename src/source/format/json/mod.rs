@@ -25,6 +25,7 @@ use records::Records;
 use table::Table;
 
 use super::chunks::{Chunks, USUAL_BYTES};
+use super::conflict;
 use super::text_input::TextInput;
 use crate::error::Result;
 use crate::model::Format;
@@ -46,7 +47,7 @@ pub(in crate::source) struct Json {
 
 impl Json {
     pub fn open(input: TextInput, lines: bool, member: Option<&str>, options: &ReadOptions) -> Result<Self> {
-        let table = Table::find(&input, lines, member, options)?;
+        let table = Table::find(&input, lines, member, options).map_err(|error| conflict::blame(error, &input))?;
         Ok(Self {
             input,
             lines,
