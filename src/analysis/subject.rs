@@ -4,8 +4,9 @@ use super::Options;
 use crate::error::{Error, Result};
 use crate::execution::rows::RowOptions;
 use crate::execution::{Executor, LocalExecutor};
+use crate::model::value::Family;
 use crate::model::value::time::DateOrder;
-use crate::model::{Edition, Profile, ReadNote, Side};
+use crate::model::{ColumnProfile, Edition, Profile, ReadNote, Side};
 use crate::settings::decode_text;
 use crate::source::{self, Dataset, Opened, Source};
 
@@ -137,15 +138,41 @@ impl Subject {
     }
 }
 
-/// An order that `other` proves of some column, and that is not the one assumed for it in `own`.
+/// An order that `other` shows for some column, and that is not the one assumed for it in `own`.
 fn contradicting_date_order(own: &Profile, other: &Profile) -> Option<DateOrder> {
     for assumed in own.columns.iter().filter(|column| column.date_order_assumed) {
         let proven = other.columns.iter().find(|column| column.name == assumed.name && !column.date_order_assumed);
-        if let Some(order) = proven.and_then(|column| column.date_spelling?.order())
-            && assumed.date_spelling.and_then(|spelling| spelling.order()) != Some(order)
-        {
-            return Some(order);
+        let (Some(proven), Some(order)) = (proven, assumed.date_spelling.and_then(|spelling| spelling.order())) else {
+            continue;
+        };
+        let reversed = if order == DateOrder::DayFirst { DateOrder::MonthFirst } else { DateOrder::DayFirst };
+        let is_contradicted = match proven.date_spelling.and_then(|spelling| spelling.order()) {
+            Some(proven_order) => proven_order == reversed,
+            None => fits_better_reversed(assumed, proven).unwrap_or(false),
+        };
+        if is_contradicted {
+            return Some(reversed);
         }
     }
     None
+}
+
+/// Whether its first and last date come far nearer to the other version's once days and months trade places.
+fn fits_better_reversed(assumed: &ColumnProfile, other: &ColumnProfile) -> Option<bool> {
+    const FAR_NEARER: f64 = 4.0;
+    let (first, last) = other.range.filter(|_| other.family() == Family::Time)?;
+    let distance = |times: &[f64]| {
+        let (least, most) =
+            times.iter().fold((f64::MAX, f64::MIN), |(least, most), time| (least.min(*time), most.max(*time)));
+        (least - first).abs() + (most - last).abs()
+    };
+    let reverse = |seconds: &f64| {
+        let utc = jiff::tz::TimeZone::UTC;
+        let time = utc.to_datetime(jiff::Timestamp::from_second(*seconds as i64).ok()?);
+        let reversed = time.with().month(time.day()).day(time.month()).build().ok()?;
+        Some(utc.to_timestamp(reversed).ok()?.as_second() as f64)
+    };
+    let as_read = &assumed.grid()?.values;
+    let reversed: Vec<f64> = as_read.iter().map(reverse).collect::<Option<_>>()?;
+    Some(distance(&reversed) * FAR_NEARER < distance(as_read))
 }

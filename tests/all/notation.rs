@@ -107,3 +107,19 @@ fn a_profile_of_the_first_reading_holds_for_its_file() {
     folder.edit("rates.csv", "$3.50", "$3.75");
     assert!(folder.run("diff rates.profile.json rates.csv").ok().contains("made by an earlier release"));
 }
+
+#[test]
+fn dates_that_fit_either_order_take_the_one_that_fits_the_other_version() {
+    let days = |write: fn(u32) -> String| table(8, |row, _| write(row + 1));
+    let iso = days(|day| format!("2025-01-{day:02}"));
+    for respelled in [days(|day| format!("{day:02}/01/2025")), days(|day| format!("01/{day:02}/2025"))] {
+        assert_eq!(kinds(&report(&iso, &respelled)), ["format_changed"]);
+        assert_eq!(report(&iso, &respelled).update().unwrap().revised(), Some(0));
+    }
+}
+
+#[test]
+fn one_unit_under_the_header_is_a_row_of_units() {
+    let rows = "1,2025-01-01,5\n2,2025-01-02,6\n3,2025-01-03,7\n4,2025-01-04,8\n";
+    assert_same(&report(&format!("id,day,price\n{rows}"), &format!("id,day,price\n,,$\n{rows}")));
+}

@@ -31,11 +31,13 @@ fn holds_values(rows: &[&Record], column: usize) -> bool {
 fn describes(row: &Record, typed: &[usize]) -> bool {
     let words: Vec<&[u8]> =
         typed.iter().map(|column| row.cell(*column)).filter(|cell| is_word(cell) || is_unit(cell)).collect();
-    if words.is_empty() || words.len() * 2 < typed.len() {
+    let has_nothing_else = row.filled_count() == words.len() && row.cell(0).is_empty();
+    let are_units = words.iter().all(|word| is_unit(word));
+    // Ids and dates have no unit, so a row of units alone may be mostly empty.
+    if words.is_empty() || (words.len() * 2 < typed.len() && !(has_nothing_else && are_units)) {
         return false;
     }
-    let has_nothing_else = row.filled_count() == words.len() && row.cell(0).is_empty();
-    has_nothing_else || words.iter().all(|word| is_unit(word)) || words.iter().any(|word| *word != words[0])
+    has_nothing_else || are_units || words.iter().any(|word| *word != words[0])
 }
 
 fn is_unit(cell: &[u8]) -> bool {
