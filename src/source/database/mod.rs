@@ -7,6 +7,7 @@ mod duckdb;
 mod lazy;
 mod mysql;
 mod postgres;
+mod postgres_login;
 mod server;
 mod sqlite;
 mod sqlite_math;

@@ -1,26 +1,22 @@
 //! PostgreSQL. The server writes each value as text, which loses nothing and suits every type.
 
-use postgres::config::SslMode;
 use postgres::error::SqlState;
 use postgres::fallible_iterator::FallibleIterator;
-use postgres::{Client, Config, Row};
-use tokio_postgres_rustls::MakeRustlsConnect;
+use postgres::{Client, Row};
 
-use super::server::{connect_in_time, declared_field, failure};
+use super::postgres_login::log_in;
+use super::server::{declared_field, failure};
 use super::table::{Listed, Table, identifier};
-use super::tls;
 use crate::error::{Error, Result};
 use crate::model::value::LogicalType;
 use crate::model::{Edition, Format, ReadNote};
 use crate::progress::Progress;
-use crate::source::address::{DatabaseUrl, TlsMode};
+use crate::source::address::DatabaseUrl;
 use crate::source::format::csv::Delimited;
 use crate::source::format::json;
 use crate::source::format::spool::{Spool, binary_as_text};
 use crate::source::options::ReadOptions;
 use crate::source::reader::{Field, Reader, SourceInfo};
-
-const USUAL_PORT: u16 = 5432;
 
 /// One snapshot, with values written the same way whatever the server's settings.
 const SESSION: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
@@ -81,33 +77,6 @@ pub(super) fn connect(url: &DatabaseUrl, progress: &Progress) -> Result<Box<dyn 
 /// From a row of [`TABLES`].
 fn listed_table(row: &Row) -> Result<Listed, postgres::Error> {
     Ok(Listed { schema: row.try_get(1)?, name: row.try_get(2)?, is_visible: row.try_get(3)? })
-}
-
-fn log_in(url: &DatabaseUrl, progress: &Progress) -> Result<Client> {
-    let mut config = Config::new();
-    config.host(&url.host).port(url.port.unwrap_or(USUAL_PORT));
-    config.application_name("datasemver").connect_timeout(url.timeout);
-    if let Some(user) = &url.user {
-        config.user(user);
-    }
-    if let Some(password) = &url.password {
-        config.password(password);
-    }
-    if let Some(database) = &url.database {
-        config.dbname(database);
-    }
-    if let Some(options) = &url.server_options {
-        config.options(options);
-    }
-    config.ssl_mode(match url.tls() {
-        TlsMode::Disable => SslMode::Disable,
-        TlsMode::Prefer => SslMode::Prefer,
-        TlsMode::Require | TlsMode::VerifyCa | TlsMode::VerifyFull => SslMode::Require,
-    });
-    tls::install_provider();
-    let tls = MakeRustlsConnect::new(tls::client_config(url)?);
-    let owned_url = url.clone();
-    connect_in_time(url, progress, move || config.connect(tls).map_err(|error| failure(&owned_url, &error)))
 }
 
 impl Table for PostgresTable {
