@@ -54,7 +54,7 @@ pub use execution::engine::Engine;
 pub use execution::rows::{DifferingRow, RowDiff, RowFilter, RowKind, RowOptions, Tolerance, Window};
 pub use model::value::number::DecimalMark;
 pub use model::value::time::DateOrder;
-pub use model::{Change, ChangeKind, Profile, Update, UpdateKind};
+pub use model::{Change, ChangeKind, Filter, Profile, Scope, Update, UpdateKind};
 pub use progress::Progress;
 pub use report::Report;
 pub use source::{InputFormat, ReadOptions, Source};

@@ -1,9 +1,9 @@
 //! What a caller may say about how sources are read, in place of what would be detected.
 
 use crate::error::{Error, Result};
-use crate::model::Edition;
 use crate::model::value::number::DecimalMark;
 use crate::model::value::time::DateOrder;
+use crate::model::{Edition, Scope};
 use crate::progress::Progress;
 use crate::text::quoted;
 
@@ -32,6 +32,8 @@ pub struct ReadOptions {
     /// The latest, unless the data is compared with a profile of an earlier one.
     pub(crate) edition: Edition,
     pub(crate) hints: TypeHints,
+    /// The rows and columns that are wanted, by this source's own names. A reader may yield more, but never fewer.
+    pub(crate) scope: Scope,
     /// Lets tests prove that no result depends on where batches are cut.
     pub(crate) batch_bytes: Option<usize>,
 }

@@ -3,6 +3,7 @@
 
 mod column;
 pub(crate) mod hash;
+pub(crate) mod literal;
 pub(crate) mod number;
 mod scalar;
 pub(crate) mod time;

@@ -3,6 +3,7 @@
 use super::batch::Tasks;
 use crate::error::Result;
 use crate::model::value::number::DecimalMark;
+use crate::model::value::time::DateOrder;
 use crate::model::{Footer, Format, Layout, Margins, Precedent, ReadNote, SetAside};
 
 pub(in crate::source) trait Reader: Send + Sync {
@@ -43,6 +44,10 @@ pub(in crate::source) struct SourceInfo {
     pub spells_dates: bool,
     /// Set where the format leaves no doubt.
     pub decimal_mark: Option<DecimalMark>,
+    /// Set where rows that are left out show it.
+    pub date_order: Option<DateOrder>,
+    /// The names of columns that it has and does not yield, since they are not wanted.
+    pub left_out: Vec<String>,
     pub notes: Vec<ReadNote>,
     /// Each has a note too.
     pub set_aside: Vec<SetAside>,

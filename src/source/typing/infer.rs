@@ -54,7 +54,7 @@ impl<'a> Context<'a> {
     pub fn new(survey: &Survey, complete: bool, info: &'a SourceInfo, options: &'a ReadOptions) -> Self {
         let mark = info.decimal_mark.or(options.decimal_mark).or(conventions::proven_mark(survey));
         let doubts_points = commas_in_doubt(info, options) && mark == Some(DecimalMark::Comma);
-        let order = options.date_order.or(conventions::proven_order(survey));
+        let order = options.date_order.or(conventions::proven_order(survey)).or(info.date_order);
         Self { info, options, complete, mark, doubts_points, order }
     }
 

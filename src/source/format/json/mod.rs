@@ -83,6 +83,7 @@ impl Reader for Json {
             spells_dates: true,
             decimal_mark: Some(DecimalMark::Point),
             notes: self.input.note().into_iter().chain(self.table.notes.clone()).collect(),
+            ..SourceInfo::default()
         }
     }
 
