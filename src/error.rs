@@ -92,6 +92,14 @@ impl Error {
         self.at(format_args!("line {line}"))
     }
 
+    /// Puts a line before the place within a value that stands on it.
+    pub(crate) fn within_line(mut self, line: u64) -> Self {
+        match self.0.place.take() {
+            Some(place) => self.at(format_args!("line {line}, {place}")),
+            None => self.on_line(line),
+        }
+    }
+
     /// Gives the way out, in place of any that was given before.
     pub(crate) fn advise(mut self, hint: impl fmt::Display) -> Self {
         self.0.hint = Some(printable(&hint.to_string()).into_owned());

@@ -1,5 +1,6 @@
 //! Aligns two versions whose rows are both at hand. The rows also have the last word on renames.
 
+use super::Options;
 use crate::error::Result;
 use crate::execution::rows::RowOptions;
 use crate::execution::{Aligned, Executor};
@@ -11,13 +12,13 @@ pub(super) fn align_data<'a>(
     datasets: [&Dataset; 2],
     [old, new]: [&'a Profile; 2],
     mut pairing: Pairing<'a>,
-    options: &RowOptions,
+    Options { rows: options, scope, .. }: &Options,
 ) -> Result<(Pairing<'a>, Aligned)> {
     let without_key = RowOptions { key: Vec::new(), tolerances: Vec::new(), full: true, ..options.clone() };
     if pairing.has_open_renames() {
         let options = if lost_key(&pairing, options).is_some() { &without_key } else { options };
         let agreements = executor.compare_unpaired_columns(datasets, &pairing, options)?;
-        pairing = Pairing::with_rows(old, new, &agreements);
+        pairing = Pairing::with_rows(old, new, scope, &agreements);
     }
     let aligned = match lost_key(&pairing, options) {
         Some(name) => {

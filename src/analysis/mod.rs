@@ -7,6 +7,7 @@ mod notes;
 mod options;
 mod pipeline;
 mod precedent;
+mod scope;
 mod sidecar;
 mod stored_alignment;
 mod subject;

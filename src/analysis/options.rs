@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::execution::engine::{Backend, Engine};
 use crate::execution::rows::RowOptions;
-use crate::model::UpdateKind;
+use crate::model::{Scope, Side, UpdateKind};
 use crate::source::ReadOptions;
 use crate::verdict::{Rules, Version};
 
@@ -13,6 +13,8 @@ use crate::verdict::{Rules, Version};
 pub struct Options {
     /// How sources are read.
     pub read: ReadOptions,
+    /// Which rows and columns are compared, and which column is which.
+    pub scope: Scope,
     /// Where values are held meanwhile.
     pub engine: Engine,
     /// What DuckDB may use under either of its engines, such as `512MB`. If unset, 1GB.
@@ -33,6 +35,24 @@ pub struct Options {
 }
 
 impl Options {
+    /// Rows cannot be matched without the key and the cursor, so those are always among the chosen columns.
+    pub(crate) fn scope_with_key(&self) -> Scope {
+        let mut scope = self.scope.clone();
+        for name in self.rows.key.iter().chain(&self.rows.cursor) {
+            if !scope.keeps_column(name) {
+                scope.columns.push(name.clone());
+            }
+        }
+        scope
+    }
+
+    /// The options to read one version by.
+    pub(super) fn for_side(&self, side: Side) -> Self {
+        let mut options = self.clone();
+        options.read.scope = self.scope_with_key().for_side(side);
+        options
+    }
+
     pub(super) fn start_engine(&self) -> Result<Box<dyn Backend>> {
         self.engine.start(self.duckdb_memory_limit.as_deref())
     }

@@ -3,13 +3,13 @@
 use super::data_alignment::align_data;
 use super::stored_alignment::align_stored;
 use super::subject::has_no_rows;
-use super::{Options, Subject, notes, precedent, recorded_version};
+use super::{Options, Subject, notes, precedent, recorded_version, scope};
 use crate::detect::{
     Context, RowFacts, accounts_for, describe_update, find_changes, is_identical, proven_unchanged, rows_are_the_same,
 };
 use crate::error::{Error, Result};
 use crate::execution::{Aligned, LocalExecutor};
-use crate::model::{Pairing, Profile, RowEvidence, Side, UpdateKind, unlike_asides};
+use crate::model::{Extent, Pairing, Profile, RowEvidence, Side, UpdateKind, unlike_asides};
 use crate::report::{Comparison, Report};
 use crate::source::Source;
 use crate::verdict::{Version, link_causes};
@@ -29,6 +29,10 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
         None => recorded_version(old)?,
     };
     let [mut old, mut new] = Subject::open_both([old, new], options)?;
+    let options = &match (&old, &new) {
+        (Subject::Stored(old), Subject::Stored(new)) => scope::of_profiles([old, new], options)?,
+        _ => options.clone(),
+    };
     let backend = options.start_engine()?;
     if options.rows.are_wanted() {
         // A profile has no rows, and that is better said before the other side is read.
@@ -67,12 +71,14 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
         new_profile = new.profile_with(executor, Side::New, options)?;
     }
     let profiles = [&old_profile, &new_profile];
-    let mut pairing = pair(profiles[0], profiles[1], options)?;
+    let left_out = [old.left_out(&old_profile), new.left_out(&new_profile)].concat();
+    let options = &scope::confirm(&profiles, &left_out, options)?;
+    let mut pairing = pair(profiles, options)?;
     let mut aligned = Aligned::default();
     if needs_aligning(profiles, &pairing, options) {
         match (old.data(), new.data()) {
             (Some(old), Some(new)) => {
-                (pairing, aligned) = align_data(executor, [old, new], profiles, pairing, &options.rows)?
+                (pairing, aligned) = align_data(executor, [old, new], profiles, pairing, options)?
             }
             (_, Some(new)) => aligned = align_stored(profiles, &pairing, Some((executor, new)), options)?,
             (_, None) => aligned = align_stored(profiles, &pairing, None, options)?,
@@ -114,7 +120,9 @@ fn check_options(old: &Source, new: &Source, options: &Options) -> Result<()> {
 /// If the source cannot be read.
 pub fn profile(source: impl Into<Source>, options: &Options) -> Result<Profile> {
     let source = source.into();
-    let mut profile = Subject::open(&source, options)?.profile(options)?;
+    let mut subject = Subject::open(&source, &options.for_side(Side::New))?;
+    let mut profile = subject.profile(options)?;
+    scope::confirm(&[&profile], &subject.left_out(&profile), options)?;
     // A sidecar that holds no version says nothing against the data.
     if let Ok(Some(version)) = recorded_version(&source) {
         profile.data_version = Some(version.to_string());
@@ -131,13 +139,17 @@ pub fn compare(old: &Profile, new: &Profile, options: &Options) -> Result<Report
     if options.rows.are_wanted() {
         return Err(has_no_rows(old));
     }
+    let options = &scope::of_profiles([old, new], options)?;
+    let fitted = [scope::fit(old, Side::Old, options)?, scope::fit(new, Side::New, options)?];
+    let left_out = [scope::left_out(old, &fitted[0]), scope::left_out(new, &fitted[1])].concat();
     let schemas;
-    let mut profiles = [old, new];
+    let mut profiles = [&*fitted[0], &*fitted[1]];
     if options.schema_only {
         schemas = profiles.map(|profile| profile.clone().into_schema());
         profiles = schemas.each_ref();
     }
-    let pairing = pair(profiles[0], profiles[1], options)?;
+    let options = &scope::confirm(&profiles, &left_out, options)?;
+    let pairing = pair(profiles, options)?;
     let mut aligned = Aligned::default();
     if needs_aligning(profiles, &pairing, options) {
         aligned = align_stored(profiles, &pairing, None, options)?;
@@ -145,8 +157,8 @@ pub fn compare(old: &Profile, new: &Profile, options: &Options) -> Result<Report
     judge(profiles, &pairing, aligned, starting_version(options.current_version, old)?, options)
 }
 
-fn pair<'a>(old: &'a Profile, new: &'a Profile, options: &Options) -> Result<Pairing<'a>> {
-    let pairing = Pairing::new(old, new);
+fn pair<'a>(profiles: [&'a Profile; 2], options: &Options) -> Result<Pairing<'a>> {
+    let pairing = Pairing::new(profiles[0], profiles[1], &options.scope);
     for name in &options.rows.exclude {
         pairing.check_exists(name).map_err(|error| error.of("--exclude"))?;
     }
@@ -167,14 +179,28 @@ fn judge(
     let facts = RowFacts { rows: row_evidence.as_ref(), alignment: alignment.as_ref(), declared: options.update };
     let context = Context::new(profiles, pairing, facts, &options.rows.exclude);
     let changes = link_causes(find_changes(&context), |change| accounts_for(&context, change));
-    let unlike_asides = unlike_asides(&profiles[0].detail.set_aside, &profiles[1].detail.set_aside);
-    let identical = is_identical(&context, &changes).filter(|is_identical| !is_identical || unlike_asides.is_none());
+    let extent = Extent::of(&options.scope_with_key());
+    // Where only a part is compared, the report says so, and claims nothing of the rest.
+    let unlike_asides =
+        unlike_asides(&profiles[0].detail.set_aside, &profiles[1].detail.set_aside).filter(|_| extent.is_whole());
+    let all_was_compared = extent.is_whole() && unlike_asides.is_none();
+    let identical = is_identical(&context, &changes).filter(|is_identical| !is_identical || all_was_compared);
     let update = if identical == Some(false) { Some(describe_update(&context)) } else { None };
     let proven_unchanged = proven_unchanged(&context);
     let mut notes = notes::gather(profiles, pairing, rows.as_ref(), update.as_ref(), options);
     notes.extend(note);
     let notes = notes.iter().map(|note| crate::text::printable(&note.to_string()).into_owned()).collect();
-    let comparison =
-        Comparison { profiles, pairing, changes, identical, unlike_asides, rows, notes, update, proven_unchanged };
+    let comparison = Comparison {
+        profiles,
+        pairing,
+        changes,
+        identical,
+        unlike_asides,
+        extent,
+        rows,
+        notes,
+        update,
+        proven_unchanged,
+    };
     Report::new(comparison, version, options.rules.clone())
 }

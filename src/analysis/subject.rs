@@ -1,12 +1,12 @@
 //! One side of a comparison, opened: data, or a stored profile.
 
-use super::Options;
+use super::{Options, scope};
 use crate::error::{Error, Result};
 use crate::execution::rows::RowOptions;
 use crate::execution::{Executor, LocalExecutor};
 use crate::model::value::Family;
 use crate::model::value::time::DateOrder;
-use crate::model::{ColumnProfile, Edition, Profile, ReadNote, Side};
+use crate::model::{ColumnProfile, Edition, Extent, Profile, ReadNote, Side};
 use crate::settings::decode_text;
 use crate::source::{self, Dataset, Opened, Source};
 
@@ -37,16 +37,17 @@ impl Subject {
 
     /// Opens both. Data is read by the edition of a profile that it is compared with, if that one can read it.
     pub(super) fn open_both(sources: [&Source; 2], options: &Options) -> Result<[Self; 2]> {
-        let old = Self::open(sources[0], options);
+        let [for_old, for_new] = &Side::BOTH.map(|side| options.for_side(side));
+        let old = Self::open(sources[0], for_old);
         if let Ok(Self::Stored(profile)) = &old {
-            let new = Self::open_like(sources[1], profile, options)?;
+            let new = Self::open_like(sources[1], profile, for_new)?;
             return Ok([old?, new]);
         }
-        let new = Self::open(sources[1], options);
+        let new = Self::open(sources[1], for_new);
         match &new {
             // Standard input cannot be opened twice.
             Ok(Self::Stored(profile)) if profile.edition() < Edition::LATEST && !sources[0].is_stdin() => {
-                Ok([Self::open_like(sources[0], profile, options)?, new?])
+                Ok([Self::open_like(sources[0], profile, for_old)?, new?])
             }
             _ => Ok([old?, new?]),
         }
@@ -76,6 +77,14 @@ impl Subject {
         }
     }
 
+    /// The names of its columns that are not wanted. Complete once it is profiled.
+    pub(super) fn left_out(&self, profile: &Profile) -> Vec<String> {
+        match self {
+            Self::Data { table, .. } => table.left_out(),
+            Self::Stored(whole) => scope::left_out(whole, profile),
+        }
+    }
+
     /// Profiles it alone, with no rows to be aligned afterwards.
     pub fn profile(&mut self, options: &Options) -> Result<Profile> {
         let backend = options.start_engine()?;
@@ -91,14 +100,17 @@ impl Subject {
         options: &Options,
     ) -> Result<Profile> {
         let profile = match self {
-            Self::Stored(profile) => Profile::clone(profile),
+            Self::Stored(profile) => scope::fit(profile, side, options)?.into_owned(),
             Self::Data { table, note } => {
                 if options.schema_only
                     && let Some(footer) = table.footer()?
                 {
-                    return Ok(Profile::from_footer(table.name(), table.format(), footer));
+                    let mut profile = Profile::from_footer(table.name(), table.format(), footer);
+                    profile.detail.extent = Extent::of(&options.scope_with_key());
+                    return Ok(profile);
                 }
                 let mut profile = executor.profile(table, side)?;
+                profile.detail.extent = Extent::of(&options.scope_with_key());
                 if let Some(note) = note {
                     profile.detail.notes.add(note);
                 }

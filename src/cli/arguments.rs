@@ -6,6 +6,7 @@ use std::str::FromStr;
 use clap::{Args, ValueEnum};
 
 use super::output::Force;
+use super::scope::{Naming, Narrowing};
 use crate::error::{Error, Result};
 use crate::verdict::Gate;
 use crate::{
@@ -234,6 +235,10 @@ pub(super) struct Judging {
     #[arg(short, long)]
     pub verbose: bool,
     #[command(flatten)]
+    narrowing: Narrowing,
+    #[command(flatten)]
+    naming: Naming,
+    #[command(flatten)]
     rows: Rows,
     #[command(flatten)]
     reading: Reading,
@@ -262,8 +267,11 @@ impl Judging {
             Some(file) => Rules::load(file)?,
             None => Rules::default(),
         };
+        let mut scope = self.narrowing.scope()?;
+        self.naming.add_to(&mut scope)?;
         Ok(Options {
             rules,
+            scope,
             current_version: parse_if_given("--current-version", self.current_version.as_deref())?,
             rows: self.rows.options(self.verbose)?,
             update: self.rows.update,

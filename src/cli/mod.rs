@@ -16,6 +16,7 @@ mod passwords;
 mod profile;
 mod repair;
 mod rules;
+mod scope;
 mod serve;
 mod signals;
 mod tui;

@@ -7,10 +7,11 @@ use clap::Args;
 use super::arguments::{Reading, SOURCES};
 use super::console;
 use super::output::{Force, Guard, Kind};
+use super::scope::Narrowing;
 use crate::analysis::recorded_version;
 use crate::error::Result;
 use crate::text::printable;
-use crate::{Source, atomic_file};
+use crate::{Options, Source, atomic_file};
 
 #[derive(Args)]
 #[command(after_help = SOURCES)]
@@ -23,12 +24,14 @@ pub(super) struct Arguments {
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
+    narrowing: Narrowing,
+    #[command(flatten)]
     reading: Reading,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let source = Source::new(&arguments.source);
-    let options = arguments.reading.options()?;
+    let options = Options { scope: arguments.narrowing.scope()?, ..arguments.reading.options()? };
     let path = match &arguments.output {
         Some(path) => path.clone(),
         None => source.profile_path()?,

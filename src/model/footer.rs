@@ -1,11 +1,19 @@
 //! What a source states of itself before any row is read, as a Parquet footer does.
 
-use super::ItemType;
 use super::value::LogicalType;
+use super::{ItemType, PartialColumn};
 
 pub(crate) struct Footer {
     pub rows: u64,
     pub columns: Vec<FooterColumn>,
+    /// Of a folder, those that some parts lack.
+    pub partial_columns: Vec<PartialColumn>,
+}
+
+impl Footer {
+    pub fn new(rows: u64, columns: Vec<FooterColumn>) -> Self {
+        Self { rows, columns, partial_columns: Vec::new() }
+    }
 }
 
 pub(crate) struct FooterColumn {

@@ -77,6 +77,7 @@ pub use profile::Profile;
 pub(crate) use read_note::{Assumption, Notes, ReadNote, Remark};
 pub(crate) use row_agreement::{RowAgreement, RowAgreements};
 pub(crate) use row_evidence::{KeptColumn, RowEvidence};
+pub(crate) use scope::Extent;
 pub use scope::{Filter, Scope};
 pub(crate) use set_aside::{Aside, SetAside, unlike_asides};
 pub(crate) use side::Side;

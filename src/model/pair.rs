@@ -17,6 +17,8 @@ pub(crate) struct Pair<'a> {
     pub new: &'a ColumnProfile,
     pub old_view: View,
     pub new_view: View,
+    /// The user has said that these two are one column, whatever their names.
+    pub is_declared: bool,
 }
 
 impl<'a> Pair<'a> {
@@ -28,6 +30,7 @@ impl<'a> Pair<'a> {
             new: new_untyped.unwrap_or(new.column),
             old_view: View { column: old.index, untyped: old_untyped.is_some() },
             new_view: View { column: new.index, untyped: new_untyped.is_some() },
+            is_declared: false,
         }
     }
 
@@ -37,7 +40,7 @@ impl<'a> Pair<'a> {
     }
 
     pub fn is_renamed(&self) -> bool {
-        self.old.name != self.new.name
+        self.old.name != self.new.name && !self.is_declared
     }
 
     /// In either version.

@@ -1,6 +1,6 @@
 //! Which old column is which new one. Each column is in exactly one of the three lists.
 //!
-//! Equal names pair first, then names that differ only in case or spacing, then columns whose values show a rename.
+//! What the user declared pairs first, then equal names, then names that differ only in case or spacing, then columns whose values show a rename.
 //! Matched rows, where there are any, have the last word on that.
 
 use std::hash::Hash;
@@ -12,8 +12,8 @@ use super::thresholds::{
     SIMILAR_VALUES,
 };
 use super::{
-    ColumnProfile, Pair, Placed, Profile, RowAgreement, RowAgreements, is_named_like_an_id, key_rank, name_similarity,
-    plain_name,
+    ColumnProfile, Pair, Placed, Profile, RowAgreement, RowAgreements, Scope, is_named_like_an_id, key_rank,
+    name_similarity, plain_name,
 };
 use crate::error::{Error, Result};
 use crate::text::{quoted, suggestion};
@@ -38,16 +38,23 @@ enum RenameSign {
 }
 
 impl<'a> Pairing<'a> {
-    pub fn new(old: &'a Profile, new: &'a Profile) -> Self {
-        Self::with_rows(old, new, &RowAgreements::new())
+    pub fn new(old: &'a Profile, new: &'a Profile, scope: &Scope) -> Self {
+        Self::with_rows(old, new, scope, &RowAgreements::new())
     }
 
-    pub fn with_rows(old: &'a Profile, new: &'a Profile, agreements: &RowAgreements) -> Self {
+    pub fn with_rows(old: &'a Profile, new: &'a Profile, scope: &Scope, agreements: &RowAgreements) -> Self {
         let placed = |profile: &'a Profile| {
             profile.columns.iter().enumerate().map(|(index, column)| Placed { index, column }).collect()
         };
         let mut pairing = Self { pairs: Vec::new(), removed: placed(old), added: placed(new) };
+        pairing.pair_as_declared(scope);
         pairing.pair_by(|column| Some(column.name.clone()));
+        if scope.ignore_name_case {
+            pairing.pair_by(|column| Some(column.name.to_lowercase()));
+            for pair in &mut pairing.pairs {
+                pair.is_declared = true;
+            }
+        }
         pairing.pair_by(|column| Some(plain_name(&column.name)).filter(|name| !name.is_empty()));
         if pairing.removed.len().saturating_mul(pairing.added.len()) > MOST_CANDIDATES {
             pairing.pair_by(|column| column.fingerprint.filter(|_| column.values() > 0));
@@ -55,6 +62,20 @@ impl<'a> Pairing<'a> {
             pairing.pair_by_values(agreements);
         }
         pairing
+    }
+
+    fn pair_as_declared(&mut self, scope: &Scope) {
+        let named = |columns: &[Placed<'a>], name: &str| {
+            let exact = columns.iter().find(|placed| placed.column.name == name);
+            exact.or_else(|| columns.iter().find(|placed| scope.is_same_name(&placed.column.name, name))).copied()
+        };
+        let mut found = Vec::new();
+        for (old, new) in &scope.renames {
+            if let (Some(old), Some(new)) = (named(&self.removed, old), named(&self.added, new)) {
+                found.push(Pair { is_declared: true, ..Pair::new(old, new) });
+            }
+        }
+        self.accept(found);
     }
 
     /// Pairs the columns that agree on `identity`, the first with the first.
@@ -144,7 +165,7 @@ impl<'a> Pairing<'a> {
         let mut old: Vec<usize> = self.removed.iter().map(|placed| placed.index).collect();
         let mut new: Vec<usize> = self.added.iter().map(|placed| placed.index).collect();
         for pair in &self.pairs {
-            if plain_name(&pair.old.name) != plain_name(&pair.new.name) {
+            if !pair.is_declared && plain_name(&pair.old.name) != plain_name(&pair.new.name) {
                 old.push(pair.old_view.column);
                 new.push(pair.new_view.column);
             }
@@ -161,7 +182,7 @@ impl<'a> Pairing<'a> {
     }
 
     pub fn has_same_names(&self) -> bool {
-        self.removed.is_empty() && self.added.is_empty() && !self.pairs.iter().any(Pair::is_renamed)
+        self.removed.is_empty() && self.added.is_empty() && self.pairs.iter().all(|pair| pair.old.name == pair.new.name)
     }
 }
 
@@ -213,7 +234,7 @@ mod tests {
     }
 
     fn told(old: &Profile, new: &Profile) -> String {
-        let pairing = Pairing::new(old, new);
+        let pairing = Pairing::new(old, new, &Scope::default());
         let pairs = pairing.pairs.iter().map(|pair| format!("{}>{}", pair.old.name, pair.new.name));
         let removed = pairing.removed.iter().map(|old| format!("-{}", old.column.name));
         let added = pairing.added.iter().map(|new| format!("+{}", new.column.name));

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::value::Typing;
 use super::{
-    ColumnProfile, Digest, Edition, Fingerprint, Footer, Format, Layout, ListProfile, Margins, Notes, PartialColumn,
-    SetAside,
+    ColumnProfile, Digest, Edition, Extent, Fingerprint, Footer, Format, Layout, ListProfile, Margins, Notes,
+    PartialColumn, SetAside,
 };
 
 /// A summary of one version of a dataset: enough to compare it with another, and small enough to
@@ -44,6 +44,8 @@ pub(crate) struct Detail {
     pub set_aside: Vec<SetAside>,
     #[serde(skip_serializing_if = "Margins::is_empty")]
     pub margins: Margins,
+    #[serde(rename = "scope", skip_serializing_if = "Extent::is_whole")]
+    pub extent: Extent,
     /// Empty if no column holds periods, and `None` if none was looked for. They are stored in a shape of their own.
     #[serde(skip)]
     pub digests: Option<Vec<Digest>>,
@@ -91,7 +93,7 @@ impl Profile {
             list: ListProfile { declared: column.items, ..ListProfile::default() },
             ..ColumnProfile::bare(column.name, column.logical, Typing::Declared, footer.rows)
         });
-        let detail = Detail { format, schema_only: true, ..Detail::default() };
+        let detail = Detail { format, schema_only: true, partial_columns: footer.partial_columns, ..Detail::default() };
         Self {
             source: source.into(),
             engine: "footer".into(),

@@ -13,7 +13,7 @@ use crate::settings::toml::line_of;
 use crate::settings::{self, OneOrMany, ReadText, ScalarOrMap};
 use crate::text::{quoted, suggestion};
 use crate::{DateOrder, DecimalMark};
-use crate::{ReadOptions, RowOptions, Rules, Source, Tolerance, UpdateKind};
+use crate::{Filter, ReadOptions, RowOptions, Rules, Scope, Source, Tolerance, UpdateKind};
 
 pub(crate) const FILE_NAME: &str = "datasemver.toml";
 
@@ -51,6 +51,7 @@ pub(crate) struct Dataset {
     /// Whole addresses by target, which win over `path` and `table`.
     pub(super) sources: IndexMap<String, String>,
     tags: Vec<String>,
+    pub(super) scope: Scope,
     pub(super) rows: RowOptions,
     pub(super) read: ReadOptions,
     pub(super) update: Option<UpdateKind>,
@@ -109,6 +110,7 @@ impl Config {
         Settings {
             name: dataset.map(|dataset| dataset.name.clone()),
             read: dataset.map(|dataset| dataset.read.clone()).unwrap_or_default(),
+            scope: dataset.map(|dataset| dataset.scope.clone()).unwrap_or_default(),
             rows: dataset.map(|dataset| dataset.rows.clone()).unwrap_or_default(),
             update: dataset.and_then(|dataset| dataset.update).or(self.update),
             rules: self
@@ -141,6 +143,7 @@ impl Config {
         }
         Ok(Dataset {
             name,
+            scope: section.scope(text)?,
             path: section.path,
             table: section.table,
             sources: section.source.into_iter().map(|(target, address)| (target.into_inner(), address)).collect(),
@@ -239,6 +242,11 @@ struct DatasetSection {
     table: Option<String>,
     source: IndexMap<Spanned<String>, String>,
     tags: OneOrMany,
+    #[serde(rename = "where")]
+    filter: Option<Spanned<String>>,
+    columns: OneOrMany,
+    map: IndexMap<String, String>,
+    ignore_name_case: Option<Spanned<String>>,
     key: OneOrMany,
     update: Option<Spanned<String>>,
     cursor: Option<String>,
@@ -274,6 +282,24 @@ enum DateOrderName {
 // Below, `text` is the whole file, in which an error's line is counted.
 
 impl DatasetSection {
+    fn scope(&self, text: &str) -> Result<Scope> {
+        let mut scope = Scope {
+            columns: self.columns.0.clone(),
+            renames: self.map.clone().into_iter().collect(),
+            ..Scope::default()
+        };
+        if let Some(written) = &self.filter {
+            let line = line_of(text, written.span());
+            scope.filter = Some(written.get_ref().parse::<Filter>().map_err(|error| error.within_line(line))?);
+        }
+        if let Some(written) = &self.ignore_name_case {
+            scope.ignore_name_case = written.get_ref().parse().map_err(|_| {
+                Error::usage("this is no boolean").on_line(line_of(text, written.span())).advise("write true or false")
+            })?;
+        }
+        Ok(scope)
+    }
+
     fn row_options(&self, text: &str) -> Result<RowOptions> {
         let mut rows = RowOptions {
             key: self.key.0.clone(),

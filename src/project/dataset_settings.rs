@@ -1,12 +1,13 @@
 //! How one dataset is read and judged, and how the command line overrules that.
 
-use crate::{Options, ReadOptions, RowOptions, Rules, Source, UpdateKind};
+use crate::{Options, ReadOptions, RowOptions, Rules, Scope, Source, UpdateKind};
 
 #[derive(Debug, Clone)]
 pub(super) struct Settings {
     /// Its name in `datasemver.toml`.
     pub name: Option<String>,
     pub read: ReadOptions,
+    pub scope: Scope,
     pub rows: RowOptions,
     pub update: Option<UpdateKind>,
     pub rules: Rules,
@@ -18,6 +19,7 @@ impl Settings {
     pub fn options(&self, given: &Options) -> Options {
         let mut options = given.clone();
         options.read.fall_back_on(&self.read);
+        options.scope.fall_back_on(&self.scope);
         let rows = &mut options.rows;
         if rows.key.is_empty() {
             rows.key.clone_from(&self.rows.key);
@@ -35,6 +37,6 @@ impl Settings {
     /// These rules, for data that only `other` can read. Nothing is left out or tolerated.
     pub fn reading_as(&self, other: &Self) -> Self {
         let rows = RowOptions { key: other.rows.key.clone(), ..RowOptions::default() };
-        Self { read: other.read.clone(), rows, ..self.clone() }
+        Self { read: other.read.clone(), scope: Scope::default(), rows, ..self.clone() }
     }
 }

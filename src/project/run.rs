@@ -111,6 +111,7 @@ impl Job {
     fn options(&self, settings: &Settings, given: &Options) -> Options {
         let mut options = settings.options(given);
         if options.schema_only || self.stand_ins().next().is_some() {
+            options.scope = options.scope_with_key();
             options.rows = RowOptions { exclude: options.rows.exclude, ..RowOptions::default() };
         }
         options

@@ -10,6 +10,7 @@ pub(crate) fn find(sources: &[Source; 2], rules: &Rules) -> Result<Batch> {
     let [from, to] = sources.each_ref().map(|source| source.of_every_sheet().unwrap_or_else(|| source.clone()));
     let (old, new) = (open(&from)?, open(&to)?);
     let settings = Settings {
+        scope: crate::Scope::default(),
         name: None,
         read: ReadOptions::default(),
         rows: RowOptions::default(),

@@ -4,7 +4,7 @@
 use super::headline;
 use super::story::{self, Story};
 use crate::error::{Error, Result};
-use crate::model::Update;
+use crate::model::{Extent, Update};
 use crate::verdict::{Finding, Severity, Version};
 
 #[derive(Debug, Clone)]
@@ -16,6 +16,7 @@ pub(super) struct Assessment {
     pub update: Option<Update>,
     /// What was set aside in reading, and differs or was not compared.
     pub unlike_asides: Option<String>,
+    pub extent: Extent,
     pub notes: Vec<String>,
     pub current_version: Version,
     /// The day of the comparison, as `2026-12-20`.
@@ -39,6 +40,7 @@ impl Assessment {
             identical,
             update: None,
             unlike_asides: None,
+            extent: Extent::default(),
             notes,
             current_version,
             date: crate::text::today(),
@@ -57,14 +59,13 @@ impl Assessment {
         story::fold(&self.findings)
     }
 
-    /// What happened to the rows, if that is known.
+    /// What happened to the rows, if that is known, and what was left out.
     pub fn headline(&self) -> Option<String> {
-        match (self.update.as_ref().map(headline::sentence), &self.unlike_asides) {
-            (Some(rows), Some(asides)) => Some(format!("{rows}; {asides}")),
-            // Each such clause begins with "the".
-            (None, Some(asides)) => Some(format!("T{}", &asides[1..])),
-            (rows, None) => rows,
-        }
+        let clauses = [self.update.as_ref().map(headline::sentence), self.unlike_asides.clone(), self.extent.clause()];
+        let mut sentence = clauses.into_iter().flatten().collect::<Vec<_>>().join("; ");
+        // Each clause begins with a word of our own.
+        sentence.get_mut(..1)?.make_ascii_uppercase();
+        Some(sentence)
     }
 
     /// `MAJOR`, or `NO BUMP`.
@@ -84,6 +85,8 @@ impl Assessment {
             "the data is identical"
         } else if self.findings.is_empty() && self.unlike_asides.is_some() {
             "no change was found in the table"
+        } else if self.findings.is_empty() && !self.extent.is_whole() {
+            "no change was found in the part that was compared"
         } else if self.findings.is_empty() {
             "no change was found"
         } else {

@@ -17,7 +17,7 @@ use super::terminal::{self, Page, Terminal};
 use super::{changelog, headline, html, markdown};
 use crate::error::Result;
 use crate::execution::rows::RowDiff;
-use crate::model::{Change, Pairing, Profile, Update};
+use crate::model::{Change, Extent, Pairing, Profile, Update};
 use crate::profile_file::StoredDataset;
 use crate::verdict::{Finding, Rules, Severity, Version};
 
@@ -29,6 +29,7 @@ pub(crate) struct Comparison<'a> {
     pub identical: Option<bool>,
     /// What was set aside in reading, and differs or was not compared.
     pub unlike_asides: Option<String>,
+    pub extent: Extent,
     pub rows: Option<RowDiff>,
     /// `None` where the data is identical, or its content was not compared.
     pub update: Option<Update>,
@@ -59,7 +60,8 @@ impl Comparison<'_> {
             if !is_proven && pair.same_values() == Some(false) {
                 modified.insert(&pair.new.name);
             }
-            let status = modified.status_of_pair(&pair.old.name, &pair.new.name, is_proven);
+            let old_name = if pair.is_renamed() { &pair.old.name } else { &pair.new.name };
+            let status = modified.status_of_pair(old_name, &pair.new.name, is_proven);
             let mut column = ColumnDiff::paired(status, pair.old, pair.new);
             column.revised_rows = revised_rows.get(&pair.new.name).copied().unwrap_or(0);
             placed.push((pair.new_view.column, column));
@@ -95,7 +97,12 @@ impl Report {
         let findings = comparison.changes.into_iter().map(|change| rules.classify(change)).collect();
         let assessment = Assessment::new(findings, comparison.identical, comparison.notes, current_version)?;
         Ok(Self {
-            assessment: Assessment { update: comparison.update, unlike_asides: comparison.unlike_asides, ..assessment },
+            assessment: Assessment {
+                update: comparison.update,
+                unlike_asides: comparison.unlike_asides,
+                extent: comparison.extent,
+                ..assessment
+            },
             profiles: Arc::new(comparison.profiles.map(Profile::clone)),
             columns: columns.into(),
             rules,

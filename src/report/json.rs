@@ -8,7 +8,7 @@ use super::contents::Contents;
 use super::headline;
 use crate::execution::rows::Summary;
 use crate::model::value::LogicalType;
-use crate::model::{Change, ColumnProfile, Side, Update, UpdateKind};
+use crate::model::{Change, ColumnProfile, Extent, Side, Update, UpdateKind};
 use crate::pretty_json::to_json;
 use crate::verdict::{Finding, Severity, Version};
 
@@ -27,6 +27,7 @@ pub(super) fn render<D: Serialize>(contents: &Contents<'_>, datasets: [D; 2]) ->
         next_version: assessment.next_version(),
         bump: assessment.bump(),
         identical: assessment.identical,
+        scope: Some(&assessment.extent).filter(|extent| !extent.is_whole()),
         update: assessment.update.as_ref().map(UpdateDocument::new),
         notes: &assessment.notes,
         diff: Diff { old, new, changes: assessment.findings.iter().map(Finding::change).collect(), columns },
@@ -44,6 +45,8 @@ struct Document<'a, D> {
     next_version: Version,
     bump: Option<Severity>,
     identical: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scope: Option<&'a Extent>,
     update: Option<UpdateDocument<'a>>,
     notes: &'a [String],
     diff: Diff<'a, D>,

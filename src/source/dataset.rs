@@ -8,16 +8,15 @@ use std::sync::Mutex;
 
 use hashbrown::HashMap;
 
+use super::narrow::Narrowed;
 use super::options::ReadOptions;
-use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, Scan, fold_batches};
+use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, SAMPLE_ROWS, Scan, fold_batches};
 use super::typing::{self, ColumnPlan, NullWords, Survey, TypePlan, Variant};
 use crate::error::Result;
 use crate::model::value::Column;
 use crate::model::{Edition, Footer, Format, Layout, Margins, PartialColumn, Precedent, ReadNote, SetAside, View};
 use crate::progress::{Progress, lock};
 use crate::text::quoted;
-
-const SAMPLE_ROWS: usize = 4096;
 
 pub(crate) struct Dataset {
     name: String,
@@ -37,7 +36,7 @@ impl Dataset {
     pub(super) fn new(name: String, reader: Box<dyn Reader>, options: &ReadOptions) -> Self {
         Self {
             name,
-            reader,
+            reader: Narrowed::around(reader, options),
             options: options.clone(),
             plan: None,
             by_name: HashMap::new(),
@@ -69,6 +68,11 @@ impl Dataset {
             Some(plan) => &plan.columns,
             None => &[],
         }
+    }
+
+    /// The names of the columns that are not wanted. Complete after a pass.
+    pub fn left_out(&self) -> Vec<String> {
+        self.reader.info().left_out
     }
 
     /// The columns that some parts of a folder lack. Complete after a pass.
@@ -135,6 +139,7 @@ impl Dataset {
     /// Has the next pass plan anew, with changed options.
     pub fn reconsider(&mut self, change: impl FnOnce(&mut ReadOptions)) {
         change(&mut self.options);
+        self.reader.reconsider(&self.options);
         self.plan = None;
     }
 

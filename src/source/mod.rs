@@ -17,6 +17,7 @@ mod folder;
 mod format;
 mod inspect;
 mod limits;
+mod narrow;
 mod open;
 mod options;
 mod overlap;

@@ -29,6 +29,7 @@ mod projects;
 mod properties;
 mod public_api;
 mod rows;
+mod scope;
 mod scoped_rules;
 mod sources;
 mod stored_updates;

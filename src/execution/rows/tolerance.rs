@@ -46,6 +46,14 @@ impl Target {
 }
 
 impl Tolerance {
+    /// The column that it names, if it is for one alone.
+    pub(crate) fn column(&self) -> Option<&String> {
+        match &self.target {
+            Target::Column(name) => Some(name),
+            Target::Numbers | Target::Type(_) => None,
+        }
+    }
+
     /// From `N`, `COLUMN=N` or `type:integer|decimal|float|timestamp=N`. Times are in seconds.
     pub fn absolute(text: &str) -> Result<Self> {
         Self::parse(text, false)

@@ -209,7 +209,7 @@ mod tests {
     }
 
     fn align(old: &Profile, new: &Profile, is_declared: bool) -> Option<DigestAlignment> {
-        align_digests([old, new], &Pairing::new(old, new), &[], is_declared)
+        align_digests([old, new], &Pairing::new(old, new, &crate::Scope::default()), &[], is_declared)
     }
 
     /// A stored old version against the new one as data, and then as stored.

@@ -23,6 +23,23 @@ impl Scope {
         self.filter.is_some() || !self.columns.is_empty()
     }
 
+    pub(crate) fn is_same_name(&self, a: &str, b: &str) -> bool {
+        a == b || (self.ignore_name_case && a.to_lowercase() == b.to_lowercase())
+    }
+
+    /// Adds a dataset's settings to what the command line gives. Both filters hold, and the given columns win.
+    pub(crate) fn fall_back_on(&mut self, other: &Self) {
+        self.filter = match (self.filter.take(), &other.filter) {
+            (Some(own), Some(other)) => Some(own.and(other)),
+            (own, other) => own.or_else(|| other.clone()),
+        };
+        if self.columns.is_empty() {
+            self.columns.clone_from(&other.columns);
+        }
+        self.renames.extend(other.renames.iter().cloned());
+        self.ignore_name_case |= other.ignore_name_case;
+    }
+
     /// Whether a column is among those chosen: by its name in any case, or as a field of a record that is.
     pub(crate) fn keeps_column(&self, name: &str) -> bool {
         self.columns.is_empty() || self.columns.iter().any(|chosen| Self::is_chosen_by(chosen, name))

@@ -89,6 +89,21 @@ impl Condition {
         }
     }
 
+    /// `places` has the new place of each column.
+    pub(super) fn move_columns(&mut self, places: &[usize]) {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter_mut().for_each(|part| part.move_columns(places)),
+            Self::Test(Test::Compare { left, right, .. }) => {
+                left.move_column(places);
+                right.move_column(places);
+            }
+            Self::Test(Test::In { operand, .. } | Test::Matches { operand, .. } | Test::IsNull { operand, .. }) => {
+                operand.move_column(places);
+            }
+            Self::Unknown => {}
+        }
+    }
+
     pub fn tests(&self) -> Vec<&Test> {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::tests).collect(),
@@ -99,6 +114,15 @@ impl Condition {
 }
 
 impl Test {
+    /// The places of the columns that it reads.
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        let (first, second) = match self {
+            Self::Compare { left, right, .. } => (left, right.column()),
+            Self::In { operand, .. } | Self::Matches { operand, .. } | Self::IsNull { operand, .. } => (operand, None),
+        };
+        first.column().into_iter().chain(second)
+    }
+
     fn negated(self) -> Self {
         match self {
             Self::Compare { left, operator, right } => Self::Compare { left, operator: operator.negated(), right },

@@ -36,16 +36,27 @@ impl Filter {
     }
 
     /// Keeps the rows that both keep.
-    pub(crate) fn and(&self, other: &Self) -> Result<Self> {
-        if self == other {
-            return Ok(self.clone());
+    pub(crate) fn and(mut self, other: &Self) -> Self {
+        if self == *other {
+            return self;
         }
+        let mut places = Vec::new();
+        for column in &other.columns {
+            let known = self.columns.iter().position(|own| own.name == column.name);
+            places.push(known.unwrap_or(self.columns.len()));
+            if known.is_none() {
+                self.columns.push(column.clone());
+            }
+        }
+        let mut added = other.condition.clone();
+        added.move_columns(&places);
         // A comment ends with its line, and must not swallow what is added.
-        let closed = |filter: &Self| {
-            let line_end = if filter.text.contains("--") { "\n" } else { "" };
-            format!("({}{line_end})", filter.text)
-        };
-        format!("{} and {}", closed(self), closed(other)).parse()
+        let closed = |text: &str| format!("({text}{})", if text.contains("--") { "\n" } else { "" });
+        Self {
+            text: format!("{} and {}", closed(&self.text), closed(&other.text)),
+            condition: Condition::All(vec![self.condition, added]),
+            columns: self.columns,
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 mod bounds;
 mod choice;
 mod condition;
+mod extent;
 mod filter;
 mod operand;
 mod parser;
@@ -15,6 +16,7 @@ mod value_list;
 
 pub(crate) use bounds::Bounds;
 pub use choice::Scope;
+pub(crate) use extent::Extent;
 pub use filter::Filter;
 #[allow(unused_imports)]
 pub(crate) use {

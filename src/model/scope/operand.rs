@@ -39,6 +39,25 @@ pub(crate) enum Function {
     Day,
 }
 
+impl Operand {
+    pub(super) fn move_column(&mut self, places: &[usize]) {
+        match self {
+            Self::Column(column) => *column = places[*column],
+            Self::Constant(_) => {}
+            Self::Call(_, argument) => argument.move_column(places),
+        }
+    }
+
+    /// The place of the column that it reads.
+    pub fn column(&self) -> Option<usize> {
+        match self {
+            Self::Column(column) => Some(*column),
+            Self::Constant(_) => None,
+            Self::Call(_, argument) => argument.column(),
+        }
+    }
+}
+
 impl ColumnName {
     /// Its place among `names`. Case is ignored where that leaves no doubt, as in SQL.
     pub fn find_in<'a>(&self, names: impl Iterator<Item = &'a str> + Clone) -> Option<usize> {

@@ -89,6 +89,21 @@ impl Texts {
         }
     }
 
+    /// The cells of these rows.
+    pub fn take(&self, rows: &[usize]) -> Self {
+        match self {
+            Self::Spans { bytes, spans, stride } => Self::Spans {
+                bytes: bytes.clone(),
+                spans: rows.iter().map(|row| spans[row * stride]).collect(),
+                stride: 1,
+            },
+            Self::Views(views) => {
+                let validity: Bitmap = rows.iter().map(|row| views.get(*row).is_some()).collect();
+                Self::build(rows.len(), Some(&validity), |at, cell| cell.extend_from_slice(self.get(rows[at])))
+            }
+        }
+    }
+
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
         (0..self.len()).map(|row| self.get(row))
@@ -149,6 +164,33 @@ impl Column {
 
     pub fn nulls(&self) -> usize {
         self.validity.as_ref().map_or(0, Bitmap::unset_bits)
+    }
+
+    /// The cells of these rows, which are in rising order.
+    pub fn take(&self, rows: &[usize]) -> Self {
+        fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Buffer<T> {
+            rows.iter().map(|row| values[*row]).collect()
+        }
+        let values = match &self.values {
+            Values::Null => Values::Null,
+            Values::Int(values) => Values::Int(pick(values, rows)),
+            Values::Float { values, exact } => {
+                let moved =
+                    exact.iter().filter_map(|(row, digits)| Some((rows.binary_search(row).ok()?, digits.clone())));
+                Values::Float { values: pick(values, rows), exact: moved.collect() }
+            }
+            Values::Time { ticks, nanos_per_tick } => {
+                Values::Time { ticks: pick(ticks, rows), nanos_per_tick: *nanos_per_tick }
+            }
+            Values::Text(texts) => Values::Text(texts.take(rows)),
+        };
+        let validity = self.validity.as_ref().map(|bits| rows.iter().map(|row| bits.get_bit(*row)).collect());
+        let mut column = Self::new(rows.len(), values, validity);
+        // Only their number is known, so they are told from other nulls only where there are no others.
+        if self.spelled_nulls == self.nulls() {
+            column.spelled_nulls = column.nulls();
+        }
+        column
     }
 
     /// Calls `visit` with each row that is not null, in order.

@@ -8,6 +8,9 @@ use super::remarks::Remarks;
 use crate::error::Result;
 use crate::model::value::{Column, Texts};
 
+/// Types are guessed from so many rows.
+pub(in crate::source) const SAMPLE_ROWS: usize = 4096;
+
 /// One column of a batch.
 #[derive(Clone)]
 pub(in crate::source) enum Raw {
@@ -26,6 +29,11 @@ pub(in crate::source) trait RawBatch {
 
     /// `index` is a position in [`Self::fields`].
     fn column(&mut self, index: usize) -> Result<Raw>;
+
+    /// Two rows, with a value that none of the column's is below and one that none is above. It reads no cells.
+    fn extremes(&self, _index: usize) -> Option<Column> {
+        None
+    }
 
     fn remarks(&self) -> Remarks {
         Remarks::default()

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::model::value::number::DecimalMark;
 use crate::model::value::time::DateOrder;
 use crate::model::{Footer, Format, Layout, Margins, Precedent, ReadNote, SetAside};
+use crate::source::options::ReadOptions;
 
 pub(in crate::source) trait Reader: Send + Sync {
     /// Starts again from the first row. There is always a task, even with no rows, to carry the
@@ -27,6 +28,9 @@ pub(in crate::source) trait Reader: Send + Sync {
     fn follow(&mut self, _precedent: &Precedent) -> Result<bool> {
         Ok(false)
     }
+
+    /// Learns of options that the other version has changed.
+    fn reconsider(&mut self, _options: &ReadOptions) {}
 
     /// What can be known without reading any rows.
     fn footer(&self) -> Option<Footer> {

@@ -106,6 +106,18 @@ impl Variant {
         Self::new(logical.clone(), Typing::Declared, reading, on_word)
     }
 
+    /// As [`Self::declared`], where no survey has told whether there are empty texts.
+    pub(in crate::source) fn as_stored(logical: &LogicalType, nanos_per_tick: i64) -> Self {
+        let variant = Self::declared(logical, nanos_per_tick);
+        Self { on_empty: Some(variant.on_word), ..variant }
+    }
+
+    /// The order of day and month, if its dates could have either and were not merely assumed to have this one.
+    pub(in crate::source) fn proven_date_order(&self) -> Option<DateOrder> {
+        let spelling = self.spelling.filter(|_| !self.order_assumed)?;
+        matches!(spelling.pattern, Pattern::YearLast { .. }).then_some(spelling.order)
+    }
+
     /// Has any null word restart the pass, with a survey of every row.
     pub(super) fn reconsider_null_words(&mut self) {
         self.on_word = OnWord::Reconsider;

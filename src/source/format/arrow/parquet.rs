@@ -18,8 +18,7 @@ use super::range_index::{self, RangeIndex};
 use super::schema::{Flattened, Leaf, flatten};
 use super::{convert, pandas, parquet_footer, repack, statistics};
 use crate::error::{Error, Result};
-use crate::model::value::LogicalType;
-
+use crate::model::value::{Column, LogicalType};
 use crate::model::{Edition, Footer, FooterColumn};
 use crate::source::reader::{Field, Raw, RawBatch, Reader, Remarks, SourceInfo, Stated, Task, Tasks};
 use crate::source::store::blob::Blob;
@@ -194,7 +193,7 @@ impl Reader for Parquet {
     fn footer(&self) -> Option<Footer> {
         let Flattened { fields, leaves, .. } = &self.columns;
         let columns = fields.iter().enumerate().map(|(index, field)| self.footer_column(field, leaves.get(index)));
-        Some(Footer { rows: count_rows(&self.metadata.row_groups), columns: columns.collect::<Option<_>>()? })
+        Some(Footer::new(count_rows(&self.metadata.row_groups), columns.collect::<Option<_>>()?))
     }
 }
 
@@ -237,6 +236,12 @@ impl RawBatch for Slice<'_> {
             self.last_struct = Some((*root, array));
         }
         raw
+    }
+
+    fn extremes(&self, index: usize) -> Option<Column> {
+        let Stated::Type { logical, .. } = &self.file.columns.fields.get(index)?.stated else { return None };
+        let root = self.file.columns.leaves.get(index).filter(|_| !self.rows.is_empty())?.root;
+        statistics::extremes(&self.file.statistics(self.group, root)?, logical)
     }
 
     fn remarks(&self) -> Remarks {

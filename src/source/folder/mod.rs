@@ -3,30 +3,30 @@
 //! The parts are read in the order of their paths, whatever order the store lists them in. A file that may be data is
 //! never left out without a note.
 
+mod footers;
+mod partitions;
+
 use std::iter;
 use std::sync::Arc;
 
-use percent_encoding::percent_decode_str;
-
-use super::file;
-use super::format::{InputFormat, is_zip_name, split_name};
-use super::options::ReadOptions;
-use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, SourceInfo, Stated, Task, Tasks};
-use super::store::Entry;
-use super::store::bookkeeping::is_hidden;
+use self::partitions::{Partition, PartitionTable, partitions};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::value::{Span, Texts};
-use crate::model::{Aside, Edition, Precedent, ReadNote, SetAside};
+use crate::model::value::{Column, Span, Texts};
+use crate::model::{Aside, Edition, Footer, Precedent, ReadNote, SetAside};
+use crate::source::file;
+use crate::source::format::{InputFormat, is_zip_name, split_name};
+use crate::source::options::ReadOptions;
+use crate::source::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, SourceInfo, Stated, Task, Tasks};
+use crate::source::store::Entry;
+use crate::source::store::bookkeeping::is_hidden;
 use crate::text::quoted;
 
-/// How Hive, Spark and Arrow name the partition of a null.
-const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
-
-pub(super) struct Folder {
+pub(in crate::source) struct Folder {
     /// Never empty.
     parts: Vec<Part>,
     /// The paths of the files that are not data.
     skipped: Vec<String>,
+    options: ReadOptions,
 }
 
 struct Part {
@@ -35,19 +35,12 @@ struct Part {
     reader: Box<dyn Reader>,
 }
 
-/// A column that has one value throughout a part, and is stored only in its path.
-struct Partition {
-    column: String,
-    /// Empty for a null.
-    value: String,
-}
-
 impl Folder {
     pub fn open(folder_name: &str, mut entries: Vec<Entry>, options: &ReadOptions) -> Result<Self> {
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         let mut parts: Vec<Part> = Vec::new();
         let mut skipped = Vec::new();
-        for entry in entries {
+        for entry in without_excluded(entries, options) {
             if is_profile_or_sidecar(&entry.path) {
                 continue;
             }
@@ -66,8 +59,26 @@ impl Folder {
             return Err(Error::new(ErrorKind::NotFound, "the folder is empty of data files")
                 .advise("parts need an extension such as .parquet or .csv, or --input-format"));
         }
-        Ok(Self { parts, skipped })
+        Ok(Self { parts, skipped, options: options.clone() })
     }
+}
+
+/// Leaves out, unopened, the parts whose partitions a filter excludes. If that is all, one stays to give the columns.
+fn without_excluded(entries: Vec<Entry>, options: &ReadOptions) -> Vec<Entry> {
+    let Some(filter) = &options.scope.filter else { return entries };
+    let paths: Vec<Vec<Partition>> = entries.iter().map(|entry| partitions(&entry.path)).collect();
+    let Some(table) = PartitionTable::read(&paths.iter().map(Vec::as_slice).collect::<Vec<_>>(), options) else {
+        return entries;
+    };
+    let mut is_kept = table.may_hold(filter);
+    let may_be_part =
+        |entry: &Entry| !is_profile_or_sidecar(&entry.path) && !is_passed_over(&entry.path, options.format);
+    if !entries.iter().zip(&is_kept).any(|(entry, is_kept)| *is_kept && may_be_part(entry))
+        && let Some(last) = entries.iter().rposition(may_be_part)
+    {
+        is_kept[last] = true;
+    }
+    entries.into_iter().zip(is_kept).filter(|(_, is_kept)| *is_kept).map(|(entry, _)| entry).collect()
 }
 
 fn is_profile_or_sidecar(path: &str) -> bool {
@@ -75,7 +86,7 @@ fn is_profile_or_sidecar(path: &str) -> bool {
 }
 
 /// Whether a file at this path within a folder would be read as a part, whatever it holds.
-pub(super) fn is_named_as_part(path: &str, format: Option<InputFormat>) -> bool {
+pub(in crate::source) fn is_named_as_part(path: &str, format: Option<InputFormat>) -> bool {
     let has_format = split_name(path).1.or(format).is_some();
     has_format && !is_profile_or_sidecar(path) && !is_passed_over(path, format)
 }
@@ -141,6 +152,15 @@ impl Reader for Folder {
         SourceInfo { notes, set_aside, ..self.parts[0].reader.info() }
     }
 
+    fn footer(&self) -> Option<Footer> {
+        let mut footers = Vec::new();
+        for part in &self.parts {
+            footers.push((part.name.as_str(), part.reader.footer()?));
+        }
+        let paths: Vec<&[Partition]> = self.parts.iter().map(|part| part.partitions.as_slice()).collect();
+        footers::join(footers, &PartitionTable::read(&paths, &self.options)?)
+    }
+
     fn follow(&mut self, precedent: &Precedent) -> Result<bool> {
         let mut has_changed = false;
         for part in &mut self.parts {
@@ -188,19 +208,6 @@ impl Part {
     }
 }
 
-fn partitions(path: &str) -> Vec<Partition> {
-    let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let (folders, _file) = path.rsplit_once('/').unwrap_or_default();
-    let mut partitions = Vec::new();
-    for folder in folders.split('/') {
-        if let Some((column, value)) = folder.split_once('=') {
-            let value = if value == NULL_PARTITION { String::new() } else { decoded(value) };
-            partitions.push(Partition { column: decoded(column), value });
-        }
-    }
-    partitions
-}
-
 /// A batch of a part, with its partitions as further columns.
 struct PartBatch<'a> {
     part: &'a Part,
@@ -242,6 +249,10 @@ impl RawBatch for PartBatch<'_> {
         let value = self.constants[index - stored_columns].as_bytes();
         let spans = vec![Span::new(0, value.len()); self.rows()];
         Ok(Raw::Cells(Texts::Spans { bytes: value.to_vec().into(), spans: spans.into(), stride: 1 }))
+    }
+
+    fn extremes(&self, index: usize) -> Option<Column> {
+        self.stored.extremes(index)
     }
 
     fn remarks(&self) -> Remarks {
