@@ -6,17 +6,17 @@ use mysql::prelude::Queryable;
 use crate::support::{Folder, Run, assert_same, keyed, kinds};
 use crate::writers::{every_format, sample, sql};
 
-fn variable(name: &str) -> String {
+pub fn variable(name: &str) -> String {
     std::env::var(format!("DATASEMVER_TEST_{name}")).expect("run this test through .ci/databases")
 }
 
-fn postgres(statements: &str) -> String {
+pub fn postgres(statements: &str) -> String {
     let url = variable("POSTGRES");
     postgres::Client::connect(&url, postgres::NoTls).unwrap().batch_execute(statements).unwrap();
     url
 }
 
-fn mariadb(statements: &str) -> String {
+pub fn mariadb(statements: &str) -> String {
     let url = variable("MARIADB");
     let mut connection =
         mysql::Conn::new(mysql::OptsBuilder::from_opts(mysql::Opts::from_url(&url).unwrap()).prefer_socket(false))
@@ -25,7 +25,7 @@ fn mariadb(statements: &str) -> String {
     url
 }
 
-fn types(source: &str) -> Vec<String> {
+pub fn types(source: &str) -> Vec<String> {
     let profile = Run::of(Folder::new().command("profile -o -").arg(source)).json();
     profile["dataset"]["columns"]
         .as_object()

@@ -28,6 +28,7 @@ mod pre_commit;
 mod projects;
 mod properties;
 mod public_api;
+mod queries;
 mod rows;
 mod scope;
 mod scoped_rules;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::parse::{Address, Location};
 use super::pattern::without_wildcards;
+use super::query::is_query;
 use crate::error::{Error, Result};
 use crate::source::format::{PROFILE_SUFFIX, split_name};
 
@@ -17,6 +18,7 @@ pub(super) fn dataset_name(address: &Address) -> String {
     let name = match address {
         Address::Object { member: Some(member), .. } => member.clone(),
         Address::Object { location, member: None } => stem(location.path()),
+        Address::Table(database) if database.table().is_some_and(is_query) => "query".to_owned(),
         Address::Table(database) => database.table().unwrap_or_default().to_owned(),
     };
     if name.is_empty() { UNNAMED.to_owned() } else { name }
@@ -37,6 +39,9 @@ pub(super) fn profile_path(address: &Address) -> Result<PathBuf> {
         }
         Address::Object { location: Location::Git { revision, path }, .. } => {
             Ok(format!("{}-{}{PROFILE_SUFFIX}", stem(Path::new(path)), file_safe(revision)).into())
+        }
+        Address::Table(database) if database.table().is_some_and(is_query) => {
+            Err(Error::usage("a query has no name to give its profile").advise("name a file with -o"))
         }
         Address::Table(database) => {
             let name = file_safe(database.table().unwrap_or_default());

@@ -3,6 +3,7 @@
 mod file_names;
 mod parse;
 mod pattern;
+mod query;
 mod redact;
 mod source;
 mod url;
@@ -11,6 +12,7 @@ mod url_parts;
 pub(super) use file_names::sidecar_of;
 pub(super) use parse::{Address, Database, Location};
 pub(crate) use pattern::{Pattern, without_wildcards};
+pub(super) use query::is_query;
 pub(super) use redact::HIDDEN;
 pub use source::Source;
 pub(super) use url::{DatabaseUrl, Server, TlsMode};

@@ -1,5 +1,6 @@
 //! Makes an address safe to print. Whatever could be a password is hidden, however malformed the address is.
 
+use super::query::{on_one_line, split_query};
 use super::url_parts::{Parts, Scheme};
 
 /// What is printed in place of a password.
@@ -7,6 +8,13 @@ pub(in crate::source) const HIDDEN: &str = "***";
 const PASSWORD_KEYS: [&str; 3] = ["password=", "passwd=", "pwd="];
 
 pub(super) fn redact(text: &str) -> String {
+    match split_query(text) {
+        Some((url, query)) if Scheme::of(url).is_some() => format!("{}#{}", redact_url(url), on_one_line(query)),
+        _ => redact_url(text),
+    }
+}
+
+fn redact_url(text: &str) -> String {
     let mut after_scheme = 0;
     if let Some(scheme) = Scheme::of(text) {
         if scheme.is_database_file() && text.contains(":///") {
@@ -60,12 +68,25 @@ mod tests {
     }
 
     #[test]
+    fn a_query_is_shown_whole_and_hides_no_less() {
+        let query = "#(select 'a:b@c#d?password=%41'\n  from t)";
+        let shown = "#(select 'a:b@c#d?password=%41' from t)";
+        assert_eq!(redact(&format!("mysql://u:p@db/shop{query}")), format!("mysql://u:***@db/shop{shown}"));
+        assert_eq!(
+            redact(&format!("mysql://db/shop?password=p{query}")),
+            format!("mysql://db/shop?password=***{shown}")
+        );
+    }
+
+    #[test]
     fn no_malformed_url_shows_its_password() {
         for url in [
             "postgresql://u:s3cr3t@h:port/db#t",
             "postgresql://u:s3cr3t/db#t",
             "postgresql://u:s3cr3t:5432/db#t",
             "postgresql://u:12#s3cr3t@h/db#t",
+            "postgresql://u:12#(s3cr3t@h/db#(select 1)",
+            "mysql://h/db?password=x#s3cr3t#(select 1)",
             "postgresql://u:1/s3cr3t@h/db#t",
             "postgresql:/u:s3cr3t@h/db#t",
             "postgresql//u:s3cr3t@h/db#t",

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::file_names::{self, UNNAMED, sidecar_of};
 use super::parse::{Address, Location};
+use super::query::is_query;
 use super::redact::redact;
 use super::url_parts::Scheme;
 use crate::error::Result;
@@ -52,7 +53,7 @@ impl Source {
     /// `sales.profile.json` beside it, and a sheet or table gives its own name.
     ///
     /// # Errors
-    /// For standard input, which has no name, and for a malformed address.
+    /// For standard input and a query, which have no name, and for a malformed address.
     pub fn profile_path(&self) -> Result<PathBuf> {
         let address = self.address()?;
         file_names::profile_path(&address)
@@ -140,7 +141,9 @@ impl Source {
     pub(crate) fn sibling_table(&self, table: &str) -> Option<Self> {
         let (database, own_table) = self.split_table()?;
         let address = match own_table.rsplit_once('.') {
-            Some((schema, _)) if !table.contains('.') => format!("{database}#{schema}.{table}"),
+            Some((schema, _)) if !table.contains('.') && !is_query(own_table) && !is_query(table) => {
+                format!("{database}#{schema}.{table}")
+            }
             _ => format!("{database}#{table}"),
         };
         Some(Self::new(address))

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 
+use super::query::is_query;
 use super::url_parts::{Parts, Scheme};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -75,9 +76,10 @@ impl DatabaseUrl {
             Server::Postgres => "PGPASSWORD",
             Server::MySql => "MYSQL_PWD",
         };
+        let table = if is_query(parts.table) { Some(parts.table.to_owned()) } else { decoded(parts.table) };
         Ok(Self {
             server,
-            table: decoded(parts.table).ok_or_else(|| malformed("no table is named after a #"))?,
+            table: table.ok_or_else(|| malformed("no table is named after a #"))?,
             host: decoded(parts.host).or_else(|| postgres_variable("PGHOST")).unwrap_or_else(|| "localhost".into()),
             port: parts.port.or_else(|| postgres_variable("PGPORT")?.parse().ok()),
             user: decoded(parts.user)

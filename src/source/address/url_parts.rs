@@ -1,6 +1,8 @@
 //! Cuts a URL into its parts. This is done here, not by a library, because no message about a malformed URL may quote
 //! it: any part could be the password.
 
+use super::query::split_query;
+
 /// Text of the form `name://rest`.
 pub(super) struct Scheme<'a> {
     /// In lower case, without a `+driver`.
@@ -40,6 +42,13 @@ pub(super) struct Parts<'a> {
 impl<'a> Parts<'a> {
     /// The error is fixed text, so it cannot hold any of the URL.
     pub fn split(after_scheme: &'a str) -> Result<Self, &'static str> {
+        if let Some((url, query)) = split_query(after_scheme) {
+            let parts = Self::split(url)?;
+            if url.contains('#') {
+                return Err("a # comes before that of the query");
+            }
+            return Ok(Self { table: query, ..parts });
+        }
         let authority_end = after_scheme.find(['/', '?', '#']).unwrap_or(after_scheme.len());
         let (authority, rest) = after_scheme.split_at(authority_end);
         if rest.contains('@') {

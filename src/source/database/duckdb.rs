@@ -7,7 +7,8 @@ use duckdb::arrow::datatypes::Schema;
 use duckdb::arrow::error::ArrowError;
 use duckdb::{AccessMode, Connection};
 
-use super::table::{Listed, Table, no_such_table};
+use super::query::{Query, refused};
+use super::table::{Listed, Table, identifier, no_such_table};
 use crate::duckdb_library::{failure, sealed};
 use crate::error::{Error, ErrorKind, Result, contain_panic};
 use crate::model::Format;
@@ -24,7 +25,10 @@ const REQUIRED: &str = "SELECT column_name FROM information_schema.columns
 
 struct DuckDbTable {
     connection: Connection,
-    table: Listed,
+    /// As it is written after `FROM`.
+    sql: String,
+    /// The columns that cannot be null. `None` for a query, which does not say.
+    required: Option<Vec<String>>,
 }
 
 pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table>> {
@@ -34,8 +38,15 @@ pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table
     // Only builds with ICU have this setting. The others are in UTC already.
     let _ = connection.execute_batch("SET TimeZone = 'UTC'");
     connection.execute_batch("SET enable_external_access = false; SET lock_configuration = true").map_err(failure)?;
+    if let Some(query) = Query::parse(wanted.unwrap_or_default())? {
+        // To prepare several statements, the driver would run all but the last. This function takes one SELECT alone.
+        let sql = format!("query({})", identifier(query.statement, '\''));
+        connection.prepare(&format!("SELECT * FROM {sql}")).map_err(|error| refused(failure(error)))?;
+        return Ok(Box::new(DuckDbTable { connection, sql, required: None }));
+    }
     let table = find_table(&connection, wanted)?;
-    Ok(Box::new(DuckDbTable { connection, table }))
+    let required = Some(required_columns(&connection, &table).map_err(failure)?);
+    Ok(Box::new(DuckDbTable { connection, sql: table.sql('"'), required }))
 }
 
 fn check_header(path: &Path) -> Result<()> {
@@ -76,11 +87,9 @@ fn list_tables(connection: &Connection) -> duckdb::Result<Vec<Listed>> {
     tables.collect()
 }
 
-impl DuckDbTable {
-    fn required_columns(&self) -> duckdb::Result<Vec<String>> {
-        let mut statement = self.connection.prepare(REQUIRED)?;
-        statement.query_map([&self.table.schema, &self.table.name], |row| row.get(0))?.collect()
-    }
+fn required_columns(connection: &Connection, table: &Listed) -> duckdb::Result<Vec<String>> {
+    let mut statement = connection.prepare(REQUIRED)?;
+    statement.query_map([&table.schema, &table.name], |row| row.get(0))?.collect()
 }
 
 impl Table for DuckDbTable {
@@ -90,8 +99,7 @@ impl Table for DuckDbTable {
 
     /// The rows are kept as Arrow, so that their types mean what they do in a Parquet file.
     fn fetch(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
-        let required = self.required_columns().map_err(failure)?;
-        let query = format!("SELECT * FROM {}", self.table.sql('"'));
+        let query = format!("SELECT * FROM {}", self.sql);
         let mut statement = self.connection.prepare(&query).map_err(failure)?;
         let mut batches = statement.stream_arrow([]).map_err(failure)?;
 
@@ -99,7 +107,7 @@ impl Table for DuckDbTable {
         let mut fields = Vec::new();
         let schema = contain_panic::<_, Error>(|| Ok(batches.get_schema()))?;
         for field in schema.fields() {
-            let is_nullable = !required.contains(field.name());
+            let is_nullable = !self.required.as_ref().is_some_and(|required| required.contains(field.name()));
             fields.push(field.as_ref().clone().with_nullable(is_nullable));
         }
         let mut writer = StreamWriter::try_new(ScratchWriter::default(), &Schema::new(fields)).map_err(unwritable)?;
@@ -108,7 +116,8 @@ impl Table for DuckDbTable {
             writer.write(&batch).map_err(unwritable)?;
         }
         let stored = writer.into_inner().map_err(unwritable)?.finish()?;
-        Ok(Box::new(Ipc::open(stored.into(), options.edition)?))
+        let rows = Ipc::open(stored.into(), options.edition)?;
+        Ok(Box::new(if self.required.is_some() { rows } else { rows.without_nullability() }))
     }
 }
 

@@ -6,8 +6,10 @@
 mod duckdb;
 mod lazy;
 mod mysql;
+mod mysql_types;
 mod postgres;
 mod postgres_login;
+mod query;
 mod server;
 mod sqlite;
 mod sqlite_math;

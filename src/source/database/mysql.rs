@@ -3,6 +3,8 @@
 use mysql::prelude::Queryable;
 use mysql::{Conn, DriverError, OptsBuilder, Row, SslOpts, Value};
 
+use super::mysql_types::{logical_type, stated_type};
+use super::query::{Query, refused};
 use super::server::{self, connect_in_time, declared_field};
 use super::table::{Listed, Table, identifier};
 use super::tls;
@@ -27,14 +29,24 @@ const TABLES: &str = "SELECT table_schema, table_name, table_schema <=> DATABASE
 struct MySqlTable {
     connection: Conn,
     url: DatabaseUrl,
-    /// Its name, as it is written in a query.
+    /// As it is written after `FROM`.
     sql: String,
+    declared: Vec<Declared>,
+}
+
+/// A column as the server describes it.
+struct Declared {
+    name: String,
+    /// Its type, such as `decimal(10,2) unsigned`.
+    stated: String,
+    required: Option<bool>,
+    is_checked_as_json: bool,
 }
 
 struct Column {
     name: String,
     logical: LogicalType,
-    required: bool,
+    required: Option<bool>,
     /// What is selected for it.
     expression: String,
 }
@@ -45,13 +57,19 @@ pub(super) fn connect(url: &DatabaseUrl, progress: &Progress) -> Result<Box<dyn 
     for statement in SESSION {
         connection.query_drop(statement).map_err(failed)?;
     }
+    if let Some(query) = Query::parse(&url.table)? {
+        let declared = declared_by_query(&mut connection, query).map_err(|error| refused(failed(error)))?;
+        return Ok(Box::new(MySqlTable { connection, url: url.clone(), sql: query.subquery(), declared }));
+    }
     let mut tables = Vec::new();
     // A row that does not convert has a name that is not text, which no address could give.
     for (schema, name, is_visible) in connection.query_opt(TABLES).map_err(failed)?.into_iter().flatten() {
         tables.push(Listed { schema, name, is_visible });
     }
     let index = Listed::find(&tables, &url.table)?;
-    Ok(Box::new(MySqlTable { connection, url: url.clone(), sql: tables[index].sql('`') }))
+    let sql = tables[index].sql('`');
+    let declared = declared_by_table(&mut connection, &sql).map_err(failed)?;
+    Ok(Box::new(MySqlTable { connection, url: url.clone(), sql, declared }))
 }
 
 fn log_in(url: &DatabaseUrl, progress: &Progress) -> Result<Conn> {
@@ -100,7 +118,7 @@ impl Table for MySqlTable {
     fn fetch(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
         let mut info = SourceInfo { format: self.format(), ..SourceInfo::default() };
         let failed = |error: mysql::Error| failure(&self.url, &error);
-        let columns = describe(&mut self.connection, &self.sql, options.edition).map_err(failed)?;
+        let columns = describe(&mut self.connection, &self.sql, &self.declared, options.edition).map_err(failed)?;
 
         let expressions: Vec<&str> = columns.iter().map(|column| column.expression.as_str()).collect();
         let query = format!("SELECT {} FROM {}", expressions.join(", "), self.sql);
@@ -121,28 +139,47 @@ impl Table for MySqlTable {
     }
 }
 
-fn describe(connection: &mut Conn, table: &str, edition: Edition) -> mysql::Result<Vec<Column>> {
+fn declared_by_table(connection: &mut Conn, table: &str) -> mysql::Result<Vec<Declared>> {
     let rows: Vec<Row> = connection.query(format!("SHOW COLUMNS FROM {table}"))?;
     let definition = definition(connection, table)?;
+    let declared = |row: &Row| Declared {
+        name: text_at(row, 0),
+        stated: text_at(row, 1).to_lowercase(),
+        required: Some(text_at(row, 2) == "NO"),
+        is_checked_as_json: is_checked_as_json(&text_at(row, 0), &definition),
+    };
+    Ok(rows.iter().map(declared).collect())
+}
+
+fn declared_by_query(connection: &mut Conn, query: Query<'_>) -> mysql::Result<Vec<Declared>> {
+    connection.prep(query.statement)?;
+    let statement = connection.prep(format!("SELECT * FROM {}", query.subquery()))?;
+    let declared = |column: &mysql::Column| Declared {
+        name: column.name_str().into_owned(),
+        stated: stated_type(column),
+        required: None,
+        is_checked_as_json: false,
+    };
+    Ok(statement.columns().iter().map(declared).collect())
+}
+
+fn describe(connection: &mut Conn, table: &str, declared: &[Declared], edition: Edition) -> mysql::Result<Vec<Column>> {
     let mut columns = Vec::new();
-    for row in rows {
-        let name = text_at(&row, 0);
-        let stated = text_at(&row, 1).to_lowercase();
-        let required = text_at(&row, 2) == "NO";
-        let quoted = identifier(&name, '`');
-        let mut logical = logical_type(&stated);
-        if edition >= Edition::SECOND && stated == "longtext" && is_checked_as_json(&name, &definition) {
+    for Declared { name, stated, required, is_checked_as_json } in declared {
+        let quoted = identifier(name, '`');
+        let mut logical = logical_type(stated);
+        if edition >= Edition::SECOND && stated == "longtext" && *is_checked_as_json {
             logical = logical_type("json");
         }
         if logical == LogicalType::Bool {
             // Nothing keeps other numbers out of a tinyint(1).
             let query = format!("SELECT 1 FROM {table} WHERE {quoted} NOT IN (0, 1) LIMIT 1");
-            if connection.query_first::<Row, _>(query)?.is_some() {
+            if connection.exec_first::<Row, _, _>(query, ())?.is_some() {
                 logical = LogicalType::Int { bits: 8, signed: !stated.contains("unsigned") };
             }
         }
         let expression = if stated.starts_with("bit") { format!("CAST({quoted} AS UNSIGNED)") } else { quoted };
-        columns.push(Column { name, logical, required, expression });
+        columns.push(Column { name: name.clone(), logical, required: *required, expression });
     }
     Ok(columns)
 }
@@ -230,34 +267,4 @@ fn failure(url: &DatabaseUrl, error: &mysql::Error) -> Error {
         other => other,
     };
     server::failure(url, cause)
-}
-
-/// From a type as `SHOW COLUMNS` states it, such as `decimal(10,2) unsigned`.
-fn logical_type(stated: &str) -> LogicalType {
-    let name = stated.split(['(', ' ']).next().unwrap_or_default();
-    let arguments = stated.split(['(', ')']).nth(1).unwrap_or_default();
-    let mut numbers = arguments.split(',').map(|number| number.trim().parse::<u16>().ok());
-    let size = numbers.next().flatten();
-    let scale = numbers.next().flatten();
-    let int = |bits| LogicalType::Int { bits, signed: !stated.contains("unsigned") };
-    match name {
-        // BOOLEAN is another name for tinyint(1).
-        "tinyint" | "bit" if size == Some(1) => LogicalType::Bool,
-        "tinyint" => int(8),
-        "smallint" | "year" => int(16),
-        "mediumint" => int(24),
-        "int" | "integer" => int(32),
-        "bigint" => int(64),
-        "bit" => LogicalType::Int { bits: 64, signed: false },
-        "float" => LogicalType::Float { bits: 32 },
-        "double" => LogicalType::FLOAT64,
-        "decimal" => LogicalType::Decimal { precision: size.unwrap_or(10), scale: scale.unwrap_or(0) as i16 },
-        "date" => LogicalType::Date,
-        "datetime" => LogicalType::timestamp(None),
-        "timestamp" => LogicalType::timestamp(Some("UTC")),
-        "char" | "varchar" => LogicalType::String { limit: size.map(u32::from) },
-        _ if name.ends_with("text") => LogicalType::STRING,
-        _ if name.ends_with("blob") || name.ends_with("binary") => LogicalType::Other("binary".into()),
-        other => LogicalType::Other(other.into()),
-    }
 }

@@ -5,6 +5,7 @@ use postgres::fallible_iterator::FallibleIterator;
 use postgres::{Client, Row};
 
 use super::postgres_login::log_in;
+use super::query::{self, Query, refused};
 use super::server::{declared_field, failure};
 use super::table::{Listed, Table, identifier};
 use crate::error::{Error, Result};
@@ -26,22 +27,32 @@ const TABLES: &str = "SELECT c.oid, n.nspname::text, c.relname::text, pg_table_i
     FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname NOT IN ('pg_catalog', 'information_schema') ORDER BY 2, 3";
 
-/// Each column with its type, domains followed to their base, and an array's element type.
-const COLUMNS: &str = "WITH RECURSIVE typed AS (
-        SELECT attnum, attname, attnotnull, atttypid AS type, atttypmod AS modifier
-        FROM pg_catalog.pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped
+/// A table's columns, for [`with_types`].
+const OF_TABLE: &str = "SELECT attnum, attname, attnotnull, atttypid, atttypmod
+    FROM pg_catalog.pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped";
+/// The same from the server's description of a query.
+const OF_QUERY: &str = "SELECT place, name, NULL::bool, type, modifier
+    FROM unnest($1::text[], $2::oid[], $3::int4[]) WITH ORDINALITY AS described (name, type, modifier, place)";
+
+/// Each of the `columns` with its type, domains followed to their base, and an array's element type.
+fn with_types(columns: &str) -> String {
+    format!(
+        "WITH RECURSIVE typed (attnum, attname, attnotnull, type, modifier) AS ({columns}
       UNION ALL
         SELECT attnum, attname, attnotnull OR typnotnull, typbasetype, typtypmod
         FROM typed JOIN pg_catalog.pg_type t ON t.oid = typed.type WHERE typtype = 'd')
     SELECT attname::text, attnotnull, t.typname::text, modifier, t.typtype = 'e', e.typname::text
     FROM typed JOIN pg_catalog.pg_type t ON t.oid = typed.type AND t.typtype <> 'd'
-    LEFT JOIN pg_catalog.pg_type e ON e.oid = t.typelem AND t.typcategory = 'A' ORDER BY attnum";
+    LEFT JOIN pg_catalog.pg_type e ON e.oid = t.typelem AND t.typcategory = 'A' ORDER BY attnum"
+    )
+}
 
 struct PostgresTable {
     client: Client,
     url: DatabaseUrl,
-    id: u32,
-    /// Its name, as it is written in a query.
+    /// Its columns, as [`with_types`] gives them.
+    described: Vec<Row>,
+    /// As it is written after `FROM`.
     sql: String,
 }
 
@@ -67,11 +78,27 @@ pub(super) fn connect(url: &DatabaseUrl, progress: &Progress) -> Result<Box<dyn 
     let failed = |error: postgres::Error| failure(url, &error);
     let mut client = log_in(url, progress)?;
     client.batch_execute(SESSION).map_err(failed)?;
+    if let Some(query) = Query::parse(&url.table)? {
+        let described = describe_query(&mut client, query, url)?;
+        return Ok(Box::new(PostgresTable { client, url: url.clone(), described, sql: query.subquery() }));
+    }
     let rows = client.query(TABLES, &[]).map_err(failed)?;
     let tables = rows.iter().map(listed_table).collect::<Result<Vec<_>, _>>().map_err(failed)?;
     let index = Listed::find(&tables, &url.table)?;
-    let id = rows[index].try_get(0).map_err(failed)?;
-    Ok(Box::new(PostgresTable { client, url: url.clone(), id, sql: tables[index].sql('"') }))
+    let id: u32 = rows[index].try_get(0).map_err(failed)?;
+    let described = client.query(&with_types(OF_TABLE), &[&id]).map_err(failed)?;
+    Ok(Box::new(PostgresTable { client, url: url.clone(), described, sql: tables[index].sql('"') }))
+}
+
+fn describe_query(client: &mut Client, query: Query<'_>, url: &DatabaseUrl) -> Result<Vec<Row>> {
+    let failed = |error: postgres::Error| refused(failure(url, &error));
+    client.prepare(query.statement).map_err(failed)?;
+    let statement = client.prepare(&format!("SELECT * FROM {}", query.subquery())).map_err(failed)?;
+    let names: Vec<&str> = statement.columns().iter().map(|column| column.name()).collect();
+    let types: Vec<u32> = statement.columns().iter().map(|column| column.type_().oid()).collect();
+    let modifiers: Vec<i32> = statement.columns().iter().map(|column| column.type_modifier()).collect();
+    query::check_names(names.iter().copied())?;
+    client.query(&with_types(OF_QUERY), &[&names, &types, &modifiers]).map_err(failed)
 }
 
 /// From a row of [`TABLES`].
@@ -87,8 +114,7 @@ impl Table for PostgresTable {
     fn fetch(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
         let mut info = SourceInfo { format: self.format(), ..SourceInfo::default() };
         let failed = |error: postgres::Error| failure(&self.url, &error);
-        let described = self.client.query(COLUMNS, &[&self.id]).map_err(failed)?;
-        let columns = described.iter().map(|row| describe(row, options.edition));
+        let columns = self.described.iter().map(|row| describe(row, options.edition));
         let columns = columns.collect::<Result<Vec<_>, _>>().map_err(failed)?;
         if columns.is_empty() {
             return Err(Error::damaged("the table has no columns").advise("name another table"));
@@ -126,10 +152,10 @@ fn is_filtered_by_policy(client: &mut Client, query: &str) -> Result<bool, postg
     Ok(outcome.is_err_and(|error| error.code() == Some(&SqlState::INSUFFICIENT_PRIVILEGE)))
 }
 
-/// From a row of [`COLUMNS`].
+/// From a row of [`with_types`].
 fn describe(row: &Row, edition: Edition) -> Result<Column, postgres::Error> {
     let name: String = row.try_get(0)?;
-    let required: bool = row.try_get(1)?;
+    let required: Option<bool> = row.try_get(1)?;
     let type_name: &str = row.try_get(2)?;
     let modifier: i32 = row.try_get(3)?;
     let is_enum: bool = row.try_get(4)?;

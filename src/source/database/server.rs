@@ -14,9 +14,10 @@ const TIME_BETWEEN_CHECKS: Duration = Duration::from_millis(50);
 /// Both servers keep time to the microsecond.
 const NANOS_PER_TICK: i64 = 1000;
 
-pub(super) fn declared_field(name: String, logical: LogicalType, required: bool) -> Field {
+/// Of a query's column, no server knows whether it is `required`.
+pub(super) fn declared_field(name: String, logical: LogicalType, required: Option<bool>) -> Field {
     let stated = Stated::Type { logical, nanos_per_tick: NANOS_PER_TICK };
-    Field { required: Some(required), ..Field::new(name, stated) }
+    Field { required, ..Field::new(name, stated) }
 }
 
 /// The drivers' own timeouts cover only the socket, not a server that accepts it and says nothing.

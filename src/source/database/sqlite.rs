@@ -5,6 +5,7 @@ use std::path::Path;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Statement};
 
+use super::query::{Query, refused};
 use super::table::{Table, identifier, no_such_table};
 use super::{sqlite_math, sqlite_open};
 use crate::error::{Error, ErrorKind, Result, contain_panic};
@@ -27,7 +28,10 @@ const REQUIRED: &str = "SELECT name FROM pragma_table_xinfo(?1)
 
 struct SqliteTable {
     connection: Connection,
-    name: String,
+    /// As it is written after `FROM`.
+    sql: String,
+    /// The columns that cannot be null. `None` for a query, which does not say.
+    required: Option<Vec<String>>,
     /// SQLite's locks order its own writers, but not a program that copies over the file.
     /// `None` where SQLite itself may write to the file during the read.
     state: Option<FileState>,
@@ -50,11 +54,17 @@ pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table
     let tables = query_names(&connection, TABLES, []).map_err(failure)?;
     // That query took the read lock, which the transaction now holds.
     let state = if is_locked && has_pending_log(&path) { None } else { Some(FileState::at(&path)?) };
-    let is_wanted = |name: &&String| wanted.is_some_and(|wanted| name.eq_ignore_ascii_case(wanted));
-    match tables.iter().find(is_wanted) {
-        Some(name) => Ok(Box::new(SqliteTable { connection, name: name.clone(), state })),
-        None => Err(no_such_table(wanted, &tables)),
+    if let Some(query) = Query::parse(wanted.unwrap_or_default())? {
+        let sql = query.subquery();
+        for statement in [query.statement, &format!("SELECT * FROM {sql}")] {
+            connection.prepare(statement).map_err(|error| refused(failure(error)))?;
+        }
+        return Ok(Box::new(SqliteTable { connection, sql, required: None, state }));
     }
+    let is_wanted = |name: &&String| wanted.is_some_and(|wanted| name.eq_ignore_ascii_case(wanted));
+    let name = tables.iter().find(is_wanted).ok_or_else(|| no_such_table(wanted, &tables))?;
+    let required = Some(query_names(&connection, REQUIRED, [name]).map_err(failure)?);
+    Ok(Box::new(SqliteTable { connection, sql: identifier(name, '"'), required, state }))
 }
 
 /// Whether a write-ahead log holds pages. A checkpoint may move them into the file, and no reader is the worse for it.
@@ -92,8 +102,7 @@ impl Table for SqliteTable {
 
 impl SqliteTable {
     fn spool_rows(&self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
-        let required = query_names(&self.connection, REQUIRED, [&self.name]).map_err(failure)?;
-        let query = format!("SELECT * FROM {}", identifier(&self.name, '"'));
+        let query = format!("SELECT * FROM {}", self.sql);
         let mut statement = self.connection.prepare(&query).map_err(failure)?;
         let mut columns = describe(&statement)?;
 
@@ -110,7 +119,7 @@ impl SqliteTable {
 
         let mut fields = Vec::new();
         for column in columns {
-            let required = Some(required.contains(&column.name));
+            let required = self.required.as_ref().map(|required| required.contains(&column.name));
             fields.push(Field { required, ..Field::new(column.name, Stated::Tags(column.seen)) });
         }
         let info = SourceInfo { format: self.format(), decimal_mark: Some(DecimalMark::Point), ..Default::default() };

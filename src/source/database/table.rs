@@ -2,6 +2,7 @@
 //!
 //! The name that the user gave is only ever compared with those in the catalogue, so it never becomes part of a query.
 
+use super::query::HOW_TO_WRITE;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Format;
 use crate::source::options::ReadOptions;
@@ -10,7 +11,7 @@ use crate::text::{nearest, quoted, some_of};
 
 const MOST_TABLES_LISTED: usize = 30;
 
-/// A read-only connection, and a table or view that was found through it.
+/// A read-only connection, and a table, view or query that was found through it.
 pub(super) trait Table {
     fn format(&self) -> Format;
 
@@ -62,6 +63,9 @@ pub(super) fn no_such_table(wanted: Option<&str>, tables: &[String]) -> Error {
         Some(wanted) => Error::new(ErrorKind::NotFound, format_args!("there is no table or view {}", quoted(wanted))),
         None => Error::usage("no table is named after a #"),
     };
+    if wanted.is_some_and(|wanted| wanted.starts_with('(')) {
+        return error.advise(HOW_TO_WRITE);
+    }
     if tables.is_empty() {
         return error.advise("this database has none that this user can see");
     }

@@ -33,6 +33,14 @@ impl Ipc {
         Ok(Self { columns: flatten(&schema, range, edition)?, schema, blob })
     }
 
+    /// For rows whose origin does not say which columns may be null. Arrow has no way to leave that open.
+    #[cfg(feature = "duckdb")]
+    pub fn without_nullability(mut self) -> Self {
+        let fields = self.columns.fields.iter().map(|field| Field { required: None, ..field.clone() });
+        self.columns.fields = fields.collect();
+        self
+    }
+
     /// One task for each slice of a record batch, which starts at `first_row` of the file.
     fn tasks_of(&self, batch: &Decoded, first_row: u64, done: f64) -> Vec<Scan<Task<'_>>> {
         let slices = batch_ranges(batch.rows, BATCH_ROWS);
