@@ -28,7 +28,7 @@ fn kept(filter: &str) -> String {
     }
     outcome.ok();
     let mut ids: Vec<String> =
-        folder.read("out.csv").lines().skip(1).map(|line| line.split(',').nth(1).unwrap().into()).collect();
+        folder.read("out.csv").lines().skip(1).map(|line| line.split(',').nth(2).unwrap().into()).collect();
     ids.sort();
     ids.concat()
 }

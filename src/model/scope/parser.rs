@@ -159,7 +159,7 @@ impl Reader {
             return Ok(Condition::Unknown);
         }
         let (left, operator, right) =
-            if constant(left).is_some() { (right, operator.mirrored(), left) } else { (left, operator, right) };
+            if constant(left).is_some() && constant(right).is_none() { (right, operator.mirrored(), left) } else { (left, operator, right) };
         Ok(Condition::Test(Test::Compare { left: self.subject(left)?, operator, right: self.operand(right)? }))
     }
 

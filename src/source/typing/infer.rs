@@ -54,7 +54,7 @@ impl<'a> Context<'a> {
     pub fn new(survey: &Survey, complete: bool, info: &'a SourceInfo, options: &'a ReadOptions) -> Self {
         let mark = info.decimal_mark.or(options.decimal_mark).or(conventions::proven_mark(survey));
         let doubts_points = commas_in_doubt(info, options) && mark == Some(DecimalMark::Comma);
-        let order = options.date_order.or(conventions::proven_order(survey)).or(info.date_order);
+        let order = options.date_order.or(info.date_order).or(conventions::proven_order(survey));
         Self { info, options, complete, mark, doubts_points, order }
     }
 
@@ -158,7 +158,7 @@ impl<'a> Context<'a> {
         } else {
             clues.proven_order().unwrap_or(DateOrder::MonthFirst)
         };
-        let order_assumed = fits_either_order && self.options.date_order.is_none();
+        let order_assumed = fits_either_order && self.options.date_order.or(self.info.date_order).is_none();
 
         let mut assumptions = Vec::new();
         if order_assumed && clues.contains(DateClues::ORDER_MATTERS) {
