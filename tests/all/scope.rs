@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::support::{Folder, Run};
+use crate::writers;
 
 const ORDERS: &str = "id,region,amount,day,paid,note
 1,EU,10.5,2024-01-31,true,first order
@@ -195,4 +196,36 @@ fn settings_narrow_a_dataset_between_targets() {
     assert!(run(&folder, "diff prod:dev --fail-on any", "id = 1").ok().contains("(id = 1) and (region = 'EU')"));
     folder.edit("datasemver.toml", "= 'EU'", "=");
     folder.run("diff prod:dev").refused("line 7");
+}
+
+/// Spoils the pages of the first row group, and leaves the footer.
+fn parquet_with_damaged_start(folder: &Folder, name: &str) {
+    let path = folder.write(name, "");
+    writers::parquet(&path, &writers::sample());
+    let mut bytes = std::fs::read(&path).unwrap();
+    bytes[4..600].fill(0xff);
+    folder.write(name, bytes);
+}
+
+#[test]
+fn an_excluded_row_group_is_not_read() {
+    let folder = Folder::new();
+    parquet_with_damaged_start(&folder, "a.parquet");
+    let rows = |filter| run(&folder, "profile a.parquet -o -", filter).json()["dataset"]["row_count"].clone();
+    assert_eq!(rows("id > 16 and note is not null"), 28);
+    assert_eq!(rows("day >= '2025-03-01' or id in (17, 18)"), 3);
+    run(&folder, "profile a.parquet -o -", "id >= 16").refused("a.parquet");
+}
+
+#[test]
+fn the_schema_of_a_folder_comes_from_its_footers() {
+    let folder = Folder::new();
+    for part in ["old/year=2024/a", "old/year=2025/a", "new/year=2024/a"] {
+        parquet_with_damaged_start(&folder, &format!("{part}.parquet"));
+    }
+    let report = folder.run("diff old new --schema-only --json").json();
+    assert_eq!((&report["diff"]["old"]["row_count"], &report["diff"]["new"]["row_count"]), (&json!(100), &json!(50)));
+    assert_eq!(report["diff"]["old"]["columns"]["year"]["dtype"], "int64");
+    assert_eq!(report["diff"]["old"]["columns"]["amount"]["null_ratio"], 0.14);
+    folder.run("diff old new").refused("a.parquet");
 }
