@@ -19,6 +19,8 @@ mod gates;
 mod json_shapes;
 mod layers;
 mod lists;
+#[cfg(unix)]
+mod logins;
 mod messy;
 mod notation;
 mod outputs;

@@ -158,8 +158,11 @@ impl Reader {
             self.subject(if is_null(left) { right } else { left })?;
             return Ok(Condition::Unknown);
         }
-        let (left, operator, right) =
-            if constant(left).is_some() && constant(right).is_none() { (right, operator.mirrored(), left) } else { (left, operator, right) };
+        let (left, operator, right) = if constant(left).is_some() && constant(right).is_none() {
+            (right, operator.mirrored(), left)
+        } else {
+            (left, operator, right)
+        };
         Ok(Condition::Test(Test::Compare { left: self.subject(left)?, operator, right: self.operand(right)? }))
     }
 

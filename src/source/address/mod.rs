@@ -8,6 +8,7 @@ mod redact;
 mod source;
 mod url;
 mod url_parts;
+mod url_settings;
 
 pub(super) use file_names::sidecar_of;
 pub(super) use parse::{Address, Database, Location};
@@ -15,4 +16,4 @@ pub(crate) use pattern::{Pattern, without_wildcards};
 pub(super) use query::is_query;
 pub(super) use redact::HIDDEN;
 pub use source::Source;
-pub(super) use url::{DatabaseUrl, Server, TlsMode};
+pub(super) use url::{ChannelBinding, DatabaseUrl, Server, TlsMode};

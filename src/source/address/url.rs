@@ -1,18 +1,18 @@
-//! How to reach a database server. A parameter of the URL wins over its other parts, and those over the environment.
+//! How to reach a database server. A setting that cannot be followed is refused, since it could lead to other data.
 //!
 //! No error from here quotes the URL, since any part of it could be the password.
 
+use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use percent_encoding::percent_decode_str;
-
 use super::query::is_query;
 use super::url_parts::{Parts, Scheme};
+use super::url_settings::{PostgresFiles, Setting, Settings, decoded, of_libpq};
 use crate::error::{Error, ErrorKind, Result};
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
-const LONGEST_TIMEOUT_SECONDS: u64 = 24 * 60 * 60;
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::source) enum Server {
@@ -30,12 +30,22 @@ pub(in crate::source) enum TlsMode {
     VerifyFull,
 }
 
+/// Whether the log-in must prove that no one stands between the two ends of the TLS connection.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::source) enum ChannelBinding {
+    Disable,
+    Prefer,
+    Require,
+}
+
 /// It has no `Debug` or `Display`, so that it cannot be printed.
 #[derive(Clone)]
 pub(in crate::source) struct DatabaseUrl {
     pub server: Server,
     pub table: String,
     pub host: String,
+    /// Where to connect, if `host` is only the name to expect there.
+    pub host_address: Option<IpAddr>,
     pub port: Option<u16>,
     pub user: Option<String>,
     pub password: Option<String>,
@@ -44,6 +54,12 @@ pub(in crate::source) struct DatabaseUrl {
     chosen_tls: Option<TlsMode>,
     /// `sslrootcert`: a file, or the word `system`.
     authority: Option<PathBuf>,
+    /// The client's own certificate, and its key.
+    pub certificate: Option<PathBuf>,
+    pub private_key: Option<PathBuf>,
+    pub password_file: Option<PathBuf>,
+    pub channel_binding: ChannelBinding,
+    pub application_name: String,
     pub timeout: Duration,
     /// PostgreSQL's `options`, such as `-c search_path=sales`.
     pub server_options: Option<String>,
@@ -61,62 +77,119 @@ impl DatabaseUrl {
             }
         };
         let parts = Parts::split(scheme.rest).map_err(malformed)?;
-        let mut url = Self::from_parts(server, &parts)?;
-        for parameter in parts.query.split('&').filter(|parameter| !parameter.is_empty()) {
-            let (key, value) = parameter.split_once('=').unwrap_or((parameter, ""));
-            url.set_parameter(key, decoded(value).unwrap_or_default())?;
+        let table = if is_query(parts.table) { Some(parts.table.to_owned()) } else { decoded(parts.table) };
+        let table = table.ok_or_else(|| malformed("no table is named after a #"))?;
+        let mut url = Self::with_defaults(server, table);
+        let settings = match server {
+            Server::Postgres => Settings::of_postgres(&parts),
+            Server::MySql => Settings::of_mysql(&parts),
+        };
+        for setting in settings {
+            url.set(&setting).map_err(|error| match setting.variable {
+                Some(variable) => error.at(variable),
+                None => error,
+            })?;
+        }
+        if url.host.is_empty() {
+            url.host = url.host_address.map_or_else(|| "localhost".into(), |address| address.to_string());
+        }
+        if server == Server::Postgres {
+            url.use_postgres_files();
         }
         Ok(url)
     }
 
-    /// What the URL leaves out comes from the variables that the server's own client reads.
-    fn from_parts(server: Server, parts: &Parts<'_>) -> Result<Self> {
-        let postgres_variable = |name: &str| if server == Server::Postgres { variable(name) } else { None };
-        let password_variable = match server {
-            Server::Postgres => "PGPASSWORD",
-            Server::MySql => "MYSQL_PWD",
-        };
-        let table = if is_query(parts.table) { Some(parts.table.to_owned()) } else { decoded(parts.table) };
-        Ok(Self {
+    fn with_defaults(server: Server, table: String) -> Self {
+        Self {
             server,
-            table: table.ok_or_else(|| malformed("no table is named after a #"))?,
-            host: decoded(parts.host).or_else(|| postgres_variable("PGHOST")).unwrap_or_else(|| "localhost".into()),
-            port: parts.port.or_else(|| postgres_variable("PGPORT")?.parse().ok()),
-            user: decoded(parts.user)
-                .or_else(|| postgres_variable("PGUSER"))
-                .or_else(|| variable("USER"))
-                .or_else(|| variable("USERNAME")),
-            password: decoded(parts.password)
-                .or_else(|| variable("DATASEMVER_DB_PASSWORD"))
-                .or_else(|| variable(password_variable)),
-            database: decoded(parts.database),
-            chosen_tls: postgres_variable("PGSSLMODE").as_deref().map(TlsMode::parse).transpose()?,
-            authority: postgres_variable("PGSSLROOTCERT").map(PathBuf::from),
+            table,
+            host: String::new(),
+            host_address: None,
+            port: None,
+            user: None,
+            password: None,
+            database: None,
+            chosen_tls: None,
+            authority: None,
+            certificate: None,
+            private_key: None,
+            password_file: None,
+            channel_binding: ChannelBinding::Prefer,
+            application_name: "datasemver".into(),
             timeout: USUAL_TIMEOUT,
             server_options: None,
-        })
+        }
     }
 
-    /// The spellings of both servers' clients are taken: `sslmode` and `ssl-mode`.
-    fn set_parameter(&mut self, key: &str, value: String) -> Result<()> {
-        match key.to_ascii_lowercase().replace(['-', '_'], "").as_str() {
-            "sslmode" => self.chosen_tls = Some(TlsMode::parse(&value)?),
-            "sslrootcert" | "sslca" => self.authority = Some(value.into()),
-            "connecttimeout" => self.timeout = parse_timeout(&value)?,
-            "host" | "unixsocket" => self.host = value,
+    fn set(&mut self, setting: &Setting) -> Result<()> {
+        let value = setting.value.clone();
+        match setting.name.as_str() {
+            "host" if value.contains(',') && !value.starts_with('/') => {
+                return Err(Error::new(ErrorKind::Unsupported, "several hosts are named")
+                    .advise("name the one to read, since they may hold different data"));
+            }
+            "host" => self.host = value,
             "port" => self.port = Some(value.parse().map_err(|_| malformed("the port is not a number"))?),
             "user" => self.user = Some(value),
             "password" => self.password = Some(value),
-            "options" => self.server_options = Some(value),
-            // Common in URLs that are copied from other programs, and of no effect on what is read.
-            "applicationname" | "charset" | "clientencoding" => {}
+            "dbname" => self.database = Some(value),
+            "sslmode" => self.chosen_tls = Some(TlsMode::parse(&value)?),
+            "sslrootcert" => self.authority = Some(value.into()),
+            "sslcert" => self.certificate = Some(value.into()),
+            "sslkey" => self.private_key = Some(value.into()),
+            "connecttimeout" => self.timeout = parse_timeout(&value)?,
+            "applicationname" => self.application_name = value,
+            // Common in URLs that are copied from other programs. Text always arrives as UTF-8.
+            "charset" | "clientencoding" => {}
+            name if self.server == Server::Postgres => return self.set_for_postgres(name, value),
+            _ => return Err(unknown_parameter("")),
+        }
+        Ok(())
+    }
+
+    fn set_for_postgres(&mut self, name: &str, value: String) -> Result<()> {
+        match (name, value.as_str()) {
+            ("options", _) => self.server_options = Some(value),
+            ("passfile", _) => self.password_file = Some(value.into()),
+            ("channelbinding", _) => self.channel_binding = ChannelBinding::parse(&value)?,
+            ("hostaddr", _) => {
+                let advice = "give one address, such as 127.0.0.1, or name the server with host";
+                let refusal = |_| Error::usage("hostaddr is not an IP address").advise(advice);
+                self.host_address = Some(value.parse().map_err(refusal)?);
+            }
+            // These ask for nothing but what is done anyway.
+            ("targetsessionattrs", "any")
+            | ("gssencmode", "disable" | "prefer")
+            | ("sslcertmode", "allow")
+            | ("sslminprotocolversion", "TLSv1" | "TLSv1.1" | "TLSv1.2") => {}
             _ => {
-                return Err(Error::usage("a parameter of the URL is unknown").advise(
-                    "those known are sslmode, sslrootcert, connect_timeout, host, port, user, password and options",
+                let Some((parameter, variable)) = of_libpq(name) else {
+                    return Err(unknown_parameter("hostaddr, options, passfile, channel_binding, "));
+                };
+                return Err(Error::new(ErrorKind::Unsupported, format_args!("{parameter} is not supported")).advise(
+                    format_args!(
+                        "leave it out of the URL and unset {variable}; the rest of the URL must then say what to read"
+                    ),
                 ));
             }
         }
         Ok(())
+    }
+
+    /// The files that libpq looks for when none is named.
+    fn use_postgres_files(&mut self) {
+        let Some(files) = PostgresFiles::of_user() else { return };
+        self.password_file.get_or_insert(files.passwords);
+        self.certificate.get_or_insert(files.certificate);
+        self.private_key.get_or_insert(files.private_key);
+        if self.chosen_tls >= Some(TlsMode::Require) && files.authority.is_file() {
+            self.authority.get_or_insert(files.authority);
+        }
+    }
+
+    /// Whether `host` is the path of a Unix socket, or of its folder. TLS does not apply there.
+    pub fn is_socket(&self) -> bool {
+        self.host.starts_with('/') && self.host_address.is_none()
     }
 
     pub fn tls(&self) -> TlsMode {
@@ -151,23 +224,31 @@ impl TlsMode {
     }
 }
 
+impl ChannelBinding {
+    fn parse(name: &str) -> Result<Self> {
+        match name {
+            "disable" => Ok(Self::Disable),
+            "prefer" => Ok(Self::Prefer),
+            "require" => Ok(Self::Require),
+            _ => Err(Error::usage("the channel_binding is unknown").advise("choose from disable, prefer and require")),
+        }
+    }
+}
+
 fn parse_timeout(text: &str) -> Result<Duration> {
-    match text.parse() {
-        Ok(seconds @ 1..=LONGEST_TIMEOUT_SECONDS) => Ok(Duration::from_secs(seconds)),
-        _ => Err(malformed("connect_timeout is not a number of seconds")),
+    match text.trim().parse::<i64>() {
+        // To libpq, that is no limit.
+        Ok(..=0) => Ok(LONGEST_TIMEOUT),
+        Ok(seconds) => Ok(Duration::from_secs(seconds.unsigned_abs()).min(LONGEST_TIMEOUT)),
+        Err(_) => Err(malformed("connect_timeout is not a number of seconds")),
     }
 }
 
-/// `None` for a part that is left out.
-fn decoded(part: &str) -> Option<String> {
-    if part.is_empty() {
-        return None;
-    }
-    Some(percent_decode_str(part).decode_utf8_lossy().into_owned())
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
+fn unknown_parameter(servers_own: &str) -> Error {
+    Error::usage("a parameter of the URL is unknown").advise(format_args!(
+        "those known are host, port, user, password, dbname, {servers_own}sslmode, sslrootcert, sslcert, sslkey and \
+         connect_timeout"
+    ))
 }
 
 fn malformed(cause: &'static str) -> Error {

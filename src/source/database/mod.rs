@@ -9,6 +9,7 @@ mod mysql;
 mod mysql_types;
 mod postgres;
 mod postgres_login;
+mod postgres_passwords;
 mod query;
 mod server;
 mod sqlite;
@@ -16,6 +17,7 @@ mod sqlite_math;
 mod sqlite_open;
 mod table;
 mod tls;
+mod tls_identity;
 
 pub(super) use lazy::LazyTable;
 pub(crate) use tls::provider as tls_provider;

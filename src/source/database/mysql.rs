@@ -1,13 +1,14 @@
 //! MySQL and MariaDB, over the binary protocol: their text protocol rounds floats.
 
 use mysql::prelude::Queryable;
-use mysql::{Conn, DriverError, OptsBuilder, Row, SslOpts, Value};
+use mysql::{ClientIdentity, Conn, DriverError, OptsBuilder, Row, SslOpts, Value};
 
 use super::mysql_types::{logical_type, stated_type};
 use super::query::{Query, refused};
 use super::server::{self, connect_in_time, declared_field};
 use super::table::{Listed, Table, identifier};
 use super::tls;
+use super::tls_identity::Identity;
 use crate::error::{Error, Result};
 use crate::model::value::{LogicalType, time};
 use crate::model::{Edition, Format, ReadNote};
@@ -78,7 +79,7 @@ fn log_in(url: &DatabaseUrl, progress: &Progress) -> Result<Conn> {
         // The driver reads the file itself, and would not say what is wrong with it.
         tls::authorities(path)?;
     }
-    let is_socket = url.host.starts_with('/');
+    let is_socket = url.is_socket();
     let mut plain = OptsBuilder::new()
         .prefer_socket(false)
         .tcp_port(url.port.unwrap_or(USUAL_PORT))
@@ -90,7 +91,7 @@ fn log_in(url: &DatabaseUrl, progress: &Progress) -> Result<Conn> {
 
     let mut preferred = plain.clone();
     if url.tls() != TlsMode::Disable && !is_socket {
-        preferred = preferred.ssl_opts(tls_options(url));
+        preferred = preferred.ssl_opts(tls_options(url).with_client_identity(identity_of(url)?));
     }
     let owned_url = url.clone();
     connect_in_time(url, progress, move || {
@@ -101,6 +102,14 @@ fn log_in(url: &DatabaseUrl, progress: &Progress) -> Result<Conn> {
         };
         connection.map_err(|error| failure(&owned_url, &error))
     })
+}
+
+fn identity_of(url: &DatabaseUrl) -> Result<Option<ClientIdentity>> {
+    let Some(certificate) = &url.certificate else { return Ok(None) };
+    let key = url.private_key.as_ref().unwrap_or(certificate);
+    // The driver reads these itself too.
+    Identity::read(certificate, key)?;
+    Ok(Some(ClientIdentity::new(certificate.clone(), key.clone())))
 }
 
 fn tls_options(url: &DatabaseUrl) -> SslOpts {

@@ -78,7 +78,11 @@ fn with_causes(error: &dyn std::error::Error) -> String {
 fn hint_for(cause: &str) -> &'static str {
     let lower = cause.to_lowercase();
     let mentions = |words: &[&str]| words.iter().any(|word| lower.contains(word));
-    if mentions(&["certificate", "tls", "ssl", "encryption"]) {
+    if mentions(&["channel binding"]) {
+        "channel_binding=require takes TLS and a log-in with a SCRAM password"
+    } else if mentions(&["client certificate", "certificate authentication", "alert: unknownca"]) {
+        "name this user's certificate and its key with ?sslcert=FILE&sslkey=FILE"
+    } else if mentions(&["certificate", "tls", "ssl", "encryption"]) {
         "name the server's certificate authority with ?sslrootcert=FILE, or choose another ?sslmode="
     } else if mentions(&["password", "access denied"]) {
         "check the user and the password, which may also come from DATASEMVER_DB_PASSWORD"

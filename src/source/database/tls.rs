@@ -12,6 +12,7 @@ use rustls::server::ParsedCertificate;
 use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 
 use super::server::failure;
+use super::tls_identity::Identity;
 use crate::error::{Error, Result};
 use crate::source::address::{DatabaseUrl, TlsMode};
 
@@ -28,18 +29,22 @@ pub(super) fn install_provider() {
     let _ = provider().install_default();
 }
 
-pub(super) fn client_config(url: &DatabaseUrl) -> Result<ClientConfig> {
+pub(super) fn client_config(url: &DatabaseUrl, identity: Option<Identity>) -> Result<ClientConfig> {
     let provider = Arc::new(provider());
     let roots = trusted_roots(url)?;
     let verifier = Verifier { mode: url.tls(), roots, algorithms: provider.signature_verification_algorithms };
     let builder = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
         .map_err(|error| failure(url, &error))?;
-    Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth())
+    let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
+    Ok(match identity {
+        Some(identity) => builder.with_client_cert_resolver(identity.into_resolver()),
+        None => builder.with_no_client_auth(),
+    })
 }
 
 fn trusted_roots(url: &DatabaseUrl) -> Result<RootCertStore> {
-    if url.tls() < TlsMode::VerifyCa {
+    if url.tls() < TlsMode::VerifyCa || url.is_socket() {
         return Ok(RootCertStore::empty());
     }
     if let Some(path) = url.authority_file() {
