@@ -1,7 +1,7 @@
 //! Whether a difference is more than chance, within one false-alarm budget for the whole dataset.
 
-use crate::model::LabelCounts;
 use crate::model::thresholds::{FALSE_ALARM_BUDGET, MIN_EXPECTED_COUNT, MIN_SAMPLE, TESTS_PER_COLUMN};
+use crate::model::{LabelCounts, binomial_surprise};
 
 /// The significance level of one test: its share of the budget (Bonferroni's correction).
 #[derive(Debug, Clone, Copy)]
@@ -119,8 +119,7 @@ pub(super) fn binomial_tail(chance: f64, count: u64, trials: u64) -> f64 {
     if count == 0 || share <= chance {
         return 1.0;
     }
-    let term = |seen: f64, expected: f64| if seen == 0.0 { 0.0 } else { seen * (seen / expected).ln() };
-    (-(trials as f64) * (term(share, chance) + term(1.0 - share, 1.0 - chance))).exp()
+    (-binomial_surprise(chance, count, trials)).exp()
 }
 
 #[cfg(test)]

@@ -77,7 +77,8 @@ impl Executor for LocalExecutor<'_> {
         // A window, or whole rows, is another comparison than the one that aligned every row on a key.
         if options.are_wanted() && (aligned.rows.is_none() || options.bounded.is_some()) {
             let matched = self.matcher.match_rows(datasets, pairing, options)?;
-            aligned.rows = Some(matched.compare(datasets, options)?);
+            let most_rows = self.aligner(datasets, pairing, options).sample_rows();
+            aligned.rows = Some(matched.compare(datasets, options, most_rows)?);
         }
         Ok(aligned)
     }

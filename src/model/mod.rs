@@ -3,6 +3,7 @@
 
 mod added_values;
 mod alignment;
+mod binomial;
 mod cdf;
 mod change;
 mod change_kind;
@@ -44,6 +45,7 @@ mod view;
 
 pub(crate) use added_values::{AddedValues, Mode, ModeKind, Rate, Step, Unknown};
 pub(crate) use alignment::{AlignedColumn, Alignment, Gap, LostSeries, Periods};
+pub(crate) use binomial::binomial_surprise;
 pub(crate) use cdf::{Cdf, Knot, Slack};
 pub use change::Change;
 pub(crate) use change::{AffectedColumn, Cause};

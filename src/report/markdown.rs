@@ -108,6 +108,9 @@ fn write_columns(page: &mut String, level: usize, contents: &Contents<'_>) {
 fn write_rows(page: &mut String, level: usize, summary: &Summary) {
     heading(page, level, &words::row_heading(summary));
     let _ = writeln!(page, "{}.", words::row_counts(summary));
+    for segment in &summary.segments {
+        let _ = writeln!(page, "\n{}.", escape(&words::segment(segment)));
+    }
     if !summary.columns.is_empty() {
         page.push('\n');
         table_head(page, &["Column", "Rows", "Examples"]);

@@ -1,7 +1,7 @@
 //! The phrases that every rendering of a report shares, so that all say a thing alike. All are safe to print.
 
 use super::columns::{ColumnDiff, Status};
-use crate::execution::rows::{Key, Mismatches, Summary, Value};
+use crate::execution::rows::{Key, Mismatches, Segment, Summary, Unit, Value};
 use crate::text::{brief, counted, grouped, percent, printable, quoted, some_of, some_quoted};
 
 /// `old → new`, or the one value where they agree or only one exists.
@@ -88,6 +88,27 @@ pub(super) fn row_counts(summary: &Summary) -> String {
     counts.push(format!("{} removed", grouped(summary.left_only)));
     counts.push(format!("{} added", grouped(summary.right_only)));
     counts.join(", ")
+}
+
+/// `All 348 changed rows have region = 'EU', against 12% of all rows`
+pub(super) fn segment(segment: &Segment) -> String {
+    let part = if segment.rows == segment.of { "All".into() } else { format!("{} of the", grouped(segment.rows)) };
+    let verb = if segment.is_former_value { "had" } else { "have" };
+    let column = printable(&segment.column);
+    let condition = match (&segment.value, segment.unit) {
+        (Value::Null, _) => format!("a null {column}"),
+        (given, Unit::Value) => format!("{column} = {}", value(given)),
+        (given, Unit::Day) => format!("{column} on {}", value(given)),
+        (given, Unit::Month) => format!("{column} in {}", value(given)),
+    };
+    // The JSON's share is rounded, and some rows do have the value.
+    let share = percent(segment.share_of_all.max(f64::MIN_POSITIVE));
+    let about = if segment.is_share_exact || share.starts_with("under") { "" } else { "about " };
+    format!(
+        "{part} {} {} rows {verb} {condition}, against {about}{share} of all rows",
+        grouped(segment.of),
+        segment.kind
+    )
 }
 
 pub(crate) fn mismatches(column: &Mismatches) -> String {

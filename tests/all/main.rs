@@ -34,6 +34,7 @@ mod queries;
 mod rows;
 mod scope;
 mod scoped_rules;
+mod segments;
 mod sources;
 mod stored_updates;
 mod support;

@@ -7,7 +7,7 @@ use super::timeline::Timeline;
 use super::{renames, summary};
 use crate::error::Result;
 use crate::execution::rows::{
-    Matched, Matcher, RowDiff, RowOptions, Sample, SampleRate, Survey, split_at_period, survey,
+    Matched, Matcher, RowDiff, RowOptions, Sample, SampleRate, Segments, Survey, split_at_period, survey,
 };
 use crate::model::thresholds::{CONVINCING_AGREEMENT, MIN_FOUND_SHARE};
 use crate::model::{AddedValues, Alignment, ColumnProfile, Pair, Pairing, RowAgreements, is_named_like_an_id};
@@ -86,7 +86,7 @@ impl Aligner<'_, '_> {
         self.pairing.pairs.first().map_or([0, 0], |pair| [pair.old.rows, pair.new.rows])
     }
 
-    fn sample_rows(&self) -> u64 {
+    pub fn sample_rows(&self) -> u64 {
         let one_sided = self.pairing.removed.iter().chain(&self.pairing.added).map(|placed| placed.column);
         sample_rows(self.pairing.pairs.iter().map(|pair| pair.new).chain(one_sided))
     }
@@ -123,7 +123,9 @@ impl Aligner<'_, '_> {
     /// `has_key` is false where the options' key is only all columns but one.
     fn compare(&self, matched: Matched, options: &RowOptions, has_key: bool) -> Result<(Option<Alignment>, RowDiff)> {
         let repeats = matched.repeats();
-        let (rows, sample) = matched.compare_and_sample(self.datasets, options, self.sample_rows())?;
+        let is_reported = !self.options.key.is_empty() && self.options.bounded.is_none();
+        let segments = if is_reported { Segments::Sought } else { Segments::Skipped };
+        let (rows, sample) = matched.compare_and_sample(self.datasets, options, self.sample_rows(), segments)?;
         let evidence = rows.evidence();
         let pairs = pairs_of(self.pairing, &sample.old, sample.old.columns.len());
         let key: Vec<usize> = if has_key { (0..evidence.key.len()).collect() } else { Vec::new() };

@@ -10,6 +10,7 @@ use super::options::Spill;
 use super::record::{Cells, encode};
 use super::runs::{RunWriter, Runs};
 use super::sample::SampleRate;
+use super::window::RecentRows;
 use crate::error::{Error, Result};
 use crate::execution::engine::Unmatched;
 use crate::model::Side;
@@ -19,6 +20,7 @@ use crate::source::{Batch, Dataset, Halt, Scan};
 pub(super) struct Fetch<'a> {
     pub layout: &'a RecordLayout,
     pub unmatched: &'a Unmatched,
+    pub window: Option<&'a RecentRows>,
     pub spill: Spill,
 }
 
@@ -45,7 +47,11 @@ impl Fetch<'_> {
         let gather = |(writer, unchanged): &mut (RunWriter, Vec<Vec<u8>>), batch: &mut Batch<'_>| {
             let first = numbers.first_of(batch)?;
             let differs = |row: usize| self.unmatched.contains(side, first + row as u32);
-            let is_context = |row: usize| context.is_some_and(|rate| rate.takes_row(side, batch.index(), row));
+            let in_window = self.window.map(|window| window.holds(side, batch)).transpose()?;
+            let is_context = |row: usize| {
+                context.is_some_and(|rate| rate.takes_row(side, batch.index(), row))
+                    && in_window.as_ref().is_none_or(|in_window| in_window[row])
+            };
             let rows: Vec<usize> = (0..batch.rows()).filter(|row| differs(*row) || is_context(*row)).collect();
             for_each_record(batch, &self.layout.fields, side, &rows, |row, record| {
                 if differs(row) {

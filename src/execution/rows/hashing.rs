@@ -58,7 +58,7 @@ pub(in crate::execution) struct RowHasher<'a> {
 
 impl RowHasher<'_> {
     /// Hashes the rows in a pass of its own.
-    pub(super) fn read(&self, dataset: &Dataset, layout: &RecordLayout, window: Option<&RecentRows<'_>>) -> Result<()> {
+    pub(super) fn read(&self, dataset: &Dataset, layout: &RecordLayout, window: Option<&RecentRows>) -> Result<()> {
         self.restart()?;
         dataset.progress().begin("Hashing the rows of", dataset.name());
         let key = self.columns_of(layout.key());

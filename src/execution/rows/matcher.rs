@@ -8,8 +8,9 @@ use super::hashing::{RowHasher, RowNumbers, early_key};
 use super::layout::RecordLayout;
 use super::merge::merge;
 use super::sample::{AlignedSample, SampleRate};
+use super::segment::{SegmentSample, find_segments};
 use super::window::RecentRows;
-use super::{RowDiff, RowOptions, Summary, draw};
+use super::{RowDiff, RowFilter, RowKind, RowOptions, Summary, draw};
 use crate::error::Result;
 use crate::execution::engine::{Backend, Join, Unmatched};
 use crate::model::{Note, Pairing, Side};
@@ -76,11 +77,11 @@ impl<'a> Matcher<'a> {
         let unmatched = Unmatched::new(numbers.each_ref().map(|numbers| numbers.count.into()));
         std::mem::replace(&mut self.join, self.backend.join()?).finish(&unmatched)?;
         let window_note = window_note(options, window.as_ref());
-        Ok(Matched { layout, numbers, unmatched, window_note })
+        Ok(Matched { layout, numbers, unmatched, window, window_note })
     }
 }
 
-fn window_note(options: &RowOptions, window: Option<&RecentRows<'_>>) -> Option<Note> {
+fn window_note(options: &RowOptions, window: Option<&RecentRows>) -> Option<Note> {
     let distance = options.bounded.as_ref()?.to_string();
     let Some(window) = window else { return Some(Note::WindowWithoutCursor) };
     Some(Note::Window { cursor: window.cursor.name.clone(), distance, greatest: window.greatest() })
@@ -91,7 +92,15 @@ pub(in crate::execution) struct Matched {
     layout: RecordLayout,
     numbers: [RowNumbers; 2],
     unmatched: Unmatched,
+    window: Option<RecentRows>,
     window_note: Option<Note>,
+}
+
+/// Whether to look for where the differing rows concentrate, which only a report of the rows tells.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::execution) enum Segments {
+    Sought,
+    Skipped,
 }
 
 impl Matched {
@@ -105,8 +114,11 @@ impl Matched {
         Side::BOTH.map(|side| self.unmatched.repeats(side))
     }
 
-    pub fn compare(self, datasets: [&Dataset; 2], options: &RowOptions) -> Result<RowDiff> {
-        let (compared, _) = self.compare_values(datasets, options, None)?;
+    /// `most_rows` is how many a sample may hold.
+    pub fn compare(self, datasets: [&Dataset; 2], options: &RowOptions, most_rows: u64) -> Result<RowDiff> {
+        // Either side has the identical rows, so they are sampled from one that must be read anyway.
+        let sampled = Side::BOTH.into_iter().find(|side| self.unmatched.count(*side) > 0);
+        let (compared, _) = self.compare_values(datasets, options, sampled, most_rows, Segments::Sought)?;
         Ok(RowDiff::new(compared))
     }
 
@@ -116,27 +128,49 @@ impl Matched {
         datasets: [&Dataset; 2],
         options: &RowOptions,
         most_rows: u64,
+        segments: Segments,
     ) -> Result<(RowDiff, AlignedSample)> {
-        let old_rate = SampleRate::to_get(most_rows, self.numbers[0].compared);
-        let (compared, unchanged) = self.compare_values(datasets, options, Some(old_rate))?;
+        let old_rate = self.sample_rate(most_rows);
+        let (compared, unchanged) = self.compare_values(datasets, options, Some(Side::Old), most_rows, segments)?;
         let sample = draw::from_comparison(&compared, unchanged, old_rate, most_rows)?;
         Ok((RowDiff::new(compared), sample))
     }
 
+    fn sample_rate(&self, most_rows: u64) -> SampleRate {
+        SampleRate::to_get(most_rows, self.numbers[0].compared)
+    }
+
+    /// It also returns a sample of the identical rows, as the `sampled` side has them.
     fn compare_values(
         self,
         [old, new]: [&Dataset; 2],
         options: &RowOptions,
-        context: Option<SampleRate>,
+        sampled: Option<Side>,
+        most_rows: u64,
+        segments: Segments,
     ) -> Result<(Compared, Vec<Vec<u8>>)> {
         let repeats = if self.layout.is_keyed { self.repeats() } else { [0, 0] };
-        let Self { layout, numbers, unmatched, window_note } = self;
-        let fetch = Fetch { layout: &layout, unmatched: &unmatched, spill: options.spill };
-        let from_old = fetch.side(old, Side::Old, &numbers[0], context)?;
-        let from_new = fetch.side(new, Side::New, &numbers[1], None)?;
+        let rate = self.sample_rate(most_rows);
+        let rate_on = |side: Side| if sampled == Some(side) { Some(rate) } else { None };
+        let Self { layout, numbers, unmatched, window, window_note } = self;
+        let fetch = Fetch { layout: &layout, unmatched: &unmatched, window: window.as_ref(), spill: options.spill };
+        let from_old = fetch.side(old, Side::Old, &numbers[0], rate_on(Side::Old))?;
+        let from_new = fetch.side(new, Side::New, &numbers[1], rate_on(Side::New))?;
+        let identical = if sampled == Some(Side::New) { from_new.unchanged } else { from_old.unchanged };
+
         let differing = unmatched.count(Side::Old) + unmatched.count(Side::New);
-        let merged = merge(&layout, &[from_old.runs, from_new.runs], differing, options.spill, old.progress())?;
-        let summary = Summary::new(&layout, &merged, numbers.map(|numbers| numbers.compared), repeats, options)?;
-        Ok((Compared { layout, merged, summary, window_note }, from_old.unchanged))
+        let mut sample = if segments == Segments::Sought { Some(SegmentSample::new(rate, most_rows)) } else { None };
+        let runs = [from_old.runs, from_new.runs];
+        let merged = merge(&layout, &runs, differing, options.spill, sample.as_mut(), old.progress())?;
+        drop(runs);
+
+        let rows = numbers.map(|numbers| numbers.compared);
+        let kept = rows[0].saturating_sub(merged.store.count(RowFilter::Kind(RowKind::Removed)));
+        let segments = match sample {
+            Some(sample) => find_segments(&layout, &merged.store, &sample, &identical, kept, old.progress())?,
+            None => Vec::new(),
+        };
+        let summary = Summary::new(&layout, &merged, rows, repeats, segments, options)?;
+        Ok((Compared { layout, merged, summary, window_note }, identical))
     }
 }

@@ -8,6 +8,7 @@ use super::layout::RecordLayout;
 use super::options::Spill;
 use super::record::{Cells, prefix};
 use super::runs::{Runs, Sorted};
+use super::segment::SegmentSample;
 use super::store::{Store, StoreWriter};
 use super::tolerance::{difference, exact_difference};
 use crate::error::Result;
@@ -53,6 +54,7 @@ pub(super) fn merge(
     [old, new]: &[Vec<Runs>; 2],
     total: u64,
     spill: Spill,
+    mut sample: Option<&mut SegmentSample>,
     progress: &Progress,
 ) -> Result<Merged> {
     progress.begin("Comparing", "rows");
@@ -71,14 +73,21 @@ pub(super) fn merge(
         };
         let old_record = old.head().unwrap_or_default();
         let new_record = new.head().unwrap_or_default();
-        match order {
-            Ordering::Less => store.add(RowKind::Removed, &[], [old_record, &[]])?,
-            Ordering::Greater => store.add(RowKind::Added, &[], [&[], new_record])?,
-            Ordering::Equal => {
-                let changed = tally.compare(old_record, new_record);
-                if !changed.is_empty() {
-                    store.add(RowKind::Changed, changed, [old_record, new_record])?;
-                }
+        let (kind, changed, records): (_, &[usize], [&[u8]; 2]) = match order {
+            Ordering::Less => (RowKind::Removed, &[], [old_record, &[]]),
+            Ordering::Greater => (RowKind::Added, &[], [&[], new_record]),
+            Ordering::Equal => (RowKind::Changed, tally.compare(old_record, new_record), [old_record, new_record]),
+        };
+        let differs = order.is_ne() || !changed.is_empty();
+        if differs {
+            store.add(kind, changed, records)?;
+        }
+        if let Some(sample) = &mut sample {
+            if order.is_eq() {
+                sample.add_paired(records);
+            }
+            if differs {
+                sample.add_differing(kind, records);
             }
         }
         if order.is_le() {

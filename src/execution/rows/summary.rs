@@ -1,17 +1,16 @@
 //! The counts and examples of a row comparison, as the JSON report has them.
 
 use indexmap::IndexMap;
-use serde::{Serialize, Serializer};
-use serde_json::value::RawValue;
+use serde::Serialize;
 
 use super::layout::RecordLayout;
 use super::merge::Merged;
-use super::record::{Cells, Encoded};
+use super::record::Cells;
 use super::store::Entry;
-use super::{RowFilter, RowKind, RowOptions};
+use super::{RowFilter, RowKind, RowOptions, Segment, Value};
 use crate::error::Result;
 use crate::model::Side;
-use crate::model::value::{Cell, Family, LogicalType};
+use crate::model::value::Family;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Summary {
@@ -26,6 +25,7 @@ pub(crate) struct Summary {
     pub left_only_examples: Vec<Key>,
     pub right_only_examples: Vec<Key>,
     pub columns: Vec<Mismatches>,
+    pub segments: Vec<Segment>,
 }
 
 #[derive(Debug, Serialize)]
@@ -58,45 +58,13 @@ pub(crate) struct Example {
 
 pub(crate) type Key = IndexMap<String, Value>;
 
-#[derive(Debug, Clone)]
-pub(crate) enum Value {
-    Null,
-    /// A number with all its digits, or a boolean.
-    Literal(String),
-    Time(String),
-    Text(String),
-}
-
-impl Value {
-    pub(super) fn new(cell: Encoded<'_>, logical: &LogicalType) -> Self {
-        let Some(text) = cell.spell(logical).map(String::from) else { return Self::Null };
-        match cell.cell() {
-            Cell::Time(_) => Self::Time(text),
-            Cell::Text(_) => Self::Text(text),
-            Cell::Float(value) if !value.is_finite() => Self::Text(text),
-            _ => Self::Literal(text),
-        }
-    }
-}
-
-impl Serialize for Value {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Null => serializer.serialize_none(),
-            Self::Literal(text) => {
-                serde_json::from_str::<&RawValue>(text).map_err(serde::ser::Error::custom)?.serialize(serializer)
-            }
-            Self::Time(text) | Self::Text(text) => serializer.serialize_str(text),
-        }
-    }
-}
-
 impl Summary {
     pub(super) fn new(
         layout: &RecordLayout,
         merged: &Merged,
         [old, new]: [u64; 2],
         repeats: [u64; 2],
+        segments: Vec<Segment>,
         options: &RowOptions,
     ) -> Result<Self> {
         let [unequal, left_only, right_only] =
@@ -141,6 +109,7 @@ impl Summary {
             left_only_examples: keys(RowKind::Removed)?,
             right_only_examples: keys(RowKind::Added)?,
             columns,
+            segments,
         })
     }
 }

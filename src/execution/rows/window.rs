@@ -7,21 +7,21 @@ use crate::model::Side;
 use crate::model::value::{Cell, Family};
 use crate::source::{Batch, Dataset, Halt, Scan};
 
-pub(super) struct RecentRows<'a> {
-    pub cursor: &'a Field,
+pub(super) struct RecentRows {
+    pub cursor: Field,
     /// Encoded, so that it sorts as its value does. Empty where no row has a cursor.
     greatest: Vec<u8>,
 }
 
-impl<'a> RecentRows<'a> {
-    pub fn find(cursor: &'a Field, datasets: [&Dataset; 2]) -> Result<Self> {
+impl RecentRows {
+    pub fn find(cursor: &Field, datasets: [&Dataset; 2]) -> Result<Self> {
         let mut greatest = Vec::new();
         for side in Side::BOTH {
             if let Some(reading) = cursor.on(side) {
                 greatest = greatest.max(find_greatest(datasets[side as usize], reading)?);
             }
         }
-        Ok(Self { cursor, greatest })
+        Ok(Self { cursor: cursor.clone(), greatest })
     }
 
     pub fn greatest(&self) -> Option<String> {

@@ -328,7 +328,7 @@ fn days_since_1970(year: u32, month: u32, day: u32) -> Option<i64> {
 }
 
 /// The year, month and day, by Howard Hinnant's `civil_from_days`.
-fn civil_date(days_since_1970: i64) -> (i64, i64, i64) {
+pub(crate) fn civil_date(days_since_1970: i64) -> (i64, i64, i64) {
     let days = days_since_1970 + DAYS_BEFORE_1970;
     let era = days.div_euclid(DAYS_PER_ERA);
     let day_of_era = days.rem_euclid(DAYS_PER_ERA);

@@ -120,6 +120,7 @@ fn rows(summary: &Summary) -> String {
         differing.push([column.name.clone(), words::mismatches(column), words::examples(column).join("; ")]);
     }
     let mut html = format!("<p>{}</p>", words::row_counts(summary));
+    html += &list(&summary.segments.iter().map(words::segment).collect::<Vec<_>>());
     html += &table("Changed rows", ["Column", "Rows", "Examples"], &differing);
     html + &list(&words::unmatched(summary))
 }

@@ -13,6 +13,9 @@ use crate::text::counted;
 pub(super) fn write(page: &mut Page, summary: &Summary) {
     page.heading(&words::row_heading(summary), BOLD);
     page.paragraph(2, &words::row_counts(summary), Style::new());
+    for segment in &summary.segments {
+        page.hanging("  ", 4, &words::segment(segment), Style::new());
+    }
     let mut columns: Vec<_> = summary.columns.iter().collect();
     columns.sort_by_key(|column| Reverse(column.mismatches));
     for column in columns.iter().take(page.most_alike) {
