@@ -9,6 +9,7 @@
 
 mod address;
 mod archive;
+mod catalogue;
 mod database;
 mod dataset;
 mod document;
@@ -28,6 +29,7 @@ mod typing;
 
 pub use address::Source;
 pub(crate) use address::{Pattern, without_wildcards};
+pub(crate) use catalogue::{Catalogue, CataloguedTable, SchemaAddress};
 pub(crate) use database::tls_provider;
 pub(crate) use dataset::{Batch, Dataset};
 pub(crate) use document::{open_document, read_sidecar, read_sidecar_at};

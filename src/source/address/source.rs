@@ -150,7 +150,7 @@ impl Source {
     }
 
     /// A database's URL before and after its `#`. It goes by the text, since a URL without a table does not parse.
-    fn split_table(&self) -> Option<(&str, &str)> {
+    pub(crate) fn split_table(&self) -> Option<(&str, &str)> {
         let text = self.given.to_str()?;
         Scheme::of(text)?;
         Some(text.split_once('#').unwrap_or((text, "")))

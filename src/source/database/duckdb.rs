@@ -32,12 +32,7 @@ struct DuckDbTable {
 }
 
 pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table>> {
-    check_header(path)?;
-    let connection =
-        open_read_only(path).map_err(|error| failure(error).advise("close any program that is writing to it"))?;
-    // Only builds with ICU have this setting. The others are in UTC already.
-    let _ = connection.execute_batch("SET TimeZone = 'UTC'");
-    connection.execute_batch("SET enable_external_access = false; SET lock_configuration = true").map_err(failure)?;
+    let connection = open(path)?;
     if let Some(query) = Query::parse(wanted.unwrap_or_default())? {
         // To prepare several statements, the driver would run all but the last. This function takes one SELECT alone.
         let sql = format!("query({})", identifier(query.statement, '\''));
@@ -47,6 +42,16 @@ pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table
     let table = find_table(&connection, wanted)?;
     let required = Some(required_columns(&connection, &table).map_err(failure)?);
     Ok(Box::new(DuckDbTable { connection, sql: table.sql('"'), required }))
+}
+
+pub(super) fn open(path: &Path) -> Result<Connection> {
+    check_header(path)?;
+    let connection =
+        open_read_only(path).map_err(|error| failure(error).advise("close any program that is writing to it"))?;
+    // Only builds with ICU have this setting. The others are in UTC already.
+    let _ = connection.execute_batch("SET TimeZone = 'UTC'");
+    connection.execute_batch("SET enable_external_access = false; SET lock_configuration = true").map_err(failure)?;
+    Ok(connection)
 }
 
 fn check_header(path: &Path) -> Result<()> {
@@ -78,7 +83,7 @@ fn find_table(connection: &Connection, wanted: Option<&str>) -> Result<Listed> {
     Err(no_such_table(wanted, &names))
 }
 
-fn list_tables(connection: &Connection) -> duckdb::Result<Vec<Listed>> {
+pub(super) fn list_tables(connection: &Connection) -> duckdb::Result<Vec<Listed>> {
     let mut statement = connection.prepare(TABLES)?;
     let tables = statement.query_map([], |row| {
         let schema: String = row.get(0)?;

@@ -11,6 +11,7 @@ mod postgres;
 mod postgres_login;
 mod postgres_passwords;
 mod query;
+mod relations;
 mod server;
 mod sqlite;
 mod sqlite_math;
@@ -20,4 +21,5 @@ mod tls;
 mod tls_identity;
 
 pub(super) use lazy::LazyTable;
+pub(super) use relations::{Relation, Role, list_relations};
 pub(crate) use tls::provider as tls_provider;

@@ -73,7 +73,7 @@ pub(super) fn connect(url: &DatabaseUrl, progress: &Progress) -> Result<Box<dyn 
     Ok(Box::new(MySqlTable { connection, url: url.clone(), sql, declared }))
 }
 
-fn log_in(url: &DatabaseUrl, progress: &Progress) -> Result<Conn> {
+pub(super) fn log_in(url: &DatabaseUrl, progress: &Progress) -> Result<Conn> {
     tls::install_provider();
     if let Some(path) = url.authority_file() {
         // The driver reads the file itself, and would not say what is wrong with it.
@@ -268,7 +268,7 @@ fn without_padding(mut digits: &[u8]) -> &[u8] {
 }
 
 /// The driver wraps each cause in the name of its own variant.
-fn failure(url: &DatabaseUrl, error: &mysql::Error) -> Error {
+pub(super) fn failure(url: &DatabaseUrl, error: &mysql::Error) -> Error {
     let cause: &dyn std::error::Error = match error {
         mysql::Error::IoError(cause) => cause,
         mysql::Error::MySqlError(cause) => cause,

@@ -44,16 +44,22 @@ struct Column {
     seen: Tags,
 }
 
-pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table>> {
+/// A read-only transaction, and whether SQLite's locks guard it.
+pub(super) fn open(path: &Path) -> Result<(Connection, bool)> {
     check_header(path)?;
     // Joined to the working folder, a name that starts with `file:` is not taken for a URI.
     let path = Path::new(".").join(path);
     let (connection, is_locked) = sqlite_open::open(&path, has_pending_log(&path)).map_err(failure)?;
     sqlite_math::register(&connection).map_err(failure)?;
     connection.execute_batch("PRAGMA trusted_schema = OFF; PRAGMA query_only = ON; BEGIN").map_err(failure)?;
+    Ok((connection, is_locked))
+}
+
+pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table>> {
+    let (connection, is_locked) = open(path)?;
     let tables = query_names(&connection, TABLES, []).map_err(failure)?;
     // That query took the read lock, which the transaction now holds.
-    let state = if is_locked && has_pending_log(&path) { None } else { Some(FileState::at(&path)?) };
+    let state = if is_locked && has_pending_log(path) { None } else { Some(FileState::at(path)?) };
     if let Some(query) = Query::parse(wanted.unwrap_or_default())? {
         let sql = query.subquery();
         for statement in [query.statement, &format!("SELECT * FROM {sql}")] {
@@ -167,7 +173,7 @@ fn query_names(
     connection.prepare(query)?.query_map(parameters, |row| row.get(0))?.collect()
 }
 
-fn failure(error: rusqlite::Error) -> Error {
+pub(super) fn failure(error: rusqlite::Error) -> Error {
     Error::new(ErrorKind::Database, format_args!("SQLite reports: {error}"))
         .advise("check that the file is whole and that no writer holds it locked")
 }

@@ -20,7 +20,7 @@ pub(super) trait Table {
 }
 
 /// A table in a server's catalogue.
-pub(super) struct Listed {
+pub(in crate::source) struct Listed {
     pub schema: String,
     pub name: String,
     /// Whether the server finds it by its name alone.
