@@ -171,7 +171,7 @@ struct Rows {
     /// Examples of removed and of added rows [default: 3, or 10 with -v]
     #[arg(long, value_name = "N")]
     max_row_only_examples: Option<usize>,
-    /// Write every differing row to a .csv, .jsonl or .parquet file
+    /// Write every differing row to a .csv, .jsonl or .parquet file; for many datasets, to DIR/ or 'DIR/*.parquet'
     #[arg(long, value_name = "FILE")]
     rows_output: Option<PathBuf>,
 }

@@ -37,7 +37,7 @@ enum Command {
     Git(Box<many::Git>),
     /// Compare every dataset that changed in DVC
     Dvc(Box<many::Dvc>),
-    /// Draft a datasemver.toml from the data files in a folder
+    /// Draft a datasemver.toml from a folder, a database or a dbt project
     Init(many::Init),
     /// Check data against a contract, and gate changes to it
     #[command(subcommand)]

@@ -15,6 +15,7 @@ use super::{console, many, repair};
 use crate::analysis::raise_version;
 use crate::error::{Error, Result};
 use crate::execution::rows::ExportFormat;
+use crate::source::SchemaAddress;
 use crate::text::{counted, printable};
 use crate::{Options, Report, RowFilter, Source, analyze};
 
@@ -61,8 +62,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     }
     let options = comparison.judging.options()?;
     let sources = comparison.sources()?;
-    if sources.iter().any(|source| source.of_every_sheet().is_some()) {
-        return many::sheets(&sources, &comparison.judging, &arguments.selection, format);
+    if sources.iter().any(|source| source.of_every_sheet().is_some() || SchemaAddress::is_asked_for(source)) {
+        return many::sheets_or_tables(&sources, &comparison.judging, &arguments.selection, format);
     }
     if arguments.selection.is_used() {
         return Err(Error::usage("--select, --allow-declared and --config are for many datasets")

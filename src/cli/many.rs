@@ -11,9 +11,12 @@ use super::console;
 use super::exit::Exit;
 use super::format::{Format, Formatting};
 use super::output::{Force, Guard, Kind};
+use super::rows_folder::RowsFolder;
 use crate::error::{Error, Result};
-use crate::project::{self, Batch, Config, FILE_NAME, Range, SettingsFiles, Start, Target};
-use crate::text::counted;
+use crate::progress::Progress;
+use crate::project::{self, Batch, Config, FILE_NAME, Origin, Range, SettingsFiles, Start, Target};
+use crate::source::SchemaAddress;
+use crate::text::{counted, printable};
 use crate::{Options, Source, atomic_file};
 
 #[derive(Args)]
@@ -34,7 +37,7 @@ pub(super) struct Selection {
 #[command(mut_arg("output", |arg| arg.help("Write the report to this file, as Markdown")))]
 #[command(mut_arg("current_version", |arg| arg.help("The version of a dataset that has no sidecar [default: 0.0.0]")))]
 #[command(mut_arg("write_version", |arg| arg.help("Write each next version to <file>.version, unless the gate refuses")))]
-#[command(mut_arg("rows_output", |arg| arg.hide(true)))]
+#[command(mut_arg("rows_output", |arg| arg.value_name("DIR").help("Write each dataset's differing rows to DIR/ as CSV, or to 'DIR/*.parquet' or 'DIR/*.jsonl'")))]
 pub(super) struct Changes {
     /// Only the datasets at or below these paths
     #[arg(value_name = "PATH")]
@@ -79,9 +82,9 @@ pub(super) struct Dvc {
 
 #[derive(Args)]
 pub(super) struct Init {
-    /// The folder to search, and to write datasemver.toml in
+    /// A folder to search and to write datasemver.toml in; or database URLs, dbt's manifest.json, or both, prod before dev
     #[arg(default_value = ".")]
-    folder: PathBuf,
+    source: Vec<PathBuf>,
     #[command(flatten)]
     force: Force,
 }
@@ -121,10 +124,11 @@ pub(super) fn dvc(Dvc { rev, changes }: &Dvc) -> Result<Exit> {
 
 pub(super) fn targets(pair: &str, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
     let config = Config::find(selection.settings_files(Path::new("."), judging))?;
-    conclude(project::find_between_targets(&config, pair, &selection.select)?, judging, selection, format)
+    let batch = project::find_between_targets(&config, pair, &selection.select, &Progress::default())?;
+    conclude(batch, judging, selection, format)
 }
 
-pub(super) fn sheets(
+pub(super) fn sheets_or_tables(
     sources: &[Source; 2],
     judging: &Judging,
     selection: &Selection,
@@ -132,15 +136,24 @@ pub(super) fn sheets(
 ) -> Result<Exit> {
     if !selection.select.is_empty() || selection.config.is_some() {
         return Err(Error::usage(format_args!("--select and --config are for the datasets of a {FILE_NAME}"))
-            .advise("leave them out; #NAME chooses one sheet"));
+            .advise("leave them out; #NAME chooses one sheet or table"));
     }
-    conclude(project::find_in_workbooks(sources, &judging.options()?.rules)?, judging, selection, format)
+    let options = judging.options()?;
+    let batch = if sources.iter().any(SchemaAddress::is_asked_for) {
+        project::find_in_schemas(sources, &options.rules, &options.read.progress)?
+    } else {
+        project::find_in_workbooks(sources, &options.rules)?
+    };
+    conclude(batch, judging, selection, format)
 }
 
-fn conclude(batch: Batch, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
+fn conclude(mut batch: Batch, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
     let options = judging.options()?;
-    check_outputs(&batch, judging, &options)?;
+    let rows_folder = plan_outputs(&mut batch, judging, &options)?;
     let mut report = console::with_progress(&options.read.progress, || project::run(batch, &options));
+    if let Some(folder) = rows_folder {
+        folder.write(&mut report)?;
+    }
     let failure = report.failure();
     let refusal = report.refusal(judging.fail_on, selection.allow_declared);
     if judging.write_version && failure.is_none() && refusal.is_none() {
@@ -161,29 +174,41 @@ fn conclude(batch: Batch, judging: &Judging, selection: &Selection, format: Opti
     }
 }
 
-fn check_outputs(batch: &Batch, judging: &Judging, options: &Options) -> Result<()> {
-    if judging.rows_output().is_some() {
-        return Err(Error::usage("rows are written for one pair at a time")
-            .of("--rows-output")
-            .advise("use `datasemver diff OLD NEW`"));
+/// Refuses before the work what could not be written after it.
+fn plan_outputs(batch: &mut Batch, judging: &Judging, options: &Options) -> Result<Option<RowsFolder>> {
+    if judging.rows_output().is_some() && options.schema_only {
+        return Err(Error::usage("--schema-only reads no rows, so none can be written")
+            .advise("leave out --schema-only, or --rows-output"));
     }
-    let Some(path) = &judging.output else { return Ok(()) };
-    let has_data_format = crate::source::split_name(&path.to_string_lossy()).1.is_some();
-    if has_data_format && path.extension() != Some("txt".as_ref()) && !judging.force.is_given {
-        return Err(Error::usage("the report is Markdown, and this name is one for data")
-            .of(path.display())
-            .advise("name a .md file; --force writes it all the same"));
+    let rows_folder = judging.rows_output().map(|path| RowsFolder::plan(path, batch, judging.force)).transpose()?;
+    let mut outputs = rows_folder.as_ref().map(RowsFolder::outputs).unwrap_or_default();
+    if let Some(path) = &judging.output {
+        let has_data_format = crate::source::split_name(&path.to_string_lossy()).1.is_some();
+        if has_data_format && path.extension() != Some("txt".as_ref()) && !judging.force.is_given {
+            return Err(Error::usage("the report is Markdown, and this name is one for data")
+                .of(path.display())
+                .advise("name a .md file; --force writes it all the same"));
+        }
+        outputs.push((path.clone(), Kind::Report));
     }
-    Guard::new(&batch.sources(), options, judging.force).check(path, Kind::Report)
+    let outputs: Vec<_> = outputs.iter().map(|(path, kind)| (path.as_path(), *kind)).collect();
+    Guard::new(&batch.sources(), options, judging.force).check_all(&outputs)?;
+    Ok(rows_folder)
 }
 
-pub(super) fn init(Init { folder, force }: &Init) -> Result<()> {
-    let file = folder.join(FILE_NAME);
+pub(super) fn init(Init { source, force }: &Init) -> Result<()> {
+    let origin = Origin::of(source)?;
+    let file = origin.home().join(FILE_NAME);
     let options = Options::default();
     Guard::new(&[], &options, *force).check(&file, Kind::Draft)?;
-    let (text, count) = console::with_progress(&options.read.progress, || project::draft(folder, &options))?;
-    atomic_file::write(&file, text.as_bytes())?;
-    let datasets = counted(count as u64, "dataset");
-    console::tell(&format!("wrote {FILE_NAME} with {datasets}; check the keys that it guessed"));
+    let draft = console::with_progress(&options.read.progress, || origin.draft(&options))?;
+    atomic_file::write(&file, draft.text.as_bytes())?;
+    let datasets = counted(draft.dataset_count() as u64, "dataset");
+    let next = match (origin, draft.variables.join(", ")) {
+        (Origin::Folder(_), _) => "check the keys that it guessed".into(),
+        (_, variables) if variables.is_empty() => "`datasemver diff prod:dev` compares them".into(),
+        (_, variables) => format!("set {variables}, and run `datasemver diff prod:dev`"),
+    };
+    console::tell(&printable(&format!("wrote {FILE_NAME} with {datasets}; {next}")));
     Ok(())
 }

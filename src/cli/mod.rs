@@ -15,6 +15,7 @@ mod panics;
 mod passwords;
 mod profile;
 mod repair;
+mod rows_folder;
 mod rules;
 mod scope;
 mod serve;

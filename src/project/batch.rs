@@ -1,5 +1,6 @@
 //! The work of a run: what a finder hands to the runner. No dataset has been compared yet.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -24,9 +25,24 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
-    /// Where its datasets are, on either side.
+    /// Where its datasets are, on either side. One table stands for all of its database.
     pub fn sources(&self) -> Vec<Source> {
-        self.jobs.iter().flat_map(|job| [job.old.home.clone(), job.new.home.clone()]).collect()
+        let mut databases = HashSet::new();
+        let homes = self.jobs.iter().flat_map(|job| [&job.old.home, &job.new.home]);
+        homes
+            .filter(|home| home.split_table().is_none_or(|(database, _)| databases.insert(database)))
+            .cloned()
+            .collect()
+    }
+
+    /// The path of each dataset that both sides have.
+    pub fn pairs(&self) -> impl Iterator<Item = &str> {
+        self.jobs.iter().filter(|job| job.old.data.is_some() && job.new.data.is_some()).map(|job| job.path.as_str())
+    }
+
+    /// Forgets the files that were taken for added datasets, and are not.
+    pub fn forget_added(&mut self, is_no_dataset: impl Fn(&Source) -> bool) {
+        self.jobs.retain(|job| job.old.data.is_some() || !is_no_dataset(&job.new.home));
     }
 }
 
@@ -37,6 +53,8 @@ pub(super) struct Job {
     pub settings: Settings,
     /// Those of the base, if the change edits the settings too.
     pub base_settings: Option<Settings>,
+    /// Those of the old and the new side, if either is a table of a database. One may be empty.
+    pub primary_keys: Option<[Vec<String>; 2]>,
     pub old: JobSide,
     pub new: JobSide,
     /// Where the next version would be written.

@@ -48,6 +48,10 @@ pub(crate) struct Dataset {
     pub(super) name: String,
     pub(super) path: Option<String>,
     pub(super) table: Option<String>,
+    /// Its schema in a database target, where that is not the target's own.
+    schema: Option<ScalarOrMap<IndexMap<Spanned<String>, String>>>,
+    /// The file of code that builds it, which only a `path:` selector looks at.
+    defined_in: Option<String>,
     /// Whole addresses by target, which win over `path` and `table`.
     pub(super) sources: IndexMap<String, String>,
     tags: Vec<String>,
@@ -57,6 +61,22 @@ pub(crate) struct Dataset {
     pub(super) update: Option<UpdateKind>,
     pub(super) rules: Option<Rules>,
     pub(super) contract: Option<PathBuf>,
+}
+
+impl Dataset {
+    pub(super) fn table_name(&self) -> &str {
+        self.table.as_ref().unwrap_or(&self.name)
+    }
+
+    /// As it is written, with any `{schema}` still in it.
+    pub(super) fn schema_in(&self, target: &str) -> Option<&str> {
+        match self.schema.as_ref()? {
+            ScalarOrMap::Scalar(schema) => Some(schema),
+            ScalarOrMap::Map(schemas) => {
+                schemas.iter().find(|(name, _)| name.get_ref() == target).map(|(_, schema)| schema.as_str())
+            }
+        }
+    }
 }
 
 impl Config {
@@ -132,7 +152,11 @@ impl Config {
     ) -> Result<Dataset> {
         let section_span = section.span();
         let section = section.into_inner();
-        for target in section.source.keys() {
+        let mut targets: Vec<_> = section.source.keys().collect();
+        if let Some(ScalarOrMap::Map(schemas)) = &section.schema {
+            targets.extend(schemas.keys());
+        }
+        for target in targets {
             self.check_target(target.get_ref()).map_err(|error| error.on_line(line_of(text, target.span())))?;
         }
         let rows = section.row_options(text)?;
@@ -146,6 +170,8 @@ impl Config {
             scope: section.scope(text)?,
             path: section.path,
             table: section.table,
+            schema: section.schema,
+            defined_in: section.defined_in,
             sources: section.source.into_iter().map(|(target, address)| (target.into_inner(), address)).collect(),
             tags: section.tags.0,
             rows,
@@ -196,7 +222,10 @@ impl Config {
     pub(super) fn matches(&self, dataset: &Dataset, selector: &str) -> bool {
         match selector.split_once(':') {
             Some(("tag", tag)) => dataset.tags.iter().any(|own| own == tag),
-            Some(("path", folder)) => self.paths_of(dataset).any(|path| is_within(split_sheet(&path).0, folder)),
+            Some(("path", folder)) => {
+                let mut paths = self.paths_of(dataset).chain(dataset.defined_in.clone());
+                paths.any(|path| is_within(split_sheet(&path).0, folder))
+            }
             _ => dataset.name == selector,
         }
     }
@@ -240,6 +269,8 @@ struct ConfigFile {
 struct DatasetSection {
     path: Option<String>,
     table: Option<String>,
+    schema: Option<ScalarOrMap<IndexMap<Spanned<String>, String>>>,
+    defined_in: Option<String>,
     source: IndexMap<Spanned<String>, String>,
     tags: OneOrMany,
     #[serde(rename = "where")]

@@ -15,6 +15,19 @@ pub(super) struct Settings {
 }
 
 impl Settings {
+    /// Those of a dataset that no file of settings names.
+    pub fn under(rules: &Rules) -> Self {
+        Self {
+            name: None,
+            read: ReadOptions::default(),
+            scope: Scope::default(),
+            rows: RowOptions::default(),
+            update: None,
+            rules: rules.clone(),
+            contract: None,
+        }
+    }
+
     /// `given` are the options of the command line.
     pub fn options(&self, given: &Options) -> Options {
         let mut options = given.clone();

@@ -285,6 +285,7 @@ impl History<'_> {
             path: new_name,
             settings,
             base_settings: None,
+            primary_keys: None,
             notes,
         })
     }

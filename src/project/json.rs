@@ -37,6 +37,7 @@ struct Dataset<'a, C> {
     update: Option<UpdateDocument<'a>>,
     changes: Vec<Classified<'a>>,
     rows: Option<&'a Summary>,
+    rows_file: Option<&'a str>,
     contract: Option<C>,
     notes: Vec<&'a String>,
 }
@@ -72,6 +73,7 @@ fn dataset(entry: &Entry) -> impl Serialize {
         update: report.and_then(Report::update).map(UpdateDocument::new),
         changes: report.into_iter().flat_map(Report::classified).collect(),
         rows: report.and_then(Report::rows).map(RowDiff::summary),
+        rows_file: entry.rows_file.as_deref(),
         contract: entry.contract.as_ref().map(Checklist::document),
         notes: entry.notes.iter().chain(report.into_iter().flat_map(Report::notes)).collect(),
     }

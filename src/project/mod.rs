@@ -1,6 +1,6 @@
 //! Many datasets in one run.
 //!
-//! Targets, workbooks, git and DVC each find a [`Batch`] of jobs, one for each dataset. One runner compares them,
+//! Targets, schemas, workbooks, git and DVC each find a [`Batch`] of jobs, one for each dataset. One runner compares them,
 //! and one report tells of them. A dataset that could not be compared makes the run incomplete, so no
 //! gate passes on data that it did not see.
 
@@ -17,23 +17,29 @@ mod git_changes;
 mod grouping;
 mod history;
 mod json;
+mod primary_key;
 mod recognise;
 mod render;
 mod repository;
 mod run;
 mod run_report;
+mod schemas;
 mod sheets;
+mod target_database;
 mod targets;
 mod two_settings;
+mod variables;
 mod version_control;
 mod workbooks;
 
 pub(crate) use batch::Batch;
 pub(crate) use config::{Config, FILE_NAME, SettingsFiles};
-pub(crate) use draft::draft;
+pub(crate) use draft::Origin;
 pub(crate) use dvc::find as find_in_dvc;
 pub(crate) use git::{Start, find as find_in_git};
 pub(crate) use repository::{Range, Target};
 pub(crate) use run::run;
+pub(crate) use run_report::RunReport;
+pub(crate) use schemas::find as find_in_schemas;
 pub(crate) use targets::find as find_between_targets;
 pub(crate) use workbooks::find as find_in_workbooks;

@@ -57,6 +57,9 @@ impl Entry {
             remarks.push(remark);
         }
         remarks.extend_from_slice(&self.notes);
+        if let Some(file) = &self.rows_file {
+            remarks.push(format!("its differing rows are in {}", printable(file)));
+        }
         remarks
     }
 

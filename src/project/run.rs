@@ -2,6 +2,7 @@
 
 use super::batch::{Batch, Data, Job, JobSide, Skipped};
 use super::dataset_settings::Settings;
+use super::primary_key;
 use super::run_report::{Entry, RunReport, Status};
 use super::sheets::{self, Difference};
 use crate::analysis::recorded_version;
@@ -72,6 +73,7 @@ impl Job {
             contract: None,
             report: None,
             sidecar: self.sidecar.clone(),
+            rows_file: None,
             notes: self.notes.clone(),
         };
         for stand_in in self.stand_ins() {
@@ -87,6 +89,7 @@ impl Job {
         };
         let options = self.options(&self.settings, given);
         if let Some(old) = &self.old.fetch()? {
+            let given = &self.with_primary_key(given, [&old.source, &new.source], &mut entry.notes)?;
             let difference = match self.compare(&old.source, &new.source, given) {
                 Ok(difference) => difference,
                 Err(error) => as_a_repair(error, &entry, [&old.source, &new.source], &options)?,
@@ -102,6 +105,22 @@ impl Job {
         }
         entry.contract = self.check_contract(&new.source, &options, tables)?;
         Ok(entry)
+    }
+
+    /// The options of the command line, with a table's primary key as the key unless one is named.
+    fn with_primary_key(&self, given: &Options, sources: [&Source; 2], notes: &mut Vec<String>) -> Result<Options> {
+        let mut given = given.clone();
+        let Some(keys) = &self.primary_keys else { return Ok(given) };
+        notes.extend(primary_key::change(keys));
+        let options = self.settings.options(&given);
+        if options.rows.key.is_empty() {
+            given.rows.key = primary_key::choose(keys, sources, &options)?;
+            if given.rows.key.is_empty() && !given.rows.tolerances.is_empty() && !given.schema_only {
+                given.rows.tolerances.clear();
+                notes.push("it has no key, so no tolerance was applied".into());
+            }
+        }
+        Ok(given)
     }
 
     fn stand_ins(&self) -> impl Iterator<Item = &Source> {

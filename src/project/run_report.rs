@@ -10,7 +10,7 @@ use crate::contract::Checklist;
 use crate::error::{Error, Result};
 use crate::text::{counted, quoted, some_quoted};
 use crate::verdict::Gate;
-use crate::{Report, Severity, Version, atomic_file};
+use crate::{Report, RowFilter, Severity, Version, atomic_file};
 
 pub(crate) struct RunReport {
     pub(super) from: String,
@@ -36,6 +36,8 @@ pub(super) struct Entry {
     pub added_rows: Option<u64>,
     pub contract: Option<Checklist>,
     pub sidecar: Option<PathBuf>,
+    /// Where its differing rows were written.
+    pub rows_file: Option<String>,
     pub notes: Vec<String>,
 }
 
@@ -157,6 +159,22 @@ impl RunReport {
     fn paths_where(&self, test: impl Fn(&Entry) -> bool) -> Option<String> {
         let paths: Vec<_> = self.entries.iter().filter(|entry| test(entry)).map(|entry| &entry.path).collect();
         if paths.is_empty() { None } else { Some(some_quoted(&paths)) }
+    }
+
+    /// Writes the differing rows of each dataset that has some, to the file that `file_of` gives for its path.
+    pub fn write_rows(&mut self, mut file_of: impl FnMut(&str) -> Result<PathBuf>) -> Result<()> {
+        for entry in &mut self.entries {
+            match entry.report.as_ref().and_then(Report::rows) {
+                Some(rows) if rows.count(RowFilter::All) > 0 => {
+                    let file = file_of(&entry.path)?;
+                    rows.export(RowFilter::All, &file)?;
+                    entry.rows_file = Some(file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+                }
+                None if entry.status == Status::Modified => entry.notes.push("none of its rows were written".into()),
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// Never lowers a version that was declared.

@@ -4,20 +4,12 @@ use super::batch::{Batch, Data, Job, JobSide, Skipped};
 use super::dataset_settings::Settings;
 use crate::error::{Error, Result};
 use crate::source::Sheets;
-use crate::{ReadOptions, RowOptions, Rules, Source};
+use crate::{Rules, Source};
 
 pub(crate) fn find(sources: &[Source; 2], rules: &Rules) -> Result<Batch> {
     let [from, to] = sources.each_ref().map(|source| source.of_every_sheet().unwrap_or_else(|| source.clone()));
     let (old, new) = (open(&from)?, open(&to)?);
-    let settings = Settings {
-        scope: crate::Scope::default(),
-        name: None,
-        read: ReadOptions::default(),
-        rows: RowOptions::default(),
-        update: None,
-        rules: rules.clone(),
-        contract: None,
-    };
+    let settings = Settings::under(rules);
     let mut batch = Batch { from: from.to_string(), to: to.to_string(), ..Batch::default() };
     let added = new.names.iter().filter(|name| !old.names.contains(name));
     for name in old.names.iter().chain(added) {
@@ -29,6 +21,7 @@ pub(crate) fn find(sources: &[Source; 2], rules: &Rules) -> Result<Batch> {
                 renamed_from: None,
                 settings: settings.clone(),
                 base_settings: None,
+                primary_keys: None,
                 sidecar: new.home.sidecar_path(),
                 old,
                 new,

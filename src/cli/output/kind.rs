@@ -17,6 +17,9 @@ const PROSE_EXTENSIONS: [&str; 4] = ["md", "markdown", "rst", "adoc"];
 const SETTINGS_EXTENSIONS: [&str; 3] = ["yml", "yaml", "toml"];
 const CHANGELOG_NAMES: [&str; 6] = ["changelog", "changes", "history", "news", "releases", "release-notes"];
 
+pub(in crate::cli) const ROWS_INDEX_HEADING: &str =
+    "# The next run of datasemver into this folder removes these files.";
+
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::cli) enum Kind {
     /// It is added to, where the others are replaced.
@@ -24,6 +27,8 @@ pub(in crate::cli) enum Kind {
     /// Of a run over many datasets.
     Report,
     Rows,
+    /// The list of the exports that a run over many datasets wrote to a folder.
+    RowsIndex,
     Profile,
     Sidecar,
     /// A contract or `datasemver.toml`. It is made to be edited, so not even an earlier draft may go.
@@ -31,6 +36,10 @@ pub(in crate::cli) enum Kind {
 }
 
 impl Kind {
+    pub fn is_export_of_rows(path: &Path) -> Result<bool> {
+        Ok(Existing::read(path).map_err(|error| error.of(path.display()))?.is_some_and(|file| file.is_rows()))
+    }
+
     /// Why this output may not go to `target`, given what is there now.
     pub(super) fn objection_to(self, target: &Path) -> Result<Option<String>> {
         let Some(file) = Existing::read(target)? else { return Ok(None) };
@@ -39,6 +48,7 @@ impl Kind {
             Self::Changelog => (file.takes_entries(), "a changelog"),
             Self::Report => (file.head.starts_with("## datasemver: "), "an earlier report"),
             Self::Rows => (file.is_rows(), "an earlier export of rows"),
+            Self::RowsIndex => (file.head.starts_with(ROWS_INDEX_HEADING), "a list of exports"),
             Self::Profile => (file.is_profile(), "a profile"),
             Self::Sidecar => (version_in(target).is_ok(), "a version"),
         };

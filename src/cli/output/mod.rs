@@ -4,4 +4,4 @@ mod guard;
 mod kind;
 
 pub(super) use guard::{Force, Guard};
-pub(super) use kind::Kind;
+pub(super) use kind::{Kind, ROWS_INDEX_HEADING};

@@ -1,18 +1,17 @@
 //! A first `datasemver.toml`, from the files below a folder.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 use std::path::Path;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::recognise::{is_data_file, is_json_table, parted_folder, shard_pattern};
+use super::sections::Draft;
 use crate::Options;
 use crate::error::{Error, Result};
 use crate::model::key_rank;
 use crate::profile;
+use crate::project::recognise::{is_data_file, is_json_table, parted_folder, shard_pattern};
 use crate::source::{InputFormat, Source, split_name};
-use crate::text::string_literal;
 
 /// Larger files are not read just to guess a key.
 const MOST_BYTES_READ: u64 = 64 << 20;
@@ -24,35 +23,22 @@ const TARGETS: &str = r#"# Paths start at this file. `datasemver diff prod:dev` 
 # dev = "."
 "#;
 
-/// The text, and how many datasets it names.
-pub(crate) fn draft(root: &Path, options: &Options) -> Result<(String, usize)> {
-    let mut text = TARGETS.to_owned();
-    let mut names = BTreeSet::new();
+pub(super) fn draft(root: &Path, options: &Options) -> Result<Draft> {
+    let mut draft = Draft::new(TARGETS.into());
     for path in datasets(root)? {
         let file = root.join(&path);
         let source = Source::new(&file);
         if split_name(&path).1 == Some(InputFormat::Json) && matches!(is_json_table(&source, &path), Ok(false)) {
             continue;
         }
-        let name = free_name(&source, &path, &names);
-        let _ = write!(text, "\n[datasets.{name}]\npath = {}\n", string_literal(&path));
-        names.insert(name);
-        if let Some(key) = guess_key(&file, options) {
-            let _ = writeln!(text, "key = {}", string_literal(&key));
-        }
+        draft.add_dataset(&[&source.dataset_name(), split_name(&path).0, &path]);
+        draft.set("path", &path);
+        draft.set_key(guess_key(&file, options).as_slice());
         if let Some((folder, _)) = path.split_once('/') {
-            let _ = writeln!(text, "tags = [{}]", string_literal(folder));
+            draft.set_list("tags", &[folder.into()]);
         }
     }
-    Ok((text, names.len()))
-}
-
-/// The shortest name that is not taken, and that TOML needs no quotes for.
-fn free_name(source: &Source, path: &str, taken: &BTreeSet<String>) -> String {
-    let bare = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-    let plain = [bare(&source.dataset_name()), bare(split_name(path).0), bare(path)];
-    let numbered = (2..).map(|number| format!("{}_{number}", bare(path)));
-    plain.into_iter().chain(numbered).find(|name| !taken.contains(name)).unwrap_or_default()
+    Ok(draft)
 }
 
 fn guess_key(file: &Path, options: &Options) -> Option<String> {
