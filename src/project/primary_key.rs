@@ -37,5 +37,8 @@ fn are_the_same([old, new]: &[Vec<String>; 2]) -> bool {
 fn has_columns(source: &Source, columns: &[String], options: &Options) -> Result<bool> {
     let read = ReadOptions { progress: options.read.progress.clone(), ..ReadOptions::default() };
     let schema = profile(source, &Options { schema_only: true, read, ..Options::default() })?;
-    Ok(columns.iter().all(|column| schema.column_names().any(|name| name == column)))
+    let scope = &options.scope;
+    let is_mapped = |a: &str, b: &str| scope.renames.iter().any(|(old, new)| old == a && new == b);
+    let is_same = |a: &str, b: &str| scope.is_same_name(a, b) || is_mapped(a, b) || is_mapped(b, a);
+    Ok(columns.iter().all(|column| schema.column_names().any(|name| is_same(name, column))))
 }

@@ -9,7 +9,7 @@ use super::target_database::TargetDatabase;
 use super::variables::expand;
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
-use crate::source::{SchemaAddress, Source};
+use crate::source::{SchemaAddress, Source, is_query};
 use crate::text::{quoted, suggestion};
 
 /// `pair` is `OLD:NEW`.
@@ -151,8 +151,11 @@ impl Target<'_> {
 
     fn in_database(&mut self, address: &SchemaAddress, dataset: &Dataset) -> Result<Place> {
         let table = dataset.table_name();
-        if table.starts_with('(') {
-            // A query is in no catalogue.
+        if is_query(table) {
+            if address.schema.is_some() || dataset.schema_in(self.name).is_some() {
+                return Err(Error::usage("a query names its own schemas, and would not read the target's")
+                    .advise("give the dataset a source for each target"));
+            }
             let source = Source::new(format!("{}#{table}", address.database));
             return Ok(Place { is_spelled_out: false, ..Place::spelled_out(source) });
         }

@@ -5,7 +5,7 @@
 use indexmap::{IndexMap, IndexSet};
 use percent_encoding::percent_decode_str;
 
-use super::address::{Address, Database, Server, Source};
+use super::address::{Address, Database, Server, Source, is_query};
 use super::database::{Relation, Role, list_relations};
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
@@ -39,7 +39,7 @@ impl SchemaAddress {
     /// Whether the source ends in `#*` or `#schema.*`.
     pub fn is_asked_for(source: &Source) -> bool {
         let Some((_, fragment)) = source.split_table() else { return false };
-        fragment == "*" || (fragment.ends_with(".*") && !fragment.starts_with('('))
+        fragment == "*" || (fragment.ends_with(".*") && !is_query(fragment))
     }
 
     /// Fails if the URL is malformed. Nothing is opened.
@@ -161,7 +161,7 @@ impl Catalogue {
         let listed = &relation.listed;
         let is_sqlite = matches!(self.database, Database::Sqlite { .. });
         let fragment = if is_sqlite { listed.name.clone() } else { listed.qualified_name() };
-        if fragment.starts_with('(') {
+        if is_query(&fragment) || is_query(&listed.name) {
             return Err(Error::usage("its name would be taken for a query").advise("rename it"));
         }
         // With dots in names, one address may fit two tables. The wrong one must not be read.

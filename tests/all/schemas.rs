@@ -186,3 +186,23 @@ fn a_schema_of_mariadb_is_compared_with_another_engine() {
     assert_eq!((&rows["key"], &rows["unequal"]), (&json!(["id"]), &json!(1)));
     assert!(!run.out.contains("\"counter\""));
 }
+
+#[test]
+fn a_primary_key_holds_under_a_map_and_beside_chosen_columns() {
+    let folder = Folder::new();
+    sqlite(&folder, "a.db", &table("t", 6));
+    sqlite(&folder, "b.db", &format!("{}; ALTER TABLE t RENAME id TO number", table("t", 7)));
+    let run = folder.run("diff sqlite:///a.db#* sqlite:///b.db#* --map id=number --columns amount --json");
+    let rows = &dataset(&run, "t")["rows"];
+    assert_eq!((&rows["key"], &rows["unequal"]), (&json!(["number"]), &json!(1)));
+}
+
+#[test]
+fn a_query_is_refused_where_it_would_pass_over_the_schema() {
+    let folder = two_files();
+    let targets = "[targets]\nprod = 'sqlite:///a.db'\ndev = 'sqlite:///b.db'";
+    folder.write("datasemver.toml", format!("{targets}\n[datasets.q]\ntable = '(select * from edited)'\nkey = 'id'"));
+    assert_eq!(statuses(&folder.run("diff prod:dev --json")), ["q modified"]);
+    folder.edit("datasemver.toml", "b.db", "b.db#main");
+    assert_eq!(statuses(&folder.run("diff prod:dev --json")), ["q true"]);
+}

@@ -25,6 +25,9 @@ pub(super) fn draft(urls: &[&str], progress: &Progress) -> Result<Draft> {
             }
         }
     }
+    if urls.len() == 1 && targets[0].contains('#') {
+        targets[1].push_str("#${DEV_SCHEMA}");
+    }
     let mut draft = Draft::with_targets(&targets[0], &targets[1]);
     for (table, key) in keys {
         draft.add_table(&[&table], &table);

@@ -13,7 +13,7 @@ mod url_settings;
 pub(super) use file_names::sidecar_of;
 pub(super) use parse::{Address, Database, Location};
 pub(crate) use pattern::{Pattern, without_wildcards};
-pub(super) use query::is_query;
+pub(crate) use query::is_query;
 pub(super) use redact::HIDDEN;
 pub use source::Source;
 pub(super) use url::{ChannelBinding, DatabaseUrl, Server, TlsMode};

@@ -6,7 +6,7 @@
 const OPENINGS: [&str; 5] = ["select", "with", "values", "table", "from"];
 
 /// Whether what follows a `#` is meant as a query. Only the database can tell whether it is a sound one.
-pub(in crate::source) fn is_query(text: &str) -> bool {
+pub(crate) fn is_query(text: &str) -> bool {
     if !text.starts_with('(') {
         return false;
     }
