@@ -8,8 +8,10 @@ pub(in crate::source) const HIDDEN: &str = "***";
 const PASSWORD_KEYS: [&str; 3] = ["password=", "passwd=", "pwd="];
 
 pub(super) fn redact(text: &str) -> String {
+    // In a server's URL, a `#` before that of the query may be part of the password.
+    let is_sound = |url: &str| Scheme::of(url).is_some_and(|scheme| scheme.is_database_file() || !url.contains('#'));
     match split_query(text) {
-        Some((url, query)) if Scheme::of(url).is_some() => format!("{}#{}", redact_url(url), on_one_line(query)),
+        Some((url, query)) if is_sound(url) => format!("{}#{}", redact_url(url), on_one_line(query)),
         _ => redact_url(text),
     }
 }
