@@ -23,6 +23,11 @@ impl SchemaAddress {
     /// From `URL`, `URL#*`, `URL#schema` or `URL#schema.*`.
     pub fn new(url: &str) -> Self {
         let (database, fragment) = url.split_once('#').unwrap_or((url, ""));
+        let has_host = database.split_once("://").is_some_and(|(_, rest)| !rest.starts_with('/'));
+        if has_host && fragment.contains('@') {
+            // The `#` may be in a password. Left whole, the URL is refused as malformed, and is never printed.
+            return Self { database: url.into(), schema: None };
+        }
         let schema = match fragment.strip_suffix(".*").unwrap_or(fragment) {
             "" | "*" => None,
             name => Some(percent_decode_str(name).decode_utf8_lossy().into_owned()),

@@ -206,3 +206,15 @@ fn a_query_is_refused_where_it_would_pass_over_the_schema() {
     folder.edit("datasemver.toml", "b.db", "b.db#main");
     assert_eq!(statuses(&folder.run("diff prod:dev --json")), ["q true"]);
 }
+
+#[test]
+fn a_password_with_a_hash_is_not_taken_for_a_schema() {
+    let folder = two_files();
+    let url = "postgresql://127.0.0.1:1#s3cr3t@127.0.0.1/shop#prod.*";
+    folder.write("datasemver.toml", format!("[targets]\nprod = '{url}'\ndev = 'sqlite:///b.db'\n[datasets.kept]"));
+    for command in [format!("diff {url} sqlite:///b.db#*"), format!("init {url} --force"), "diff prod:dev".into()] {
+        let run = folder.run(&command);
+        assert!(run.code == 2 && run.err.contains("percent-encoded"), "{run:?}");
+        assert!(!format!("{run:?}").contains("s3cr3t"), "{run:?}");
+    }
+}
