@@ -13,6 +13,7 @@ mod stored_alignment;
 mod subject;
 #[cfg(test)]
 mod tests;
+mod window;
 
 pub use options::Options;
 pub use pipeline::{analyze, compare, profile};

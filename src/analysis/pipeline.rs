@@ -3,7 +3,7 @@
 use super::data_alignment::align_data;
 use super::stored_alignment::align_stored;
 use super::subject::has_no_rows;
-use super::{Options, Subject, notes, precedent, recorded_version, scope};
+use super::{Options, Subject, notes, precedent, recorded_version, scope, window};
 use crate::detect::{
     Context, RowFacts, accounts_for, describe_update, find_changes, is_identical, proven_unchanged, rows_are_the_same,
 };
@@ -28,6 +28,8 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
         Some(version) => Some(version),
         None => recorded_version(old)?,
     };
+    let windowed = window::narrow([old, new], options)?;
+    let options = windowed.as_ref().unwrap_or(options);
     let [mut old, mut new] = Subject::open_both([old, new], options)?;
     let options = &match (&old, &new) {
         (Subject::Stored(old), Subject::Stored(new)) => scope::of_profiles([old, new], options)?,

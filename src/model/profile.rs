@@ -87,13 +87,17 @@ impl Profile {
 
     pub(crate) fn from_footer(source: &str, format: Format, footer: Footer) -> Self {
         let columns = footer.columns.into_iter().map(|column| ColumnProfile {
-            required: Some(column.required),
+            required: column.required,
             nulls: column.nulls.map(|nulls| nulls.min(footer.rows)),
             range: column.range,
             list: ListProfile { declared: column.items, ..ListProfile::default() },
             ..ColumnProfile::bare(column.name, column.logical, Typing::Declared, footer.rows)
         });
-        let detail = Detail { format, schema_only: true, partial_columns: footer.partial_columns, ..Detail::default() };
+        let mut detail =
+            Detail { format, schema_only: true, partial_columns: footer.partial_columns, ..Detail::default() };
+        for note in &footer.notes {
+            detail.notes.add(note);
+        }
         Self {
             source: source.into(),
             engine: "footer".into(),

@@ -30,7 +30,7 @@ mod typing;
 pub use address::Source;
 pub(crate) use address::{Pattern, is_query, without_wildcards};
 pub(crate) use catalogue::{Catalogue, CataloguedTable, SchemaAddress};
-pub(crate) use database::tls_provider;
+pub(crate) use database::{Greatest, greatest_value, tls_provider};
 pub(crate) use dataset::{Batch, Dataset};
 pub(crate) use document::{open_document, read_sidecar, read_sidecar_at};
 pub use format::InputFormat;

@@ -10,19 +10,24 @@ pub fn variable(name: &str) -> String {
     std::env::var(format!("DATASEMVER_TEST_{name}")).expect("run this test through .ci/databases")
 }
 
+pub fn postgres_client() -> postgres::Client {
+    postgres::Client::connect(&variable("POSTGRES"), postgres::NoTls).unwrap()
+}
+
 pub fn postgres(statements: &str) -> String {
-    let url = variable("POSTGRES");
-    postgres::Client::connect(&url, postgres::NoTls).unwrap().batch_execute(statements).unwrap();
-    url
+    postgres_client().batch_execute(statements).unwrap();
+    variable("POSTGRES")
+}
+
+pub fn mariadb_client() -> mysql::Conn {
+    let options = mysql::Opts::from_url(&variable("MARIADB")).unwrap();
+    mysql::Conn::new(mysql::OptsBuilder::from_opts(options).prefer_socket(false)).unwrap()
 }
 
 pub fn mariadb(statements: &str) -> String {
-    let url = variable("MARIADB");
-    let mut connection =
-        mysql::Conn::new(mysql::OptsBuilder::from_opts(mysql::Opts::from_url(&url).unwrap()).prefer_socket(false))
-            .unwrap();
+    let mut connection = mariadb_client();
     statements.split("; ").for_each(|statement| connection.query_drop(statement).unwrap());
-    url
+    variable("MARIADB")
 }
 
 pub fn types(source: &str) -> Vec<String> {

@@ -157,7 +157,7 @@ fn find_cursor(options: &RowOptions, pairing: &Pairing<'_>, datasets: [&Dataset;
     let Some(name) = &options.cursor else { return Ok(None) };
     let pair = &pairing.pairs[pairing.find_shared(name).map_err(|error| error.of("--cursor"))?];
     let Some(window) = &options.bounded else { return Ok(None) };
-    let wanted = if window.is_duration { Family::Time } else { Family::Number };
+    let wanted = window.family();
     for column in [pair.old, pair.new] {
         if column.family() != wanted && column.family() != Family::Null {
             let cause =

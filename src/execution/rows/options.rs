@@ -3,8 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
+use bigdecimal::{BigDecimal, ToPrimitive};
+
 use super::tolerance::{Amount, Tolerance};
 use crate::error::{Error, Result};
+use crate::model::value::time::{self, NANOS_PER_SECOND};
+use crate::model::value::{Cell, Family, LogicalType};
 use crate::text::quoted;
 
 /// Whether and how rows are compared. By default they are not.
@@ -77,6 +81,28 @@ pub struct Window {
     /// In seconds, for a duration.
     pub(super) distance: Amount,
     pub(super) is_duration: bool,
+}
+
+impl Window {
+    /// Of the cursors that it can measure.
+    pub(crate) fn family(&self) -> Family {
+        if self.is_duration { Family::Time } else { Family::Number }
+    }
+
+    /// The least cursor that is within it, as a filter spells a constant. `None` if no filter can.
+    pub(crate) fn start(&self, greatest: Cell<'_>) -> Option<String> {
+        let start = greatest.to_decimal()? - self.distance.exact();
+        if !self.is_duration {
+            return Some(start.normalized().to_plain_string());
+        }
+        let seconds_to_year_1 = -62_135_596_800i64;
+        if start < seconds_to_year_1 {
+            return None;
+        }
+        let nanos = (start * BigDecimal::from(NANOS_PER_SECOND)).to_i128()?;
+        let spelled = time::spell(nanos, &LogicalType::timestamp(None));
+        Some(format!("'{}'", spelled.trim_end_matches(" 00:00:00")))
+    }
 }
 
 impl FromStr for Window {

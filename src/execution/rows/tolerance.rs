@@ -98,6 +98,10 @@ impl Amount {
         Some(if nearest == 0.0 { Self::default() } else { Self { nearest, exact: text.trim().parse().ok()? } })
     }
 
+    pub fn exact(&self) -> &BigDecimal {
+        &self.exact
+    }
+
     pub fn times(self, factor: u32) -> Self {
         Self { nearest: self.nearest * f64::from(factor), exact: self.exact * BigDecimal::from(factor) }
     }

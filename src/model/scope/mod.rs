@@ -16,11 +16,8 @@ mod value_list;
 
 pub(crate) use bounds::Bounds;
 pub use choice::Scope;
+pub(crate) use condition::{Condition, Operator, Test, TextPattern};
 pub(crate) use extent::Extent;
 pub use filter::Filter;
-#[allow(unused_imports)]
-pub(crate) use {
-    condition::{Condition, Operator, Test, TextPattern},
-    operand::{ColumnName, Constant, Function, Operand},
-    row::Row,
-};
+pub(crate) use operand::{ColumnName, Constant, Function, Operand};
+pub(crate) use row::Row;

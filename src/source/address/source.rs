@@ -80,6 +80,10 @@ impl Source {
         matches!(self.address().as_deref(), Ok(Address::Object { location: Location::Stdin, .. }))
     }
 
+    pub(crate) fn is_in_database(&self) -> bool {
+        matches!(self.address().as_deref(), Ok(Address::Table(_)))
+    }
+
     /// Whether it can be read only once: standard input, a named pipe or a device.
     pub(crate) fn is_pipe(&self) -> bool {
         match self.address().as_deref() {

@@ -5,13 +5,15 @@ use std::path::Path;
 use arrow_ipc::writer::StreamWriter;
 use duckdb::arrow::datatypes::Schema;
 use duckdb::arrow::error::ArrowError;
-use duckdb::{AccessMode, Connection};
+use duckdb::{AccessMode, Connection, OptionalExt};
 
+use super::pushdown::{Dialect, Index, Kind, Testable};
 use super::query::{Query, refused};
-use super::table::{Listed, Table, identifier, no_such_table};
+use super::table::{Listed, Request, Table, identifier, no_such_table};
 use crate::duckdb_library::{failure, sealed};
 use crate::error::{Error, ErrorKind, Result, contain_panic};
 use crate::model::Format;
+use crate::model::value::LogicalType;
 use crate::scratch::ScratchWriter;
 use crate::source::format::arrow::Ipc;
 use crate::source::options::ReadOptions;
@@ -27,6 +29,8 @@ struct DuckDbTable {
     connection: Connection,
     /// As it is written after `FROM`.
     sql: String,
+    /// The name and the type of each.
+    columns: Vec<(String, String)>,
     /// The columns that cannot be null. `None` for a query, which does not say.
     required: Option<Vec<String>>,
 }
@@ -36,12 +40,19 @@ pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table
     if let Some(query) = Query::parse(wanted.unwrap_or_default())? {
         // To prepare several statements, the driver would run all but the last. This function takes one SELECT alone.
         let sql = format!("query({})", identifier(query.statement, '\''));
-        connection.prepare(&format!("SELECT * FROM {sql}")).map_err(|error| refused(failure(error)))?;
-        return Ok(Box::new(DuckDbTable { connection, sql, required: None }));
+        let columns = describe(&connection, &sql).map_err(|error| refused(failure(error)))?;
+        return Ok(Box::new(DuckDbTable { connection, sql, columns, required: None }));
     }
     let table = find_table(&connection, wanted)?;
     let required = Some(required_columns(&connection, &table).map_err(failure)?);
-    Ok(Box::new(DuckDbTable { connection, sql: table.sql('"'), required }))
+    let sql = table.sql('"');
+    let columns = describe(&connection, &sql).map_err(failure)?;
+    Ok(Box::new(DuckDbTable { connection, sql, columns, required }))
+}
+
+fn describe(connection: &Connection, table: &str) -> duckdb::Result<Vec<(String, String)>> {
+    let mut statement = connection.prepare(&format!("DESCRIBE SELECT * FROM {table}"))?;
+    statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
 }
 
 pub(super) fn open(path: &Path) -> Result<Connection> {
@@ -102,9 +113,41 @@ impl Table for DuckDbTable {
         Format::Arrow
     }
 
+    fn dialect(&self) -> Dialect {
+        Dialect::DuckDb
+    }
+
+    fn sql(&self) -> &str {
+        &self.sql
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.columns.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    fn testable(&mut self, place: usize, logical: &LogicalType) -> Result<Option<Testable>> {
+        let (name, stated) = &self.columns[place];
+        let column = |kind| Testable::new(identifier(name, '"'), kind);
+        Ok(Some(match (stated.split(['(', ' ']).next().unwrap_or_default(), Kind::of(logical)) {
+            (_, kind @ Kind::Float { .. }) => column(kind).with_nan(),
+            ("VARCHAR", kind) => column(kind),
+            // A text that is none of its labels would be an error.
+            ("ENUM", Kind::Text(_)) => column(Kind::Text(Index::None)),
+            // A timestamp's literal has only microseconds, and other types are merely sent as text.
+            ("TIMESTAMP_NS", _) | (_, Kind::Text(_)) => column(Kind::Opaque),
+            (_, kind) => column(kind),
+        }))
+    }
+
+    fn ask(&mut self, query: &str) -> Result<Vec<Option<String>>> {
+        let cells = |row: &duckdb::Row<'_>| (0..row.as_ref().column_count()).map(|index| row.get(index)).collect();
+        Ok(self.connection.query_row(query, [], cells).optional().map_err(failure)?.unwrap_or_default())
+    }
+
     /// The rows are kept as Arrow, so that their types mean what they do in a Parquet file.
-    fn fetch(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
-        let query = format!("SELECT * FROM {}", self.sql);
+    fn fetch(&mut self, request: &Request, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+        let names: Vec<String> = request.columns.iter().map(|place| identifier(&self.columns[*place].0, '"')).collect();
+        let query = request.select(&names, &self.sql);
         let mut statement = self.connection.prepare(&query).map_err(failure)?;
         let mut batches = statement.stream_arrow([]).map_err(failure)?;
 

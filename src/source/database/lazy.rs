@@ -5,12 +5,15 @@
 
 use std::sync::OnceLock;
 
-use super::table::Table;
+use super::aggregates::{self, Greatest};
+use super::request::request_for;
+use super::table::{Request, Table};
 use super::{mysql, postgres, sqlite};
 use crate::error::Result;
-use crate::model::Format;
+use crate::model::scope::ColumnName;
+use crate::model::{Footer, Format};
 use crate::progress::Progress;
-use crate::source::address::{Database, Server};
+use crate::source::address::{Address, Database, Server, Source};
 use crate::source::options::ReadOptions;
 use crate::source::reader::{Reader, SourceInfo, Tasks};
 use crate::source::store::file_state::FileState;
@@ -22,6 +25,8 @@ pub(in crate::source) struct LazyTable {
     options: ReadOptions,
     /// A failure is kept too, so that the query never runs twice.
     fetched: OnceLock<Result<Box<dyn Reader>>>,
+    /// The names of the columns that were not asked for.
+    left_out: OnceLock<Vec<String>>,
 }
 
 impl LazyTable {
@@ -33,24 +38,31 @@ impl LazyTable {
             format: table.format(),
             options: options.clone(),
             fetched: OnceLock::new(),
+            left_out: OnceLock::new(),
         })
     }
 
-    fn fetch(&self) -> Result<Box<dyn Reader>> {
+    /// Connects again, and has `work` read the wanted part of the table.
+    fn read<T>(&self, work: impl FnOnce(&mut dyn Table, &Request, &ReadOptions) -> Result<T>) -> Result<T> {
         self.options.progress.begin("Opening", &self.name);
-        let connect_and_fetch = || connect(&self.database, &self.options.progress)?.fetch(&self.options);
-        let Database::DuckDb { path, .. } = &self.database else { return connect_and_fetch() };
+        let connect_and_work = || {
+            let mut table = connect(&self.database, &self.options.progress)?;
+            let request = request_for(&mut *table, &self.options)?;
+            self.left_out.get_or_init(|| request.left_out(&*table));
+            work(&mut *table, &request, &self.options)
+        };
+        let Database::DuckDb { path, .. } = &self.database else { return connect_and_work() };
         // DuckDB's lock keeps its own writers out, but not a program that copies over the file.
         let state = FileState::at(path)?;
-        let rows = connect_and_fetch();
+        let outcome = connect_and_work();
         state.check_path()?;
-        rows
+        outcome
     }
 }
 
 impl Reader for LazyTable {
     fn tasks(&self) -> Result<Tasks<'_>> {
-        match self.fetched.get_or_init(|| self.fetch()) {
+        match self.fetched.get_or_init(|| self.read(|table, request, options| table.fetch(request, options))) {
             Ok(rows) => rows.tasks(),
             Err(error) => Err(error.clone()),
         }
@@ -58,10 +70,23 @@ impl Reader for LazyTable {
 
     /// Before the first scan, only the format is known.
     fn info(&self) -> SourceInfo {
-        match self.fetched.get() {
+        let info = match self.fetched.get() {
             Some(Ok(rows)) => rows.info(),
             _ => SourceInfo { format: self.format, ..SourceInfo::default() },
+        };
+        SourceInfo { left_out: self.left_out.get().cloned().unwrap_or_default(), ..info }
+    }
+
+    fn footer(&self) -> Option<Footer> {
+        // Its columns have no types but those of their values.
+        if self.format == Format::Sqlite {
+            return None;
         }
+        self.read(aggregates::footer).unwrap_or_else(|error| {
+            // The scan that follows reports it.
+            self.fetched.get_or_init(|| Err(error));
+            None
+        })
     }
 
     fn revise(&mut self) -> Result<bool> {
@@ -70,6 +95,15 @@ impl Reader for LazyTable {
             _ => Ok(false),
         }
     }
+}
+
+/// Among the rows that `options` want, which must all have a value in the column.
+pub(crate) fn greatest_value(source: &Source, column: &ColumnName, options: &ReadOptions) -> Result<Greatest> {
+    let Address::Table(database) = &*source.address()? else { return Ok(Greatest::Unknown) };
+    let name = source.to_string();
+    options.progress.begin("Finding the window in", &name);
+    let ask = || aggregates::greatest(&mut *connect(database, &options.progress)?, column, options);
+    ask().map_err(|error| error.of(&name))
 }
 
 fn connect(database: &Database, progress: &Progress) -> Result<Box<dyn Table>> {

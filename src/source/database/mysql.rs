@@ -3,10 +3,11 @@
 use mysql::prelude::Queryable;
 use mysql::{ClientIdentity, Conn, DriverError, OptsBuilder, Row, SslOpts, Value};
 
-use super::mysql_types::{logical_type, stated_type};
+use super::mysql_types::{self, logical_type, stated_type};
+use super::pushdown::{Dialect, Testable};
 use super::query::{Query, refused};
 use super::server::{self, connect_in_time, declared_field};
-use super::table::{Listed, Table, identifier};
+use super::table::{Listed, Request, Table, identifier};
 use super::tls;
 use super::tls_identity::Identity;
 use crate::error::{Error, Result};
@@ -42,6 +43,9 @@ struct Declared {
     stated: String,
     required: Option<bool>,
     is_checked_as_json: bool,
+    is_utf8mb4: bool,
+    /// Of a tinyint(1), once it is known.
+    holds_other_numbers: Option<bool>,
 }
 
 struct Column {
@@ -124,13 +128,40 @@ impl Table for MySqlTable {
         Format::MySql
     }
 
-    fn fetch(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+    fn dialect(&self) -> Dialect {
+        Dialect::MySql
+    }
+
+    fn sql(&self) -> &str {
+        &self.sql
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.declared.iter().map(|column| column.name.clone()).collect()
+    }
+
+    fn testable(&mut self, place: usize, logical: &LogicalType) -> Result<Option<Testable>> {
+        let Declared { name, stated, is_utf8mb4, .. } = &self.declared[place];
+        Ok(Some(mysql_types::testable(identifier(name, '`'), stated, logical, *is_utf8mb4)))
+    }
+
+    fn ask(&mut self, query: &str) -> Result<Vec<Option<String>>> {
+        let row: Option<Row> = self.connection.exec_first(query, ()).map_err(|error| failure(&self.url, &error))?;
+        let Some(row) = row else { return Ok(Vec::new()) };
+        Ok((0..row.len()).map(|index| row.get_opt(index)?.ok()).collect())
+    }
+
+    fn fetch(&mut self, request: &Request, options: &ReadOptions) -> Result<Box<dyn Reader>> {
         let mut info = SourceInfo { format: self.format(), ..SourceInfo::default() };
         let failed = |error: mysql::Error| failure(&self.url, &error);
-        let columns = describe(&mut self.connection, &self.sql, &self.declared, options.edition).map_err(failed)?;
+        let mut columns = Vec::new();
+        for place in &request.columns {
+            let declared = &mut self.declared[*place];
+            columns.push(describe(&mut self.connection, &self.sql, declared, options.edition).map_err(failed)?);
+        }
 
-        let expressions: Vec<&str> = columns.iter().map(|column| column.expression.as_str()).collect();
-        let query = format!("SELECT {} FROM {}", expressions.join(", "), self.sql);
+        let expressions: Vec<String> = columns.iter().map(|column| column.expression.clone()).collect();
+        let query = request.select(&expressions, &self.sql);
         let mut writer = CellWriter { spool: Spool::new(&options.progress), incomplete_dates: 0 };
         for row in self.connection.exec_iter(query, ()).map_err(failed)? {
             let row = row.map_err(failed)?;
@@ -149,12 +180,14 @@ impl Table for MySqlTable {
 }
 
 fn declared_by_table(connection: &mut Conn, table: &str) -> mysql::Result<Vec<Declared>> {
-    let rows: Vec<Row> = connection.query(format!("SHOW COLUMNS FROM {table}"))?;
+    let rows: Vec<Row> = connection.query(format!("SHOW FULL COLUMNS FROM {table}"))?;
     let definition = definition(connection, table)?;
     let declared = |row: &Row| Declared {
         name: text_at(row, 0),
         stated: text_at(row, 1).to_lowercase(),
-        required: Some(text_at(row, 2) == "NO"),
+        required: Some(text_at(row, 3) == "NO"),
+        is_utf8mb4: text_at(row, 2).starts_with("utf8mb4"),
+        holds_other_numbers: None,
         is_checked_as_json: is_checked_as_json(&text_at(row, 0), &definition),
     };
     Ok(rows.iter().map(declared).collect())
@@ -168,29 +201,29 @@ fn declared_by_query(connection: &mut Conn, query: Query<'_>) -> mysql::Result<V
         stated: stated_type(column),
         required: None,
         is_checked_as_json: false,
+        is_utf8mb4: false,
+        holds_other_numbers: None,
     };
     Ok(statement.columns().iter().map(declared).collect())
 }
 
-fn describe(connection: &mut Conn, table: &str, declared: &[Declared], edition: Edition) -> mysql::Result<Vec<Column>> {
-    let mut columns = Vec::new();
-    for Declared { name, stated, required, is_checked_as_json } in declared {
-        let quoted = identifier(name, '`');
-        let mut logical = logical_type(stated);
-        if edition >= Edition::SECOND && stated == "longtext" && *is_checked_as_json {
-            logical = logical_type("json");
-        }
-        if logical == LogicalType::Bool {
-            // Nothing keeps other numbers out of a tinyint(1).
-            let query = format!("SELECT 1 FROM {table} WHERE {quoted} NOT IN (0, 1) LIMIT 1");
-            if connection.exec_first::<Row, _, _>(query, ())?.is_some() {
-                logical = LogicalType::Int { bits: 8, signed: !stated.contains("unsigned") };
-            }
-        }
-        let expression = if stated.starts_with("bit") { format!("CAST({quoted} AS UNSIGNED)") } else { quoted };
-        columns.push(Column { name: name.clone(), logical, required: *required, expression });
+fn describe(connection: &mut Conn, table: &str, declared: &mut Declared, edition: Edition) -> mysql::Result<Column> {
+    let stated = &declared.stated;
+    let quoted = identifier(&declared.name, '`');
+    let mut logical = logical_type(stated);
+    if edition >= Edition::SECOND && stated == "longtext" && declared.is_checked_as_json {
+        logical = logical_type("json");
     }
-    Ok(columns)
+    if logical == LogicalType::Bool && declared.holds_other_numbers.is_none() {
+        // Nothing keeps other numbers out of a tinyint(1).
+        let query = format!("SELECT 1 FROM {table} WHERE {quoted} NOT IN (0, 1) LIMIT 1");
+        declared.holds_other_numbers = Some(connection.exec_first::<Row, _, _>(query, ())?.is_some());
+    }
+    if declared.holds_other_numbers == Some(true) {
+        logical = LogicalType::Int { bits: 8, signed: !stated.contains("unsigned") };
+    }
+    let expression = if stated.starts_with("bit") { format!("CAST({quoted} AS UNSIGNED)") } else { quoted };
+    Ok(Column { name: declared.name.clone(), logical, required: declared.required, expression })
 }
 
 /// The statement that would create `table`. Empty if the user may not see it, as is usual for a view.

@@ -3,6 +3,7 @@
 use mysql::Column;
 use mysql::consts::{ColumnFlags, ColumnType};
 
+use super::pushdown::{Index, Kind, Testable};
 use crate::model::value::LogicalType;
 
 const BINARY_CHARACTER_SET: u16 = 63;
@@ -78,4 +79,22 @@ pub(super) fn stated_type(column: &Column) -> String {
         }
         _ => "text".into(),
     }
+}
+
+/// What the server can be asked about a column of the `stated` type, which is read as `logical`.
+pub(super) fn testable(quoted: String, stated: &str, logical: &LogicalType, is_utf8mb4: bool) -> Testable {
+    let name = stated.split(['(', ' ']).next().unwrap_or_default();
+    let text = Kind::Text(if is_utf8mb4 { Index::Any } else { Index::Ascii });
+    let kind = match (name, Kind::of(logical)) {
+        // Against a year, 24 means 2024.
+        ("year" | "bit", _) => Kind::Opaque,
+        // These are rounded to their stated decimals in a comparison.
+        ("float" | "double", _) if stated.contains('(') => Kind::Opaque,
+        ("uuid", _) => Kind::Text(Index::Uuid),
+        ("enum", _) | (_, Kind::Text(_)) => text,
+        (_, kind) => kind,
+    };
+    let is_time = matches!(kind, Kind::Date | Kind::Timestamp { .. });
+    let read_as_null = is_time.then(|| format!("COALESCE(MONTH({quoted}) * DAY({quoted}), 0) = 0"));
+    Testable { sql: quoted, kind, read_as_null }
 }

@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, Statement};
+use rusqlite::{Connection, OptionalExtension};
 
+use super::pushdown::{Dialect, Kind, Testable};
 use super::query::{Query, refused};
-use super::table::{Table, identifier, no_such_table};
-use super::{sqlite_math, sqlite_open};
+use super::table::{Request, Table, identifier, no_such_table};
+use super::{sqlite_kinds, sqlite_math, sqlite_open};
 use crate::error::{Error, ErrorKind, Result, contain_panic};
 use crate::model::Format;
+use crate::model::value::LogicalType;
 use crate::model::value::number::DecimalMark;
 use crate::source::file::SNIFFED_BYTES;
 use crate::source::format::InputFormat;
@@ -30,6 +32,7 @@ struct SqliteTable {
     connection: Connection,
     /// As it is written after `FROM`.
     sql: String,
+    columns: Vec<Column>,
     /// The columns that cannot be null. `None` for a query, which does not say.
     required: Option<Vec<String>>,
     /// SQLite's locks order its own writers, but not a program that copies over the file.
@@ -37,6 +40,7 @@ struct SqliteTable {
     state: Option<FileState>,
 }
 
+#[derive(Clone)]
 struct Column {
     name: String,
     /// SQLite stores a boolean as 0 or 1, so only the declaration tells it from a number.
@@ -62,15 +66,16 @@ pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table
     let state = if is_locked && has_pending_log(path) { None } else { Some(FileState::at(path)?) };
     if let Some(query) = Query::parse(wanted.unwrap_or_default())? {
         let sql = query.subquery();
-        for statement in [query.statement, &format!("SELECT * FROM {sql}")] {
-            connection.prepare(statement).map_err(|error| refused(failure(error)))?;
-        }
-        return Ok(Box::new(SqliteTable { connection, sql, required: None, state }));
+        connection.prepare(query.statement).map_err(|error| refused(failure(error)))?;
+        let columns = describe(&connection, &sql).map_err(refused)?;
+        return Ok(Box::new(SqliteTable { connection, sql, columns, required: None, state }));
     }
     let is_wanted = |name: &&String| wanted.is_some_and(|wanted| name.eq_ignore_ascii_case(wanted));
     let name = tables.iter().find(is_wanted).ok_or_else(|| no_such_table(wanted, &tables))?;
     let required = Some(query_names(&connection, REQUIRED, [name]).map_err(failure)?);
-    Ok(Box::new(SqliteTable { connection, sql: identifier(name, '"'), required, state }))
+    let sql = identifier(name, '"');
+    let columns = describe(&connection, &sql)?;
+    Ok(Box::new(SqliteTable { connection, sql, columns, required, state }))
 }
 
 /// Whether a write-ahead log holds pages. A checkpoint may move them into the file, and no reader is the worse for it.
@@ -96,8 +101,41 @@ impl Table for SqliteTable {
         Format::Sqlite
     }
 
-    fn fetch(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
-        let rows = self.spool_rows(options);
+    fn dialect(&self) -> Dialect {
+        Dialect::Sqlite
+    }
+
+    fn sql(&self) -> &str {
+        &self.sql
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.name.clone()).collect()
+    }
+
+    fn testable(&mut self, place: usize, _: &LogicalType) -> Result<Option<Testable>> {
+        let Column { name, is_boolean, .. } = &self.columns[place];
+        let (quoted, table) = (identifier(name, '"'), &self.sql);
+        // Its collation may be one that only the program that wrote the file has.
+        if self.connection.prepare(&format!("SELECT {quoted} = '' FROM {table}")).is_err() {
+            return Ok(None);
+        }
+        let query = format!("SELECT {quoted} FROM {table}");
+        let kind = sqlite_kinds::common_kind(&self.connection, &query, *is_boolean).map_err(failure)?;
+        // The bytes of UTF-16 sort otherwise.
+        if matches!(kind, Some(Kind::Text(_))) && self.ask("PRAGMA encoding")? != [Some("UTF-8".to_owned())] {
+            return Ok(None);
+        }
+        Ok(kind.map(|kind| Testable::new(quoted, kind)))
+    }
+
+    fn ask(&mut self, query: &str) -> Result<Vec<Option<String>>> {
+        let cells = |row: &rusqlite::Row<'_>| (0..row.as_ref().column_count()).map(|index| row.get(index)).collect();
+        Ok(self.connection.query_row(query, [], cells).optional().map_err(failure)?.unwrap_or_default())
+    }
+
+    fn fetch(&mut self, request: &Request, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+        let rows = self.spool_rows(request, options);
         // A change comes first, since it may be why the rows could not be read.
         if let Some(state) = &self.state {
             state.check_path()?;
@@ -107,10 +145,10 @@ impl Table for SqliteTable {
 }
 
 impl SqliteTable {
-    fn spool_rows(&self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
-        let query = format!("SELECT * FROM {}", self.sql);
-        let mut statement = self.connection.prepare(&query).map_err(failure)?;
-        let mut columns = describe(&statement)?;
+    fn spool_rows(&self, request: &Request, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+        let mut columns: Vec<Column> = request.columns.iter().map(|place| self.columns[*place].clone()).collect();
+        let names: Vec<String> = columns.iter().map(|column| identifier(&column.name, '"')).collect();
+        let mut statement = self.connection.prepare(&request.select(&names, &self.sql)).map_err(failure)?;
 
         let mut rows = statement.query([]).map_err(failure)?;
         let mut spool = Spool::new(&options.progress);
@@ -133,7 +171,8 @@ impl SqliteTable {
     }
 }
 
-fn describe(statement: &Statement<'_>) -> Result<Vec<Column>> {
+fn describe(connection: &Connection, table: &str) -> Result<Vec<Column>> {
+    let statement = connection.prepare(&format!("SELECT * FROM {table}")).map_err(failure)?;
     // The driver panics on a name or a declaration that is not UTF-8.
     let declarations = contain_panic::<_, Error>(|| Ok(statement.columns().collect::<Vec<_>>()))?;
     let mut columns = Vec::new();
@@ -181,6 +220,11 @@ pub(super) fn failure(error: rusqlite::Error) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::source::database::pushdown::Clause;
+
+    fn first_column() -> Request {
+        Request { columns: vec![0], rows: Clause::EVERY_ROW }
+    }
 
     fn create(path: &Path, statements: &str) -> Connection {
         let writer = Connection::open(path).unwrap();
@@ -198,7 +242,7 @@ mod tests {
         create(&other, "CREATE TABLE t (x); INSERT INTO t VALUES (2)");
         let mut table = connect(&path, Some("t")).unwrap();
         std::fs::write(&path, std::fs::read(other).unwrap()).unwrap();
-        let error = table.fetch(&ReadOptions::default()).err().unwrap();
+        let error = table.fetch(&first_column(), &ReadOptions::default()).err().unwrap();
         assert_eq!(error.to_string(), "the file was changed while it was being read");
     }
 
@@ -211,7 +255,7 @@ mod tests {
             let writer = create(&path, &format!("{setup}; {first_checkpoint}"));
             let mut table = connect(&path, Some("t")).unwrap();
             writer.execute_batch("INSERT INTO t VALUES (2); PRAGMA wal_checkpoint").unwrap();
-            let reader = table.fetch(&ReadOptions::default()).unwrap();
+            let reader = table.fetch(&first_column(), &ReadOptions::default()).unwrap();
             let task = reader.tasks().unwrap().next().unwrap().unwrap();
             assert_eq!((task.load)(None).unwrap().rows(), 1);
         }

@@ -2,9 +2,12 @@
 //!
 //! The name that the user gave is only ever compared with those in the catalogue, so it never becomes part of a query.
 
+pub(super) use super::pushdown::identifier;
+use super::pushdown::{Clause, Dialect, Testable};
 use super::query::HOW_TO_WRITE;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Format;
+use crate::model::value::LogicalType;
 use crate::source::options::ReadOptions;
 use crate::source::reader::Reader;
 use crate::text::{nearest, quoted, some_of};
@@ -15,8 +18,41 @@ const MOST_TABLES_LISTED: usize = 30;
 pub(super) trait Table {
     fn format(&self) -> Format;
 
-    /// Copies every row to temporary storage, so that all passes see one snapshot.
-    fn fetch(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>>;
+    fn dialect(&self) -> Dialect;
+
+    /// As it is written after `FROM`.
+    fn sql(&self) -> &str;
+
+    /// Of its columns, in order.
+    fn names(&self) -> Vec<String>;
+
+    /// What can be asked about the column at `place`, which is read as `logical`. `None` for nothing.
+    fn testable(&mut self, place: usize, logical: &LogicalType) -> Result<Option<Testable>>;
+
+    /// Copies the rows to temporary storage, so that all passes see one snapshot.
+    fn fetch(&mut self, request: &Request, options: &ReadOptions) -> Result<Box<dyn Reader>>;
+
+    /// The first row of a query whose columns are all text. Empty if it has none.
+    fn ask(&mut self, query: &str) -> Result<Vec<Option<String>>>;
+}
+
+/// Some columns of some rows.
+pub(super) struct Request {
+    /// Their places among the table's, in order.
+    pub columns: Vec<usize>,
+    pub rows: Clause,
+}
+
+impl Request {
+    pub fn select(&self, expressions: &[String], table: &str) -> String {
+        format!("SELECT {} FROM {table}{}", expressions.join(", "), self.rows.after_table())
+    }
+
+    /// The names of the table's other columns.
+    pub fn left_out(&self, table: &dyn Table) -> Vec<String> {
+        let names = table.names().into_iter().enumerate();
+        names.filter(|(place, _)| self.columns.binary_search(place).is_err()).map(|(_, name)| name).collect()
+    }
 }
 
 /// A table in a server's catalogue.
@@ -50,12 +86,6 @@ impl Listed {
     pub fn shortest_name(&self) -> String {
         if self.is_visible { self.name.clone() } else { self.qualified_name() }
     }
-}
-
-/// An identifier between `quote`s, with any inside it doubled.
-pub(super) fn identifier(name: &str, quote: char) -> String {
-    let escaped = name.replace(quote, &format!("{quote}{quote}"));
-    format!("{quote}{escaped}{quote}")
 }
 
 pub(super) fn no_such_table(wanted: Option<&str>, tables: &[String]) -> Error {

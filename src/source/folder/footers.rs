@@ -37,7 +37,7 @@ pub(super) fn join(footers: Vec<(&str, Footer)>, partitions: &PartitionTable) ->
     let mut whole = Footer::new(rows, Vec::new());
     for Joined { mut column, parts, rows: rows_with_it } in joined.into_values() {
         if let Some(first) = (0..names.len()).find(|part| parts.binary_search(part).is_err()) {
-            column.required = false;
+            column.required = Some(false);
             column.nulls = column.nulls.map(|nulls| nulls.saturating_add(rows - rows_with_it));
             whole.partial_columns.push(PartialColumn {
                 name: column.name.clone(),
@@ -57,7 +57,7 @@ fn constant_column(partition: &PartitionColumn, part: usize, rows: u64) -> Foote
         name: partition.name.clone(),
         logical: partition.logical.clone(),
         items: None,
-        required: false,
+        required: Some(false),
         nulls: Some(if value == Cell::Null { rows } else { 0 }),
         range: None,
     }
@@ -74,7 +74,7 @@ impl Joined {
         if let Some(items) = other.items {
             column.items.get_or_insert_default().merge(items);
         }
-        column.required &= other.required;
+        column.required = column.required.min(other.required);
         column.nulls = column.nulls.zip(other.nulls).map(|(own, other)| own.saturating_add(other));
         column.range = match (self.rows, rows) {
             (_, 0) => column.range,

@@ -140,12 +140,12 @@ impl Reader for Narrowed {
         self.forget_judge();
     }
 
-    /// A footer counts every row, so it cannot answer for a filter.
+    /// A file's footer counts every row, so it cannot answer for a filter.
     fn footer(&self) -> Option<Footer> {
-        if self.options.scope.filter.is_some() {
+        let mut footer = self.whole.footer()?;
+        if self.options.scope.filter.is_some() && !footer.is_filtered {
             return None;
         }
-        let mut footer = self.whole.footer()?;
         let is_kept = |name: &str| self.options.scope.keeps_column(name);
         let (kept, left_out): (Vec<_>, Vec<_>) = footer.columns.into_iter().partition(|column| is_kept(&column.name));
         lock(&self.left_out).extend(left_out.into_iter().map(|column| column.name));

@@ -119,7 +119,7 @@ impl Parquet {
             name: field.name.clone(),
             logical: logical.clone(),
             items: field.items.clone(),
-            required,
+            required: Some(required),
             nulls: if required || leaf.is_none() { Some(0) } else { statistics::null_count(&stated) },
             range: if has_true_bounds { statistics::range(&stated) } else { None },
         })
