@@ -58,13 +58,15 @@ pub(crate) enum Operator {
     Greater,
 }
 
-/// The pattern of a `like`.
+/// The pattern of a `like`, or in a contract a regular expression.
 #[derive(Debug, Clone)]
 pub(crate) struct TextPattern {
     /// As it was written, with `%` and `_`.
     pub text: String,
     pub escape: Option<char>,
     pub ignores_case: bool,
+    /// Never in a filter.
+    pub is_regex: bool,
     regex: Regex,
 }
 
@@ -192,7 +194,18 @@ impl TextPattern {
         }
         expression.push('$');
         let regex = Regex::new(&expression).map_err(|_| unusable("is too long").advise("shorten it"))?;
-        Ok(Self { text: text.into(), escape, ignores_case, regex })
+        Ok(Self { text: text.into(), escape, ignores_case, is_regex: false, regex })
+    }
+
+    /// It is found anywhere in a text, unless it is anchored.
+    pub fn regex(text: &str) -> Result<Self> {
+        let regex = Regex::new(text).map_err(|error| {
+            let error = error.to_string();
+            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            Error::usage(format_args!("the pattern {} cannot be used: {cause}", quoted(text)))
+                .advise("write a regular expression without look-around or back-references")
+        })?;
+        Ok(Self { text: text.into(), escape: None, ignores_case: false, is_regex: true, regex })
     }
 
     pub fn is_match(&self, text: &[u8]) -> bool {

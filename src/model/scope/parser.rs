@@ -24,6 +24,17 @@ const MOST_TOKENS: usize = 1000;
 
 /// The condition, and the columns that it names.
 pub(super) fn parse(text: &str) -> Result<(Condition, Vec<ColumnName>)> {
+    read(text, Reader { columns: Vec::new(), takes_regex: false })
+}
+
+impl Condition {
+    /// It takes `column ~ 'regular expression'` too. A filter does not, since each database would read that its own way.
+    pub fn parse_with_regex(text: &str) -> Result<(Self, Vec<ColumnName>)> {
+        read(text, Reader { columns: Vec::new(), takes_regex: true })
+    }
+}
+
+fn read(text: &str, mut reader: Reader) -> Result<(Condition, Vec<ColumnName>)> {
     let mut parser = Parser::new(&GenericDialect).with_tokens_with_locations(tokenize(text)?);
     let expression = parser.parse_expr().map_err(syntax_error)?;
     let next = parser.peek_token();
@@ -31,7 +42,6 @@ pub(super) fn parse(text: &str) -> Result<(Condition, Vec<ColumnName>)> {
         let cause = format!("expected 'and', 'or' or the end, found {}", quoted(&next.token.to_string()));
         return Err(Error::usage(cause).at(place(next.span.start)).advise(FORMS));
     }
-    let mut reader = Reader { columns: Vec::new() };
     Ok((reader.condition(&expression)?, reader.columns))
 }
 
@@ -97,6 +107,7 @@ fn refuse(expression: &Expr, cause: &str) -> Error {
 
 struct Reader {
     columns: Vec<ColumnName>,
+    takes_regex: bool,
 }
 
 impl Reader {
@@ -123,6 +134,13 @@ impl Reader {
                 let ignores_case = matches!(expression, Expr::ILike { .. });
                 let pattern = like_pattern(pattern, escape_char.as_deref(), ignores_case)?;
                 Condition::Test(Test::Matches { operand: self.subject(expr)?, pattern, negated: *negated })
+            }
+            Expr::BinaryOp { left, op: BinaryOperator::PGRegexMatch, right }
+                if self.takes_regex
+                    && let Some(pattern) = constant(right) =>
+            {
+                let pattern = TextPattern::regex(&pattern.literal.text)?;
+                Condition::Test(Test::Matches { operand: self.subject(left)?, pattern, negated: false })
             }
             Expr::IsNull(inner) => Condition::Test(Test::IsNull { operand: self.subject(inner)?, negated: false }),
             Expr::IsNotNull(inner) => Condition::Test(Test::IsNull { operand: self.subject(inner)?, negated: true }),
