@@ -29,7 +29,7 @@ mod value;
 mod window;
 
 pub(super) use draw::{Survey, split_at_period, survey};
-pub(crate) use export::ExportFormat;
+pub(crate) use export::{ExportFormat, Spool, SpoolColumn, write_spools};
 pub use filter::{RowFilter, RowKind};
 pub(super) use matcher::{Matched, Matcher, Segments};
 pub use options::{RowOptions, Window};

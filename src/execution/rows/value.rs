@@ -1,5 +1,7 @@
 //! A cell as a report shows it.
 
+use std::borrow::Cow;
+
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
@@ -17,8 +19,16 @@ pub(crate) enum Value {
 
 impl Value {
     pub(super) fn new(cell: Encoded<'_>, logical: &LogicalType) -> Self {
-        let Some(text) = cell.spell(logical).map(String::from) else { return Self::Null };
-        match cell.cell() {
+        Self::spelled(cell.cell(), cell.spell(logical))
+    }
+
+    pub fn of(cell: Cell<'_>, logical: &LogicalType) -> Self {
+        Self::spelled(cell, cell.spell(logical))
+    }
+
+    fn spelled(cell: Cell<'_>, text: Option<Cow<'_, str>>) -> Self {
+        let Some(text) = text.map(String::from) else { return Self::Null };
+        match cell {
             Cell::Time(_) => Self::Time(text),
             Cell::Text(_) => Self::Text(text),
             Cell::Float(value) if !value.is_finite() => Self::Text(text),

@@ -2,25 +2,28 @@
 
 use std::io::Write;
 
-use super::flat::FlatLayout;
 use crate::error::Result;
-use crate::execution::rows::store::Entry;
-use crate::model::value::Cell;
+use crate::execution::rows::record::Encoded;
+use crate::model::value::{Cell, LogicalType};
 
-pub(super) fn write_header(file: &mut impl Write, flat: &FlatLayout<'_>) -> Result<()> {
+pub(super) fn write_header(file: &mut impl Write, names: &[String]) -> Result<()> {
     let mut line = Line::default();
-    for name in &flat.names {
+    for name in names {
         line.push_text(name);
     }
     line.write(file)
 }
 
-pub(super) fn write_row(file: &mut impl Write, flat: &FlatLayout<'_>, entry: &Entry<'_>) -> Result<()> {
+pub(super) fn write_row<'a>(
+    file: &mut impl Write,
+    labels: &[String],
+    cells: impl Iterator<Item = (Encoded<'a>, &'a LogicalType)>,
+) -> Result<()> {
     let mut line = Line::default();
-    for label in flat.labels(entry) {
-        line.push_text(&label);
+    for label in labels {
+        line.push_text(label);
     }
-    for (cell, logical) in flat.cells(entry) {
+    for (cell, logical) in cells {
         let spelled = cell.spell(logical).unwrap_or_default();
         // A spreadsheet reads -1 as a number, and -inf as a formula.
         if matches!(cell.cell(), Cell::Text(_) | Cell::Float(f64::NEG_INFINITY)) {

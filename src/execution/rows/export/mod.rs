@@ -4,6 +4,7 @@ mod csv;
 mod flat;
 mod json_lines;
 mod parquet;
+mod spool;
 
 use std::path::Path;
 
@@ -14,6 +15,7 @@ use crate::atomic_file;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use flat::FlatLayout;
+pub(crate) use spool::{Spool, SpoolColumn, write_spools};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum ExportFormat {
@@ -51,13 +53,13 @@ pub(super) fn write(compared: &Compared, filter: RowFilter, path: &Path, progres
     };
     atomic_file::write_with(path, |file| match format {
         ExportFormat::Csv => {
-            csv::write_header(file, &flat)?;
-            for_each_row(&mut |entry| csv::write_row(file, &flat, entry))
+            csv::write_header(file, &flat.names)?;
+            for_each_row(&mut |entry| csv::write_row(file, &flat.labels(entry), flat.cells(entry)))
         }
         ExportFormat::JsonLines => for_each_row(&mut |entry| json_lines::write_row(file, &compared.layout, entry)),
         ExportFormat::Parquet => {
-            let mut writer = parquet::Writer::new(file, &flat)?;
-            for_each_row(&mut |entry| writer.add(entry))?;
+            let mut writer = parquet::Writer::new(file, parquet::schema(&flat))?;
+            for_each_row(&mut |entry| writer.add(&flat.labels(entry), flat.cells(entry)))?;
             writer.finish()
         }
     })

@@ -12,18 +12,15 @@ use polars_parquet::write::{
 
 use super::flat::{CellSource, FlatLayout};
 use crate::error::{Error, ErrorKind, Result};
-use crate::execution::rows::layout::Reading;
 use crate::execution::rows::record::{Cells, Encoded, encode};
-use crate::execution::rows::store::Entry;
 use crate::model::Side;
 use crate::model::value::time::{NANOS_PER_SECOND, SECONDS_PER_DAY};
 use crate::model::value::{Cell, LogicalType};
 
 const GROUP_BYTES: usize = 32 << 20;
 
-pub(super) struct Writer<'a, W: Write> {
+pub(super) struct Writer<W: Write> {
     file: FileWriter<W>,
-    flat: &'a FlatLayout<'a>,
     schema: ArrowSchema,
     /// The encoded cells of the row group at hand.
     columns: Vec<Vec<u8>>,
@@ -35,15 +32,15 @@ fn failure(error: PolarsError) -> Error {
     Error::new(ErrorKind::Io, error)
 }
 
-fn storage(reading: &Reading) -> ArrowDataType {
-    match &reading.logical {
-        _ if reading.needs_text => ArrowDataType::Utf8View,
+pub(super) fn storage(logical: &LogicalType, needs_text: bool, nanos_per_tick: Option<i64>) -> ArrowDataType {
+    match logical {
+        _ if needs_text => ArrowDataType::Utf8View,
         LogicalType::Bool => ArrowDataType::Boolean,
         LogicalType::Int { bits, signed } if *signed || *bits < 64 => ArrowDataType::Int64,
         LogicalType::Float { .. } | LogicalType::Decimal { .. } => ArrowDataType::Float64,
         LogicalType::Date => ArrowDataType::Date32,
         LogicalType::Timestamp { zone } => {
-            let unit = if reading.nanos_per_tick < Some(1000) { TimeUnit::Nanosecond } else { TimeUnit::Microsecond };
+            let unit = if nanos_per_tick < Some(1000) { TimeUnit::Nanosecond } else { TimeUnit::Microsecond };
             ArrowDataType::Timestamp(unit, zone.as_ref().map(|_| "UTC".into()))
         }
         _ => ArrowDataType::Utf8View,
@@ -53,19 +50,24 @@ fn storage(reading: &Reading) -> ArrowDataType {
 /// A key whose two sides differ in type is written as text.
 fn storage_of_column(flat: &FlatLayout<'_>, source: CellSource) -> ArrowDataType {
     let field = &flat.layout.fields[source.field];
-    let [old, new] = Side::BOTH.map(|side| field.on(source.side.unwrap_or(side)).map(storage));
+    let [old, new] = Side::BOTH.map(|side| {
+        let reading = field.on(source.side.unwrap_or(side))?;
+        Some(storage(&reading.logical, reading.needs_text, reading.nanos_per_tick))
+    });
     match old {
         Some(storage) if Some(&storage) == new.as_ref() => storage,
         _ => ArrowDataType::Utf8View,
     }
 }
 
-impl<'a, W: Write> Writer<'a, W> {
-    pub fn new(file: W, flat: &'a FlatLayout<'a>) -> Result<Self> {
-        let types = flat.sources.iter().map(|source| storage_of_column(flat, *source));
-        let types = [ArrowDataType::Utf8View, ArrowDataType::Utf8View].into_iter().chain(types);
-        let schema: ArrowSchema =
-            flat.names.iter().zip(types).map(|(name, dtype)| Field::new(name.into(), dtype, true)).collect();
+pub(super) fn schema(flat: &FlatLayout<'_>) -> ArrowSchema {
+    let types = flat.sources.iter().map(|source| storage_of_column(flat, *source));
+    let types = [ArrowDataType::Utf8View, ArrowDataType::Utf8View].into_iter().chain(types);
+    flat.names.iter().zip(types).map(|(name, dtype)| Field::new(name.into(), dtype, true)).collect()
+}
+
+impl<W: Write> Writer<W> {
+    pub fn new(file: W, schema: ArrowSchema) -> Result<Self> {
         let options = WriteOptions {
             statistics: StatisticsOptions::default(),
             version: Version::V1,
@@ -73,15 +75,20 @@ impl<'a, W: Write> Writer<'a, W> {
             data_page_size: None,
         };
         let file = FileWriter::try_new(file, schema.clone(), options).map_err(failure)?;
-        Ok(Self { file, flat, schema, columns: vec![Vec::new(); flat.names.len()], rows: 0, bytes: 0 })
+        Ok(Self { file, columns: vec![Vec::new(); schema.len()], schema, rows: 0, bytes: 0 })
     }
 
-    pub fn add(&mut self, entry: &Entry<'_>) -> Result<()> {
-        for (label, column) in self.flat.labels(entry).iter().zip(&mut self.columns) {
+    pub fn add<'a>(
+        &mut self,
+        labels: &[String],
+        cells: impl Iterator<Item = (Encoded<'a>, &'a LogicalType)>,
+    ) -> Result<()> {
+        for (label, column) in labels.iter().zip(&mut self.columns) {
             encode(Cell::Text(label.as_bytes()), column);
         }
-        let columns = self.columns.iter_mut().zip(self.schema.iter_values()).skip(2);
-        for ((cell, logical), (column, field)) in self.flat.cells(entry).zip(columns) {
+        let columns = self.columns.iter_mut().zip(self.schema.iter_values()).skip(labels.len());
+        for ((cell, logical), (column, field)) in cells.zip(columns) {
+            self.bytes += cell.0.len();
             if field.dtype == ArrowDataType::Utf8View
                 && let Some(text) = cell.spell(logical)
             {
@@ -91,7 +98,7 @@ impl<'a, W: Write> Writer<'a, W> {
             }
         }
         self.rows += 1;
-        self.bytes += entry.records[0].len() + entry.records[1].len() + self.columns.len();
+        self.bytes += self.columns.len();
         if self.bytes >= GROUP_BYTES { self.end_group() } else { Ok(()) }
     }
 
