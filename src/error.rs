@@ -106,6 +106,11 @@ impl Error {
         self
     }
 
+    /// What went wrong, without where.
+    pub(crate) fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
     /// In one line, with the way out.
     pub(crate) fn with_hint(&self) -> String {
         match self.hint() {

@@ -2,21 +2,20 @@
 
 use std::path::Path;
 
-use crate::contract::{self, CheckOptions, Contract};
+use crate::contract::{self, CheckOptions, ContractFile};
 use crate::error::{Error, ErrorKind};
 use crate::project::{Config, SettingsFiles};
 use crate::{Options, Source};
 
 /// Reads the contract, holds it against itself, and checks the data against it. Returns whether it is one.
 pub fn contract(file: &Path, data: &Path) -> bool {
-    let Ok(contract) = Contract::load(&Source::new(file)) else { return false };
+    let Ok(contract) = ContractFile::load(&Source::new(file)) else { return false };
     let now = jiff::Timestamp::UNIX_EPOCH;
     if let Ok(change) = contract::compare(&contract, &contract, jiff::civil::date(2026, 1, 1)) {
         assert!(change.report.findings().is_empty(), "a contract differs from itself");
     }
-    let options =
-        CheckOptions { reading: Options::default(), tables: Vec::new(), now, strict: false, most_examples: 3 };
-    if let Ok(checks) = contract::check(&contract, &Source::new(data), &options) {
+    let options = CheckOptions { now, ..CheckOptions::new(Options::default()) };
+    if let Ok(checks) = contract::check_file(&contract, &Source::new(data), &options) {
         drop((checks.to_json(), checks.to_markdown(), checks.to_junit()));
     }
     true

@@ -8,8 +8,9 @@ use super::arguments::{Reading, SOURCES};
 use super::console;
 use super::exit::Exit;
 use super::output::{Force, Guard, Kind};
-use crate::contract::{self, CheckOptions, Checklist, Contract, Draft};
+use crate::contract::{self, CheckOptions, Checklists, ContractFile, Draft};
 use crate::error::{Error, Result};
+use crate::execution::rows::ExportFormat;
 use crate::text::{counted, printable, quoted};
 use crate::{Source, atomic_file};
 
@@ -30,17 +31,25 @@ pub(super) enum Command {
 pub(super) struct Check {
     /// The contract, in datasemver's form or the Open Data Contract Standard's
     contract: PathBuf,
-    /// The data, or a stored profile
+    /// The data or a stored profile; for several tables, a database, a workbook or a folder
     source: PathBuf,
-    /// The data of a table that a column references
+    /// The data of a table that a column references, or of one of several
     #[arg(long, value_name = "NAME=SOURCE")]
     table: Vec<String>,
-    /// Fail on behaviour checks too, which otherwise only alert
+    /// Fail on behaviour checks too, which otherwise only alert, and on checks that could not run
     #[arg(long)]
     strict: bool,
     /// Fail if any check could not run
     #[arg(long)]
     fail_on_unchecked: bool,
+    /// Name offending rows by this column; repeat it for a composite key [default: the primary key]
+    #[arg(short, long, value_name = "COL")]
+    key: Vec<String>,
+    /// Write every offending row, with the clause that it breaks, to a .csv, .jsonl or .parquet file
+    #[arg(long, value_name = "FILE")]
+    rows_output: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     #[command(flatten)]
     clock: Clock,
     #[command(flatten)]
@@ -136,7 +145,7 @@ impl Output {
         if self.json { Format::Json } else { self.format }
     }
 
-    fn print(&self, list: &Checklist) -> Result<()> {
+    fn print(&self, list: &Checklists) -> Result<()> {
         match self.format() {
             Format::Text => console::print(&list.to_text(console::terminal(self.verbose))),
             Format::Json => console::print_document(&list.to_json()),
@@ -159,7 +168,8 @@ pub(super) fn run(command: &Command) -> Result<Exit> {
 }
 
 fn require(Require { contract, columns, output }: &Require) -> Result<Exit> {
-    let list = contract::require(&Contract::load(&contract.into())?, columns)?;
+    let file = ContractFile::load(&contract.into())?;
+    let list = Checklists::from(contract::require(file.table_named(&[])?, columns)?);
     output.print(&list)?;
     Ok(Exit::unless_refused(list.refusal()))
 }
@@ -176,17 +186,24 @@ fn parse_table(text: &str) -> Result<(String, Source)> {
 
 fn check(arguments: &Check) -> Result<Exit> {
     let options = CheckOptions {
-        reading: arguments.reading.options()?,
         tables: arguments.table.iter().map(|text| parse_table(text)).collect::<Result<_>>()?,
         now: arguments.clock.now()?,
         strict: arguments.strict,
         most_examples: if arguments.output.verbose { 10 } else { 3 },
+        key: arguments.key.clone(),
+        rows_output: arguments.rows_output.clone(),
+        ..CheckOptions::new(arguments.reading.options()?)
     };
-    let contract = Contract::load(&Source::new(&arguments.contract))?;
+    let file = ContractFile::load(&Source::new(&arguments.contract))?;
     let source = Source::new(&arguments.source);
-    contract::refuse_misspelt_tables(&contract, &options)?;
+    if let Some(path) = &arguments.rows_output {
+        ExportFormat::of(path)?;
+        let mut inputs = vec![source.clone()];
+        inputs.extend(options.tables.iter().map(|(_, table)| table.clone()));
+        Guard::new(&inputs, &options.reading, arguments.force).check(path, Kind::OffendingRows)?;
+    }
     let list =
-        console::with_progress(&options.reading.read.progress, || contract::check(&contract, &source, &options))?;
+        console::with_progress(&options.reading.read.progress, || contract::check_file(&file, &source, &options))?;
     arguments.output.print(&list)?;
     if let Some(reason) = list.refusal() {
         return Ok(Exit::Refused(reason));
@@ -199,15 +216,15 @@ fn check(arguments: &Check) -> Result<Exit> {
 }
 
 fn compare(Diff { old, new, clock, output }: &Diff) -> Result<Exit> {
-    let old = Contract::load(&old.into())?;
-    let new = Contract::load(&new.into())?;
+    let old = ContractFile::load(&old.into())?;
+    let new = ContractFile::load(&new.into())?;
     let today = jiff::tz::TimeZone::UTC.to_datetime(clock.now()?).date();
     let change = contract::compare(&old, &new, today)?;
     match output.format() {
         Format::Text => console::print(&change.report.to_text(console::terminal(output.verbose))),
         Format::Json => console::print_document(&change.report.to_json()),
         Format::Markdown => console::print_document(&change.report.to_markdown()),
-        Format::Junit => output.print(&change.checklist(&new)),
+        Format::Junit => output.print(&change.checklist(&new).into()),
     }?;
     Ok(Exit::unless_refused(change.refusal))
 }

@@ -66,7 +66,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
         return many::sheets_or_tables(&sources, &comparison.judging, &arguments.selection, format);
     }
     if arguments.selection.is_used() {
-        return Err(Error::usage("--select, --allow-declared and --config are for many datasets")
+        return Err(Error::usage("--select, --allow-declared, --strict and --config are for many datasets")
             .advise("leave them out, or name two targets as prod:dev"));
     }
     let sidecar = check_outputs(comparison, &options)?;

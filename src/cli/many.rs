@@ -28,6 +28,9 @@ pub(super) struct Selection {
     /// Let a change pass the gate once its sidecar records a large enough bump
     #[arg(long)]
     allow_declared: bool,
+    /// Refuse on a contract's behaviour checks too, and on checks that could not run
+    #[arg(long)]
+    strict: bool,
     /// The settings [default: the nearest datasemver.toml]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -91,7 +94,7 @@ pub(super) struct Init {
 
 impl Selection {
     pub fn is_used(&self) -> bool {
-        !self.select.is_empty() || self.allow_declared || self.config.is_some()
+        !self.select.is_empty() || self.allow_declared || self.strict || self.config.is_some()
     }
 
     fn settings_files<'a>(&'a self, start: &'a Path, judging: &'a Judging) -> SettingsFiles<'a> {
@@ -150,7 +153,7 @@ pub(super) fn sheets_or_tables(
 fn conclude(mut batch: Batch, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
     let options = judging.options()?;
     let rows_folder = plan_outputs(&mut batch, judging, &options)?;
-    let mut report = console::with_progress(&options.read.progress, || project::run(batch, &options));
+    let mut report = console::with_progress(&options.read.progress, || project::run(batch, &options, selection.strict));
     if let Some(folder) = rows_folder {
         folder.write(&mut report)?;
     }

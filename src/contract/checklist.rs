@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Clause, Contract};
+use crate::execution::rows::Key;
 use crate::text::counted;
 use crate::verdict::Version;
 
@@ -49,6 +50,9 @@ pub(super) struct Example {
     /// Counted from 1, without the header. A profile knows none.
     pub row: Option<u64>,
     pub value: Option<String>,
+    /// The row's key, if the table has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<Key>,
 }
 
 /// The headings that checks stand under, in order.
@@ -62,7 +66,7 @@ pub(super) enum Standing {
 
 impl Check {
     pub fn new(check: &'static str, columns: &[String], passes: Option<bool>, message: String) -> Self {
-        let is_schema = matches!(check, "column" | "type" | "not_null" | "primary_key" | "unique" | "change");
+        let is_schema = matches!(check, "table" | "column" | "type" | "not_null" | "primary_key" | "unique" | "change");
         Self {
             check,
             column: if columns.is_empty() { None } else { Some(columns.join(", ")) },
@@ -81,7 +85,7 @@ impl Check {
 
     /// Judges a clause by how many of `rows` break it.
     pub fn counted(clause: &Clause, bad_rows: u64, rows: u64, examples: Vec<Example>) -> Self {
-        let passes = clause.allowance.as_ref().map_or(bad_rows == 0, |allowance| allowance.permits(bad_rows, rows));
+        let passes = clause.tolerates(bad_rows, rows);
         let is_row_count = clause.guarantee == super::Guarantee::RowCount;
         let message = match bad_rows {
             _ if is_row_count => format!("promises {clause}, and has {}", counted(rows, "row")),
@@ -125,7 +129,7 @@ impl Checklist {
     }
 
     pub fn passes(&self) -> bool {
-        self.with(Standing::Failed).next().is_none()
+        self.refusal().is_none()
     }
 
     pub fn not_checked(&self) -> usize {
@@ -134,10 +138,42 @@ impl Checklist {
 
     /// Why a gate must refuse, if it must.
     pub fn refusal(&self) -> Option<String> {
-        let failed = self.with(Standing::Failed).count() as u64;
-        if failed == 0 {
-            return None;
-        }
-        Some(format!("{} of the contract {} failed", counted(failed, "check"), self.title))
+        refusal(std::slice::from_ref(self), &self.title)
+    }
+}
+
+/// The outcome for every table of one file.
+pub(crate) struct Checklists {
+    pub(super) title: String,
+    pub(super) source: String,
+    /// At least one.
+    pub(super) tables: Vec<Checklist>,
+}
+
+impl Checklists {
+    pub fn not_checked(&self) -> usize {
+        self.tables.iter().map(Checklist::not_checked).sum()
+    }
+
+    pub fn refusal(&self) -> Option<String> {
+        refusal(&self.tables, &self.title)
+    }
+}
+
+impl From<Checklist> for Checklists {
+    fn from(list: Checklist) -> Self {
+        Self { title: list.title.clone(), source: list.source.clone().unwrap_or_default(), tables: vec![list] }
+    }
+}
+
+fn refusal(lists: &[Checklist], title: &str) -> Option<String> {
+    let failed: usize = lists.iter().map(|list| list.with(Standing::Failed).count()).sum();
+    let not_run: usize = lists.iter().filter(|list| list.strict).map(Checklist::not_checked).sum();
+    let checks = |count| format!("{} of the contract {title}", counted(count as u64, "check"));
+    match (failed, not_run) {
+        (0, 0) => None,
+        (0, _) => Some(format!("{} could not run", checks(not_run))),
+        (_, 0) => Some(format!("{} failed", checks(failed))),
+        _ => Some(format!("{} failed, and {not_run} could not run", checks(failed))),
     }
 }

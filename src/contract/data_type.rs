@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::date_format::DateFormat;
 use super::literal::instant;
 use crate::error::{Error, Result};
 use crate::model::Format;
@@ -17,6 +18,10 @@ pub(super) struct DataType {
     is_loose: bool,
     /// What `logical` leaves out, such as the labels of an enum. No check tests it, but a change to it is a change of type.
     detail: String,
+    /// It says what the values mean, and not how they are stored.
+    is_logical: bool,
+    /// How its dates are written, where they are text.
+    format: Option<DateFormat>,
 }
 
 /// How a column's type stands to a promised one.
@@ -98,7 +103,7 @@ impl DataType {
             (LogicalType::Other(_) | LogicalType::Timestamp { .. }, _) => arguments.split_whitespace().collect(),
             _ => String::new(),
         };
-        Ok(Self { written: written.into(), logical, is_loose: false, detail })
+        Ok(Self { is_loose: false, detail, ..Self::loose(written, logical) })
     }
 
     /// A list of an unknown type is still a list, told from others by how it is written.
@@ -111,11 +116,42 @@ impl DataType {
             name = format!("list<{}>", element.logical);
             detail.clear();
         }
-        Self { written: written.into(), logical: LogicalType::Other(name), is_loose: false, detail }
+        Self { is_loose: false, detail, ..Self::loose(written, LogicalType::Other(name)) }
     }
 
     pub fn loose(written: &str, logical: LogicalType) -> Self {
-        Self { written: written.into(), logical, is_loose: true, detail: String::new() }
+        Self {
+            written: written.into(),
+            logical,
+            is_loose: true,
+            detail: String::new(),
+            is_logical: false,
+            format: None,
+        }
+    }
+
+    pub fn in_any_storage(self) -> Self {
+        Self { is_logical: true, ..self }
+    }
+
+    pub fn written_as(self, format: DateFormat) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    pub fn format(&self) -> Option<&DateFormat> {
+        self.format.as_ref()
+    }
+
+    /// Whether a column is to be read as text, by this type's format. `is_spelled` says that its dates were text.
+    pub fn applies_format_to(&self, found: &LogicalType, typing: Typing, is_spelled: bool) -> bool {
+        let is_text = match found.family() {
+            Family::Time => is_spelled && typing != Typing::Declared,
+            Family::Text => typing != Typing::Declared || self.is_logical,
+            // Such as 20250403.
+            Family::Number => typing != Typing::Declared,
+            Family::Bool | Family::Null => false,
+        };
+        self.format.is_some() && is_text
     }
 
     /// What SQL calls a type of the data, if it has a name here.
@@ -136,11 +172,21 @@ impl DataType {
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
+        self.is_same_but_for_format(other) && self.format == other.format
+    }
+
+    fn is_same_but_for_format(&self, other: &Self) -> bool {
         self.logical == other.logical && self.is_loose == other.is_loose && self.detail == other.detail
     }
 
     /// Whether this says more exactly what `loose` left open.
     pub fn refines(&self, loose: &Self) -> bool {
+        if loose.format.is_some() && self.format != loose.format {
+            return false;
+        }
+        if self.is_same_but_for_format(loose) {
+            return self.format != loose.format;
+        }
         if !loose.is_loose || self.is_loose {
             return false;
         }
@@ -230,7 +276,10 @@ impl DataType {
             // As PostgreSQL writes them.
             (Cell::Text(flag @ (b"t" | b"f")), Family::Bool) => Some(Cell::Int((flag == b"t").into())),
             (Cell::Text(text), Family::Bool) => parse_bool(trim(text)).map(|flag| Cell::Int(flag.into())),
-            (Cell::Text(text), Family::Time) => instant(trim(text)).map(Cell::Time),
+            (Cell::Text(text), Family::Time) => {
+                let by_format = self.format.as_ref().and_then(|format| format.parse(trim(text)));
+                by_format.or_else(|| instant(trim(text))).map(Cell::Time)
+            }
             (Cell::Text(text), Family::Number) => number_in(trim(text)),
             (Cell::Time(_), Family::Bool | Family::Number) => None,
             (Cell::Int(_) | Cell::Float(_) | Cell::Exact(..), Family::Time) => None,
@@ -378,7 +427,11 @@ fn same_kind(a: &LogicalType, b: &LogicalType) -> bool {
 
 impl fmt::Display for DataType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&printable(&self.written))
+        f.write_str(&printable(&self.written))?;
+        match &self.format {
+            Some(format) => write!(f, " in the format {format}"),
+            None => Ok(()),
+        }
     }
 }
 

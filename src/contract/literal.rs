@@ -1,7 +1,7 @@
 //! Values that a contract spells out, and when they are the same as those of the data.
 
 use crate::model::value::Cell;
-pub(super) use crate::model::value::literal::{Literal, family_of, instant, order};
+pub(super) use crate::model::value::literal::{Literal, instant, order};
 
 /// Appends bytes that are equal for equal values. The number 7 and the text `7` are equal here,
 /// since a key keeps its meaning when another format stores it.

@@ -5,11 +5,13 @@ use std::fmt::Write;
 use anstyle::Style;
 use serde::Serialize;
 
-use super::checklist::{Check, Checklist, Standing};
+use super::checklist::{Check, Checklist, Checklists, Example, Standing};
+use crate::execution::rows::Value;
 use crate::pretty_json::to_json;
 use crate::report::style::{self, BOLD, DIM};
 use crate::report::{Terminal, escape_markdown, escape_markup, markdown};
 use crate::text::{counted, grouped, printable, quoted};
+use crate::verdict::Version;
 
 /// The order in which checks are shown.
 const STANDINGS: [Standing; 4] = [Standing::Failed, Standing::Alert, Standing::NotChecked, Standing::Passed];
@@ -44,6 +46,33 @@ impl Standing {
     }
 }
 
+impl Example {
+    /// As `order_id = 7, region = 'EU'`.
+    fn key_in_words(&self) -> Option<String> {
+        let mut parts = Vec::new();
+        for (name, value) in self.key.as_ref()? {
+            let value = match value {
+                Value::Null => "null".into(),
+                Value::Literal(text) | Value::Time(text) => text.clone(),
+                Value::Text(text) => quoted(text),
+            };
+            parts.push(format!("{} = {value}", printable(name)));
+        }
+        Some(parts.join(", "))
+    }
+}
+
+/// The word for the gravest standing among `lists`.
+fn verdict(lists: &[Checklist]) -> (&'static str, Standing) {
+    if !lists.iter().all(Checklist::passes) {
+        ("FAIL", Standing::Failed)
+    } else if lists.iter().any(|list| list.with(Standing::Alert).next().is_some()) {
+        ("ALERT", Standing::Alert)
+    } else {
+        ("PASS", Standing::Passed)
+    }
+}
+
 impl Check {
     fn name(&self) -> String {
         match &self.column {
@@ -60,6 +89,13 @@ impl Check {
         for example in &self.examples {
             let value = example.value.as_deref().map_or("null".into(), quoted);
             match example.row {
+                // There the value is the key.
+                Some(row)
+                    if self.check != "primary_key"
+                        && let Some(key) = example.key_in_words() =>
+                {
+                    examples.push(format!("{value} in row {} ({key})", grouped(row)));
+                }
                 Some(row) => examples.push(format!("{value} in row {}", grouped(row))),
                 None => examples.push(value),
             }
@@ -77,13 +113,7 @@ impl Check {
 
 impl Checklist {
     fn verdict(&self) -> (&'static str, Standing) {
-        if !self.passes() {
-            ("FAIL", Standing::Failed)
-        } else if self.with(Standing::Alert).next().is_some() {
-            ("ALERT", Standing::Alert)
-        } else {
-            ("PASS", Standing::Passed)
-        }
+        verdict(std::slice::from_ref(self))
     }
 
     fn subject(&self) -> String {
@@ -121,7 +151,7 @@ impl Checklist {
         self.groups().into_iter().filter(|(standing, _)| *standing != Standing::Passed).collect()
     }
 
-    pub fn to_text(&self, terminal: Terminal) -> String {
+    fn to_text(&self, terminal: Terminal) -> String {
         let (verdict, standing) = self.verdict();
         let mut page = terminal.page();
         page.banner(verdict, standing.colour(), &self.subject());
@@ -138,10 +168,6 @@ impl Checklist {
         }
         page.notes(&self.notes);
         page.into_text()
-    }
-
-    pub fn to_json(&self) -> String {
-        to_json(&self.document())
     }
 
     /// With the verdict first.
@@ -167,7 +193,7 @@ impl Checklist {
         problems
     }
 
-    pub fn to_markdown(&self) -> String {
+    fn to_markdown(&self) -> String {
         let (verdict, _) = self.verdict();
         let mut page = format!("## {verdict}: {}\n\n{}.\n", escape_markdown(&self.subject()), self.tally());
         for (standing, checks) in self.groups_that_did_not_pass() {
@@ -185,22 +211,15 @@ impl Checklist {
     }
 
     /// An alert is a test that passes and has something to say, since it fails no build.
-    pub fn to_junit(&self) -> String {
+    fn junit_suite(&self) -> String {
         let suite = escape_markup(&self.title);
-        let counts = format!(
-            r#"tests="{}" failures="{}" errors="0" skipped="{}""#,
-            self.checks.len(),
-            self.with(Standing::Failed).count(),
-            self.not_checked()
-        );
-        let mut xml = format!(
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  <testsuite name=\"{suite}\" {counts}>\n"
-        );
+        let mut xml = format!("  <testsuite name=\"{suite}\" {}>\n", junit_counts(std::slice::from_ref(self)));
         for check in &self.checks {
             let message = escape_markup(&check.message_with_examples());
             let body = match self.standing(check) {
                 Standing::Failed => format!(r#"<failure type="{}" message="{message}"/>"#, check.check),
                 Standing::Alert => format!("<system-out>alert: {message}</system-out>"),
+                Standing::NotChecked if self.strict => format!(r#"<error type="not_checked" message="{message}"/>"#),
                 Standing::NotChecked => format!(r#"<skipped message="{message}"/>"#),
                 Standing::Passed => String::new(),
             };
@@ -210,6 +229,74 @@ impl Checklist {
                 escape_markup(&check.name())
             );
         }
-        xml + "  </testsuite>\n</testsuites>\n"
+        xml + "  </testsuite>\n"
+    }
+}
+
+fn junit_counts(lists: &[Checklist]) -> String {
+    let (mut tests, mut failures, mut errors, mut skipped) = (0, 0, 0, 0);
+    for list in lists {
+        tests += list.checks.len();
+        failures += list.with(Standing::Failed).count();
+        if list.strict {
+            errors += list.not_checked();
+        } else {
+            skipped += list.not_checked();
+        }
+    }
+    format!(r#"tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}""#)
+}
+
+/// One table is shown by itself. Several follow a line with the verdict on them all.
+impl Checklists {
+    fn subject(&self) -> String {
+        format!("{} against {}, {}", self.title, printable(&self.source), counted(self.tables.len() as u64, "table"))
+    }
+
+    pub fn to_text(&self, terminal: Terminal) -> String {
+        let mut parts: Vec<_> = self.tables.iter().map(|list| list.to_text(terminal)).collect();
+        if self.tables.len() > 1 {
+            let (verdict, standing) = verdict(&self.tables);
+            let mut page = terminal.page();
+            page.banner(verdict, standing.colour(), &self.subject());
+            parts.insert(0, page.into_text());
+        }
+        parts.join("\n")
+    }
+
+    pub fn to_markdown(&self) -> String {
+        let mut parts: Vec<_> = self.tables.iter().map(Checklist::to_markdown).collect();
+        if self.tables.len() > 1 {
+            parts.insert(0, format!("# {}: {}\n", verdict(&self.tables).0, escape_markdown(&self.subject())));
+        }
+        parts.join("\n")
+    }
+
+    pub fn to_json(&self) -> String {
+        #[derive(Serialize)]
+        struct Document<'a, T> {
+            passes: bool,
+            contract: &'a str,
+            version: Version,
+            source: &'a str,
+            tables: Vec<T>,
+        }
+        let first = &self.tables[0];
+        if self.tables.len() == 1 {
+            return to_json(&first.document());
+        }
+        to_json(&Document {
+            passes: self.refusal().is_none(),
+            contract: &first.contract,
+            version: first.version,
+            source: &self.source,
+            tables: self.tables.iter().map(Checklist::document).collect(),
+        })
+    }
+
+    pub fn to_junit(&self) -> String {
+        let counts = junit_counts(&self.tables);
+        let suites: String = self.tables.iter().map(Checklist::junit_suite).collect();
+        format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n{suites}</testsuites>\n")
     }
 }

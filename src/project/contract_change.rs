@@ -5,7 +5,7 @@ use std::path::Path;
 use super::batch::{Batch, ContractChange, Skipped};
 use super::config::{Config, Dataset};
 use super::repository::Repository;
-use crate::contract::{self, Contract};
+use crate::contract::{self, ContractFile};
 use crate::error::Result;
 use crate::model::Side;
 use crate::settings::read_all;
@@ -51,9 +51,9 @@ fn compare(old: &Source, new: Option<&Source>) -> Result<Option<ContractChange>>
     if content(old)? == content(new)? {
         return Ok(None);
     }
-    let new = Contract::load(new)?;
+    let new = ContractFile::load(new)?;
     // One that could not be read promised nothing, and this is its repair.
-    let Ok(old) = Contract::load(old) else { return Ok(None) };
+    let Ok(old) = ContractFile::load(old) else { return Ok(None) };
     let today = jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date();
     let change = contract::compare(&old, &new, today)?;
     let findings = change.report.findings();

@@ -6,19 +6,20 @@ use super::primary_key;
 use super::run_report::{Entry, RunReport, Status};
 use super::sheets::{self, Difference};
 use crate::analysis::recorded_version;
-use crate::contract::{self, CheckOptions, Checklist, Contract};
+use crate::contract::{self, CheckOptions, Checklist, ContractFile};
 use crate::error::{Error, ErrorKind, Result};
 use crate::leftovers::Leftover;
 use crate::text::quoted;
 use crate::verdict::Presence;
 use crate::{Options, Report, RowOptions, Source, profile};
 
-/// `options` are those of the command line, which win over a dataset's own.
-pub(crate) fn run(batch: Batch, options: &Options) -> RunReport {
+/// `options` are those of the command line, which win over a dataset's own. `strict` is as in `contract check`.
+pub(crate) fn run(batch: Batch, options: &Options, strict: bool) -> RunReport {
     let Batch { from, to, jobs, mut skipped, contracts, tables, notes } = batch;
+    let checking = CheckOptions { tables, strict, ..CheckOptions::new(options.clone()) };
     let mut entries = Vec::new();
     for job in jobs {
-        match job.run(options, &tables) {
+        match job.run(options, &checking) {
             Ok(entry) => entries.push(entry),
             Err(error) => {
                 skipped.push(Skipped { added: job.old.data.is_none(), ..Skipped::failure(&job.path, &error) })
@@ -58,7 +59,7 @@ impl JobSide {
 }
 
 impl Job {
-    fn run(&self, given: &Options, tables: &[(String, Source)]) -> Result<Entry> {
+    fn run(&self, given: &Options, checking: &CheckOptions) -> Result<Entry> {
         let current = recorded_version(&self.old.home)?.or(given.current_version).unwrap_or_default();
         let given = &Options { current_version: Some(current), ..given.clone() };
         let mut entry = Entry {
@@ -103,7 +104,7 @@ impl Job {
             entry.bump = Some(Presence::Added.bump());
             entry.added_rows = Some(profile(&new.source, &options)?.row_count());
         }
-        entry.contract = self.check_contract(&new.source, &options, tables)?;
+        entry.contract = self.check_contract(&new.source, &options, checking)?;
         Ok(entry)
     }
 
@@ -169,21 +170,13 @@ impl Job {
         }
     }
 
-    fn check_contract(
-        &self,
-        source: &Source,
-        options: &Options,
-        tables: &[(String, Source)],
-    ) -> Result<Option<Checklist>> {
+    fn check_contract(&self, source: &Source, options: &Options, checking: &CheckOptions) -> Result<Option<Checklist>> {
         let Some(file) = &self.settings.contract else { return Ok(None) };
-        let options = CheckOptions {
-            reading: options.clone(),
-            tables: tables.into(),
-            now: jiff::Timestamp::now(),
-            strict: false,
-            most_examples: 3,
-        };
-        contract::check(&Contract::load(file)?, source, &options).map(Some)
+        let file = ContractFile::load(file)?;
+        let name_in_source = source.dataset_name();
+        let names: Vec<_> = self.settings.name.iter().chain([&name_in_source]).map(String::as_str).collect();
+        let options = CheckOptions { reading: options.clone(), ..checking.clone() };
+        contract::check(file.table_named(&names)?, source, &options).map(Some)
     }
 }
 

@@ -4,7 +4,7 @@ use crate::support::{Folder, Run};
 use crate::writers::{every_format, sample};
 
 const CHECK: &str = "contract check orders.yml orders.csv --table customers=customers.csv --now 2026-12-20T12:10:00Z";
-const STANDARD: &str =
+pub const STANDARD: &str =
     "apiVersion: v3.1.0\nkind: DataContract\nid: t\nversion: 1.0.0\nschema:\n- name: t\n  properties:\n";
 
 fn orders() -> Folder {
@@ -12,8 +12,11 @@ fn orders() -> Folder {
 }
 
 /// Each check that did not pass, as `column check passes bad_rows`.
-fn flagged(run: &Run) -> Vec<String> {
-    let report: Value = serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{run:?}"));
+pub fn flagged(run: &Run) -> Vec<String> {
+    flagged_in(&serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{run:?}")))
+}
+
+pub fn flagged_in(report: &Value) -> Vec<String> {
     let checks = report["checks"].as_array().unwrap().iter().filter(|check| check["passes"] != true);
     checks
         .map(|check| {
@@ -22,7 +25,7 @@ fn flagged(run: &Run) -> Vec<String> {
         .collect()
 }
 
-fn check(contract: &str, data: &str) -> Vec<String> {
+pub fn check(contract: &str, data: &str) -> Vec<String> {
     let folder = Folder::new();
     folder.write("c.yml", contract);
     folder.write("d.csv", data);
@@ -86,7 +89,11 @@ fn keys_and_examples_hold_across_batches_and_engines() {
     for engine in ["polars", "duckdb"].into_iter().take(1 + usize::from(cfg!(feature = "duckdb"))) {
         let run = folder.run(&format!("contract check c.yml d.csv --json --engine {engine}"));
         assert_eq!(flagged(&run), ["id primary_key false 1", "parent references false 1", "x column false null"]);
-        assert!(run.out.replace([' ', '\n'], "").contains(r#"[{"row":299999,"value":"250000"}]"#), "{}", run.out);
+        assert!(
+            run.out.replace([' ', '\n'], "").contains(r#"[{"row":299999,"value":"250000","key":{"id":299999}}]"#),
+            "{}",
+            run.out
+        );
     }
 }
 
@@ -136,7 +143,7 @@ fn the_standard_is_read_in_both_versions() {
             "n invariant false 1",
             "n quality false 1",
             "n other null null",
-            "n other null null",
+            "n quality null null",
             "s invariant false 1",
             "null quality false null",
             "null other null null"
@@ -259,4 +266,94 @@ fn tightening_the_standard_is_no_break_and_loosening_it_is() {
             .map(|pair| folder.run(&format!("contract diff {pair}")).code);
         assert_eq!(codes, [0, 1], "{tight}");
     }
+}
+
+#[test]
+fn only_a_false_invariant_is_broken() {
+    let data = "n,s\n5,paid\n0,free\n0,paid\n,paid\n,free\n-1,\n";
+    for (invariant, bad_rows) in [
+        ("> 0 or (= 0 and s = 'free')", 2),
+        ("> 0 or s = 'free'", 1),
+        ("not in (0, 7)", 2),
+        ("in (5, null) and >= 0", 1),
+        ("is not null or s not like 'p%'", 1),
+        ("not (-2 < n < 5)", 3),
+        ("s = 'paid'", 1),
+    ] {
+        let contract = format!("columns: [{{name: n, type: int, invariant: \"{invariant}\"}}, {{name: s}}]");
+        assert_eq!(check(&contract, data), [format!("n invariant false {bad_rows}")], "{invariant}");
+    }
+    assert_eq!(
+        check("columns: [{name: n, type: int, invariant: length = 3 and = 7}]", "n\n7.0\n7\nx\n").pop().unwrap(),
+        "n invariant false 2"
+    );
+    assert_eq!(check("columns: [{name: n, invariant: < s}, {name: s}]", "n,s\n1,a\n"), ["n invariant false 1"]);
+}
+
+#[test]
+fn offending_rows_are_named_by_key_and_written_with_their_clause() {
+    let folder = Folder::new();
+    folder.write(
+        "c.yml",
+        "table: t\ncolumns:\n- {name: id, type: int, primary_key: true}\n- {name: s, accepted_values: [a], invariant: length = 1}",
+    );
+    folder.write("d.csv", "id,s,source_row\n1,a,p\n2,=1+1,q\n1,a,r\nx,a,s\n,a,t\n");
+    let check = |more: &str| folder.run(&format!("contract check c.yml d.csv {more}"));
+    assert!(check("").out.contains("'=1+1' in row 2 (id = '2')"));
+    assert!(check("--key source_row").out.contains("'=1+1' in row 2 (source_row = 'q')"));
+    check("--key idd").refused("did you mean 'id'");
+
+    for name in ["bad.csv", "bad.jsonl", "bad.parquet"] {
+        // The second run replaces the first one's export.
+        assert_eq!([0, 1].map(|_| check(&format!("--rows-output {name}")).code), [1, 1]);
+        assert_eq!(datasemver::profile(folder.path(name), &Default::default()).unwrap().row_count(), 6);
+    }
+    assert_eq!(
+        folder.read("bad.csv"),
+        "broken_check,broken_clause,source_table,source_row,id,s,source_row_
+primary_key,id: the primary key 'id',t,1,1,a,p
+accepted_values,s: only 'a',t,2,2,'=1+1,q
+invariant,s: length = 1,t,2,2,'=1+1,q
+primary_key,id: the primary key 'id',t,3,1,a,r
+type,id: int,t,4,x,a,s
+primary_key,id: the primary key 'id',t,5,,a,t
+"
+    );
+    folder.write("mine.csv", "a,b\n1,2\n");
+    check("--rows-output mine.csv").refused("holds data");
+    check("--rows-output d.csv").refused("being read");
+    check("--rows-output new.csv --schema-only").refused("no rows are read");
+}
+
+#[test]
+fn an_export_has_every_offending_key_in_the_order_of_the_source() {
+    let folder = Folder::new();
+    folder.write("c.yml", "columns: [{name: id, unique: true}]");
+    folder
+        .write("d.csv", format!("id\n{}", (0..200_000).map(|row| format!("{}\n", row % 180_000)).collect::<String>()));
+    assert_eq!(folder.run("contract check c.yml d.csv --rows-output bad.csv").code, 1);
+    let written = folder.read("bad.csv");
+    let rows = written.lines().skip(1).map(|line| line.split(',').nth(3).unwrap().parse::<u32>().unwrap());
+    assert!(rows.eq((1..=20_000).chain(180_001..=200_000)));
+}
+
+#[test]
+fn one_change_is_found_among_thousands_of_columns_and_values() {
+    let folder = Folder::new();
+    let values: Vec<_> = (0..10_000).map(|value| value.to_string()).collect();
+    let columns: String =
+        (0..2000).map(|n| format!("- {{name: c{n}, nullable: false, invariant: '>= {n}'}}\n")).collect();
+    let old = format!("columns:\n{columns}- {{name: v, type: int, accepted_values: [{}]}}", values.join(", "));
+    folder.write("new.yml", old.replace("'>= 1999'", "'>= 1999 or = 0'").replace("9999]", "9999.0, -1]"));
+    folder.write("old.yml", old);
+    let report: Value = serde_json::from_str(&folder.run("contract diff old.yml new.yml --json").out).unwrap();
+    let told: Vec<_> =
+        report["diff"]["changes"].as_array().unwrap().iter().map(|change| &change["description"]).collect();
+    assert_eq!(
+        told,
+        [
+            "Column 'c1999' promised value >= 1999, and now promises value >= 1999 or value = 0",
+            "Column 'v' may now also hold '-1'"
+        ]
+    );
 }

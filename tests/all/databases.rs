@@ -223,6 +223,36 @@ fn a_rename_in_a_live_table_is_refused_until_it_is_versioned_and_announced() {
 
 #[test]
 #[ignore = "needs PostgreSQL and MariaDB"]
+fn a_contract_of_several_tables_runs_its_queries_on_each_server() {
+    let tables = "CREATE TABLE @Ruled Orders@ (@Net Total@ integer, buyer integer); INSERT INTO @Ruled Orders@ VALUES (5, 1), (-1, 2); \
+        CREATE TABLE ruled_buyers (id integer); INSERT INTO ruled_buyers VALUES (1)";
+    let folder = Folder::new();
+    folder.write(
+        "c.yml",
+        "apiVersion: v3.1.0\nkind: DataContract\nschema:
+- {name: buyers, physicalName: ruled_buyers, properties: [{name: id}]}
+- name: Ruled Orders
+  properties:
+  - {name: buyer, relationships: [{to: buyers.id}]}
+  - name: Net Total
+    quality:
+    - {type: sql, query: 'SELECT count(*) FROM {object} WHERE {property} < 0', mustBe: 0}
+    - {type: sql, query: 'WITH gone AS (DELETE FROM {object} RETURNING 1) SELECT count(*) FROM gone', mustBe: 2}
+    - {type: sql, query: 'SELECT avg({property}) FROM {object};', mustBe: 2}
+    - {type: sql, query: 'SELECT max({property}) > 0 FROM {object}', mustBe: true}",
+    );
+    let postgres = postgres(&tables.replace('@', "\""));
+    for url in [format!("{postgres}#public.*"), postgres, mariadb(&tables.replace('@', "`"))] {
+        let report = Run::of(folder.command("contract check --json c.yml").arg(url)).json();
+        assert_eq!(
+            crate::contracts::flagged_in(&report["tables"][1]),
+            ["buyer references false 1", "Net Total quality false null", "Net Total quality null null"]
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and MariaDB"]
 fn a_live_table_passes_its_draft_and_serves_as_a_target() {
     let statements = "DROP TABLE IF EXISTS drafted; CREATE TABLE drafted (id int NOT NULL, price numeric(8,2), name varchar(9), \
         flag boolean, at timestamp, t time, j json); INSERT INTO drafted VALUES (1, 2.5, 'a', true, '2026-01-01 10:00', '10:00', '{}')";

@@ -5,6 +5,7 @@ mod action;
 mod browser;
 mod command_line;
 mod contracts;
+mod contracts_standard;
 mod damage;
 mod dashboard;
 mod databases;

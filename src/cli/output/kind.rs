@@ -29,6 +29,8 @@ pub(in crate::cli) enum Kind {
     Rows,
     /// The list of the exports that a run over many datasets wrote to a folder.
     RowsIndex,
+    /// The rows that break a contract.
+    OffendingRows,
     Profile,
     Sidecar,
     /// A contract or `datasemver.toml`. It is made to be edited, so not even an earlier draft may go.
@@ -49,6 +51,7 @@ impl Kind {
             Self::Report => (file.head.starts_with("## datasemver: "), "an earlier report"),
             Self::Rows => (file.is_rows(), "an earlier export of rows"),
             Self::RowsIndex => (file.head.starts_with(ROWS_INDEX_HEADING), "a list of exports"),
+            Self::OffendingRows => (file.is_offending_rows(), "an earlier export of offending rows"),
             Self::Profile => (file.is_profile(), "a profile"),
             Self::Sidecar => (version_in(target).is_ok(), "a version"),
         };
@@ -106,13 +109,24 @@ impl<'a> Existing<'a> {
     }
 
     fn is_rows(&self) -> bool {
+        self.is_export(["change", "changed_columns"], '[')
+    }
+
+    fn is_offending_rows(&self) -> bool {
+        self.is_export(["broken_check", "broken_clause"], '"')
+    }
+
+    /// Whether `labels` are its first two columns. In JSON, the value of the second begins with `opening`.
+    fn is_export(&self, labels: [&str; 2], opening: char) -> bool {
         if self.head.starts_with("PAR1") {
             let Some(schema) = self.schema() else { return false };
-            return schema.column_names().take(2).eq(["change", "changed_columns"]);
+            return schema.column_names().take(2).eq(labels);
         }
+        let [first, second] = labels;
         let first_line = self.head.lines().next().unwrap_or_default();
-        let is_csv = first_line.split(',').take(2).eq(["change", "changed_columns"]);
-        let is_json = first_line.starts_with(r#"{"change":""#) && first_line.contains(r#"","changed_columns":["#);
+        let is_csv = first_line.split(',').take(2).eq(labels);
+        let is_json = first_line.starts_with(&format!(r#"{{"{first}":""#))
+            && first_line.contains(&format!(r#"","{second}":{opening}"#));
         is_csv || is_json
     }
 

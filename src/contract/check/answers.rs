@@ -2,6 +2,7 @@
 
 use crate::contract::checklist::Check;
 use crate::contract::{Clause, duration};
+use crate::execution::rows::Spool;
 use crate::model::value::time::NANOS_PER_SECOND;
 use crate::model::value::{LogicalType, time};
 
@@ -10,6 +11,8 @@ pub(super) struct Checked {
     pub checks: Vec<Check>,
     pub rows: u64,
     pub notes: Vec<String>,
+    /// Only if they were asked for.
+    pub offending_rows: Option<Spool>,
 }
 
 /// `newest` is in nanoseconds since 1970.

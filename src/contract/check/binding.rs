@@ -15,6 +15,8 @@ pub(super) struct Found<'a> {
     pub logical: &'a LogicalType,
     pub typing: Typing,
     pub required: Option<bool>,
+    /// Its dates are text in the source.
+    pub is_spelled: bool,
 }
 
 #[derive(Clone)]
@@ -26,6 +28,8 @@ pub(super) struct Binding<'a> {
     pub data_type: DataType,
     pub found: LogicalType,
     pub fit: Fit,
+    /// It is read as text, by the format that the contract gives its dates.
+    pub is_formatted: bool,
 }
 
 pub(super) struct Bindings<'a> {
@@ -45,6 +49,7 @@ impl<'a> Bindings<'a> {
         let mut missing = Vec::new();
         let mut checks = Vec::new();
         let mut unenforced = Vec::new();
+        let required = contract.required_columns();
         for (place, field) in contract.columns.iter().enumerate() {
             let name = field.name.as_str();
             let is_present = places.contains_key(name) || found.iter().any(|column| is_inside(column.name, field));
@@ -55,7 +60,7 @@ impl<'a> Bindings<'a> {
             let Some(&column) = places.get(name) else { continue };
             by_name.insert(name, bound.len());
             bound.push(Binding::new(contract, field, found, column, format));
-            if format.is_server() && found[column].required == Some(false) && contract.requires_value(name) {
+            if format.is_server() && found[column].required == Some(false) && required.contains(name) {
                 unenforced.push(name);
             }
         }
@@ -144,13 +149,14 @@ fn is_inside(name: &str, field: &Field) -> bool {
 
 /// The place and name of each column of the source that the contract does not cover.
 fn unpromised_columns<'f>(contract: &Contract, found: &[Found<'f>]) -> Vec<(usize, &'f str)> {
-    let is_promised = |name: &str| contract.columns.iter().any(|field| field.name == name || is_inside(name, field));
+    let is_promised =
+        |name: &str| contract.field(name).is_some() || contract.columns.iter().any(|field| is_inside(name, field));
     found.iter().map(|column| column.name).enumerate().filter(|(_, name)| !is_promised(name)).collect()
 }
 
 impl<'a> Binding<'a> {
     fn new(contract: &Contract, field: &'a Field, found: &[Found<'_>], column: usize, format: Format) -> Self {
-        let Found { logical, typing, .. } = found[column];
+        let Found { logical, typing, is_spelled, .. } = found[column];
         let data_type = field.data_type.clone().unwrap_or_else(|| DataType::loose("", logical.clone()));
 
         // Where only some rows hold an object, its fields show as further columns.
@@ -158,14 +164,16 @@ impl<'a> Binding<'a> {
             |name: &str| is_below(name, field) && !is_inside(name, field) && contract.field(name).is_none();
         if matches!(format, Format::Json | Format::Arrow) && found.iter().any(|other| is_stray_part(other.name)) {
             let found = LogicalType::Other("partly an object".into());
-            return Self { field, column, data_type, found, fit: Fit::Differs };
+            return Self { field, column, data_type, found, fit: Fit::Differs, is_formatted: false };
         }
 
+        let is_formatted = data_type.applies_format_to(logical, typing, is_spelled);
         let fit = match &field.data_type {
+            Some(_) if is_formatted => Fit::ByValue,
             Some(promised) => promised.fit(logical, typing, format),
             None => Fit::Holds,
         };
-        Self { field, column, data_type, found: logical.clone(), fit }
+        Self { field, column, data_type, found: logical.clone(), fit, is_formatted }
     }
 
     /// `misfits` counts the values outside the type, where they were seen. `None` without a promised type.
@@ -175,6 +183,7 @@ impl<'a> Binding<'a> {
         let (passes, message) = match (self.fit, misfits) {
             (Fit::Differs, _) => (Some(false), format!("is {found}, and the contract says {promised}")),
             (Fit::Unknown, _) => (None, format!("is {found} here, which cannot show whether it is {promised}")),
+            (Fit::ByValue, Some(0)) if self.is_formatted => (Some(true), format!("is {promised}")),
             // The reader found no one way to read them all.
             (Fit::ByValue, Some(0)) if self.found.family() == Family::Text && promised.family() == Family::Time => (
                 Some(false),

@@ -1,15 +1,14 @@
 //! Repeated keys and broken references, found among sorted hashes so that any engine can hold them.
 
-use hashbrown::HashSet;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::options::{CheckOptions, is_table};
+use super::options::CheckOptions;
+use crate::contract::DataType;
 use crate::contract::literal::write_identity;
-use crate::contract::{Contract, DataType};
 use crate::error::{Error, Result};
 use crate::execution::engine::Sorter;
 use crate::model::value::{Cell, Family};
-use crate::source::{Dataset, Halt, Source, Variant};
+use crate::source::{Dataset, Halt, Variant};
 use crate::text::{quoted, suggestion};
 
 /// Set on the hashes of the checked table, so that each sorts right after its match in the other.
@@ -25,24 +24,53 @@ pub(super) fn hash<'a>(key: impl Iterator<Item = Cell<'a>>, buffer: &mut Vec<u8>
     xxh3_128(buffer) | IS_OWN
 }
 
-#[derive(Default)]
+/// What the keys of one test showed.
+pub(super) enum BadKeys {
+    NotOnKeys,
+    /// Those that repeat, or that refer to nothing.
+    Found(Suspects),
+    /// Why a reference could not be followed.
+    Unknown(String),
+}
+
+impl BadKeys {
+    pub fn suspects(&self) -> Option<&Suspects> {
+        if let Self::Found(suspects) = self { Some(suspects) } else { None }
+    }
+}
+
 pub(super) struct Suspects {
     pub rows: u64,
-    pub hashes: HashSet<u128>,
+    hashes: Vec<u128>,
+    most: usize,
 }
 
 impl Suspects {
+    /// An export needs every offending key.
+    pub fn new(options: &CheckOptions) -> Self {
+        let most = if options.rows_output.is_some() { usize::MAX } else { MOST_SUSPECTS };
+        Self { rows: 0, hashes: Vec::new(), most }
+    }
+
+    pub fn contains(&self, hash: u128) -> bool {
+        self.hashes.binary_search(&hash).is_ok()
+    }
+
     fn add(&mut self, hash: u128, rows: u64) {
         self.rows += rows;
-        if self.hashes.len() < MOST_SUSPECTS {
-            self.hashes.insert(hash);
+        if self.hashes.len() < self.most {
+            self.hashes.push(hash);
         }
+    }
+
+    fn sorted(mut self) -> Self {
+        self.hashes.sort_unstable();
+        self
     }
 }
 
 /// The rows that repeat an earlier key.
-pub(super) fn repeats(keys: Box<dyn Sorter<u128> + '_>) -> Result<Suspects> {
-    let mut suspects = Suspects::default();
+pub(super) fn repeats(keys: Box<dyn Sorter<u128> + '_>, mut suspects: Suspects) -> Result<Suspects> {
     keys.drain(&mut |runs| {
         for &(hash, count) in runs {
             if count > 1 {
@@ -50,19 +78,7 @@ pub(super) fn repeats(keys: Box<dyn Sorter<u128> + '_>) -> Result<Suspects> {
             }
         }
     })?;
-    Ok(suspects)
-}
-
-/// Where a referenced table is: as given, or the table itself, or beside it in its database.
-pub(super) fn locate(table: &str, contract: &Contract, source: &Source, options: &CheckOptions) -> Option<Source> {
-    if let Some((_, given)) = options.tables.iter().find(|(name, _)| is_table(name, table)) {
-        return Some(given.clone());
-    }
-    // Standard input cannot be read a second time.
-    if contract.table.as_ref().is_some_and(|own| is_table(own, table)) && !source.is_stdin() {
-        return Some(source.clone());
-    }
-    source.sibling_table(table)
+    Ok(suspects.sorted())
 }
 
 /// The rows whose key is not in `column` of `parent`.
@@ -71,6 +87,7 @@ pub(super) fn orphans(
     parent: &mut Dataset,
     column: &str,
     data_type: &DataType,
+    mut suspects: Suspects,
 ) -> Result<Suspects> {
     // A sorter cannot give keys back, and a wrong guess reads them as other values. So the guess is proven first.
     let (place, variant) = parent.settle(|parent| {
@@ -90,7 +107,6 @@ pub(super) fn orphans(
     });
     pushed.map_err(Halt::into_error)?;
 
-    let mut suspects = Suspects::default();
     let mut previous = None;
     keys.drain(&mut |runs| {
         for (hash, count) in runs {
@@ -100,7 +116,7 @@ pub(super) fn orphans(
             previous = Some(*hash);
         }
     })?;
-    Ok(suspects)
+    Ok(suspects.sorted())
 }
 
 /// Its place in `parent`, and how it is read to be compared with keys of `data_type`.
@@ -111,6 +127,8 @@ fn referenced_column(parent: &Dataset, column: &str, data_type: &DataType) -> Re
         return Err(Error::usage(cause).advise(suggestion(column, &names)));
     };
     let variant = &parent.columns()[place].primary;
-    let variant = if data_type.family() == Family::Text { variant.as_written(false) } else { variant.clone() };
+    let is_formatted = data_type.applies_format_to(&variant.logical, variant.typing, variant.spelling.is_some());
+    let variant =
+        if data_type.family() == Family::Text || is_formatted { variant.as_written(false) } else { variant.clone() };
     Ok((place, variant))
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::contract::checklist::Example;
+use crate::execution::rows::Key;
 
 /// A batch's index, and a row in it.
 pub(super) type Position = (usize, usize);
@@ -15,10 +16,11 @@ pub(super) struct Offenders {
     most: usize,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Offender {
-    position: Position,
-    value: Option<String>,
+#[derive(Clone)]
+pub(super) struct Offender {
+    pub position: Position,
+    pub value: Option<String>,
+    pub key: Option<Key>,
 }
 
 impl Offenders {
@@ -26,36 +28,42 @@ impl Offenders {
         Self { count: 0, first: Vec::new(), most }
     }
 
-    pub fn add(&mut self, position: Position, value: impl FnOnce() -> Option<String>) {
+    /// `describe` is called only for a row that may be kept.
+    pub fn add(&mut self, position: Position, describe: impl FnOnce() -> Offender) {
         self.count += 1;
         if self.first.len() < self.most || self.first.last().is_some_and(|last| position < last.position) {
-            self.keep(position, value());
+            self.keep(describe());
         }
     }
 
-    fn keep(&mut self, position: Position, value: Option<String>) {
-        match self.first.iter_mut().find(|kept| kept.value == value) {
-            Some(kept) => kept.position = kept.position.min(position),
-            None => self.first.push(Offender { position, value }),
+    fn keep(&mut self, offender: Offender) {
+        match self.first.iter_mut().find(|kept| kept.value == offender.value) {
+            Some(kept) if kept.position <= offender.position => return,
+            Some(kept) => *kept = offender,
+            None => self.first.push(offender),
         }
-        self.first.sort();
+        self.first.sort_by_key(|kept| kept.position);
         self.first.truncate(self.most);
     }
 
     pub fn merge(&mut self, other: Self) {
         self.count += other.count;
         for offender in other.first {
-            self.keep(offender.position, offender.value);
+            self.keep(offender);
         }
     }
 
-    /// `batches` holds the rows of each batch, by its index.
     pub fn examples(self, batches: &BTreeMap<usize, u64>) -> Vec<Example> {
-        let number =
-            |(batch, row): Position| batches.range(..batch).map(|(_, rows)| rows).sum::<u64>() + row as u64 + 1;
-        self.first
-            .into_iter()
-            .map(|Offender { position, value }| Example { row: Some(number(position)), value })
-            .collect()
+        let example = |Offender { position: (batch, row), value, key }| Example {
+            row: Some(first_row(batches, batch) + row as u64),
+            value,
+            key,
+        };
+        self.first.into_iter().map(example).collect()
     }
+}
+
+/// The number of a batch's first row, counted from 1. `batches` holds the rows of each batch, by its index.
+pub(super) fn first_row(batches: &BTreeMap<usize, u64>, batch: usize) -> u64 {
+    batches.range(..batch).map(|(_, rows)| rows).sum::<u64>() + 1
 }

@@ -18,6 +18,7 @@ pub(super) fn check(contract: &Contract, profile: &Profile, options: &CheckOptio
         logical: &column.logical,
         typing: column.typing,
         required: column.required,
+        is_spelled: column.date_spelling.is_some(),
     });
     let found: Vec<_> = found.collect();
     let mut bindings = Bindings::new(contract, &found, &profile.detail.partial_columns, profile.detail.format);
@@ -27,7 +28,7 @@ pub(super) fn check(contract: &Contract, profile: &Profile, options: &CheckOptio
             checks.push(check);
         }
     }
-    for clause in &contract.clauses {
+    for clause in contract.clauses_on_rows() {
         let check = match bindings.resolve(clause) {
             Ok(columns) => {
                 let test = Test::new(clause, columns, &bindings);
@@ -38,7 +39,7 @@ pub(super) fn check(contract: &Contract, profile: &Profile, options: &CheckOptio
         };
         checks.push(check);
     }
-    Checked { checks, rows: profile.rows, notes: bindings.notes }
+    Checked { checks, rows: profile.rows, notes: bindings.notes, offending_rows: None }
 }
 
 /// The rows whose label offends, and some of those labels.
@@ -60,7 +61,7 @@ fn bad_labels(column: &ColumnProfile, options: &CheckOptions, offends: impl Fn(C
         }
         bad.rows = bad.rows.saturating_add(*count);
         if bad.examples.len() < options.most_examples {
-            bad.examples.push(Example { row: None, value: Some(label.clone()) });
+            bad.examples.push(Example { row: None, value: Some(label.clone()), key: None });
         }
     }
     Some(bad)
@@ -93,7 +94,7 @@ fn bad_extremes(column: &ColumnProfile, offends: impl Fn(Cell<'_>) -> bool) -> O
     let mut examples = Vec::new();
     for cell in extremes(column)? {
         if offends(cell) {
-            examples.push(Example { row: None, value: cell.spell(&column.logical).map(String::from) });
+            examples.push(Example { row: None, value: cell.spell(&column.logical).map(String::from), key: None });
         }
     }
     Some(examples)
@@ -101,7 +102,7 @@ fn bad_extremes(column: &ColumnProfile, offends: impl Fn(Cell<'_>) -> bool) -> O
 
 /// `None` without a promised type.
 fn type_check(binding: &Binding<'_>, column: &ColumnProfile, options: &CheckOptions) -> Option<Check> {
-    if binding.fit != Fit::ByValue {
+    if binding.fit != Fit::ByValue || binding.is_formatted {
         return binding.type_check(None, Vec::new());
     }
     // Labels have lost their padding, which counts towards a length. So they cannot prove that text fits.
@@ -166,9 +167,12 @@ fn answer(test: &Test<'_>, bindings: &Bindings<'_>, profile: &Profile, options: 
     let binding = &bindings.bound[place];
     let column = &profile.columns[binding.column];
     let now = options.now.as_nanosecond();
-    let breaks = |cell: Cell<'_>| test.is_broken_by(binding, cell, |_| Cell::Null, now, &mut Vec::new());
+    let breaks =
+        |cell: Cell<'_>| test.is_broken_by(binding, cell, |_| (Cell::Null, &LogicalType::Null), now, &mut Vec::new());
     match &clause.guarantee {
         Guarantee::NotNull => Some(counted(column.nulls?)),
+        // The profile may have read day and month the other way round.
+        _ if binding.is_formatted => None,
         _ if has_lost_spelling(binding, column) && !column.is_unique() => None,
         Guarantee::Unique => Some(counted(repeats(column, profile)?)),
         Guarantee::PrimaryKey => Some(counted(repeats(column, profile)? + column.nulls?)),
@@ -176,7 +180,9 @@ fn answer(test: &Test<'_>, bindings: &Bindings<'_>, profile: &Profile, options: 
             let [_, Cell::Time(newest)] = extremes(column)? else { return None };
             Some(freshness(clause, *seconds, Some(newest), options.now))
         }
-        Guarantee::Invariant(invariant) if invariant.other_columns().next().is_some() => None,
+        Guarantee::Invariant(invariant) if invariant.tests_nulls() || invariant.other_columns().next().is_some() => {
+            None
+        }
         Guarantee::Invariant(invariant) if column.categories.is_none() => {
             let extremes_decide = invariant.is_range()
                 && clause.allowance.is_none()

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::binding::{Binding, Bindings};
-use crate::contract::invariant::Row;
+use crate::contract::invariant::{Typed, ValueRow};
 use crate::contract::literal::write_identity;
 use crate::contract::{Clause, Guarantee};
 use crate::model::value::{Cell, trim};
@@ -14,7 +14,6 @@ pub(super) struct Test<'a> {
     pub columns: Vec<usize>,
     /// The identities of the values that the clause lists.
     listed: HashSet<Vec<u8>>,
-    needs_text: bool,
 }
 
 impl<'a> Test<'a> {
@@ -27,16 +26,15 @@ impl<'a> Test<'a> {
                 listed.insert(identity);
             }
         }
-        let needs_text = matches!(&clause.guarantee, Guarantee::Invariant(invariant) if invariant.needs_text());
-        Self { clause, columns, listed, needs_text }
+        Self { clause, columns, listed }
     }
 
     /// Whether a cell of its first column breaks it. `other` gives the row's other columns by name.
     pub fn is_broken_by<'c>(
         &self,
-        binding: &Binding<'_>,
+        binding: &'c Binding<'_>,
         cell: Cell<'c>,
-        other: impl Fn(&str) -> Cell<'c>,
+        other: impl Fn(&str) -> Typed<'c>,
         now: i128,
         buffer: &mut Vec<u8>,
     ) -> bool {
@@ -48,13 +46,11 @@ impl<'a> Test<'a> {
         match &self.clause.guarantee {
             Guarantee::NotNull => cell == Cell::Null,
             Guarantee::Filled(_) => cell == Cell::Null || is_listed(),
-            _ if cell == Cell::Null => false,
-            Guarantee::Among(_) => !is_listed(),
+            Guarantee::Among(_) => cell != Cell::Null && !is_listed(),
             // A value of the wrong type meets no condition.
             Guarantee::Invariant(invariant) => binding.data_type.convert(cell).is_none_or(|value| {
-                let text =
-                    if self.needs_text { cell.spell(&binding.found).unwrap_or_default() } else { Default::default() };
-                !invariant.holds(&Row { value, now, column: other }, text.as_bytes())
+                let value = (value, &binding.data_type.logical);
+                !invariant.holds(&ValueRow { value, as_written: (cell, &binding.found), now, other })
             }),
             _ => false,
         }
@@ -73,6 +69,9 @@ impl Binding<'_> {
     }
 
     pub fn admits(&self, cell: Cell<'_>) -> bool {
+        if let (Some(format), Cell::Text(text), true) = (self.data_type.format(), cell, self.is_formatted) {
+            return format.parse(trim(text)).is_some_and(|nanos| self.data_type.admits(Cell::Time(nanos)));
+        }
         self.data_type.convert(cell).is_some_and(|value| self.data_type.admits(value))
     }
 }

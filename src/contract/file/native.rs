@@ -71,11 +71,13 @@ pub(super) fn read(text: &str) -> Result<Contract> {
         contract.add_field(field, *line)?;
     }
     // A second round, since an invariant may name a later column.
+    let mut clauses = Vec::new();
     for (column, field) in columns.iter().zip(&contract.columns) {
-        for guarantee in column.value.guarantees(field, &contract.columns)? {
-            contract.clauses.push(Clause::on(&field.name, guarantee));
+        for guarantee in column.value.guarantees(field, &contract)? {
+            clauses.push(Clause::on(&field.name, guarantee));
         }
     }
+    contract.clauses = clauses;
     contract.add_primary_key(key);
     if let Some(freshness) = file.freshness {
         let clause = freshness.value.clause(&contract, freshness.line)?;
@@ -106,7 +108,7 @@ impl ColumnEntry {
         Ok(is_key)
     }
 
-    fn guarantees(&self, field: &Field, fields: &[Field]) -> Result<Vec<Guarantee>> {
+    fn guarantees(&self, field: &Field, contract: &Contract) -> Result<Vec<Guarantee>> {
         let mut guarantees = Vec::new();
         if optional(&self.nullable, flag)? == Some(false) {
             guarantees.push(Guarantee::NotNull);
@@ -120,7 +122,7 @@ impl ColumnEntry {
             guarantees.push(Guarantee::Among(values.collect::<Result<_>>()?));
         }
         if let Some(written) = &self.invariant {
-            let invariant = Invariant::parse(&written.value, field, fields);
+            let invariant = Invariant::parse(&written.value, field, contract);
             guarantees.push(Guarantee::Invariant(invariant.map_err(|error| error.on_line(written.line))?));
         }
         if let Some(written) = &self.references {

@@ -1,15 +1,20 @@
 //! The Open Data Contract Standard, 3.0 and 3.1. What promises something and cannot be tested here
 //! becomes [`Guarantee::Unchecked`].
 
+use hashbrown::HashMap;
+
 use super::node::Node;
 use super::odcs_quality::{self, unchecked};
+use super::odcs_tables::{Tables, name, physical_name};
 use super::values::{Scalar, date, lag, mistake, notice_days, version};
-use crate::contract::invariant::{Condition, Operator, Pattern, Term};
+use crate::contract::date_format::DateFormat;
+use crate::contract::invariant::{bound, pattern};
 use crate::contract::literal::Literal;
 use crate::contract::{Clause, Contract, DataType, Field, Guarantee, Invariant};
 use crate::error::Result;
+use crate::model::scope::{Operator, Test, TextPattern};
 use crate::model::value::{Family, LogicalType};
-use crate::text::{quoted, some_quoted, suggestion};
+use crate::text::{quoted, suggestion};
 
 /// The keys that each level may have, separated by spaces. Most only describe.
 const CONTRACT_KEYS: &str = "apiVersion kind id name version status tenant tags servers dataProduct description domain schema \
@@ -23,7 +28,8 @@ const PROPERTY_KEYS: &str = "primaryKey primaryKeyPosition logicalTypeOptions re
 const LOGICAL_TYPES: [&str; 9] =
     ["string", "integer", "number", "boolean", "date", "timestamp", "time", "array", "object"];
 
-pub(super) fn read(root: &Node, table: Option<&str>) -> Result<Contract> {
+/// Every table, or only the `wanted` one.
+pub(super) fn read(root: &Node, wanted: Option<&str>) -> Result<Vec<Contract>> {
     let api = root.get("apiVersion").unwrap_or(root);
     if !api.text().is_ok_and(|api| api.starts_with("v3.0") || api.starts_with("v3.1")) {
         return Err(api
@@ -31,10 +37,20 @@ pub(super) fn read(root: &Node, table: Option<&str>) -> Result<Contract> {
             .advise("write apiVersion: v3.1.0"));
     }
     refuse_unknown(root, &[CONTRACT_KEYS])?;
-    let object = choose_object(root, table)?;
-    refuse_unknown(object, &[ELEMENT_KEYS, OBJECT_KEYS])?;
     let is_3_0 = api.text()?.starts_with("v3.0");
-    let mut reader = Reader { object, is_3_0, key: Vec::new(), names: Vec::new(), contract: heading(root, object)? };
+    let tables = Tables::of(root)?;
+    let places = match wanted {
+        Some(wanted) => vec![tables.known_place(wanted, root)?],
+        None => (0..tables.objects.len()).collect(),
+    };
+    places.into_iter().map(|place| read_table(root, &tables, place, is_3_0)).collect()
+}
+
+fn read_table(root: &Node, tables: &Tables<'_>, place: usize, is_3_0: bool) -> Result<Contract> {
+    let object = &tables.objects[place];
+    refuse_unknown(object, &[ELEMENT_KEYS, OBJECT_KEYS])?;
+    let contract = Contract { siblings: tables.names.clone(), ..heading(root, object)? };
+    let mut reader = Reader { tables, place, is_3_0, key: Vec::new(), names: HashMap::new(), contract };
     for property in object.items("properties")? {
         reader.property(property, None)?;
     }
@@ -69,11 +85,13 @@ fn heading(root: &Node, object: &Node) -> Result<Contract> {
 }
 
 struct Reader<'a> {
-    object: &'a Node,
+    tables: &'a Tables<'a>,
+    /// Of the table that is being read.
+    place: usize,
     is_3_0: bool,
     key: Vec<KeyPart>,
     /// Each property's name in the contract, and that of its column.
-    names: Vec<(&'a str, String)>,
+    names: HashMap<&'a str, String>,
     contract: Contract,
 }
 
@@ -120,49 +138,9 @@ fn refuse_unknown(node: &Node, keys: &[&str]) -> Result<()> {
     Ok(())
 }
 
-fn name(element: &Node) -> Result<&str> {
-    match element.get("name") {
-        Some(name) => name.text(),
-        None => Err(element.error("this element has no name").advise("add name: …")),
-    }
-}
-
-fn physical_name(element: &Node) -> Result<&str> {
-    match element.get("physicalName") {
-        Some(physical) => physical.text(),
-        None => name(element),
-    }
-}
-
-fn choose_object<'a>(root: &'a Node, wanted: Option<&str>) -> Result<&'a Node> {
-    let objects = root.items("schema")?;
-    let names = objects.iter().map(name).collect::<Result<Vec<_>>>()?;
-    match (objects, wanted) {
-        ([], _) => {
-            Err(root.error("this contract has no schema").advise("`datasemver contract init --odcs DATA` drafts one"))
-        }
-        ([only], None) => Ok(only),
-        (_, None) => Err(root
-            .error(format_args!("this contract describes several tables: {}", some_quoted(&names)))
-            .advise("choose one, as in contract.yml#orders")),
-        (_, Some(wanted)) => {
-            for (object, name) in objects.iter().zip(&names) {
-                if *name == wanted || physical_name(object).is_ok_and(|physical| physical == wanted) {
-                    return Ok(object);
-                }
-            }
-            let error = root.error(format_args!("this contract has no table {}", quoted(wanted)));
-            Err(error.advise(suggestion(wanted, &names)))
-        }
-    }
-}
-
 impl<'a> Reader<'a> {
     fn column(&self, name: &str, node: &Node) -> Result<&Field> {
-        let column = match self.names.iter().find(|(logical, _)| *logical == name) {
-            Some((_, physical)) => physical,
-            None => name,
-        };
+        let column = self.names.get(name).map_or(name, String::as_str);
         self.contract.known_field(column, node.line)
     }
 
@@ -212,7 +190,10 @@ impl<'a> Reader<'a> {
     }
 
     fn plain_property(&mut self, property: &'a Node, column: &str, is_required: bool) -> Result<()> {
-        let field = Field { name: column.into(), data_type: self.data_type(property, column)? };
+        let field = Field {
+            name: column.into(),
+            data_type: self.data_type(property, column)?.map(|found| with_format(found, property)),
+        };
         let conditions = self.conditions(property, &field)?;
         let clauses = &mut self.contract.clauses;
         if is_required {
@@ -222,7 +203,7 @@ impl<'a> Reader<'a> {
             clauses.push(Clause::on(column, Guarantee::Unique));
         }
         if !conditions.is_empty() {
-            clauses.push(Clause::on(column, Guarantee::Invariant(Invariant { conditions })));
+            clauses.push(Clause::on(column, Guarantee::Invariant(Invariant::all(conditions))));
         }
         for rule in property.items("quality")? {
             clauses.extend(odcs_quality::read(rule, Some(&field), |name| Ok(name.text()?.into()))?);
@@ -235,7 +216,7 @@ impl<'a> Reader<'a> {
             self.key.push(KeyPart { position, column: column.into() });
         }
         self.contract.add_field(field, property.line)?;
-        self.names.push((name(property)?, column.into()));
+        self.names.entry(name(property)?).or_insert_with(|| column.into());
         for link in property.items("relationships")? {
             self.relationship(link, Some(column))?;
         }
@@ -265,56 +246,62 @@ impl<'a> Reader<'a> {
         let exact = DataType::parse(written)?;
         // In 3.0 a date may be a timestamp, for which it has no other name.
         if written == "date" && !self.is_3_0 {
-            return Ok(exact);
+            return Ok(exact.in_any_storage());
         }
-        Ok(DataType::loose(written, exact.logical))
+        Ok(DataType::loose(written, exact.logical).in_any_storage())
     }
 
     /// What `logicalTypeOptions` asks of each value.
-    fn conditions(&mut self, property: &Node, field: &Field) -> Result<Vec<Condition>> {
+    fn conditions(&mut self, property: &Node, field: &Field) -> Result<Vec<Test>> {
         let Some(options) = property.get("logicalTypeOptions") else { return Ok(Vec::new()) };
         // In 3.0 the exclusive options are flags on the bounds, and in 3.1 bounds of their own.
         let is_set = |key| options.get(key).is_some_and(|node| node.flag().unwrap_or(false));
         let mut conditions = Vec::new();
         for (key, value) in options.entries()?.iter().filter(|(_, value)| !value.is_null()) {
-            let (term, operator) = match key.value.as_str() {
+            let (is_on_length, operator) = match key.value.as_str() {
                 "exclusiveMinimum" | "exclusiveMaximum" if value.flag().is_ok() => continue,
-                "minimum" if !is_set("exclusiveMinimum") => (Term::Value, Operator::AtLeast),
-                "maximum" if !is_set("exclusiveMaximum") => (Term::Value, Operator::AtMost),
-                "minimum" | "exclusiveMinimum" => (Term::Value, Operator::Greater),
-                "maximum" | "exclusiveMaximum" => (Term::Value, Operator::Less),
-                "minLength" => (Term::Length, Operator::AtLeast),
-                "maxLength" => (Term::Length, Operator::AtMost),
+                "format" if field.date_format().is_some() => continue,
+                "minimum" if !is_set("exclusiveMinimum") => (false, Operator::AtLeast),
+                "maximum" if !is_set("exclusiveMaximum") => (false, Operator::AtMost),
+                "minimum" | "exclusiveMinimum" => (false, Operator::Greater),
+                "maximum" | "exclusiveMaximum" => (false, Operator::Less),
+                "minLength" => (true, Operator::AtLeast),
+                "maxLength" => (true, Operator::AtMost),
                 other => {
                     if other == "pattern"
-                        && let Ok(pattern) = Pattern::new(value.text().unwrap_or_default())
+                        && let Ok(regex) = TextPattern::regex(value.text().unwrap_or_default())
                     {
-                        conditions.push(Condition::Matches(pattern));
+                        conditions.push(pattern(regex));
+                    } else if other == "format" {
+                        let format = quoted(value.text().unwrap_or_default());
+                        self.skip(&field.name, &format!("the format {format}"), value);
                     } else {
                         self.skip(&field.name, &format!("the option {}", quoted(other)), value);
                     }
                     continue;
                 }
             };
-            let bound = Literal::new(value.text()?);
-            let family = if term == Term::Length { Some(Family::Number) } else { field.family() };
-            if family.is_some_and(|family| bound.as_cell(family).is_none()) {
+            let limit = Literal::new(&field.in_plain_form(value.text()?));
+            let family = if is_on_length { Some(Family::Number) } else { field.family() };
+            if family.is_some_and(|family| limit.as_cell(family).is_none()) {
                 return Err(value
-                    .error(format_args!("{} is no bound for this type", quoted(&bound.text)))
+                    .error(format_args!("{} is no bound for this type", quoted(&limit.text)))
                     .advise("write a number, or a date as 2026-12-01"));
             }
-            conditions.push(Condition::Compared(term, operator, Term::Literal(bound)));
+            conditions.push(bound(is_on_length, operator, limit));
         }
         Ok(conditions)
     }
 
     /// `own` is the column under which the link is written, if it is not under the table.
     fn relationship(&mut self, link: &Node, own: Option<&str>) -> Result<()> {
-        let from = match (own, link_end(link, "from")) {
-            (None, Some((_, column))) => Some(self.column(column, link)?.name.as_str()),
+        let from = match (own, self.tables.link_end(link, "from")) {
+            (None, Some((_, column))) => {
+                Some(self.contract.known_field(column, link.line).or_else(|_| self.column(column, link))?.name.as_str())
+            }
             _ => own,
         };
-        let clause = match (from, link_end(link, "to")) {
+        let clause = match (from, self.tables.link_end(link, "to")) {
             (Some(from), Some((table, column))) => {
                 Clause::on(from, Guarantee::References { table: table.into(), column: column.into() })
             }
@@ -324,16 +311,21 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// One that names no element is on every table.
     fn service_level(&mut self, term: &Node, root: &Node) -> Result<()> {
-        let property = term.text_of("property")?.unwrap_or_default();
-        let element = term.get("element").or(root.get("slaDefaultElement"));
-        let mut column = element.map(Node::text).transpose()?;
-        if let Some((table, own_name)) = column.and_then(|element| element.split_once('.')) {
-            if self.is_another_table(table, root)? {
-                return Ok(());
+        let Some(written) = term.get("element").or(root.get("slaDefaultElement")) else {
+            return self.service_level_on(None, term);
+        };
+        for element in self.tables.elements(written)? {
+            if element.table == self.place {
+                self.service_level_on(element.column, term)?;
             }
-            column = Some(own_name);
         }
+        Ok(())
+    }
+
+    fn service_level_on(&mut self, column: Option<&str>, term: &Node) -> Result<()> {
+        let property = term.text_of("property")?.unwrap_or_default();
         let unit = term.text_of("unit")?.and_then(seconds_in);
         let is_lag = matches!(property.to_lowercase().as_str(), "latency" | "ly" | "freshness");
         let clause = if is_lag
@@ -345,20 +337,17 @@ impl<'a> Reader<'a> {
         } else {
             unchecked(None, format!("the service level {}", quoted(property)), term)
         };
-        self.contract.clauses.push(clause);
+        // Several elements of one table share a term that cannot be tested.
+        if self.contract.clauses.last() != Some(&clause) {
+            self.contract.clauses.push(clause);
+        }
         Ok(())
-    }
-
-    fn is_another_table(&self, table: &str, root: &Node) -> Result<bool> {
-        let mut others = root.items("schema")?.iter().filter(|object| !std::ptr::eq(*object, self.object));
-        Ok(others.any(|object| name(object).is_ok_and(|name| name == table)))
     }
 
     /// The column on which a lag is measured, if `element` names one that can hold times.
     fn time_column(&self, element: Option<&str>, term: &Node) -> Result<Option<&Field>> {
         let field = match element {
             None => self.contract.only_time_column(),
-            Some(several) if several.contains(',') => self.column(several, term).ok(),
             // A misspelt column is an error, since it would leave the lag unchecked.
             Some(column) => Some(self.column(column, term)?),
         };
@@ -371,13 +360,13 @@ fn agree(logical: &DataType, physical: &DataType) -> bool {
     logical.family() == physical.family() && (is_whole || !logical.logical.is_integer())
 }
 
-/// The table and the column at one end of a relationship, if it is written `table.column`.
-fn link_end<'a>(link: &'a Node, key: &str) -> Option<(&'a str, &'a str)> {
-    let written = link.get(key)?.text().ok()?;
-    if written.contains(['/', '#']) {
-        return None;
+/// A date or timestamp takes the `format` of its options, if that is one that can be read.
+fn with_format(data_type: DataType, property: &Node) -> DataType {
+    let pattern = property.get("logicalTypeOptions").and_then(|options| options.get("format")?.text().ok());
+    match pattern.filter(|_| data_type.family() == Family::Time).and_then(DateFormat::new) {
+        Some(format) => data_type.written_as(format),
+        None => data_type,
     }
-    written.rsplit_once('.')
 }
 
 fn seconds_in(unit: &str) -> Option<u32> {

@@ -1,11 +1,11 @@
-//! The quality rules of the Open Data Contract Standard. Only its library metrics are run.
+//! The quality rules of the Open Data Contract Standard. Its library metrics and SQL queries are run.
 
 use super::node::Node;
 use super::values::mistake;
 use crate::contract::allowance::{Allowance, Bound};
-use crate::contract::invariant::{Condition, Operator, Pattern};
-use crate::contract::{Clause, Field, Guarantee, Invariant};
+use crate::contract::{Clause, Field, Guarantee, Invariant, invariant};
 use crate::error::Result;
+use crate::model::scope::{Operator, TextPattern};
 use crate::text::{quoted, suggestion};
 
 const METRICS: [&str; 5] = ["nullValues", "missingValues", "invalidValues", "duplicateValues", "rowCount"];
@@ -26,6 +26,11 @@ pub(super) fn read(
 ) -> Result<Vec<Clause>> {
     refuse_misspelt_operator(rule)?;
     let kind = rule.text_of("type")?.unwrap_or("library");
+    if kind == "sql"
+        && let Some(clause) = query(rule, field)?
+    {
+        return Ok(vec![clause]);
+    }
     let metric = rule.get("metric").or(rule.get("rule")).map(Node::text).transpose()?;
     if let Some(node) = rule.get("metric").filter(|node| !node.text().is_ok_and(|name| METRICS.contains(&name))) {
         return Err(node
@@ -70,6 +75,18 @@ pub(super) fn read(
     Ok(guarantees.into_iter().map(clause).collect())
 }
 
+/// `None` without a query, or without a number or flag to hold its result to.
+fn query(rule: &Node, field: Option<&Field>) -> Result<Option<Clause>> {
+    let Some(sql) = rule.text_of("query")?.map(str::trim).filter(|sql| !sql.is_empty()) else { return Ok(None) };
+    let Some(bounds) = bounds(rule).ok().filter(|bounds| !bounds.is_empty()) else { return Ok(None) };
+    let name = rule.text_of("name")?.or(rule.text_of("id")?).map(String::from);
+    Ok(Some(Clause {
+        columns: field.iter().map(|field| field.name.clone()).collect(),
+        guarantee: Guarantee::Query { name, sql: sql.into() },
+        allowance: Some(Allowance { bounds, in_percent: rule.text_of("unit")? == Some("percent") }),
+    }))
+}
+
 /// The clause for a part of the contract that promises something which cannot be tested here.
 pub(super) fn unchecked(column: Option<&str>, name: String, content: &Node) -> Clause {
     let guarantee = Guarantee::Unchecked { name, content: content.to_flow() };
@@ -78,7 +95,7 @@ pub(super) fn unchecked(column: Option<&str>, name: String, content: &Node) -> C
 
 /// With a pattern that cannot be run this gives none, which leaves the whole rule unchecked.
 fn valid_values(arguments: &Node, field: &Field) -> Result<Vec<Guarantee>> {
-    let Ok(pattern) = arguments.text_of("pattern")?.map(Pattern::new).transpose() else {
+    let Ok(pattern) = arguments.text_of("pattern")?.map(TextPattern::regex).transpose() else {
         return Ok(Vec::new());
     };
     let mut guarantees = Vec::new();
@@ -88,7 +105,7 @@ fn valid_values(arguments: &Node, field: &Field) -> Result<Vec<Guarantee>> {
         guarantees.push(Guarantee::Among(values.collect::<Result<_>>()?));
     }
     if let Some(pattern) = pattern {
-        guarantees.push(Guarantee::Invariant(Invariant { conditions: vec![Condition::Matches(pattern)] }));
+        guarantees.push(Guarantee::Invariant(Invariant::all(vec![invariant::pattern(pattern)])));
     }
     Ok(guarantees)
 }
@@ -102,11 +119,24 @@ fn range(node: &Node) -> Result<(f64, f64)> {
 
 /// A rule that states no threshold allows no exception.
 fn allowance(rule: &Node) -> Result<Allowance> {
+    let mut bounds = bounds(rule)?;
+    if bounds.is_empty() {
+        bounds.push(Bound::Compared(Operator::Equal, 0.0));
+    }
+    Ok(Allowance { bounds, in_percent: rule.text_of("unit")? == Some("percent") })
+}
+
+fn bounds(rule: &Node) -> Result<Vec<Bound>> {
+    let is_query = rule.get("query").is_some();
     let mut bounds = Vec::new();
     for (name, operator) in OPERATORS {
-        if let Some(limit) = rule.get(name) {
-            bounds.push(Bound::Compared(operator, limit.number()?));
-        }
+        let Some(limit) = rule.get(name) else { continue };
+        // A query may give a flag, which is 1 or 0.
+        let limit = match limit.flag() {
+            Ok(flag) if is_query => f64::from(u8::from(flag)),
+            _ => limit.number()?,
+        };
+        bounds.push(Bound::Compared(operator, limit));
     }
     if let Some(between) = rule.get("mustBeBetween") {
         let (low, high) = range(between)?;
@@ -117,10 +147,7 @@ fn allowance(rule: &Node) -> Result<Allowance> {
         let (low, high) = range(outside)?;
         bounds.push(Bound::Outside(low, high));
     }
-    if bounds.is_empty() {
-        bounds.push(Bound::Compared(Operator::Equal, 0.0));
-    }
-    Ok(Allowance { bounds, in_percent: rule.text_of("unit")? == Some("percent") })
+    Ok(bounds)
 }
 
 fn refuse_misspelt_operator(rule: &Node) -> Result<()> {

@@ -76,6 +76,7 @@ impl Contract {
                 mistake(line, format_args!("the column {} appears twice", quoted(&field.name))).advise("merge the two")
             );
         }
+        self.places.insert(field.name.clone(), self.columns.len());
         self.columns.push(field);
         Ok(())
     }
@@ -108,6 +109,6 @@ impl Field {
             return Err(mistake(line, format_args!("{} is not of the type {data_type}", quoted(text)))
                 .advise("correct the value or the type"));
         }
-        Ok(text.into())
+        Ok(self.in_plain_form(text))
     }
 }

@@ -1,213 +1,123 @@
-//! Conditions that every value of a column must meet.
+//! An invariant, and when a row meets it. As with SQL's `CHECK`, only a false condition breaks one.
 
-use std::cmp::Ordering;
-use std::fmt;
+use crate::contract::literal::Literal;
+use crate::model::scope::{Condition, Constant, Function, Operand, Operator, Row, Test, TextPattern};
+use crate::model::value::{Cell, LogicalType};
 
-use crate::contract::data_type::characters;
-use crate::contract::literal::{Literal, family_of, order};
-use crate::error::{Error, Result};
-use crate::model::value::{Cell, Family};
-use crate::text::quoted;
+// The places of the columns that a condition reads. Those from `FIRST_OTHER` on are the invariant's other columns.
+/// The invariant's own column, in its promised type.
+pub(super) const VALUE: usize = 0;
+/// The same as it is written, which is what a length or a pattern goes by.
+pub(super) const AS_WRITTEN: usize = 1;
+pub(super) const NOW: usize = 2;
+pub(super) const FIRST_OTHER: usize = 3;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Invariant {
-    pub conditions: Vec<Condition>,
+    pub(super) condition: Box<Condition>,
+    pub(super) other_columns: Vec<String>,
+    /// One that does not ask `is null` says nothing of a row whose value is null.
+    tests_nulls: bool,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Condition {
-    Compared(Term, Operator, Term),
-    Matches(Pattern),
-}
+pub(crate) type Typed<'a> = (Cell<'a>, &'a LogicalType);
 
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Term {
-    /// The value of the invariant's own column.
-    Value,
-    Length,
-    Column(String),
-    Literal(Literal),
-    Now,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Operator {
-    Less,
-    AtMost,
-    Equal,
-    Unequal,
-    AtLeast,
-    Greater,
-}
-
-#[derive(Debug, Clone)]
-pub(crate) struct Pattern(regex::bytes::Regex);
-
-/// What the terms of an invariant stand for in one row.
-pub(crate) struct Row<'a, F> {
-    pub value: Cell<'a>,
+/// What the columns of an invariant stand for in one row.
+pub(crate) struct ValueRow<'a, F> {
+    pub value: Typed<'a>,
+    pub as_written: Typed<'a>,
     pub now: i128,
-    pub column: F,
+    /// Gives another column by its name.
+    pub other: F,
 }
 
-impl Operator {
-    pub fn holds(self, order: Ordering) -> bool {
-        match self {
-            Self::Less => order.is_lt(),
-            Self::AtMost => order.is_le(),
-            Self::Equal => order.is_eq(),
-            Self::Unequal => order.is_ne(),
-            Self::AtLeast => order.is_ge(),
-            Self::Greater => order.is_gt(),
-        }
-    }
-
-    /// Whether meeting this bound means meeting a `weaker` one. `bounds` is the order of the two.
-    pub fn implies(self, weaker: Self, bounds: Ordering) -> bool {
-        use Operator::{AtLeast, AtMost, Equal, Greater, Less};
-        match (self, weaker) {
-            (Equal, _) | (AtLeast, Greater | AtLeast) | (AtMost, Less | AtMost) => weaker.holds(bounds),
-            (Greater, Greater | AtLeast) => bounds.is_ge(),
-            (Less, Less | AtMost) => bounds.is_le(),
-            _ => self == weaker && bounds.is_eq(),
-        }
-    }
-
-    /// The operator that says the same with its sides exchanged.
-    pub(super) fn mirrored(self) -> Self {
-        match self {
-            Self::Less => Self::Greater,
-            Self::AtMost => Self::AtLeast,
-            Self::AtLeast => Self::AtMost,
-            Self::Greater => Self::Less,
-            same => same,
-        }
-    }
+/// A test of the value itself, or of its length.
+pub(crate) fn bound(is_on_length: bool, operator: Operator, literal: Literal) -> Test {
+    let length = Operand::Call(Function::Length, Box::new(Operand::Column(AS_WRITTEN)));
+    let left = if is_on_length { length } else { Operand::Column(VALUE) };
+    Test::Compare { left, operator, right: Operand::Constant(Constant { literal, is_quoted: true }) }
 }
 
-impl Pattern {
-    pub fn new(text: &str) -> Result<Self> {
-        regex::bytes::Regex::new(text).map(Self).map_err(|error| {
-            let error = error.to_string();
-            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            Error::usage(format_args!("the pattern {} cannot be used: {cause}", quoted(text)))
-                .advise("write a regular expression without look-around or back-references")
-        })
-    }
-}
-
-impl PartialEq for Pattern {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.as_str() == other.0.as_str()
-    }
+pub(crate) fn pattern(pattern: TextPattern) -> Test {
+    Test::Matches { operand: Operand::Column(AS_WRITTEN), pattern, negated: false }
 }
 
 impl Invariant {
-    /// `text` gives the value as it is written. As in SQL, a null breaks no condition.
-    pub fn holds<'a, F: Fn(&str) -> Cell<'a>>(&self, row: &Row<'a, F>, text: &[u8]) -> bool {
-        let resolve = |term: &Term| match term {
-            Term::Value | Term::Literal(_) => row.value,
-            Term::Length => Cell::Int(characters(text) as i64),
-            Term::Column(name) => (row.column)(name),
-            Term::Now => Cell::Time(row.now),
-        };
-        self.conditions.iter().all(|condition| match condition {
-            Condition::Matches(pattern) => pattern.0.is_match(text),
-            Condition::Compared(left, operator, right) => {
-                let left = resolve(left);
-                let right = match right {
-                    Term::Literal(literal) => literal.as_cell(family_of(left)),
-                    term => Some(resolve(term)),
-                };
-                left == Cell::Null
-                    || right == Some(Cell::Null)
-                    || right.and_then(|right| order(left, right)).is_some_and(|order| operator.holds(order))
-            }
-        })
+    pub(super) fn new(condition: Condition, other_columns: Vec<String>) -> Self {
+        let tests_nulls = condition.tests().iter().any(|test| matches!(test, Test::IsNull { .. }));
+        Self { condition: Box::new(condition), other_columns, tests_nulls }
     }
 
-    pub fn needs_text(&self) -> bool {
-        self.conditions.iter().any(|condition| {
-            matches!(
-                condition,
-                Condition::Matches(_) | Condition::Compared(Term::Length, ..) | Condition::Compared(.., Term::Length)
-            )
-        })
+    /// Of tests that [`bound`] and [`pattern`] made.
+    pub fn all(tests: Vec<Test>) -> Self {
+        Self::new(Condition::All(tests.into_iter().map(Condition::Test).collect()), Vec::new())
+    }
+
+    pub fn holds<'a>(&self, row: &ValueRow<'a, impl Fn(&str) -> Typed<'a>>) -> bool {
+        let (value, _) = row.value;
+        (value == Cell::Null && !self.tests_nulls) || is_not_false(&self.condition, &Placed { invariant: self, row })
+    }
+
+    pub fn tests_nulls(&self) -> bool {
+        self.tests_nulls
     }
 
     pub fn other_columns(&self) -> impl Iterator<Item = &str> {
-        let terms = self.conditions.iter().flat_map(|condition| match condition {
-            Condition::Compared(left, _, right) => vec![left, right],
-            Condition::Matches(_) => Vec::new(),
-        });
-        terms.filter_map(|term| if let Term::Column(name) = term { Some(name.as_str()) } else { None })
+        self.other_columns.iter().map(String::as_str)
     }
 
     /// Whether it holds for all values once it holds for the least and the greatest.
     pub fn is_range(&self) -> bool {
-        self.conditions.iter().all(|condition| {
-            matches!(condition, Condition::Compared(Term::Value, operator, Term::Literal(_) | Term::Now) if *operator != Operator::Unequal)
-        })
-    }
-
-    /// Whether every value of `family` that meets this meets `weaker` too. In doubt, it says no.
-    pub fn implies(&self, weaker: &Self, family: Option<Family>) -> bool {
-        weaker.conditions.iter().all(|weak| self.conditions.iter().any(|strong| strong.implies(weak, family)))
+        is_range(&self.condition)
     }
 }
 
-impl Condition {
-    fn implies(&self, weaker: &Self, family: Option<Family>) -> bool {
-        let (Self::Compared(term, operator, bound), Self::Compared(weak_term, weak_operator, weak_bound)) =
-            (self, weaker)
-        else {
-            return self == weaker;
-        };
-        let bounds = match (bound, weak_bound) {
-            (Term::Literal(bound), Term::Literal(weak)) => {
-                let family = family.filter(|_| *term == Term::Value).unwrap_or(bound.likely_family());
-                bound.as_cell(family).zip(weak.as_cell(family)).and_then(|(bound, weak)| order(bound, weak))
-            }
-            _ if bound == weak_bound => Some(Ordering::Equal),
-            _ => None,
-        };
-        let Some(bounds) = bounds.filter(|_| term == weak_term) else { return false };
-        operator.implies(*weak_operator, bounds)
+fn is_range(condition: &Condition) -> bool {
+    match condition {
+        Condition::All(parts) => parts.iter().all(is_range),
+        Condition::Test(Test::Compare {
+            left: Operand::Column(VALUE),
+            operator,
+            right: Operand::Constant(_) | Operand::Column(NOW),
+        }) => *operator != Operator::Unequal,
+        _ => false,
     }
 }
 
-impl fmt::Display for Operator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Less => "<",
-            Self::AtMost => "<=",
-            Self::Equal => "=",
-            Self::Unequal => "!=",
-            Self::AtLeast => ">=",
-            Self::Greater => ">",
-        })
+/// Only a null leaves a test unknown. Values that cannot be compared, such as a number and a word, make it false.
+fn is_not_false(condition: &Condition, row: &impl Row) -> bool {
+    match condition {
+        Condition::All(parts) => parts.iter().all(|part| is_not_false(part, row)),
+        Condition::Any(parts) => parts.iter().any(|part| is_not_false(part, row)),
+        Condition::Unknown => true,
+        Condition::Test(test @ Test::IsNull { .. }) => test.holds(row),
+        Condition::Test(test) => test.holds(row) || test.columns().any(|column| row.cell(column) == Cell::Null),
     }
 }
 
-impl fmt::Display for Term {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Value => f.write_str("value"),
-            Self::Length => f.write_str("length"),
-            Self::Now => f.write_str("now"),
-            Self::Column(name) => f.write_str(name),
-            Self::Literal(literal) if literal.is_typed() => f.write_str(&literal.text),
-            Self::Literal(literal) => f.write_str(&quoted(&literal.text)),
+/// A row, by the places of one invariant.
+struct Placed<'r, 'a, F> {
+    invariant: &'r Invariant,
+    row: &'r ValueRow<'a, F>,
+}
+
+impl<'a, F: Fn(&str) -> Typed<'a>> Placed<'_, 'a, F> {
+    fn get(&self, column: usize) -> Typed<'a> {
+        match column {
+            VALUE => self.row.value,
+            AS_WRITTEN => self.row.as_written,
+            NOW => (Cell::Time(self.row.now), const { &LogicalType::Timestamp { zone: None } }),
+            _ => (self.row.other)(&self.invariant.other_columns[column - FIRST_OTHER]),
         }
     }
 }
 
-impl fmt::Display for Invariant {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let conditions = self.conditions.iter().map(|condition| match condition {
-            Condition::Compared(left, operator, right) => format!("{left} {operator} {right}"),
-            Condition::Matches(pattern) => format!("value matches {}", quoted(pattern.0.as_str())),
-        });
-        f.write_str(&conditions.collect::<Vec<_>>().join(" and "))
+impl<'a, F: Fn(&str) -> Typed<'a>> Row for Placed<'_, 'a, F> {
+    fn cell(&self, column: usize) -> Cell<'_> {
+        self.get(column).0
+    }
+
+    fn logical(&self, column: usize) -> &LogicalType {
+        self.get(column).1
     }
 }

@@ -1,6 +1,9 @@
-//! Invariants such as `>= 0 and <= list_price`: how they are read, and when a row meets them.
+//! Invariants such as `>= 0 and <= list_price`. They are filters with a shorthand, and share their grammar and evaluator.
 
 mod condition;
-mod parser;
+mod implication;
+mod reading;
+mod shorthand;
+mod words;
 
-pub(super) use condition::{Condition, Invariant, Operator, Pattern, Row, Term};
+pub(super) use condition::{Invariant, Typed, ValueRow, bound, pattern};

@@ -132,13 +132,19 @@ impl Source {
         self.given.to_str()?.strip_suffix("#*").map(Self::new)
     }
 
+    /// Whether it is a database's URL with no table, or with `*` or `schema.*` in place of one.
+    pub(crate) fn leaves_table_open(&self) -> bool {
+        self.split_table().is_some_and(|(_, table)| matches!(table, "" | "*") || table.ends_with(".*"))
+    }
+
     /// That table of this database, if the address names none.
     pub(crate) fn or_table(&self, table: &str) -> Option<Self> {
-        let (database, own_table) = self.split_table()?;
-        if !own_table.is_empty() {
-            return None;
-        }
-        Some(Self::new(format!("{database}#{table}")))
+        if self.leaves_table_open() { self.sibling_table(table) } else { None }
+    }
+
+    /// Its path, if it is a folder on this machine.
+    pub(crate) fn as_folder(&self) -> Option<&Path> {
+        Some(self.given.as_path()).filter(|path| path.is_dir())
     }
 
     /// Another table of the same database and, unless it names one, the same schema.
