@@ -18,6 +18,7 @@
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
 
+mod acceptance_file;
 mod analysis;
 mod atomic_file;
 #[doc(hidden)]

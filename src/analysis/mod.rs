@@ -1,6 +1,7 @@
 //! The one call behind every front end: from two sources to a report. It runs the layers below in order,
 //! and decides nothing itself.
 
+mod acceptances;
 mod data_alignment;
 mod like_types;
 mod notes;
@@ -15,6 +16,7 @@ mod subject;
 mod tests;
 mod window;
 
+pub(crate) use acceptances::recorded_acceptances;
 pub use options::Options;
 pub use pipeline::{analyze, compare, profile};
 pub(crate) use sidecar::{raise_version, recorded_version, version_in};

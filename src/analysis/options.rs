@@ -1,10 +1,12 @@
 //! All that a caller can choose.
 
+use std::path::PathBuf;
+
 use crate::error::Result;
 use crate::execution::engine::{Backend, Engine};
 use crate::execution::rows::RowOptions;
 use crate::model::{Scope, Side, UpdateKind};
-use crate::source::ReadOptions;
+use crate::source::{ReadOptions, Source};
 use crate::verdict::{Rules, Version};
 
 /// How two versions are read, compared and judged. Start from the default and set fields.
@@ -30,6 +32,10 @@ pub struct Options {
     pub rows: RowOptions,
     /// How the new version was made from the old. If unset, the rows tell.
     pub update: Option<UpdateKind>,
+    /// A file of accepted findings, beside the new version's own `<new>.accepted.toml`. It need not exist.
+    pub accepted: Option<PathBuf>,
+    /// Where the new version lives, if it is read from a copy or a stand-in.
+    pub(crate) home: Option<Source>,
     /// The report's profiles may be stored, so they need their digests of periods.
     pub(crate) offers_profiles: bool,
 }

@@ -3,7 +3,7 @@
 use super::data_alignment::align_data;
 use super::stored_alignment::align_stored;
 use super::subject::has_no_rows;
-use super::{Options, Subject, notes, precedent, recorded_version, scope, window};
+use super::{Options, Subject, acceptances, notes, precedent, recorded_version, scope, window};
 use crate::detect::{
     Context, RowFacts, accounts_for, describe_update, find_changes, is_identical, proven_unchanged, rows_are_the_same,
 };
@@ -12,7 +12,7 @@ use crate::execution::{Aligned, LocalExecutor};
 use crate::model::{Extent, Pairing, Profile, RowEvidence, Side, UpdateKind, unlike_asides};
 use crate::report::{Comparison, Report};
 use crate::source::Source;
-use crate::verdict::{Version, link_causes};
+use crate::verdict::{Version, give_ids, link_causes};
 
 /// Compares two versions of a dataset. Each is a path, a URL or another form of [`Source`].
 ///
@@ -30,6 +30,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
     };
     let windowed = window::narrow([old, new], options)?;
     let options = windowed.as_ref().unwrap_or(options);
+    let accepted = acceptances::in_force(new, options)?;
     let [mut old, mut new] = Subject::open_both([old, new], options)?;
     let options = &match (&old, &new) {
         (Subject::Stored(old), Subject::Stored(new)) => scope::of_profiles([old, new], options)?,
@@ -86,7 +87,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
             (_, None) => aligned = align_stored(profiles, &pairing, None, options)?,
         }
     }
-    judge(profiles, &pairing, aligned, version, options)
+    Ok(judge(profiles, &pairing, aligned, version, options)?.accepting(accepted))
 }
 
 /// A version that is `stated`, by an option or a sidecar, wins over the one in the old profile.
@@ -156,7 +157,8 @@ pub fn compare(old: &Profile, new: &Profile, options: &Options) -> Result<Report
     if needs_aligning(profiles, &pairing, options) {
         aligned = align_stored(profiles, &pairing, None, options)?;
     }
-    judge(profiles, &pairing, aligned, starting_version(options.current_version, old)?, options)
+    let report = judge(profiles, &pairing, aligned, starting_version(options.current_version, old)?, options)?;
+    Ok(report.accepting(acceptances::in_named_file(options)?))
 }
 
 fn pair<'a>(profiles: [&'a Profile; 2], options: &Options) -> Result<Pairing<'a>> {
@@ -180,7 +182,8 @@ fn judge(
     let row_evidence = rows.as_ref().map(|rows| RowEvidence { repeats: key_repeats, ..rows.evidence() });
     let facts = RowFacts { rows: row_evidence.as_ref(), alignment: alignment.as_ref(), declared: options.update };
     let context = Context::new(profiles, pairing, facts, &options.rows.exclude);
-    let changes = link_causes(find_changes(&context), |change| accounts_for(&context, change));
+    let mut changes = link_causes(find_changes(&context), |change| accounts_for(&context, change));
+    give_ids(&mut changes, profiles, pairing);
     let extent = Extent::of(&options.scope_with_key());
     // Where only a part is compared, the report says so, and claims nothing of the rest.
     let unlike_asides =
@@ -204,5 +207,6 @@ fn judge(
         update,
         proven_unchanged,
     };
-    Report::new(comparison, version, options.rules.clone())
+    let report = Report::new(comparison, version, options.rules.clone())?;
+    Ok(report.accepting(profiles[1].detail.accepted.clone()))
 }

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::source::{Source, read_sidecar, read_sidecar_at};
+use crate::source::{Companion, Source, read_companion, read_sidecar_at};
 use crate::verdict::Version;
 use crate::{atomic_file, file_lock};
 
 /// `None` if the source has no sidecar.
 pub(crate) fn recorded_version(source: &Source) -> Result<Option<Version>> {
-    let Some((name, text)) = read_sidecar(source)? else { return Ok(None) };
+    let Some((name, text)) = read_companion(source, Companion::Version)? else { return Ok(None) };
     let version = text.parse().map_err(|error: Error| error.of(name))?;
     Ok(Some(version))
 }

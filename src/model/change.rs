@@ -12,6 +12,8 @@ use crate::text::quoted;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Change {
     pub(crate) kind: ChangeKind,
+    /// Only the verdict sets it, and only for a change of data.
+    pub(crate) id: Option<String>,
     pub(crate) column: Option<String>,
     pub(crate) description: String,
     pub(crate) evidence: Evidence,
@@ -63,6 +65,7 @@ impl Change {
     pub(crate) fn of_dataset(kind: ChangeKind, description: String) -> Self {
         Self {
             kind,
+            id: None,
             column: None,
             description,
             evidence: Evidence::None,

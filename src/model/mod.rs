@@ -1,6 +1,7 @@
 //! The vocabulary that every other layer shares: values, profiles, the pairing of columns, findings
 //! and notes. Nothing here reads or writes a file, or knows where data comes from.
 
+mod acceptance;
 mod added_values;
 mod alignment;
 mod binomial;
@@ -43,6 +44,7 @@ mod update;
 pub(crate) mod value;
 mod view;
 
+pub(crate) use acceptance::{Acceptance, ID_DIGITS, is_finding_id};
 pub(crate) use added_values::{AddedValues, Mode, ModeKind, Rate, Step, Unknown};
 pub(crate) use alignment::{AlignedColumn, Alignment, Gap, LostSeries, Periods};
 pub(crate) use binomial::binomial_surprise;

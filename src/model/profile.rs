@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::value::Typing;
 use super::{
-    ColumnProfile, Digest, Edition, Extent, Fingerprint, Footer, Format, Layout, ListProfile, Margins, Notes,
-    PartialColumn, SetAside,
+    Acceptance, ColumnProfile, Digest, Edition, Extent, Fingerprint, Footer, Format, Layout, ListProfile, Margins,
+    Notes, PartialColumn, SetAside,
 };
 
 /// A summary of one version of a dataset: enough to compare it with another, and small enough to
@@ -46,6 +46,9 @@ pub(crate) struct Detail {
     pub margins: Margins,
     #[serde(rename = "scope", skip_serializing_if = "Extent::is_whole")]
     pub extent: Extent,
+    /// Those of the release that stored this profile. A gate that judges that change later still finds them here.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<Acceptance>,
     /// Empty if no column holds periods, and `None` if none was looked for. They are stored in a shape of their own.
     #[serde(skip)]
     pub digests: Option<Vec<Digest>>,

@@ -17,9 +17,9 @@ use super::terminal::{self, Page, Terminal};
 use super::{changelog, headline, html, markdown};
 use crate::error::Result;
 use crate::execution::rows::RowDiff;
-use crate::model::{Change, Extent, Pairing, Profile, Update};
+use crate::model::{Acceptance, Change, Extent, Pairing, Profile, Update};
 use crate::profile_file::StoredDataset;
-use crate::verdict::{Finding, Rules, Severity, Version};
+use crate::verdict::{Finding, Rules, Severity, Version, apply_acceptances};
 
 /// The facts that a report is made from.
 pub(crate) struct Comparison<'a> {
@@ -88,6 +88,8 @@ pub struct Report {
     pub(crate) columns: Arc<[ColumnDiff]>,
     pub(crate) rules: Rules,
     assessment: Assessment,
+    /// All that hold for the new version, whether a finding has their id or not.
+    acceptances: Vec<Acceptance>,
     rows: Option<RowDiff>,
 }
 
@@ -106,6 +108,7 @@ impl Report {
             profiles: Arc::new(comparison.profiles.map(Profile::clone)),
             columns: columns.into(),
             rules,
+            acceptances: Vec::new(),
             rows: comparison.rows,
         })
     }
@@ -117,7 +120,20 @@ impl Report {
         let mut report = self.clone();
         report.assessment.findings = findings;
         report.rules = rules.clone();
-        report
+        report.accepting(Vec::new())
+    }
+
+    /// With these acceptances, beside those that it has.
+    pub(crate) fn accepting(mut self, acceptances: Vec<Acceptance>) -> Self {
+        self.acceptances.extend(acceptances);
+        apply_acceptances(&mut self.assessment.findings, &self.acceptances);
+        self
+    }
+
+    /// The acceptances of its findings, each once.
+    pub(crate) fn acceptances_used(&self) -> Vec<&Acceptance> {
+        let own = |finding: &&Finding| finding.acceptance.as_ref().map(|accepted| accepted.id.as_str()) == finding.id();
+        self.findings().iter().filter(own).filter_map(|finding| finding.acceptance.as_ref()).collect()
     }
 
     /// The strongest severity among the findings. `None` if the version stays.

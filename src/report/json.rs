@@ -8,7 +8,7 @@ use super::contents::Contents;
 use super::headline;
 use crate::execution::rows::Summary;
 use crate::model::value::LogicalType;
-use crate::model::{Change, ColumnProfile, Extent, Side, Update, UpdateKind};
+use crate::model::{Acceptance, Change, ColumnProfile, Extent, Side, Update, UpdateKind};
 use crate::pretty_json::to_json;
 use crate::verdict::{Finding, Severity, Version};
 
@@ -93,14 +93,24 @@ struct Diff<'a, D> {
 
 #[derive(Serialize)]
 pub(crate) struct Classified<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a str>,
     change: &'a Change,
     severity: Option<Severity>,
     rule: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted: Option<&'a Acceptance>,
 }
 
 impl<'a> Classified<'a> {
     pub(super) fn new(finding: &'a Finding) -> Self {
-        Self { change: finding.change(), severity: finding.severity(), rule: finding.rule() }
+        Self {
+            id: finding.id(),
+            change: finding.change(),
+            severity: finding.severity(),
+            rule: finding.rule(),
+            accepted: finding.acceptance.as_ref(),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Chooses the lines of a report or a changelog entry. What the headline says is not said again, what the
 //! update explains is left out, and like findings share a line.
 //!
-//! However short a list gets, it keeps every major finding, and shows why the bump is what it is.
+//! However short a list gets, it keeps every major or accepted finding, and shows why the bump is what it is.
 
 use hashbrown::HashMap;
 
@@ -9,12 +9,13 @@ use super::assessment::Assessment;
 use super::story::{Standing, Story};
 use super::{grouping, headline};
 use crate::model::{ChangeKind, Evidence};
-use crate::text::counted;
+use crate::text::{counted, printable};
 
 /// Like findings share a line from this many on.
 const LEAST_ALIKE: usize = 3;
 /// Each major finding's figures are worth more room.
 const LEAST_MAJORS_ALIKE: usize = 4;
+const MOST_IDS: usize = 4;
 /// The lines of a changelog entry, unless majors need more.
 const ENTRY_LINES: usize = 8;
 /// The same, where rows were added and nothing else was touched.
@@ -38,7 +39,7 @@ impl<'a> Line<'a> {
 
     /// Names every column of a major finding.
     pub fn text(&self) -> String {
-        if self.standing == Standing::Major { self.text_naming(usize::MAX) } else { self.short_text() }
+        if self.standing.is_never_cut() { self.text_naming(usize::MAX) } else { self.short_text() }
     }
 
     pub fn short_text(&self) -> String {
@@ -47,10 +48,32 @@ impl<'a> Line<'a> {
 
     fn text_naming(&self, most_named: usize) -> String {
         let changes: Vec<_> = self.stories.iter().map(|story| story.finding.change()).collect();
-        grouping::sentence(&changes, most_named)
+        let sentence = grouping::sentence(&changes, most_named);
+        match self.first().finding.accepted_because().filter(|_| self.standing == Standing::Accepted) {
+            Some(reason) => format!("{sentence}. Reason: {}", printable(reason)),
+            None => sentence,
+        }
     }
 
-    pub fn rule(&self) -> String {
+    /// The ids of its findings. Past a few, `-v` has the rest.
+    pub fn ids(&self) -> Option<String> {
+        let mut ids: Vec<&str> =
+            self.stories.iter().filter_map(|story| story.finding.id()).take(MOST_IDS + 1).collect();
+        if let Some(last) = ids.get_mut(MOST_IDS) {
+            *last = "…";
+        }
+        (!ids.is_empty()).then(|| ids.join(" "))
+    }
+
+    /// Its rule and its ids.
+    pub fn tag(&self) -> String {
+        match self.ids() {
+            Some(ids) => format!("{} [{ids}]", self.rule()),
+            None => self.rule(),
+        }
+    }
+
+    fn rule(&self) -> String {
         match &self.stories[..] {
             [story] => story.rule(),
             _ => self.first().own_rule(),
@@ -76,6 +99,7 @@ pub(super) fn of_changelog(assessment: &Assessment) -> Vec<Line<'_>> {
         return lines;
     }
     let mut lines = group(stories, 2);
+    let accepted: Vec<_> = lines.extract_if(.., |line| line.standing == Standing::Accepted).collect();
     let majors = lines.iter().filter(|line| line.standing == Standing::Major).count();
     let last_place = majors.max(most_lines - 1);
     if lines.len() > last_place + 1 {
@@ -83,6 +107,8 @@ pub(super) fn of_changelog(assessment: &Assessment) -> Vec<Line<'_>> {
             lines[last_place].stories.extend(line.stories);
         }
     }
+    lines.extend(accepted);
+    lines.sort_by_key(|line| line.standing);
     lines
 }
 
@@ -106,7 +132,7 @@ fn worth_telling(assessment: &Assessment) -> Vec<Story<'_>> {
         let is_said = assessment.update.as_ref().is_some_and(|update| headline::says(update, story.finding.change()));
         if story.is_routine() {
             continue;
-        } else if is_said && story.standing != Standing::Major {
+        } else if is_said && !story.standing.is_never_cut() {
             in_headline.push(story);
         } else {
             told.push(story);
@@ -125,9 +151,12 @@ fn worth_telling(assessment: &Assessment) -> Vec<Story<'_>> {
     told
 }
 
-/// Findings are alike if they are of one kind and met one rule.
+/// Findings are alike if they are of one kind, met one rule, and were accepted for one reason or not at all.
 fn group(stories: Vec<Story<'_>>, least_alike: usize) -> Vec<Line<'_>> {
-    let likeness = |story: &Story<'_>| (story.standing, story.finding.change().kind, story.own_rule());
+    let likeness = |story: &Story<'_>| {
+        let reason = story.finding.accepted_because().map(String::from);
+        (story.standing, story.finding.change().kind, story.own_rule(), reason)
+    };
     let mut counts = HashMap::new();
     for story in stories.iter().filter(|story| grouping::can_share_a_line(story.finding.change())) {
         *counts.entry(likeness(story)).or_insert(0) += 1;

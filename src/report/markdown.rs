@@ -70,7 +70,8 @@ pub(super) fn details(contents: &Contents<'_>, level: usize) -> String {
         for line in lines {
             let finding = line.first().finding;
             let rule = finding.rule().unwrap_or(finding.change().kind.id());
-            let _ = writeln!(page, "- {} (`{rule}`)", escape(&line.text()));
+            let ids = line.ids().map(|ids| format!(", `{ids}`")).unwrap_or_default();
+            let _ = writeln!(page, "- {} (`{rule}`{ids})", escape(&line.text()));
         }
     }
     write_columns(&mut page, level, contents);

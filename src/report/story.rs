@@ -13,6 +13,8 @@ use crate::verdict::{Finding, Severity};
 pub(crate) enum Standing {
     Major,
     Minor,
+    /// It counts as a patch.
+    Accepted,
     Patch,
     Unclassified,
     Ignored,
@@ -31,16 +33,23 @@ impl From<Severity> for Standing {
 impl Standing {
     pub fn of(finding: &Finding) -> Self {
         match finding.severity() {
+            Some(_) if finding.acceptance.is_some() => Self::Accepted,
             Some(severity) => severity.into(),
             None if finding.is_ignored() => Self::Ignored,
             None => Self::Unclassified,
         }
     }
 
+    /// Whether a list tells such a finding in full, however short it must be.
+    pub(super) fn is_never_cut(self) -> bool {
+        matches!(self, Self::Major | Self::Accepted)
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::Major => "Major",
             Self::Minor => "Minor",
+            Self::Accepted => "Accepted",
             Self::Patch => "Patch",
             Self::Unclassified => "Unclassified",
             Self::Ignored => "Ignored",
@@ -105,7 +114,10 @@ pub(super) fn fold(findings: &[Finding]) -> Vec<Story<'_>> {
     for (cause, effect) in effects {
         let standing = Standing::of(effect);
         match places.of_cause(cause, effect.change()) {
-            Some(place) if stories[place].standing <= standing => {
+            // An effect that was accepted on its own has a reason of its own to show.
+            Some(place)
+                if stories[place].standing <= standing && stories[place].finding.acceptance == effect.acceptance =>
+            {
                 places.record(effect.change(), place);
                 stories[place].effects.push(effect);
             }

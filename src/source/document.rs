@@ -1,11 +1,11 @@
-//! Files that are no dataset, and are found in the same stores: a contract, or the sidecar that records a version.
+//! Files that are no dataset, and are found in the same stores: a contract, or a sidecar.
 
 use std::io::Read;
 use std::path::Path;
 
-use super::address::{Address, Location, Source, sidecar_of};
+use super::address::{Address, Companion, Location, Source, companion_of};
 use super::format::text_input::TextInput;
-use super::store;
+use super::{limits, store};
 use crate::error::{Error, ErrorKind, Result};
 
 /// Far more than any version needs.
@@ -22,15 +22,16 @@ pub(crate) fn open_document(source: &Source) -> Result<(impl Read, Option<String
     Err(Error::usage("this must be a file").advise("name one, or git:REV:path"))
 }
 
-/// The name and the text of the sidecar that records a source's version, if it has one.
-pub(crate) fn read_sidecar(source: &Source) -> Result<Option<(String, String)>> {
+/// The name and the text of a file beside a source, if it has that file.
+pub(crate) fn read_companion(source: &Source, companion: Companion) -> Result<Option<(String, String)>> {
     let address = source.address()?;
-    let Some(location) = sidecar_of(&address) else { return Ok(None) };
+    let Some(location) = companion_of(&address, companion) else { return Ok(None) };
     // If its folder cannot be read, or its name is too long, opening the data tells more than this could.
     if matches!(&location, Location::Path(path) if !path.exists()) {
         return Ok(None);
     }
-    match sidecar_text(&location) {
+    let most_bytes = if companion == Companion::Version { SIDECAR_BYTES } else { limits::PROFILE_BYTES };
+    match sidecar_text(&location, most_bytes) {
         Ok(Some(text)) => Ok(Some((location.to_string(), text))),
         Ok(None) => Ok(None),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -39,12 +40,12 @@ pub(crate) fn read_sidecar(source: &Source) -> Result<Option<(String, String)>> 
 }
 
 pub(crate) fn read_sidecar_at(path: &Path) -> Result<String> {
-    Ok(sidecar_text(&Location::Path(path.to_owned()))?.unwrap_or_default())
+    Ok(sidecar_text(&Location::Path(path.to_owned()), SIDECAR_BYTES)?.unwrap_or_default())
 }
 
-fn sidecar_text(location: &Location) -> Result<Option<String>> {
+fn sidecar_text(location: &Location, most_bytes: u64) -> Result<Option<String>> {
     let Some(blob) = store::open(location)?.into_file() else { return Ok(None) };
     // PowerShell writes UTF-16, and Notepad a byte-order mark.
-    let text = TextInput::open(blob, None)?.head(SIDECAR_BYTES)?;
+    let text = TextInput::open(blob, None)?.head(most_bytes)?;
     Ok(Some(String::from_utf8_lossy(&text).into_owned()))
 }

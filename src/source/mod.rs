@@ -28,11 +28,11 @@ mod store;
 mod typing;
 
 pub use address::Source;
-pub(crate) use address::{Pattern, SqlTable, is_query, without_wildcards};
+pub(crate) use address::{ACCEPTANCES_SUFFIX, Companion, Pattern, SqlTable, is_query, without_wildcards};
 pub(crate) use catalogue::{Catalogue, CataloguedTable, SchemaAddress};
 pub(crate) use database::{Greatest, greatest_value, tls_provider};
 pub(crate) use dataset::{Batch, Dataset};
-pub(crate) use document::{open_document, read_sidecar, read_sidecar_at};
+pub(crate) use document::{open_document, read_companion, read_sidecar_at};
 pub use format::InputFormat;
 pub(crate) use format::json::is_id;
 pub(crate) use format::{PROFILE_SUFFIX, extensions, is_zip_name, observe_items, split_name};

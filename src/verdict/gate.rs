@@ -2,7 +2,10 @@
 
 use std::fmt;
 
+use hashbrown::HashSet;
+
 use super::{Finding, Severity};
+use crate::model::Cause;
 use crate::text::counted;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -27,6 +30,20 @@ impl Gate {
 
     pub fn is_reached_by(self, bump: Option<Severity>) -> bool {
         bump.is_some() && bump >= self.least()
+    }
+
+    /// The findings that stand in the way, if accepting them would get a change through. A patch may be refused too.
+    pub fn acceptable(self, findings: &[Finding]) -> Vec<&Finding> {
+        if self.is_reached_by(Some(Severity::Patch)) {
+            return Vec::new();
+        }
+        let grave: Vec<&Finding> = findings.iter().filter(|finding| self.is_reached_by(finding.severity())).collect();
+        let causes: HashSet<_> = grave.iter().map(|finding| (finding.change.kind, finding.change.column())).collect();
+        let comes_with_its_cause = |finding: &Finding| match finding.change.explained_by {
+            Some(Cause::Finding(cause)) => causes.contains(&(cause, finding.change.column())),
+            Some(Cause::Update) | None => false,
+        };
+        grave.iter().copied().filter(|finding| !comes_with_its_cause(finding)).collect()
     }
 
     /// Why these findings do not pass, if they do not.

@@ -13,7 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["text", "error", "progress", "pretty_json"],
     &["model"],
     &["atomic_file", "duckdb_library", "file_lock", "leftovers", "scratch", "settings"],
-    &["profile_file", "source"],
+    &["acceptance_file", "profile_file", "source"],
     &["execution"],
     &["detect"],
     &["verdict"],

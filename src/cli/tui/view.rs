@@ -7,7 +7,7 @@ use crate::model::DateSpelling;
 use crate::model::value::Family;
 use crate::model::{ChangeKind, ColumnProfile, is_named_like_an_id, key_rank};
 use crate::report::{ColumnDiff, Standing, Status, Story, words};
-use crate::text::{brief, counted, grouped, percent};
+use crate::text::{brief, counted, grouped, percent, printable};
 use crate::verdict::{Rule, Selector, explain};
 use crate::{Options, Report, Severity, Source};
 
@@ -65,7 +65,7 @@ fn standing(standing: Standing) -> tui::Standing {
     match standing {
         Standing::Major => tui::Standing::Major,
         Standing::Minor => tui::Standing::Minor,
-        Standing::Patch => tui::Standing::Patch,
+        Standing::Accepted | Standing::Patch => tui::Standing::Patch,
         Standing::Unclassified => tui::Standing::Unclassified,
         Standing::Ignored => tui::Standing::Ignored,
     }
@@ -122,6 +122,8 @@ fn finding(story: &Story<'_>, places: &HashMap<&str, usize>) -> tui::Finding {
         "Rule".into(),
         rule.map_or_else(|| format!("none covers {}", change.kind), |rule| format!("{}: {rule}", rule.heading())),
     )];
+    facts.extend(story.finding.id().map(|id| ("Id".into(), id.into())));
+    facts.extend(story.finding.accepted_because().map(|reason| ("Accepted".into(), printable(reason).into_owned())));
     if let Some(rule) = rule
         && let Some(threshold) = rule.threshold
         && let Some(measured) = rule.measured(change)

@@ -66,7 +66,7 @@ fn finding_lists(lines: &[Line<'_>]) -> String {
         let _ = write!(html, r#"<h3 class="{class}">{title}</h3><ul class="findings {class}">"#);
         for line in lines {
             let description = escape(&line.text());
-            let _ = writeln!(html, "<li><span>{description}</span> <code>{}</code></li>", escape(&line.rule()));
+            let _ = writeln!(html, "<li><span>{description}</span> <code>{}</code></li>", escape(&line.tag()));
         }
         html.push_str("</ul>");
     }

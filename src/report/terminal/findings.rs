@@ -22,7 +22,7 @@ pub(super) fn write(page: &mut Page, lines: &[Line<'_>]) {
         let count = counts.entry(line.first().finding.change().kind).or_insert(0);
         *count += 1;
         if *count <= page.most_alike {
-            page.tagged_bullet(colour(line), &line.short_text(), &line.rule());
+            page.tagged_bullet(colour(line), &line.short_text(), &line.tag());
         }
     }
     for kind in ChangeKind::ALL {

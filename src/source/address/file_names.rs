@@ -1,4 +1,4 @@
-//! The names that follow from an address: of its dataset, its profile and its version sidecar.
+//! The names that follow from an address: of its dataset, its profile and its sidecars.
 //!
 //! A sheet, table or revision may be called anything, so it is made safe before it goes into a file name.
 
@@ -50,22 +50,36 @@ pub(super) fn profile_path(address: &Address) -> Result<PathBuf> {
     }
 }
 
-/// The file that records the version: beside the data, in the same store.
-pub(in crate::source) fn sidecar_of(address: &Address) -> Option<Location> {
+/// A file that lies beside a dataset, in the same store, and tells of it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Companion {
+    Version,
+    /// One for all the sheets or members of a file, since an id names its own change.
+    Acceptances,
+    Profile,
+}
+
+pub(crate) const ACCEPTANCES_SUFFIX: &str = ".accepted.toml";
+
+pub(in crate::source) fn companion_of(address: &Address, companion: Companion) -> Option<Location> {
     let Address::Object { location, member } = address else { return None };
-    let suffix = match member {
-        Some(member) => format!(".{}.version", file_safe(member)),
-        None => ".version".to_owned(),
+    let name_for = |file: &str| {
+        let file = without_wildcards(file);
+        match (companion, member.as_deref().map(file_safe)) {
+            (Companion::Version, None) => format!("{file}.version"),
+            (Companion::Version, Some(member)) => format!("{file}.{member}.version"),
+            (Companion::Acceptances, _) => format!("{file}{ACCEPTANCES_SUFFIX}"),
+            (Companion::Profile, None) => format!("{}{PROFILE_SUFFIX}", split_name(&file).0),
+            (Companion::Profile, Some(member)) => format!("{}-{member}{PROFILE_SUFFIX}", split_name(&file).0),
+        }
     };
     match location {
         Location::Stdin => None,
         Location::Path(path) => {
-            let name = without_wildcards(&path.file_name()?.to_string_lossy());
-            Some(Location::Path(path.with_file_name(format!("{name}{suffix}"))))
+            Some(Location::Path(path.with_file_name(name_for(&path.file_name()?.to_string_lossy()))))
         }
         Location::Git { revision, path } => {
-            let path = format!("{}{suffix}", without_wildcards(path.trim_end_matches('/')));
-            Some(Location::Git { revision: revision.clone(), path })
+            Some(Location::Git { revision: revision.clone(), path: name_for(path.trim_end_matches('/')) })
         }
     }
 }

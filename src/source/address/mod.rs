@@ -11,7 +11,8 @@ mod url;
 mod url_parts;
 mod url_settings;
 
-pub(super) use file_names::sidecar_of;
+pub(super) use file_names::companion_of;
+pub(crate) use file_names::{ACCEPTANCES_SUFFIX, Companion};
 pub(super) use parse::{Address, Database, Location};
 pub(crate) use pattern::{Pattern, without_wildcards};
 pub(crate) use query::is_query;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::file_names::{self, UNNAMED, sidecar_of};
+use super::file_names::{self, Companion, UNNAMED, companion_of};
 use super::parse::{Address, Location};
 use super::query::is_query;
 use super::redact::redact;
@@ -61,8 +61,13 @@ impl Source {
 
     /// The file `<source>.version` that records this source's version, if it is a file or folder.
     pub fn sidecar_path(&self) -> Option<PathBuf> {
+        self.companion_path(Companion::Version)
+    }
+
+    /// `None` unless it is a file or folder on this machine.
+    pub(crate) fn companion_path(&self, companion: Companion) -> Option<PathBuf> {
         let address = self.address().ok()?;
-        match sidecar_of(&address)? {
+        match companion_of(&address, companion)? {
             Location::Path(path) => Some(path),
             Location::Stdin | Location::Git { .. } => None,
         }

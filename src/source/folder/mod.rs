@@ -82,7 +82,9 @@ fn without_excluded(entries: Vec<Entry>, options: &ReadOptions) -> Vec<Entry> {
 }
 
 fn is_profile_or_sidecar(path: &str) -> bool {
-    split_name(path).1 == Some(InputFormat::Profile) || path.ends_with(".version")
+    split_name(path).1 == Some(InputFormat::Profile)
+        || path.ends_with(".version")
+        || path.ends_with(crate::source::address::ACCEPTANCES_SUFFIX)
 }
 
 /// Whether a file at this path within a folder would be read as a part, whatever it holds.

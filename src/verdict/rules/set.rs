@@ -27,7 +27,7 @@ impl Rules {
         let by_column = change.shows_in.iter().map(|column| self.first_match(&change, Some(column)));
         let gravest = by_column.max_by_key(|rule| gravity(*rule));
         let rule = gravest.unwrap_or_else(|| self.first_match(&change, None));
-        Finding { rule: rule.cloned(), change }
+        Finding { rule: rule.cloned(), change, acceptance: None }
     }
 
     fn first_match(&self, change: &Change, column: Option<&AffectedColumn>) -> Option<&Rule> {
