@@ -231,6 +231,9 @@ pub(super) struct Judging {
     /// Exit with 1 on this bump or a greater one; any: on any finding that is not ignored
     #[arg(long, value_name = "LEVEL", ignore_case = true)]
     pub fail_on: Option<Gate>,
+    /// The file of accepted findings, for sources that have no folder [default: <NEW>.accepted.toml]
+    #[arg(long, value_name = "FILE")]
+    accepted: Option<PathBuf>,
     /// Show every finding and column, and more examples
     #[arg(short, long)]
     pub verbose: bool,
@@ -272,6 +275,7 @@ impl Judging {
         Ok(Options {
             rules,
             scope,
+            accepted: self.accepted.clone(),
             current_version: parse_if_given("--current-version", self.current_version.as_deref())?,
             rows: self.rows.options(self.verbose)?,
             update: self.rows.update,

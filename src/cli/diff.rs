@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::arguments::{Comparison, SOURCES};
+use super::arguments::{Comparison, Judging, SOURCES};
 use super::exit::Exit;
 use super::format::{Format, Formatting};
 use super::many::Selection;
 use super::output::{Guard, Kind};
 use super::{console, many, repair};
-use crate::analysis::raise_version;
+use crate::analysis::{raise_version, recorded_version};
 use crate::error::{Error, Result};
 use crate::execution::rows::ExportFormat;
-use crate::source::SchemaAddress;
+use crate::source::Companion;
 use crate::text::{counted, printable};
+use crate::verdict::WaysOut;
 use crate::{Options, Report, RowFilter, Source, analyze};
 
 #[derive(Args)]
@@ -58,23 +59,39 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     let comparison = &arguments.pair.comparison;
     let format = arguments.pair.formatting.format();
     if let Some(targets) = comparison.targets() {
-        return many::targets(targets, &comparison.judging, &arguments.selection, format);
+        let batch = many::find_targets(targets, &comparison.judging, &arguments.selection)?;
+        return many::conclude(batch, &comparison.judging, &arguments.selection, format);
     }
     let options = comparison.judging.options()?;
     let sources = comparison.sources()?;
-    if sources.iter().any(|source| source.of_every_sheet().is_some() || SchemaAddress::is_asked_for(source)) {
-        return many::sheets_or_tables(&sources, &comparison.judging, &arguments.selection, format);
+    if many::are_many(&sources) {
+        let batch = many::find_sheets_or_tables(&sources, &comparison.judging, &arguments.selection)?;
+        return many::conclude(batch, &comparison.judging, &arguments.selection, format);
     }
-    if arguments.selection.is_used() {
-        return Err(Error::usage("--select, --allow-declared, --strict and --config are for many datasets")
-            .advise("leave them out, or name two targets as prod:dev"));
-    }
+    let options = options_for(&sources, options, &comparison.judging, &arguments.selection)?;
     let sidecar = check_outputs(comparison, &options)?;
     let [old, new] = &sources;
     let compare = || analyze(old, new, &options).map_err(|error| repair::advise(error, &sources, &options));
     let report = console::with_progress(&options.read.progress, compare)?;
     print(format.unwrap_or(Format::Text), &report, comparison.judging.verbose)?;
-    conclude(comparison, &report, sidecar.as_deref())
+    let is_declared = arguments.selection.allow_declared
+        && report.bump().is_some()
+        && recorded_version(new)?.is_some_and(|declared| declared >= report.next_version());
+    conclude(comparison, &report, sidecar.as_deref(), is_declared)
+}
+
+/// The options for one pair. `given` are those of the command line.
+pub(super) fn options_for(
+    _sources: &[Source; 2],
+    given: Options,
+    _judging: &Judging,
+    selection: &Selection,
+) -> Result<Options> {
+    if selection.is_used() {
+        return Err(Error::usage("--select, --strict and --config are for many datasets")
+            .advise("leave them out, or name two targets as prod:dev"));
+    }
+    Ok(given)
 }
 
 /// Refuses before the work what could not be written after it. Returns the sidecar, if one is wanted.
@@ -105,8 +122,13 @@ fn sidecar_of(source: &Source) -> Result<PathBuf> {
     })
 }
 
-/// Writes the files that were asked for, and applies the gate.
-pub(super) fn conclude(comparison: &Comparison, report: &Report, sidecar: Option<&Path>) -> Result<Exit> {
+/// Writes the files that were asked for, and applies the gate unless the change `is_declared`.
+pub(super) fn conclude(
+    comparison: &Comparison,
+    report: &Report,
+    sidecar: Option<&Path>,
+    is_declared: bool,
+) -> Result<Exit> {
     let shown = |path: &Path| printable(&path.to_string_lossy()).into_owned();
     let version = report.next_version();
     if let Some((path, rows)) = comparison.judging.rows_output().zip(report.rows()) {
@@ -123,8 +145,16 @@ pub(super) fn conclude(comparison: &Comparison, report: &Report, sidecar: Option
         };
         console::tell(&message);
     }
-    if let Some(reason) = comparison.judging.fail_on.and_then(|gate| gate.refusal(report.findings())) {
-        return Ok(Exit::Refused(reason));
+    if let Some(gate) = comparison.judging.fail_on.filter(|_| !is_declared)
+        && let Some(reason) = gate.refusal(report.findings())
+    {
+        let [_, new] = comparison.sources()?;
+        let ways = WaysOut {
+            can_declare: new.sidecar_path().is_some() && report.bump().is_some(),
+            ids: gate.acceptable(report.findings()),
+            has_no_folder: new.companion_path(Companion::Acceptances).is_none(),
+        };
+        return Ok(Exit::Gated(reason, ways));
     }
     if let Some(path) = sidecar {
         let recorded = raise_version(path, version)?;

@@ -24,10 +24,10 @@ use crate::{Options, Source, atomic_file};
 pub(super) struct Selection {
     /// Only these datasets of datasemver.toml: NAME, tag:TAG or path:DIR; repeat it for more
     #[arg(short, long, value_name = "SELECTOR")]
-    select: Vec<String>,
+    pub select: Vec<String>,
     /// Let a change pass the gate once its sidecar records a large enough bump
     #[arg(long)]
-    allow_declared: bool,
+    pub allow_declared: bool,
     /// Refuse on a contract's behaviour checks too, and on checks that could not run
     #[arg(long)]
     strict: bool,
@@ -94,10 +94,10 @@ pub(super) struct Init {
 
 impl Selection {
     pub fn is_used(&self) -> bool {
-        !self.select.is_empty() || self.allow_declared || self.strict || self.config.is_some()
+        !self.select.is_empty() || self.strict || self.config.is_some()
     }
 
-    fn settings_files<'a>(&'a self, start: &'a Path, judging: &'a Judging) -> SettingsFiles<'a> {
+    pub fn settings_files<'a>(&'a self, start: &'a Path, judging: &'a Judging) -> SettingsFiles<'a> {
         SettingsFiles { config: self.config.as_deref(), start, rules: judging.rules.as_deref() }
     }
 }
@@ -125,32 +125,34 @@ pub(super) fn dvc(Dvc { rev, changes }: &Dvc) -> Result<Exit> {
     changes.run(rev, changes.target(), project::find_in_dvc)
 }
 
-pub(super) fn targets(pair: &str, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
+pub(super) fn find_targets(pair: &str, judging: &Judging, selection: &Selection) -> Result<Batch> {
     let config = Config::find(selection.settings_files(Path::new("."), judging))?;
-    let batch = project::find_between_targets(&config, pair, &selection.select, &Progress::default())?;
-    conclude(batch, judging, selection, format)
+    project::find_between_targets(&config, pair, &selection.select, &Progress::default())
 }
 
-pub(super) fn sheets_or_tables(
-    sources: &[Source; 2],
-    judging: &Judging,
-    selection: &Selection,
-    format: Option<Format>,
-) -> Result<Exit> {
+/// Whether they stand for every sheet or table.
+pub(super) fn are_many(sources: &[Source; 2]) -> bool {
+    sources.iter().any(|source| source.of_every_sheet().is_some() || SchemaAddress::is_asked_for(source))
+}
+
+pub(super) fn find_sheets_or_tables(sources: &[Source; 2], judging: &Judging, selection: &Selection) -> Result<Batch> {
     if !selection.select.is_empty() || selection.config.is_some() {
         return Err(Error::usage(format_args!("--select and --config are for the datasets of a {FILE_NAME}"))
             .advise("leave them out; #NAME chooses one sheet or table"));
     }
     let options = judging.options()?;
-    let batch = if sources.iter().any(SchemaAddress::is_asked_for) {
-        project::find_in_schemas(sources, &options.rules, &options.read.progress)?
-    } else {
-        project::find_in_workbooks(sources, &options.rules)?
-    };
-    conclude(batch, judging, selection, format)
+    if sources.iter().any(SchemaAddress::is_asked_for) {
+        return project::find_in_schemas(sources, &options.rules, &options.read.progress);
+    }
+    project::find_in_workbooks(sources, &options.rules)
 }
 
-fn conclude(mut batch: Batch, judging: &Judging, selection: &Selection, format: Option<Format>) -> Result<Exit> {
+pub(super) fn conclude(
+    mut batch: Batch,
+    judging: &Judging,
+    selection: &Selection,
+    format: Option<Format>,
+) -> Result<Exit> {
     let options = judging.options()?;
     let rows_folder = plan_outputs(&mut batch, judging, &options)?;
     let mut report = console::with_progress(&options.read.progress, || project::run(batch, &options, selection.strict));
@@ -171,10 +173,14 @@ fn conclude(mut batch: Batch, judging: &Judging, selection: &Selection, format: 
     if let Some(path) = &judging.output {
         atomic_file::write(path, report.to_markdown(judging.verbose).as_bytes())?;
     }
-    match failure {
-        Some(error) => Err(error),
-        None => Ok(Exit::unless_refused(refusal)),
+    if let Some(error) = failure {
+        return Err(error);
     }
+    let ways_out = judging.fail_on.and_then(|gate| report.ways_out(gate, selection.allow_declared));
+    Ok(match (refusal, ways_out) {
+        (Some(reason), Some(ways)) => Exit::Gated(reason, ways),
+        (refusal, _) => Exit::unless_refused(refusal),
+    })
 }
 
 /// Refuses before the work what could not be written after it.

@@ -1,6 +1,7 @@
 //! The command line. It is public only for the executable's sake, and is no part of the library's promise.
 
 mod about;
+mod accept;
 mod arguments;
 mod command;
 mod console;
@@ -22,6 +23,7 @@ mod serve;
 mod signals;
 mod tui;
 mod update;
+mod ways_out;
 
 use std::process::ExitCode;
 
@@ -67,6 +69,13 @@ fn run() -> u8 {
         Ok(Exit::Done) => SUCCESS,
         Ok(Exit::Refused(reason)) => {
             console::complain("refused", &reason, None);
+            REFUSED
+        }
+        Ok(Exit::Gated(reason, ways)) => {
+            console::complain("refused", &reason, None);
+            for line in ways_out::lines(&ways, &grammar, &matches) {
+                console::tell(&format!("  {line}"));
+            }
             REFUSED
         }
         Err(error) => report_failure(&error),

@@ -1,6 +1,8 @@
 //! Finds the datasets that changed in git since the merge base, so that what the base branch did
 //! meanwhile does not count against this one.
 
+use std::collections::BTreeSet;
+
 use super::batch::{Batch, Data, Skipped};
 use super::config::is_within;
 use super::file_change::FileChange;
@@ -12,7 +14,7 @@ use super::two_settings::TwoSettings;
 use super::version_control::{Sight, VersionControl};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Side;
-use crate::source::{Git, ReadOptions, real_path};
+use crate::source::{ACCEPTANCES_SUFFIX, Git, ReadOptions, real_path};
 use crate::text::quoted;
 
 const RENAME_NOTE: &str = "git sees a rename only if it is staged and half of the file is the same; \
@@ -34,7 +36,7 @@ pub(crate) fn find(range: &Range<'_>, start: Start) -> Result<Batch> {
     }
     let settings = TwoSettings::load(&repository, range)?;
     let mut changes = git_changes::list(&repository)?;
-    changes.extend(with_edited_version(&repository, &changes.files));
+    changes.extend(with_edited_sidecar(&repository, &changes.files));
     add_named(&mut changes, &repository, &settings, range);
 
     let version_control = InGit { repository: &repository, changes: &changes.files };
@@ -74,11 +76,13 @@ fn start_from_merge_base(repository: &mut Repository, range: &Range<'_>) -> Resu
     Ok(())
 }
 
-/// The datasets of which only the sidecar changed. The edited version is held against them too.
-fn with_edited_version(repository: &Repository, changes: &[FileChange]) -> Vec<FileChange> {
+/// The datasets of which only a sidecar changed. An edited version is held against them too, and an acceptance is listed.
+fn with_edited_sidecar(repository: &Repository, changes: &[FileChange]) -> Vec<FileChange> {
     let edited = changes.iter().filter(|change| change.new.is_some() && change.old == change.new);
-    let datasets = edited.filter_map(|change| change.latest()?.strip_suffix(".version"));
-    datasets.filter(|data| repository.holds(Side::Old, data)).map(FileChange::modified).collect()
+    let with_version = edited.filter_map(|change| change.latest()?.strip_suffix(".version"));
+    let with_acceptances = changes.iter().filter_map(|change| change.new.as_ref()?.strip_suffix(ACCEPTANCES_SUFFIX));
+    let datasets: BTreeSet<&str> = with_version.chain(with_acceptances).collect();
+    datasets.into_iter().filter(|data| repository.holds(Side::Old, data)).map(FileChange::modified).collect()
 }
 
 /// A dataset that is named is followed file by file, whatever git says of it. One behind a link that leads

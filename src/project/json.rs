@@ -6,6 +6,7 @@ use super::batch::{ContractChange, Skipped};
 use super::run_report::{Entry, RunReport, Sidecar, Status};
 use crate::contract::Checklist;
 use crate::execution::rows::{RowDiff, Summary};
+use crate::model::Acceptance;
 use crate::pretty_json::to_json;
 use crate::report::{Classified, Report, UpdateDocument};
 use crate::verdict::{Severity, Version};
@@ -36,6 +37,7 @@ struct Dataset<'a, C> {
     identical: Option<bool>,
     update: Option<UpdateDocument<'a>>,
     changes: Vec<Classified<'a>>,
+    acceptances: &'a [Acceptance],
     rows: Option<&'a Summary>,
     rows_file: Option<&'a str>,
     contract: Option<C>,
@@ -72,6 +74,7 @@ fn dataset(entry: &Entry) -> impl Serialize {
         identical: report.and_then(Report::identical),
         update: report.and_then(Report::update).map(UpdateDocument::new),
         changes: report.into_iter().flat_map(Report::classified).collect(),
+        acceptances: &entry.added_acceptances,
         rows: report.and_then(Report::rows).map(RowDiff::summary),
         rows_file: entry.rows_file.as_deref(),
         contract: entry.contract.as_ref().map(Checklist::document),

@@ -8,6 +8,7 @@ use anstyle::Style;
 
 use super::batch::ContractChange;
 use super::run_report::{Entry, RunReport, Sidecar, Status};
+use crate::model::Acceptance;
 use crate::report::style::{self, BOLD, DIM, ERROR, paint};
 use crate::report::{Page, Report, Terminal, escape_markdown, escape_markup, html, markdown};
 use crate::text::{counted, printable, quoted};
@@ -61,6 +62,20 @@ impl Entry {
             remarks.push(format!("its differing rows are in {}", printable(file)));
         }
         remarks
+    }
+
+    fn acceptance_lines(&self) -> Vec<String> {
+        let findings = self.report.as_ref().map(Report::findings).unwrap_or_default();
+        let line = |acceptance: &Acceptance| {
+            // What the file says of the finding may have been edited.
+            let subject = match findings.iter().find(|finding| finding.id() == Some(&acceptance.id)) {
+                Some(finding) => finding.change().description(),
+                None => "no finding of this change has that id",
+            };
+            printable(&format!("{} [{}]: {subject}. Reason: {}", self.path, acceptance.id, acceptance.reason))
+                .into_owned()
+        };
+        self.added_acceptances.iter().map(line).collect()
     }
 
     fn sidecar_remark(&self) -> Option<String> {
@@ -197,6 +212,7 @@ impl RunReport {
         let written = self.version_files.iter().map(|file| printable(file).into_owned()).collect();
         let mut lists = vec![
             List { title: "Could not be compared", lines: failed },
+            List { title: "Acceptances", lines: self.entries.iter().flat_map(Entry::acceptance_lines).collect() },
             List { title: "Contracts", lines: self.contracts.iter().map(contract_line).collect() },
             List { title: "Skipped", lines: left_out },
             List { title: "Versions written", lines: written },

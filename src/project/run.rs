@@ -1,14 +1,19 @@
 //! Compares each dataset of a batch. One that cannot be read does not stop the others.
 
+use std::path::{Path, PathBuf};
+
 use super::batch::{Batch, Data, Job, JobSide, Skipped};
+use super::config::split_sheet;
 use super::dataset_settings::Settings;
 use super::primary_key;
 use super::run_report::{Entry, RunReport, Status};
 use super::sheets::{self, Difference};
-use crate::analysis::recorded_version;
+use crate::analysis::{recorded_acceptances, recorded_version};
 use crate::contract::{self, CheckOptions, Checklist, ContractFile};
 use crate::error::{Error, ErrorKind, Result};
 use crate::leftovers::Leftover;
+use crate::model::Acceptance;
+use crate::source::Companion;
 use crate::text::quoted;
 use crate::verdict::Presence;
 use crate::{Options, Report, RowOptions, Source, profile};
@@ -61,7 +66,7 @@ impl JobSide {
 impl Job {
     fn run(&self, given: &Options, checking: &CheckOptions) -> Result<Entry> {
         let current = recorded_version(&self.old.home)?.or(given.current_version).unwrap_or_default();
-        let given = &Options { current_version: Some(current), ..given.clone() };
+        let given = &Options { current_version: Some(current), home: Some(self.new.home.clone()), ..given.clone() };
         let mut entry = Entry {
             path: self.path.clone(),
             name: self.settings.name.clone(),
@@ -74,6 +79,9 @@ impl Job {
             contract: None,
             report: None,
             sidecar: self.sidecar.clone(),
+            has_folder: self.new.home.has_companions(),
+            acceptance_file: self.acceptance_file(),
+            added_acceptances: Vec::new(),
             rows_file: None,
             notes: self.notes.clone(),
         };
@@ -99,6 +107,7 @@ impl Job {
             entry.bump = difference.bump;
             entry.report = difference.report;
             entry.notes.extend(difference.notes);
+            entry.added_acceptances = self.added_acceptances(entry.report.as_ref())?;
         } else {
             entry.status = Status::Added;
             entry.bump = Some(Presence::Added.bump());
@@ -122,6 +131,27 @@ impl Job {
             }
         }
         Ok(given)
+    }
+
+    /// That of staged data goes in the working tree, beside its version.
+    fn acceptance_file(&self) -> Option<PathBuf> {
+        self.new.home.companion_path(Companion::Acceptances).or_else(|| {
+            let name = Path::new(split_sheet(&self.path).0).file_name()?;
+            Source::new(self.sidecar.as_ref()?.with_file_name(name)).companion_path(Companion::Acceptances)
+        })
+    }
+
+    /// Whatever excuses a finding is listed, and so is an acceptance that was added and excuses none.
+    fn added_acceptances(&self, report: Option<&Report>) -> Result<Vec<Acceptance>> {
+        let mut added: Vec<Acceptance> = report.into_iter().flat_map(Report::acceptances_used).cloned().collect();
+        // A damaged file on the old side may be what this change mends.
+        let earlier = recorded_acceptances(&self.old.home).unwrap_or_default();
+        for acceptance in recorded_acceptances(&self.new.home)? {
+            if earlier.iter().chain(&added).all(|known| known.id != acceptance.id) {
+                added.push(acceptance);
+            }
+        }
+        Ok(added)
     }
 
     fn stand_ins(&self) -> impl Iterator<Item = &Source> {

@@ -8,8 +8,9 @@ use super::batch::{ContractChange, Skipped};
 use crate::analysis::raise_version;
 use crate::contract::Checklist;
 use crate::error::{Error, Result};
+use crate::model::Acceptance;
 use crate::text::{counted, quoted, some_quoted};
-use crate::verdict::Gate;
+use crate::verdict::{Gate, WaysOut};
 use crate::{Report, RowFilter, Severity, Version, atomic_file};
 
 pub(crate) struct RunReport {
@@ -36,6 +37,12 @@ pub(super) struct Entry {
     pub added_rows: Option<u64>,
     pub contract: Option<Checklist>,
     pub sidecar: Option<PathBuf>,
+    /// It is a file or folder, here or in a revision that can be checked out.
+    pub has_folder: bool,
+    /// Where an acceptance of one of its findings would be written.
+    pub acceptance_file: Option<PathBuf>,
+    /// Those that the old side does not have.
+    pub added_acceptances: Vec<Acceptance>,
     /// Where its differing rows were written.
     pub rows_file: Option<String>,
     pub notes: Vec<String>,
@@ -89,6 +96,10 @@ impl Entry {
         self.bump.is_some() || self.status == Status::Renamed || gate.refusal(report.findings()).is_some()
     }
 
+    fn is_refused(&self, gate: Gate, allow_declared: bool) -> bool {
+        self.reaches(gate) && !(allow_declared && self.declares_its_bump())
+    }
+
     /// Whether it has a bump, and its sidecar owns up to that.
     fn declares_its_bump(&self) -> bool {
         self.bump.is_some() && self.sidecar_state() == Sidecar::Current
@@ -121,14 +132,8 @@ impl RunReport {
     /// A broken contract, or a change to one that `contract diff` refuses, does so even without a gate.
     pub fn refusal(&self, gate: Option<Gate>, allow_declared: bool) -> Option<String> {
         if let Some(gate) = gate {
-            let is_refused = |entry: &Entry| entry.reaches(gate) && !(allow_declared && entry.declares_its_bump());
-            if let Some(paths) = self.paths_where(is_refused) {
-                let way_out = if allow_declared {
-                    "; if that is meant, record it with --write-version and no --fail-on"
-                } else {
-                    ""
-                };
-                return Some(format!("--fail-on is {gate}, and that is reached by {paths}{way_out}"));
+            if let Some(paths) = self.paths_where(|entry| entry.is_refused(gate, allow_declared)) {
+                return Some(format!("--fail-on is {gate}, and that is reached by {paths}"));
             }
             let is_refused = |contract: &&ContractChange| {
                 gate.is_reached_by(contract.bump) && !(allow_declared && self.is_declared(contract))
@@ -147,6 +152,24 @@ impl RunReport {
         }
         let paths = self.paths_where(Entry::breaks_its_contract)?;
         Some(format!("a contract is broken by {paths}"))
+    }
+
+    /// `None` if the gate refuses no dataset.
+    pub fn ways_out(&self, gate: Gate, allow_declared: bool) -> Option<WaysOut> {
+        let mut ways: Option<WaysOut> = None;
+        for entry in self.entries.iter().filter(|entry| entry.is_refused(gate, allow_declared)) {
+            let ways = ways.get_or_insert_default();
+            let ids = entry.report.as_ref().map(|report| gate.acceptable(report.findings())).unwrap_or_default();
+            ways.can_declare |= entry.bump.is_some() && entry.has_folder;
+            ways.has_no_folder |= !ids.is_empty() && !entry.has_folder;
+            ways.ids.extend(ids);
+        }
+        ways
+    }
+
+    /// Each dataset's report, and the file for its acceptances.
+    pub fn into_reports(self) -> impl Iterator<Item = (Report, Option<PathBuf>)> {
+        self.entries.into_iter().filter_map(|entry| Some((entry.report?, entry.acceptance_file)))
     }
 
     /// A contract declares a change by its own version, which `contract diff` checks. One that is withdrawn has none left.

@@ -17,6 +17,17 @@ pub(crate) enum Gate {
     Any,
 }
 
+/// What would get a refused change through.
+#[derive(Default)]
+pub(crate) struct WaysOut {
+    /// There is a place for a sidecar that declares its version.
+    pub can_declare: bool,
+    /// Of the findings to accept.
+    pub ids: Vec<String>,
+    /// Some of those have no place for an acceptance, unless a file is named.
+    pub has_no_folder: bool,
+}
+
 impl Gate {
     /// The least bump that is refused. `None` where any finding is enough.
     pub fn least(self) -> Option<Severity> {
@@ -32,8 +43,8 @@ impl Gate {
         bump.is_some() && bump >= self.least()
     }
 
-    /// The findings that stand in the way, if accepting them would get a change through. A patch may be refused too.
-    pub fn acceptable(self, findings: &[Finding]) -> Vec<&Finding> {
+    /// The ids of the findings that stand in the way, if accepting them would get a change through. A patch may be refused too.
+    pub fn acceptable(self, findings: &[Finding]) -> Vec<String> {
         if self.is_reached_by(Some(Severity::Patch)) {
             return Vec::new();
         }
@@ -43,7 +54,11 @@ impl Gate {
             Some(Cause::Finding(cause)) => causes.contains(&(cause, finding.change.column())),
             Some(Cause::Update) | None => false,
         };
-        grave.iter().copied().filter(|finding| !comes_with_its_cause(finding)).collect()
+        grave
+            .iter()
+            .filter(|finding| !comes_with_its_cause(finding))
+            .filter_map(|finding| finding.change.id.clone())
+            .collect()
     }
 
     /// Why these findings do not pass, if they do not.

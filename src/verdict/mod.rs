@@ -14,7 +14,7 @@ mod version;
 pub(crate) use acceptance::apply_acceptances;
 pub(crate) use causes::link_causes;
 pub use finding::Finding;
-pub(crate) use gate::Gate;
+pub(crate) use gate::{Gate, WaysOut};
 pub(crate) use identity::give_ids;
 pub(crate) use presence::Presence;
 pub use rules::Rules;

@@ -1,6 +1,7 @@
 //! The one integration test binary: each further one would link every dependency again.
 
 #[cfg(unix)]
+mod acceptances;
 mod action;
 mod browser;
 mod command_line;

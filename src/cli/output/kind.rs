@@ -33,6 +33,8 @@ pub(in crate::cli) enum Kind {
     OffendingRows,
     Profile,
     Sidecar,
+    /// It is added to.
+    Acceptances,
     /// A contract or `datasemver.toml`. It is made to be edited, so not even an earlier draft may go.
     Draft,
 }
@@ -54,6 +56,7 @@ impl Kind {
             Self::OffendingRows => (file.is_offending_rows(), "an earlier export of offending rows"),
             Self::Profile => (file.is_profile(), "a profile"),
             Self::Sidecar => (version_in(target).is_ok(), "a version"),
+            Self::Acceptances => (crate::acceptance_file::load(target).is_ok(), "acceptances"),
         };
         if is_own || file.is_blank() {
             return Ok(None);

@@ -57,7 +57,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
         let (verdict, step) = report.verdict();
         console::print(&format!("{verdict}  {}\n", if look.ascii { step.replace('→', "->") } else { step }))?;
     }
-    diff::conclude(comparison, &report, sidecar.as_deref())
+    diff::conclude(comparison, &report, sidecar.as_deref(), false)
 }
 
 /// An unset locale says nothing: containers have none, and their terminals are modern.

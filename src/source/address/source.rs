@@ -64,6 +64,11 @@ impl Source {
         self.companion_path(Companion::Version)
     }
 
+    /// Whether files can lie beside it, in whatever store.
+    pub(crate) fn has_companions(&self) -> bool {
+        self.address().is_ok_and(|address| companion_of(&address, Companion::Version).is_some())
+    }
+
     /// `None` unless it is a file or folder on this machine.
     pub(crate) fn companion_path(&self, companion: Companion) -> Option<PathBuf> {
         let address = self.address().ok()?;

@@ -1,0 +1,93 @@
+//! The commands that get a refused change through a gate, ready to paste.
+//!
+//! They repeat the arguments of the refused run, since those decide the findings and their ids.
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Command};
+
+use crate::Source;
+use crate::text::printable;
+use crate::verdict::WaysOut;
+
+/// The arguments that only say what to do with a verdict.
+const ABOUT_THE_OUTCOME: [&str; 11] = [
+    "fail_on",
+    "allow_declared",
+    "format",
+    "json",
+    "output",
+    "rows_output",
+    "write_version",
+    "verbose",
+    "force",
+    "color",
+    "to",
+];
+
+/// What a subcommand was given, as words for a shell.
+#[derive(Default)]
+struct Given {
+    positional: Vec<String>,
+    options: Vec<String>,
+}
+
+pub(super) fn lines(ways: &WaysOut, grammar: &Command, matches: &ArgMatches) -> Vec<String> {
+    let Some((name, matches)) = matches.subcommand() else { return Vec::new() };
+    let Some(command) = grammar.find_subcommand(name) else { return Vec::new() };
+    let Given { positional, options } = given(command, matches);
+    let has =
+        |id: &str| matches.ids().any(|known| known == id) && matches.value_source(id) == Some(ValueSource::CommandLine);
+    let mut lines = Vec::new();
+    if ways.can_declare {
+        let then = if has("allow_declared") { "" } else { ", and gate with --allow-declared" };
+        lines.push(format!("If the change is meant, declare its version{then}:"));
+        let name = if name == "tui" { "diff" } else { name };
+        lines.push(format!(
+            "  datasemver {name} {}",
+            [&positional[..], &options, &["--write-version".into()]].concat().join(" ")
+        ));
+    }
+    if !ways.ids.is_empty() {
+        let mut words = [positional, ways.ids.clone(), options].concat();
+        if name == "dvc" && !has("rev") {
+            words.push("--rev 'HEAD^'".into());
+        }
+        let needs_file = ways.has_no_folder && !has("accepted");
+        if needs_file {
+            words.push("--accepted accepted.toml".into());
+        }
+        let then = if needs_file { ", and gate with the same --accepted" } else { "" };
+        lines.push(format!("If it is a false alarm, accept it{then}:"));
+        lines.push(format!("  datasemver accept {} --reason \"WHY\"", words.join(" ")));
+    }
+    lines
+}
+
+fn given(command: &Command, matches: &ArgMatches) -> Given {
+    let mut given = Given::default();
+    for argument in command.get_arguments() {
+        let id = argument.get_id().as_str();
+        let is_given =
+            matches.ids().any(|known| known == id) && matches.value_source(id) == Some(ValueSource::CommandLine);
+        if !is_given || ABOUT_THE_OUTCOME.contains(&id) {
+            continue;
+        }
+        let values = matches.get_raw(id).into_iter().flatten();
+        match argument.get_long() {
+            // A source prints without its password.
+            None => given.positional.extend(values.map(|value| word(&Source::new(value).to_string()))),
+            Some(long) if !argument.get_action().takes_values() => given.options.push(format!("--{long}")),
+            Some(long) => given.options.extend(values.map(|value| {
+                let value = value.to_string_lossy();
+                format!("--{long}{}{}", if value.starts_with('-') { '=' } else { ' ' }, word(&value))
+            })),
+        }
+    }
+    given
+}
+
+fn word(text: &str) -> String {
+    let text = printable(text);
+    // The library refuses only a zero byte, and that is not printable.
+    shlex::try_quote(&text).map_or_else(|_| text.to_string(), String::from)
+}
