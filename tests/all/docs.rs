@@ -24,13 +24,18 @@ fn the_man_page_is_current() {
 /// exit with 1 if one of them is a refusal and with 0 if not.
 #[cfg(unix)]
 fn follow(page: &str, setup: &str) {
+    follow_in(&Folder::with_orders(), page, setup);
+}
+
+#[cfg(unix)]
+fn follow_in(folder: &Folder, page: &str, setup: &str) {
     let blocks = page.split("```console\n").skip(1).map(|block| block.split_once("```").unwrap().0);
     let steps: Vec<_> = blocks
         .flat_map(|block| block[2..].split("\n$ "))
         .map(|step| step.split_once('\n').unwrap_or((step, "")))
         .collect();
     let script: String = steps.iter().map(|(command, _)| format!("{command}\necho \"<exit $?>\"\n")).collect();
-    let printed = Folder::with_orders().shell(&format!("set +e; exec 2>&1; {setup}\n{script}"));
+    let printed = folder.shell(&format!("set +e; exec 2>&1; {setup}\n{script}"));
     assert_eq!(printed.matches("<exit ").count(), steps.len());
     for ((command, expected), printed) in steps.iter().zip(printed.split_inclusive(">\n")) {
         let code = u8::from(expected.contains("refused: "));
@@ -51,4 +56,19 @@ fn the_story_of_a_rename_can_be_followed() {
 #[ignore = "needs git"]
 fn the_way_to_a_gated_pull_request_can_be_followed() {
     follow(include_str!("../../docs/pull-requests.md"), "");
+}
+
+#[test]
+#[cfg(unix)]
+fn the_check_of_a_refactor_can_be_followed() {
+    let folder = Folder::new();
+    let prod = folder.path("prod.db");
+    for (name, script) in [
+        ("prod.db", include_str!("../../examples/refactor/prod.sql")),
+        ("dev.db", include_str!("../../examples/refactor/dev.sql")),
+    ] {
+        let script = script.replace("prod.db", prod.to_str().unwrap());
+        rusqlite::Connection::open(folder.path(name)).unwrap().execute_batch(&script).unwrap();
+    }
+    follow_in(&folder, include_str!("../../docs/refactor.md"), "");
 }

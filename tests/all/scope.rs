@@ -203,7 +203,7 @@ fn parquet_with_damaged_start(folder: &Folder, name: &str) {
     let path = folder.write(name, "");
     writers::parquet(&path, &writers::sample());
     let mut bytes = std::fs::read(&path).unwrap();
-    bytes[4..600].fill(0xff);
+    bytes[8..600].fill(0xff);
     folder.write(name, bytes);
 }
 

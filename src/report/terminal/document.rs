@@ -42,6 +42,9 @@ pub(in crate::report) fn write_digest(page: &mut Page, contents: &Contents<'_>) 
     findings::write(page, &contents.lines());
     if let Some(summary) = contents.rows {
         page.paragraph(4, &format!("{}: {}", words::row_heading(summary), words::row_counts(summary)), DIM);
+        for segment in &summary.segments {
+            page.paragraph(4, &words::segment(segment), Style::new());
+        }
     }
 }
 
