@@ -34,6 +34,8 @@ pub struct Options {
     pub update: Option<UpdateKind>,
     /// A file of accepted findings, beside the new version's own `<new>.accepted.toml`. It need not exist.
     pub accepted: Option<PathBuf>,
+    /// Names that were given for many datasets at once, so that this one may lack them.
+    pub(crate) optional_columns: Vec<String>,
     /// Where the new version lives, if it is read from a copy or a stand-in.
     pub(crate) home: Option<Source>,
     /// The report's profiles may be stored, so they need their digests of periods.

@@ -69,8 +69,14 @@ pub(super) fn left_out(whole: &Profile, fitted: &Profile) -> Vec<String> {
 
 /// Checks the scope against what was read, and gives the options without those for the columns that were `left_out`.
 pub(super) fn confirm(profiles: &[&Profile], left_out: &[String], options: &Options) -> Result<Options> {
-    check(profiles, left_out, &options.scope)?;
+    let is_absent = |name: &String| {
+        let has = |profile: &&Profile| profile.column_names().any(|own| options.scope.is_same_name(own, name));
+        options.optional_columns.contains(name) && !profiles.iter().any(has)
+    };
     let mut options = options.clone();
+    options.scope.renames.retain(|(old, new)| !is_absent(old) && !is_absent(new));
+    check(profiles, left_out, &options.scope)?;
+    options.rows.exclude.retain(|name| !is_absent(name));
     options.rows.exclude.retain(|name| !left_out.contains(name));
     options.rows.tolerances.retain(|tolerance| !tolerance.column().is_some_and(|name| left_out.contains(name)));
     Ok(options)

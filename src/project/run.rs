@@ -22,6 +22,13 @@ use crate::{Options, Report, RowOptions, Source, profile};
 pub(crate) fn run(batch: Batch, options: &Options, strict: bool) -> RunReport {
     let Batch { from, to, jobs, mut skipped, contracts, tables, notes } = batch;
     let checking = CheckOptions { tables, strict, ..CheckOptions::new(options.clone()) };
+    let mut options = options.clone();
+    if jobs.len() > 1 {
+        // A dataset that lacks these is only compared more fully.
+        let mapped = options.scope.renames.iter().flat_map(|(old, new)| [old, new]);
+        options.optional_columns = options.rows.exclude.iter().chain(mapped).cloned().collect();
+    }
+    let options = &options;
     let mut entries = Vec::new();
     for job in jobs {
         match job.run(options, &checking) {

@@ -239,3 +239,26 @@ fn an_error_has_its_parts_and_work_can_be_watched_and_cancelled() {
     progress.cancel();
     assert_eq!(profile(folder.write("old.csv", OLD), &options).unwrap_err().kind(), ErrorKind::Cancelled);
 }
+
+#[test]
+fn a_comparison_can_be_narrowed_and_its_findings_accepted() -> Result<()> {
+    let folder = Folder::new();
+    let mut scope = datasemver::Scope::default();
+    let filter: datasemver::Filter = "id > 1".parse()?;
+    assert_eq!(filter.to_string(), "id > 1");
+    scope.filter = Some(filter);
+    scope.columns = vec!["id".into(), "net".into(), "fax".into()];
+    scope.renames = vec![("amount".into(), "net".into())];
+    scope.ignore_name_case = true;
+    let mut options = Options::default();
+    options.scope = scope;
+    options.accepted = Some(folder.path("accepted.toml"));
+    let compare = || folder.compare("id,amount,fax\n1,5,a\n2,6,b\n", "ID,net\n2,6\n", &options);
+
+    let report = compare();
+    let [finding] = report.findings() else { panic!("{report}") };
+    let id: &str = finding.id().unwrap();
+    folder.write("accepted.toml", format!("acceptance_version = 1\n[[accepted]]\nid = '{id}'\nreason = 'unused'"));
+    assert_eq!(compare().findings()[0].accepted_because(), Some("unused"));
+    Ok(())
+}

@@ -229,3 +229,17 @@ fn the_schema_of_a_folder_comes_from_its_footers() {
     assert_eq!(report["diff"]["old"]["columns"]["amount"]["null_ratio"], 0.14);
     folder.run("diff old new").refused("a.parquet");
 }
+
+#[test]
+fn a_column_that_is_named_for_many_tables_need_not_be_in_each() {
+    let folder = Folder::new();
+    for (file, name, stamp) in [("a.db", "amount", 1), ("b.db", "net", 2)] {
+        let script = format!(
+            "create table t (id integer primary key, {name}, loaded); insert into t values (1, 5, {stamp});
+            create table u (x); insert into u values (1)"
+        );
+        rusqlite::Connection::open(folder.path(file)).unwrap().execute_batch(&script).unwrap();
+    }
+    folder.run("diff sqlite:///a.db#* sqlite:///b.db#* --exclude loaded --map amount=net --fail-on any").ok();
+    folder.run("diff sqlite:///a.db#u sqlite:///b.db#u --exclude loaded").refused("no column 'loaded'");
+}

@@ -34,7 +34,7 @@ pub(crate) enum Test {
     },
     In {
         operand: Operand,
-        list: ValueList,
+        list: Box<ValueList>,
         negated: bool,
     },
     Matches {

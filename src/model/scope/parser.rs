@@ -190,7 +190,7 @@ impl Reader {
             let not_constant = || refuse(item, "is no value").advise("a list holds numbers, or text in single quotes");
             constants.push(constant(item).ok_or_else(not_constant)?);
         }
-        let list = ValueList::new(constants);
+        let list = Box::new(ValueList::new(constants));
         let test = Condition::Test(Test::In { operand: self.subject(subject)?, list, negated: false });
         Ok(if items.iter().any(is_null) { Condition::Any(vec![test, Condition::Unknown]) } else { test })
     }
