@@ -36,6 +36,8 @@ pub struct Options {
     pub accepted: Option<PathBuf>,
     /// Names that were given for many datasets at once, so that this one may lack them.
     pub(crate) optional_columns: Vec<String>,
+    /// The renames of the scope that come from settings, where they stay long after they were made.
+    pub(crate) standing_renames: Vec<(String, String)>,
     /// Where the new version lives, if it is read from a copy or a stand-in.
     pub(crate) home: Option<Source>,
     /// The report's profiles may be stored, so they need their digests of periods.

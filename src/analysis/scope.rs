@@ -75,7 +75,29 @@ pub(super) fn confirm(profiles: &[&Profile], left_out: &[String], options: &Opti
     };
     let mut options = options.clone();
     options.scope.renames.retain(|(old, new)| !is_absent(old) && !is_absent(new));
+    if let [old, new] = profiles {
+        let has =
+            |profile: &Profile, name: &String| profile.column_names().any(|own| options.scope.is_same_name(own, name));
+        let renames = &options.scope.renames;
+        let is_due = |(from, to): &(String, String)| {
+            let trades_places = renames.iter().any(|(other, _)| other == to);
+            has(old, from) && has(new, to) && (trades_places || !has(old, to) || !has(new, from))
+        };
+        let due = renames.iter().filter(|rename| !options.standing_renames.contains(rename) || is_due(rename));
+        options.scope.renames = due.cloned().collect();
+    }
     check(profiles, left_out, &options.scope)?;
+    if options.scope.ignore_name_case {
+        let rows = &mut options.rows;
+        for name in rows.key.iter_mut().chain(&mut rows.exclude).chain(&mut rows.cursor) {
+            let names = || profiles.iter().flat_map(|profile| profile.column_names());
+            if !names().any(|own| own == name)
+                && let Some(own) = names().find(|own| options.scope.is_same_name(own, name))
+            {
+                *name = own.to_owned();
+            }
+        }
+    }
     options.rows.exclude.retain(|name| !is_absent(name));
     options.rows.exclude.retain(|name| !left_out.contains(name));
     options.rows.tolerances.retain(|tolerance| !tolerance.column().is_some_and(|name| left_out.contains(name)));
@@ -100,7 +122,7 @@ fn check(profiles: &[&Profile], left_out: &[String], scope: &Scope) -> Result<()
 
     let has = |profile: &Profile, name: &str| profile.column_names().any(|own| scope.is_same_name(own, name));
     for (old_name, new_name) in &scope.renames {
-        // A rename stays in a project's settings after it has been made, and may be there before.
+        // A script keeps its rename after it has been made, and may have it before.
         let is_idle = [old_name, new_name].into_iter().any(|name| has(old, name) && has(new, name))
             || [old_name, new_name].into_iter().any(|name| left_out.contains(name));
         let missing = [old_name, new_name].into_iter().find(|name| !has(old, name) && !has(new, name));

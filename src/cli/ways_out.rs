@@ -4,8 +4,10 @@
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
+use indexmap::IndexSet;
 
 use crate::Source;
+use crate::source::HIDDEN;
 use crate::text::printable;
 use crate::verdict::WaysOut;
 
@@ -37,6 +39,7 @@ pub(super) fn lines(ways: &WaysOut, grammar: &Command, matches: &ArgMatches) -> 
     let Given { positional, options } = given(command, matches);
     let has =
         |id: &str| matches.ids().any(|known| known == id) && matches.value_source(id) == Some(ValueSource::CommandLine);
+    let hides_password = positional.iter().any(|source| source.contains(HIDDEN));
     let mut lines = Vec::new();
     if ways.can_declare {
         let then = if has("allow_declared") { "" } else { ", and gate with --allow-declared" };
@@ -48,7 +51,8 @@ pub(super) fn lines(ways: &WaysOut, grammar: &Command, matches: &ArgMatches) -> 
         ));
     }
     if !ways.ids.is_empty() {
-        let mut words = [positional, ways.ids.clone(), options].concat();
+        let mut words =
+            [positional, IndexSet::<&String>::from_iter(&ways.ids).into_iter().cloned().collect(), options].concat();
         if name == "dvc" && !has("rev") {
             words.push("--rev 'HEAD^'".into());
         }
@@ -59,6 +63,9 @@ pub(super) fn lines(ways: &WaysOut, grammar: &Command, matches: &ArgMatches) -> 
         let then = if needs_file { ", and gate with the same --accepted" } else { "" };
         lines.push(format!("If it is a false alarm, accept it{then}:"));
         lines.push(format!("  datasemver accept {} --reason \"WHY\"", words.join(" ")));
+    }
+    if hides_password && !lines.is_empty() {
+        lines.push(format!("Put the password back for {HIDDEN}, or leave it out and set DATASEMVER_DB_PASSWORD."));
     }
     lines
 }

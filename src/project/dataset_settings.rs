@@ -33,6 +33,7 @@ impl Settings {
         let mut options = given.clone();
         options.read.fall_back_on(&self.read);
         options.scope.fall_back_on(&self.scope);
+        options.standing_renames.clone_from(&self.scope.renames);
         let rows = &mut options.rows;
         if rows.key.is_empty() {
             rows.key.clone_from(&self.rows.key);

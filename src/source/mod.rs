@@ -28,7 +28,7 @@ mod store;
 mod typing;
 
 pub use address::Source;
-pub(crate) use address::{ACCEPTANCES_SUFFIX, Companion, Pattern, SqlTable, is_query, without_wildcards};
+pub(crate) use address::{ACCEPTANCES_SUFFIX, Companion, HIDDEN, Pattern, SqlTable, is_query, without_wildcards};
 pub(crate) use catalogue::{Catalogue, CataloguedTable, SchemaAddress};
 pub(crate) use database::{Greatest, greatest_value, tls_provider};
 pub(crate) use dataset::{Batch, Dataset};

@@ -243,3 +243,39 @@ fn a_column_that_is_named_for_many_tables_need_not_be_in_each() {
     folder.run("diff sqlite:///a.db#* sqlite:///b.db#* --exclude loaded --map amount=net --fail-on any").ok();
     folder.run("diff sqlite:///a.db#u sqlite:///b.db#u --exclude loaded").refused("no column 'loaded'");
 }
+
+#[test]
+fn dates_and_numbers_that_read_as_text_are_not_compared_byte_by_byte() {
+    let folder = Folder::new();
+    let rows: String = (1..=28).map(|day| format!("{day},{day:02}/03/2025,{day}\n")).collect();
+    folder.write("a.csv", format!("id,day,size\n{rows}29,unknown,large\n"));
+    for filter in ["day >= '2025-01-01'", "day in ('2025-03-13')", "size > '5'"] {
+        run(&folder, "diff a.csv a.csv", filter).refused("reads as text, since row 29 holds");
+    }
+    let report = run(&folder, "diff a.csv a.csv --null-values unknown --json", "day >= '2025-03-20'").json();
+    assert_eq!(report["diff"]["old"]["row_count"], 9);
+}
+
+#[test]
+fn a_partition_stays_text_when_only_numbers_are_left() {
+    let folder = Folder::new();
+    for zone in ["1", "2", "10", "u", "v", "w", "x", "y", "z"] {
+        folder.write(&format!("t/zone={zone}/a.csv"), "id\n1\n");
+    }
+    assert_eq!(run(&folder, "diff t t --json", "zone < '2'").json()["diff"]["old"]["row_count"], 2);
+}
+
+#[test]
+fn a_map_in_the_settings_holds_only_for_its_own_rename() {
+    let folder = Folder::new();
+    folder
+        .write("datasemver.toml", "[targets]\na = 'a'\nb = 'b'\n[datasets.t]\npath = 't.csv'\nmap = { gross = 'net' }");
+    let bump = |old, new| {
+        folder.write("a/t.csv", old);
+        folder.write("b/t.csv", new);
+        folder.run("diff a:b -k ID --ignore-name-case --json").json()["bump"].clone()
+    };
+    assert_eq!(bump("id,gross\n1,5\n", "id,net\n1,5\n"), json!(null));
+    assert_eq!(bump("id,gross,net\n1,6,5\n", "id,gross,net\n1,6,5\n"), json!(null));
+    assert_eq!(bump("id,net\n1,5\n", "id\n1\n"), "major");
+}

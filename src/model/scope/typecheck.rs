@@ -2,11 +2,12 @@
 
 use super::condition::Test;
 use super::filter::Filter;
-use super::operand::{Constant, Operand};
+use super::operand::{ColumnName, Constant, Operand};
 use crate::error::{Error, Result};
+use crate::model::Stray;
 use crate::model::value::time::{self, Pattern};
 use crate::model::value::{Family, LogicalType};
-use crate::text::quoted;
+use crate::text::{grouped, quoted};
 
 struct Checker<'a> {
     filter: &'a Filter,
@@ -19,6 +20,48 @@ impl Filter {
         let checker = Checker { filter: self, types };
         self.condition().tests().into_iter().try_for_each(|test| checker.check(test))
     }
+
+    /// For a column that no schema declares, and that reads as text. It may be meant to hold dates or numbers, and then
+    /// comparing it with one byte by byte would keep the wrong rows. `strays` are the cells that make it text.
+    pub(crate) fn check_text(&self, column: usize, strays: &[Stray]) -> Result<()> {
+        for test in self.condition().tests() {
+            let (constants, is_ordering) = match test {
+                Test::Compare { left: Operand::Column(own), operator, right: Operand::Constant(constant) }
+                    if *own == column =>
+                {
+                    (std::slice::from_ref(constant), !operator.is_equality())
+                }
+                Test::In { operand: Operand::Column(own), list, .. } if *own == column => (&list.constants[..], false),
+                _ => continue,
+            };
+            for constant in constants {
+                let family = constant.literal.likely_family();
+                let stray = strays.iter().find(|stray| stray.family == family);
+                let is_misleading = match family {
+                    Family::Time => is_ordering || stray.is_some(),
+                    // Codes with leading zeros are text by intent.
+                    Family::Number => {
+                        is_ordering && stray.is_some_and(|stray| !stray.text.bytes().all(|byte| byte.is_ascii_digit()))
+                    }
+                    Family::Null | Family::Bool | Family::Text => false,
+                };
+                if is_misleading {
+                    return Err(reads_as_text(&self.columns()[column], family, stray));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn reads_as_text(column: &ColumnName, family: Family, stray: Option<&Stray>) -> Error {
+    let reason = match stray {
+        Some(stray) => format!("row {} holds {}", grouped(stray.row), quoted(&stray.text)),
+        None => format!("its values are not all {} of one form", holdings(family)),
+    };
+    Error::usage(format_args!("{} reads as text, since {reason}", quoted(&column.name)))
+        .at(&column.place)
+        .advise("name a word that means missing with --null-values, or match the text with like")
 }
 
 impl Checker<'_> {

@@ -16,7 +16,7 @@ pub(crate) use file_names::{ACCEPTANCES_SUFFIX, Companion};
 pub(super) use parse::{Address, Database, Location};
 pub(crate) use pattern::{Pattern, without_wildcards};
 pub(crate) use query::is_query;
-pub(super) use redact::HIDDEN;
+pub(crate) use redact::HIDDEN;
 pub use source::Source;
 pub(crate) use sql_table::SqlTable;
 pub(super) use url::{ChannelBinding, DatabaseUrl, Server, TlsMode};

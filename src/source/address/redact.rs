@@ -4,7 +4,7 @@ use super::query::{on_one_line, split_query};
 use super::url_parts::{Parts, Scheme};
 
 /// What is printed in place of a password.
-pub(in crate::source) const HIDDEN: &str = "***";
+pub(crate) const HIDDEN: &str = "***";
 const PASSWORD_KEYS: [&str; 3] = ["password=", "passwd=", "pwd="];
 
 pub(super) fn redact(text: &str) -> String {

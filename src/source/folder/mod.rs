@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use self::partitions::{Partition, PartitionTable, partitions};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::value::{Column, Span, Texts};
+use crate::model::value::{Column, LogicalType, Span, Texts};
 use crate::model::{Aside, Edition, Footer, Precedent, ReadNote, SetAside};
 use crate::source::file;
 use crate::source::format::{InputFormat, is_zip_name, split_name};
@@ -40,7 +40,8 @@ impl Folder {
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         let mut parts: Vec<Part> = Vec::new();
         let mut skipped = Vec::new();
-        for entry in without_excluded(entries, options) {
+        let (entries, text_columns) = without_excluded(entries, options);
+        for entry in entries {
             if is_profile_or_sidecar(&entry.path) {
                 continue;
             }
@@ -49,7 +50,10 @@ impl Folder {
                 skipped.push(entry.path);
                 continue;
             };
-            let part = Part::open(folder_name, entry, format, options)?;
+            let mut part = Part::open(folder_name, entry, format, options)?;
+            for partition in &mut part.partitions {
+                partition.is_text = text_columns.contains(&partition.column);
+            }
             if let Some(first) = parts.first() {
                 check_same_format(first, &part)?;
             }
@@ -64,13 +68,18 @@ impl Folder {
 }
 
 /// Leaves out, unopened, the parts whose partitions a filter excludes. If that is all, one stays to give the columns.
-fn without_excluded(entries: Vec<Entry>, options: &ReadOptions) -> Vec<Entry> {
-    let Some(filter) = &options.scope.filter else { return entries };
+///
+/// Also gives the partitions that are text. The filter must go on taking them so, even if only numbers are left.
+fn without_excluded(entries: Vec<Entry>, options: &ReadOptions) -> (Vec<Entry>, Vec<String>) {
+    let Some(filter) = &options.scope.filter else { return (entries, Vec::new()) };
     let paths: Vec<Vec<Partition>> = entries.iter().map(|entry| partitions(&entry.path)).collect();
     let Some(table) = PartitionTable::read(&paths.iter().map(Vec::as_slice).collect::<Vec<_>>(), options) else {
-        return entries;
+        return (entries, Vec::new());
     };
     let mut is_kept = table.may_hold(filter);
+    if !is_kept.contains(&false) {
+        return (entries, Vec::new());
+    }
     let may_be_part =
         |entry: &Entry| !is_profile_or_sidecar(&entry.path) && !is_passed_over(&entry.path, options.format);
     if !entries.iter().zip(&is_kept).any(|(entry, is_kept)| *is_kept && may_be_part(entry))
@@ -78,7 +87,9 @@ fn without_excluded(entries: Vec<Entry>, options: &ReadOptions) -> Vec<Entry> {
     {
         is_kept[last] = true;
     }
-    entries.into_iter().zip(is_kept).filter(|(_, is_kept)| *is_kept).map(|(entry, _)| entry).collect()
+    let kept = entries.into_iter().zip(is_kept).filter(|(_, is_kept)| *is_kept).map(|(entry, _)| entry);
+    let texts = table.columns.into_iter().filter(|column| column.logical == LogicalType::STRING);
+    (kept.collect(), texts.map(|column| column.name).collect())
 }
 
 fn is_profile_or_sidecar(path: &str) -> bool {
@@ -226,7 +237,8 @@ impl<'a> PartBatch<'a> {
         for partition in &part.partitions {
             // Some writers keep the column in the file too.
             if fields.iter().all(|field| field.name != partition.column) {
-                fields.push(Field::new(&partition.column, Stated::Nothing));
+                let text = Stated::Type { logical: LogicalType::STRING, nanos_per_tick: 1 };
+                fields.push(Field::new(&partition.column, if partition.is_text { text } else { Stated::Nothing }));
                 constants.push(partition.value.as_str());
             }
         }

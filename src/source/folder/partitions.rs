@@ -6,9 +6,9 @@ use indexmap::IndexSet;
 use percent_encoding::percent_decode_str;
 
 use crate::error::Result;
-use crate::model::Filter;
 use crate::model::scope::{Row, Test};
 use crate::model::value::{Cell, Column, LogicalType, Texts};
+use crate::model::{Filter, Stray};
 use crate::source::options::ReadOptions;
 use crate::source::reader::{Field, Raw, RawBatch, SourceInfo, Stated};
 use crate::source::typing::{self, NullWords, Survey};
@@ -21,6 +21,8 @@ pub(super) struct Partition {
     pub column: String,
     /// Empty for a null.
     pub value: String,
+    /// Parts that are not read have shown that its column is text.
+    pub is_text: bool,
 }
 
 pub(super) fn partitions(path: &str) -> Vec<Partition> {
@@ -30,7 +32,7 @@ pub(super) fn partitions(path: &str) -> Vec<Partition> {
     for folder in folders.split('/') {
         if let Some((column, value)) = folder.split_once('=') {
             let value = if value == NULL_PARTITION { String::new() } else { decoded(value) };
-            partitions.push(Partition { column: decoded(column), value });
+            partitions.push(Partition { column: decoded(column), value, is_text: false });
         }
     }
     partitions
@@ -46,6 +48,7 @@ pub(super) struct PartitionColumn {
     pub name: String,
     pub logical: LogicalType,
     pub values: Column,
+    strays: Vec<Stray>,
     /// For each part, whether its path has the column.
     pub is_in_path: Vec<bool>,
 }
@@ -67,6 +70,7 @@ impl PartitionTable {
                 values: typing::decode(cells, &plan.primary, words).ok()?,
                 is_in_path: parts.iter().map(|part| value_of(part, &plan.name).is_some()).collect(),
                 logical: plan.primary.logical,
+                strays: plan.strays,
                 name: plan.name,
             });
         }
@@ -80,7 +84,12 @@ impl PartitionTable {
             filter.columns().iter().map(|wanted| Some(&self.columns[wanted.find_in(names())?])).collect();
         // A filter that does not fit these types is refused later, or else the files declare others.
         let types = columns.iter().map(|column| column.map_or(LogicalType::Null, |column| column.logical.clone()));
-        if filter.check_types(&types.collect::<Vec<_>>()).is_err() {
+        let misleads = |(place, column): (usize, &Option<&PartitionColumn>)| {
+            column.is_some_and(|column| {
+                column.logical == LogicalType::STRING && filter.check_text(place, &column.strays).is_err()
+            })
+        };
+        if filter.check_types(&types.collect::<Vec<_>>()).is_err() || columns.iter().enumerate().any(misleads) {
             return vec![true; self.parts];
         }
         let may_hold = |part| {

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::model::Filter;
 use crate::model::scope::{Bounds, ColumnName, Row};
 use crate::model::value::time::DateOrder;
-use crate::model::value::{Cell, Column, LogicalType};
+use crate::model::value::{Cell, Column, Family, LogicalType, Typing};
 use crate::source::options::ReadOptions;
 use crate::source::reader::{Field, Raw, RawBatch, Reader, SAMPLE_ROWS, Scan, Stated, fold_batches};
 use crate::source::typing::{self, ColumnPlan, NullWords, Survey, TypePlan, Variant};
@@ -76,6 +76,11 @@ impl Judge {
         }
         let types: Vec<LogicalType> = columns.iter().map(|column| column.primary.logical.clone()).collect();
         filter.check_types(&types)?;
+        for (place, column) in columns.iter().enumerate() {
+            if column.primary.logical.family() == Family::Text && column.primary.typing != Typing::Declared {
+                filter.check_text(place, &column.strays)?;
+            }
+        }
         let date_order = plan.columns.iter().find_map(|column| column.primary.proven_date_order());
         Ok(Self { filter: filter.clone(), columns, types, date_order })
     }
