@@ -5,6 +5,7 @@
 
 use std::fmt;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::error::Result;
@@ -85,11 +86,21 @@ impl Blob {
 
     /// Up to `length` bytes from `start`: fewer where the blob ends sooner.
     pub fn slice(&self, start: u64, length: u64) -> io::Result<Vec<u8>> {
-        let available = self.length.saturating_sub(start);
-        let mut bytes = vec![0; length.min(available) as usize];
+        self.joined(std::slice::from_ref(&(start..start.saturating_add(length))))
+    }
+
+    /// The bytes of these ranges, one after another. Each is cut where the blob ends.
+    pub fn joined(&self, ranges: &[Range<u64>]) -> io::Result<Vec<u8>> {
+        let length_of = |range: &Range<u64>| range.end.min(self.length).saturating_sub(range.start) as usize;
+        let mut bytes = vec![0; ranges.iter().map(length_of).sum()];
         let mut reader = self.reader()?;
-        reader.position = start;
-        reader.read_exact(&mut bytes)?;
+        let mut rest = &mut bytes[..];
+        for range in ranges {
+            let (piece, later) = rest.split_at_mut(length_of(range));
+            reader.position = range.start;
+            reader.read_exact(piece)?;
+            rest = later;
+        }
         Ok(bytes)
     }
 }

@@ -6,9 +6,10 @@ use std::ops::Range;
 
 use polars_buffer::Buffer;
 use polars_parquet::parquet::compression::Compression;
-use polars_parquet::parquet::page::CompressedPage;
 use polars_parquet::parquet::read::PageMetaData;
 use polars_parquet::read::{ColumnChunkMetadata, PageReader};
+use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
+use polars_parquet_format::{Encoding, PageHeader};
 
 use super::checksum::check_pages;
 use super::decoder::{call_decoder, undecodable};
@@ -16,8 +17,7 @@ use super::repack::repack;
 use crate::error::{Result, contain_panic};
 use crate::source::store::blob::Blob;
 
-/// How much of a chunk is read at once to find its pages.
-const WINDOW_BYTES: u64 = 8 << 20;
+const USUAL_HEADER_BYTES: u64 = 512;
 
 pub(super) fn whole_chunk(blob: &Blob, chunk: &ColumnChunkMetadata) -> Result<PageReader> {
     page_reader(checked_pages(blob, chunk)?.into(), chunk, chunk.num_values())
@@ -64,6 +64,8 @@ fn page_reader(bytes: Buffer<u8>, chunk: &ColumnChunkMetadata, num_values: i64) 
 struct Boundary {
     offset: u64,
     row: usize,
+    /// How many of the pages before it refer to the dictionary.
+    dictionary_users: usize,
 }
 
 /// Where the data pages of a column without lists lie.
@@ -73,43 +75,31 @@ pub(super) struct PageIndex {
 }
 
 impl PageIndex {
+    /// Reads only the pages' headers.
     pub fn build(blob: &Blob, chunk: &ColumnChunkMetadata) -> Result<Self> {
         let Range { start, end } = byte_range(chunk)?;
+        let end = end.min(blob.len());
         let rows = usize::try_from(chunk.num_values()).unwrap_or(0);
         let mut boundaries = Vec::new();
-        let mut next = Boundary { offset: start, row: 0 };
-        let mut window = Buffer::<u8>::default();
-        let mut window_bytes = WINDOW_BYTES;
+        let mut next = Boundary { offset: start, row: 0, dictionary_users: 0 };
         while next.row < rows {
-            let mut reader = page_reader(window.clone(), chunk, i64::MAX)?;
-            let Ok(Some(page)) = call_decoder(|| reader.next().transpose()) else {
-                // The page may only reach past the window, so try a wider one.
-                let left = end.min(blob.len()).saturating_sub(next.offset);
-                if window.len() as u64 >= left {
-                    return Err(undecodable("a column ends before its last page"));
-                }
-                window_bytes = window_bytes.max(2 * window.len() as u64);
-                window = blob.slice(next.offset, window_bytes.min(left))?.into();
-                continue;
-            };
-            if let CompressedPage::Data(page) = page {
+            let (header, page_bytes) = read_header(blob, next.offset..end)?;
+            let first_version = header.data_page_header.map(|page| (page.num_values, page.encoding));
+            let second_version = header.data_page_header_v2.map(|page| (page.num_values, page.encoding));
+            if let Some((values, encoding)) = first_version.or(second_version) {
                 boundaries.push(next);
-                next.row =
-                    next.row.checked_add(page.num_values()).ok_or_else(|| undecodable("a page has too many rows"))?;
-            }
-            let (cursor, _) = reader.into_inner();
-            let page_bytes = cursor.position();
-            if page_bytes > window.len() as u64 {
-                return Err(undecodable("a column ends before its last page"));
+                let row = usize::try_from(values).ok().and_then(|values| next.row.checked_add(values));
+                next.row = row.ok_or_else(|| undecodable("a page has too many rows"))?;
+                next.dictionary_users +=
+                    usize::from([Encoding::PLAIN_DICTIONARY, Encoding::RLE_DICTIONARY].contains(&encoding));
             }
             next.offset += page_bytes;
-            window = window.sliced(page_bytes as usize..);
         }
         boundaries.push(next);
         Ok(Self { boundaries })
     }
 
-    /// The dictionary and the pages that hold `rows`, and those rows counted from the first of them.
+    /// The pages that hold `rows`, after the dictionary if they need it; and those rows counted from the first page.
     pub fn read(
         &self,
         blob: &Blob,
@@ -121,12 +111,38 @@ impl PageIndex {
         let start = self.boundaries[first_page];
         let end = self.boundaries.get(past_last_page).ok_or_else(|| undecodable("a column has too few rows"))?;
 
-        // Whatever lies before the first data page is the dictionary.
+        // Whatever lies before the first data page is the dictionary. Writers give it up once it is large.
         let chunk_start = byte_range(chunk)?.start;
-        let mut bytes = blob.slice(chunk_start, self.boundaries[0].offset - chunk_start)?;
-        bytes.append(&mut blob.slice(start.offset, end.offset - start.offset)?);
+        let needs_dictionary = end.dictionary_users > start.dictionary_users;
+        let dictionary = chunk_start..if needs_dictionary { self.boundaries[0].offset } else { chunk_start };
+        let bytes = blob.joined(&[dictionary, start.offset..end.offset])?;
         check_pages(&bytes, longest_page(&bytes))?;
         let pages = page_reader(bytes.into(), chunk, (end.row - start.row) as i64)?;
         Ok((pages, rows.start - start.row..rows.end - start.row))
     }
+}
+
+/// The header of the page that starts `within`, and the length of that page with it.
+fn read_header(blob: &Blob, within: Range<u64>) -> Result<(PageHeader, u64)> {
+    let left = within.end.saturating_sub(within.start);
+    let mut wanted = USUAL_HEADER_BYTES;
+    loop {
+        let window = blob.slice(within.start, wanted.min(left))?;
+        let mut rest = &window[..];
+        let mut protocol = TCompactInputProtocol::new(&mut rest, longest_page(&window));
+        match call_decoder(|| PageHeader::read_from_in_protocol(&mut protocol)) {
+            Ok(header) => {
+                let body = u64::try_from(header.compressed_page_size).unwrap_or(u64::MAX);
+                let page_bytes = body.saturating_add((window.len() - rest.len()) as u64);
+                if page_bytes <= left {
+                    return Ok((header, page_bytes));
+                }
+                break;
+            }
+            // Its statistics may hold long values.
+            Err(_) if wanted < left => wanted *= 8,
+            Err(_) => break,
+        }
+    }
+    Err(undecodable("a column ends before its last page"))
 }
