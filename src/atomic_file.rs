@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::leftovers::Leftover;
+use crate::leftovers::{Leftover, uninterrupted};
 
 const MOST_LINKS: u32 = 16;
 
@@ -56,27 +56,97 @@ pub(crate) fn writable_target(path: &Path) -> Result<PathBuf> {
 
 /// Fills a temporary file beside `path`, then moves it into place.
 pub(crate) fn write_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
-    replace(path, fill).map_err(|error| error.of(path.display()))
+    Draft::new(path, fill).and_then(|draft| draft.move_into_place()).map_err(|error| error.of(path.display()))
 }
 
-fn replace(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
-    // Through a symbolic link, so that the link stays one.
-    let target = writable_target(path)?;
-    let existing = fs::metadata(&target).ok();
-    let folder = target.parent().unwrap_or(&target);
-    fs::create_dir_all(folder)?;
-    // Made with the usual permissions: tempfile's own would hide the result from other users.
-    let draft = tempfile::Builder::new().prefix(".datasemver-").make_in(folder, |name| File::create_new(name))?;
-    let _on_interruption = Leftover::new(draft.path());
-    let mut out = BufWriter::new(draft.as_file());
-    fill(&mut out)?;
-    out.flush()?;
-    drop(out);
-    if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions())?;
+/// A file's next content, complete and on the disk beside it.
+struct Draft {
+    file: Leftover,
+    target: PathBuf,
+}
+
+impl Draft {
+    fn new(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<Self> {
+        // Through a symbolic link, so that the link stays one.
+        let target = writable_target(path)?;
+        let existing = fs::metadata(&target).ok();
+        let folder = target.parent().unwrap_or(&target);
+        fs::create_dir_all(folder)?;
+        // Made with the usual permissions: tempfile's own would hide the result from other users.
+        let draft = tempfile::Builder::new().prefix(".datasemver-").make_in(folder, |name| File::create_new(name))?;
+        let file = Leftover::new(draft.path());
+        let mut out = BufWriter::new(draft.as_file());
+        fill(&mut out)?;
+        out.flush()?;
+        drop(out);
+        if let Some(existing) = existing {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        draft.as_file().sync_all()?;
+        draft.keep().map_err(|failure| failure.error)?;
+        Ok(Self { file, target })
     }
-    draft.as_file().sync_all()?;
-    draft.persist(&target).map_err(|failure| failure.error)?;
+
+    fn move_into_place(&self) -> Result<()> {
+        Ok(fs::rename(self.file.path(), &self.target)?)
+    }
+}
+
+/// `None` if there is no such file.
+pub(crate) fn content(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Error::from(error).of(path.display())),
+    }
+}
+
+/// Writes all of the files in their order, or none. One without content is removed.
+pub(crate) fn write_together<'a>(files: impl IntoIterator<Item = (&'a Path, Option<&'a [u8]>)>) -> Result<()> {
+    let mut steps = Vec::new();
+    for (path, content) in files {
+        steps.push(Step::prepare(path, content).map_err(|error| error.of(path.display()))?);
+    }
+    uninterrupted(|| take_all(&steps))
+}
+
+/// The change to one file, and its undoing. Both are prepared, so a full disk cannot stop either.
+struct Step<'a> {
+    path: &'a Path,
+    /// `None` where there is no file.
+    before: Option<Draft>,
+    after: Option<Draft>,
+}
+
+impl<'a> Step<'a> {
+    fn prepare(path: &'a Path, after: Option<&[u8]>) -> Result<Self> {
+        let draft = |bytes: &[u8]| Draft::new(path, |out| Ok(out.write_all(bytes)?));
+        Ok(Self {
+            path,
+            before: content(path)?.as_deref().map(draft).transpose()?,
+            after: after.map(draft).transpose()?,
+        })
+    }
+
+    fn put(&self, state: Option<&Draft>) -> Result<()> {
+        match state {
+            Some(draft) => draft.move_into_place(),
+            None => Ok(fs::remove_file(target(self.path)?)?),
+        }
+    }
+}
+
+fn take_all(steps: &[Step<'_>]) -> Result<()> {
+    for (taken, step) in steps.iter().enumerate() {
+        let Err(error) = step.put(step.after.as_ref()) else { continue };
+        let mut error = error.of(step.path.display());
+        for earlier in steps[..taken].iter().rev() {
+            if earlier.put(earlier.before.as_ref()).is_err() {
+                error = error.advise(format_args!("{} was written and could not be put back", earlier.path.display()));
+            }
+        }
+        return Err(error);
+    }
     Ok(())
 }
 
@@ -96,5 +166,21 @@ mod tests {
         assert!(failed.is_err());
         assert_eq!(fs::read(&path).unwrap(), b"kept");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_failed_move_undoes_the_earlier_ones() {
+        let folder = tempfile::tempdir().unwrap();
+        let [replaced, made, removed, blocked] = ["a", "b", "c", "d"].map(|name| folder.path().join(name));
+        write(&replaced, b"kept").unwrap();
+        write(&removed, b"kept").unwrap();
+        let next = Some(&b"next"[..]);
+        let steps = [(&replaced, next), (&made, next), (&removed, None), (&blocked, next)]
+            .map(|(path, content)| Step::prepare(path, content).unwrap());
+        fs::create_dir(&blocked).unwrap();
+        assert!(take_all(&steps).is_err());
+        drop(steps);
+        assert_eq!([&replaced, &removed].map(|path| fs::read(path).unwrap()), [b"kept", b"kept"]);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
     }
 }

@@ -3,6 +3,7 @@
 //! The lock cannot be on the file itself, which may not exist yet and is replaced by every write. The operating system
 //! gives it up when the process ends, however it ends, and it leaves no file behind.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -20,6 +21,19 @@ pub(crate) fn while_locked<T>(path: &Path, update: impl FnOnce(&Path) -> Result<
     let target = atomic_file::target(path)?;
     let _lock = lock(target.parent().unwrap_or(&target)).map_err(|error| error.of(path.display()))?;
     update(&target)
+}
+
+/// The same for several files. Every run takes the locks in one order, so none waits for one that waits for it.
+pub(crate) fn while_all_locked<T>(paths: &[&Path], update: impl FnOnce() -> Result<T>) -> Result<T> {
+    let mut folders = BTreeSet::new();
+    for path in paths {
+        folders.extend(atomic_file::target(path)?.parent().map(Path::to_owned));
+    }
+    let mut locks = Vec::new();
+    for folder in &folders {
+        locks.push(lock(folder).map_err(|error| error.of(folder.display()))?);
+    }
+    update()
 }
 
 /// `None` on a file system that has no locks, where a lone run must still work.

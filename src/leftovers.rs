@@ -48,6 +48,12 @@ fn remove(path: &Path) {
     }
 }
 
+/// Holds an interruption off until `work` is done. It must neither make nor drop a [`Leftover`].
+pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    let _paths = lock(&PATHS);
+    work()
+}
+
 /// For a process that ends while its threads still hold some.
 pub(crate) fn remove_all() {
     for path in lock(&PATHS).iter() {
