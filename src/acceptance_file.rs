@@ -1,4 +1,5 @@
-//! The file of accepted findings. People read it in reviews and may add comments, so entries are only ever appended.
+//! The file of accepted findings. People read it in reviews and may add comments, so entries are appended or cut out,
+//! and the rest stays as it is.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -91,6 +92,26 @@ pub(crate) fn add<'a>(path: &Path, acceptances: &'a [Acceptance]) -> Result<Vec<
         Ok(added)
     };
     file_lock::while_locked(path, update).map_err(|error| error.of(path.display()))
+}
+
+/// The text of the file without the entries that have these ids.
+pub(crate) fn without(text: &str, ids: &[&str]) -> Result<String> {
+    let mut kept = parse(text)?;
+    kept.retain(|acceptance| !ids.contains(&acceptance.id.as_str()));
+    let file: File = settings::toml::parse(text)?;
+    let starts: Vec<_> = file.accepted.iter().map(|entry| (line_of(text, entry.span()), &entry.get_ref().id)).collect();
+    let mut rest = String::new();
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        let owner = starts.iter().rfind(|(start, _)| *start <= number);
+        if line.starts_with('#') || owner.is_none_or(|(_, id)| !ids.contains(&id.as_str())) {
+            rest.push_str(line);
+        }
+    }
+    if parse(&rest).is_ok_and(|left| left == kept) {
+        return Ok(rest);
+    }
+    // Entries that share a line cannot be cut out by lines.
+    Ok(format!("{PREFACE}acceptance_version = {VERSION}\n{}", kept.iter().map(entry).collect::<String>()))
 }
 
 fn entry(Acceptance { id, finding, reason, date }: &Acceptance) -> String {

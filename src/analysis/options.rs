@@ -38,6 +38,8 @@ pub struct Options {
     pub(crate) optional_columns: Vec<String>,
     /// The renames of the scope that come from settings, where they stay long after they were made.
     pub(crate) standing_renames: Vec<(String, String)>,
+    /// What the front end has to say of this comparison, for the report's notes.
+    pub(crate) notes: Vec<String>,
     /// Where the new version lives, if it is read from a copy or a stand-in.
     pub(crate) home: Option<Source>,
     /// The report's profiles may be stored, so they need their digests of periods.
@@ -54,6 +56,12 @@ impl Options {
             }
         }
         scope
+    }
+
+    /// For many datasets at once. One that lacks an excluded or mapped column is only compared more fully.
+    pub(crate) fn pass_over_absent_columns(&mut self) {
+        let mapped = self.scope.renames.iter().flat_map(|(old, new)| [old, new]);
+        self.optional_columns = self.rows.exclude.iter().chain(mapped).cloned().collect();
     }
 
     /// The options to read one version by.

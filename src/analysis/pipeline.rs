@@ -194,7 +194,8 @@ fn judge(
     let proven_unchanged = proven_unchanged(&context);
     let mut notes = notes::gather(profiles, pairing, rows.as_ref(), update.as_ref(), options);
     notes.extend(note);
-    let notes = notes.iter().map(|note| crate::text::printable(&note.to_string()).into_owned()).collect();
+    let notes = notes.iter().map(ToString::to_string).chain(options.notes.iter().cloned());
+    let notes = notes.map(|note| crate::text::printable(&note).into_owned()).collect();
     let comparison = Comparison {
         profiles,
         pairing,

@@ -10,9 +10,10 @@ use indexmap::IndexMap;
 use super::arguments::Judging;
 use super::many::{self, Selection};
 use super::output::{Guard, Kind};
-use super::{console, diff};
+use super::{console, diff, release};
 use crate::error::{Error, Result};
 use crate::model::{Acceptance, ID_DIGITS, is_finding_id};
+use crate::project::release::Plan;
 use crate::project::{self, Batch, Range, Start, Target};
 use crate::source::Companion;
 use crate::text::{printable, quoted, some_of, today};
@@ -23,6 +24,7 @@ const MOST_IDS_LISTED: usize = 8;
 #[derive(Args)]
 #[command(override_usage = "datasemver accept OLD NEW ID... --reason TEXT [OPTIONS]\n       \
     datasemver accept [PATH]... ID... --base REV --reason TEXT [OPTIONS]\n       \
+    datasemver accept [PATH]... ID... --release --reason TEXT [OPTIONS]\n       \
     datasemver accept prod:dev ID... --reason TEXT [OPTIONS]")]
 #[command(after_help = "Give the options of the comparison that found it. A refusal prints the whole command.")]
 #[command(mut_arg("output", |arg| arg.hide(true)), mut_arg("write_version", |arg| arg.hide(true)))]
@@ -46,6 +48,9 @@ pub(super) struct Arguments {
     /// The findings are those of `datasemver dvc --rev REV`
     #[arg(long, value_name = "REV", conflicts_with_all = ["base", "staged"])]
     rev: Option<String>,
+    /// The findings are those of `datasemver release`
+    #[arg(long, conflicts_with_all = ["base", "staged", "rev", "repo"])]
+    release: bool,
     /// A folder of the repository
     #[arg(long, value_name = "DIR", default_value = ".")]
     repo: PathBuf,
@@ -119,6 +124,11 @@ fn split_off_ids(arguments: &[PathBuf]) -> Result<(&[PathBuf], Vec<&str>)> {
 /// Also gives the sources that were read.
 fn compare(arguments: &Arguments, subjects: &[PathBuf], options: &Options) -> Result<(Vec<Compared>, Vec<Source>)> {
     let Arguments { judging, selection, .. } = arguments;
+    if arguments.release {
+        let datasets = release::find(subjects, judging, selection, options)?;
+        let reports = Plan::new(&datasets, options, false)?.into_reports();
+        return Ok((reports.map(|(report, file)| Compared { report, file }).collect(), datasets.sources()));
+    }
     let batch = match subjects {
         _ if arguments.base.is_some() || arguments.staged || arguments.rev.is_some() => {
             in_repository(arguments, subjects)?
@@ -136,7 +146,7 @@ fn compare(arguments: &Arguments, subjects: &[PathBuf], options: &Options) -> Re
         [pair] => many::find_targets(&pair.to_string_lossy(), judging, selection)?,
         _ => {
             return Err(Error::usage("it is not clear what was compared")
-                .advise("name OLD and NEW before the ids, or give --base REV"));
+                .advise("name OLD and NEW before the ids, or give --base REV or --release"));
         }
     };
     let inputs = batch.sources();

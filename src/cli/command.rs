@@ -3,7 +3,7 @@
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use super::exit::Exit;
-use super::{about, accept, console, contract, diff, explain, many, profile, rules, serve, tui, update};
+use super::{about, accept, console, contract, diff, explain, many, profile, release, rules, serve, tui, update};
 use crate::error::{Error, Result};
 
 /// Compares two versions of a dataset and says which SemVer bump the change deserves, and why.
@@ -39,6 +39,8 @@ enum Command {
     Dvc(Box<many::Dvc>),
     /// Accept one finding as harmless, with a reason, so that it counts as a patch
     Accept(Box<accept::Arguments>),
+    /// Record each dataset's next version, changelog entry and profile
+    Release(Box<release::Arguments>),
     /// Draft a datasemver.toml from a folder, a database or a dbt project
     Init(many::Init),
     /// Check data against a contract, and gate changes to it
@@ -83,6 +85,7 @@ pub(super) fn run(cli: Cli) -> Result<Exit> {
         Some(Command::Git(arguments)) => return many::git(&arguments),
         Some(Command::Dvc(arguments)) => return many::dvc(&arguments),
         Some(Command::Accept(arguments)) => accept::run(&arguments)?,
+        Some(Command::Release(arguments)) => return release::run(&arguments),
         Some(Command::Init(arguments)) => many::init(&arguments)?,
         Some(Command::Profile(arguments)) => profile::run(&arguments)?,
         Some(Command::Rules(arguments)) => rules::run(&arguments)?,

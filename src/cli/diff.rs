@@ -18,7 +18,7 @@ use crate::execution::rows::ExportFormat;
 use crate::source::Companion;
 use crate::text::{counted, printable};
 use crate::verdict::WaysOut;
-use crate::{Options, Report, RowFilter, Source, analyze};
+use crate::{Options, Report, RowFilter, Source, analyze, project};
 
 #[derive(Args)]
 #[command(after_help = SOURCES)]
@@ -82,15 +82,24 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
 
 /// The options for one pair. `given` are those of the command line.
 pub(super) fn options_for(
-    _sources: &[Source; 2],
-    given: Options,
-    _judging: &Judging,
+    sources: &[Source; 2],
+    mut given: Options,
+    judging: &Judging,
     selection: &Selection,
 ) -> Result<Options> {
-    if selection.is_used() {
-        return Err(Error::usage("--select, --strict and --config are for many datasets")
-            .advise("leave them out, or name two targets as prod:dev"));
+    if selection.strict {
+        return Err(Error::usage("--strict is for the contracts of many datasets")
+            .advise("leave it out, or name two targets as prod:dev"));
     }
+    if let Some(file) = &selection.config {
+        let files = selection.settings_files(Path::new("."), judging);
+        return project::options_of_pair(file, files, &selection.select, sources, &given);
+    }
+    if !selection.select.is_empty() {
+        return Err(Error::usage("--select chooses among the datasets of the settings")
+            .advise("name those with --config, or name two targets as prod:dev"));
+    }
+    given.notes.extend(project::note_on_unused_settings(sources));
     Ok(given)
 }
 

@@ -19,7 +19,7 @@ use crate::source::SchemaAddress;
 use crate::text::{counted, printable};
 use crate::{Options, Source, atomic_file};
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Many datasets")]
 pub(super) struct Selection {
     /// Only these datasets of datasemver.toml: NAME, tag:TAG or path:DIR; repeat it for more
@@ -30,10 +30,10 @@ pub(super) struct Selection {
     pub allow_declared: bool,
     /// Refuse on a contract's behaviour checks too, and on checks that could not run
     #[arg(long)]
-    strict: bool,
-    /// The settings [default: the nearest datasemver.toml]
+    pub strict: bool,
+    /// The settings; OLD and NEW are compared under their dataset's only with this [default: the nearest datasemver.toml]
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -93,8 +93,9 @@ pub(super) struct Init {
 }
 
 impl Selection {
-    pub fn is_used(&self) -> bool {
-        !self.select.is_empty() || self.strict || self.config.is_some()
+    /// That of a command which takes only these two.
+    pub fn of_one(config: Option<PathBuf>, name: Option<String>) -> Self {
+        Self { config, select: name.into_iter().collect(), ..Self::default() }
     }
 
     pub fn settings_files<'a>(&'a self, start: &'a Path, judging: &'a Judging) -> SettingsFiles<'a> {

@@ -15,6 +15,7 @@ mod output;
 mod panics;
 mod passwords;
 mod profile;
+mod release;
 mod repair;
 mod rows_folder;
 mod rules;

@@ -12,7 +12,8 @@ use crate::text::printable;
 use crate::verdict::WaysOut;
 
 /// The arguments that only say what to do with a verdict.
-const ABOUT_THE_OUTCOME: [&str; 11] = [
+const ABOUT_THE_OUTCOME: [&str; 12] = [
+    "dry_run",
     "fail_on",
     "allow_declared",
     "format",
@@ -41,7 +42,15 @@ pub(super) fn lines(ways: &WaysOut, grammar: &Command, matches: &ArgMatches) -> 
         |id: &str| matches.ids().any(|known| known == id) && matches.value_source(id) == Some(ValueSource::CommandLine);
     let hides_password = positional.iter().any(|source| source.contains(HIDDEN));
     let mut lines = Vec::new();
-    if ways.can_declare {
+    if ways.can_declare && name == "release" {
+        let changelog = matches.get_raw("output").into_iter().flatten();
+        let changelog: Vec<_> = changelog.map(|file| format!("--output={}", word(&file.to_string_lossy()))).collect();
+        lines.push("If the change is meant, release it without the gate:".into());
+        lines.push(format!(
+            "  {}",
+            [vec!["datasemver release".into()], positional.clone(), options.clone(), changelog].concat().join(" ")
+        ));
+    } else if ways.can_declare {
         let then = if has("allow_declared") { "" } else { ", and gate with --allow-declared" };
         lines.push(format!("If the change is meant, declare its version{then}:"));
         let name = if name == "tui" { "diff" } else { name };
@@ -55,6 +64,9 @@ pub(super) fn lines(ways: &WaysOut, grammar: &Command, matches: &ArgMatches) -> 
             [positional, IndexSet::<&String>::from_iter(&ways.ids).into_iter().cloned().collect(), options].concat();
         if name == "dvc" && !has("rev") {
             words.push("--rev 'HEAD^'".into());
+        }
+        if name == "release" {
+            words.push("--release".into());
         }
         let needs_file = ways.has_no_folder && !has("accepted");
         if needs_file {

@@ -46,6 +46,9 @@ pub(crate) struct Detail {
     pub margins: Margins,
     #[serde(rename = "scope", skip_serializing_if = "Extent::is_whole")]
     pub extent: Extent,
+    /// A release stored it, so it tells of the data that has its version. Any other may be of a later edit.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub released: bool,
     /// Those of the release that stored this profile. A gate that judges that change later still finds them here.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<Acceptance>,
@@ -73,6 +76,20 @@ impl Profile {
     /// What was assumed or skipped in reading the source.
     pub fn notes(&self) -> &[String] {
         self.detail.notes.worded()
+    }
+
+    /// Whether fingerprints prove that both are of the same values, written in the same way. The order of rows does not count.
+    pub(crate) fn is_of_same_data(&self, other: &Self) -> bool {
+        let (own, others) = (&self.detail, &other.detail);
+        let is_same_column = |(a, b): (&ColumnProfile, &ColumnProfile)| {
+            (&a.name, &a.logical, a.required, a.fingerprint) == (&b.name, &b.logical, b.required, b.fingerprint)
+                && (a.date_spelling, &a.notation) == (b.date_spelling, &b.notation)
+        };
+        own.row_fingerprint.is_some()
+            && (self.rows, own.row_fingerprint, own.format) == (other.rows, others.row_fingerprint, others.format)
+            && (&own.layout, &own.set_aside, &own.extent) == (&others.layout, &others.set_aside, &others.extent)
+            && self.columns.len() == other.columns.len()
+            && self.columns.iter().zip(&other.columns).all(is_same_column)
     }
 
     pub(crate) fn is_legacy(&self) -> bool {

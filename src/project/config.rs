@@ -28,6 +28,8 @@ pub(crate) struct Config {
     pub(super) ignore: Vec<String>,
     /// For each dataset that declares none of its own, whether it is named or not.
     pub(super) update: Option<UpdateKind>,
+    /// For each dataset that names none of its own.
+    pub(super) changelog: Option<PathBuf>,
     /// Those of the command line, which win over each dataset's own.
     pub(super) rules: Option<Rules>,
     /// The text of every file that was read for it. Settings with the same texts are the same.
@@ -60,6 +62,7 @@ pub(crate) struct Dataset {
     pub(super) read: ReadOptions,
     pub(super) update: Option<UpdateKind>,
     pub(super) rules: Option<Rules>,
+    pub(super) changelog: Option<PathBuf>,
     pub(super) contract: Option<PathBuf>,
 }
 
@@ -118,6 +121,7 @@ impl Config {
     fn parse(text: &str, root: &Path, read: ReadText<'_>) -> Result<Self> {
         let file: ConfigFile = settings::toml::parse(text)?;
         let mut config = Self { root: root.into(), targets: file.targets, ignore: file.ignore.0, ..Self::default() };
+        config.changelog = file.changelog.map(|file| root.join(file));
         config.update = update_kind(file.update, text)?;
         for (name, section) in file.datasets {
             config.datasets.push(config.resolve_dataset(name, section, text, read)?);
@@ -177,6 +181,7 @@ impl Config {
             rows,
             read: section.read.into_options(text)?,
             update: update_kind(section.update, text)?,
+            changelog: section.changelog.map(|file| self.root.join(file)),
             rules: section.rules.map(|name| self.load_rules(&name, read)).transpose()?,
             contract: section.contract.map(|file| self.root.join(file)),
         })
@@ -261,6 +266,7 @@ struct ConfigFile {
     targets: IndexMap<String, String>,
     datasets: IndexMap<String, Spanned<DatasetSection>>,
     ignore: OneOrMany,
+    changelog: Option<String>,
     update: Option<Spanned<String>>,
 }
 
@@ -284,6 +290,7 @@ struct DatasetSection {
     exclude: OneOrMany,
     abs_tolerance: Option<Tolerances>,
     rel_tolerance: Option<Tolerances>,
+    changelog: Option<String>,
     rules: Option<String>,
     contract: Option<String>,
     read: ReadSection,

@@ -24,9 +24,7 @@ pub(crate) fn run(batch: Batch, options: &Options, strict: bool) -> RunReport {
     let checking = CheckOptions { tables, strict, ..CheckOptions::new(options.clone()) };
     let mut options = options.clone();
     if jobs.len() > 1 {
-        // A dataset that lacks these is only compared more fully.
-        let mapped = options.scope.renames.iter().flat_map(|(old, new)| [old, new]);
-        options.optional_columns = options.rows.exclude.iter().chain(mapped).cloned().collect();
+        options.pass_over_absent_columns();
     }
     let options = &options;
     let mut entries = Vec::new();
@@ -71,7 +69,7 @@ impl JobSide {
 }
 
 impl Job {
-    fn run(&self, given: &Options, checking: &CheckOptions) -> Result<Entry> {
+    pub(super) fn run(&self, given: &Options, checking: &CheckOptions) -> Result<Entry> {
         let current = recorded_version(&self.old.home)?.or(given.current_version).unwrap_or_default();
         let given = &Options { current_version: Some(current), home: Some(self.new.home.clone()), ..given.clone() };
         let mut entry = Entry {

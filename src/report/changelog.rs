@@ -19,7 +19,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// `None` if there is no bump.
 pub(super) fn entry(assessment: &Assessment) -> Option<String> {
     assessment.bump()?;
-    let mut entry = format!("## [{}] - {}\n", assessment.next_version(), assessment.date);
+    let mut entry = heading(assessment.next_version(), &assessment.date, None);
     if let Some(headline) = assessment.headline() {
         let _ = writeln!(entry, "\n{}.", escape(&headline));
     }
@@ -36,14 +36,14 @@ pub(super) fn entry(assessment: &Assessment) -> Option<String> {
 pub(super) fn add_to_file(path: &Path, entry: &str, version: Version) -> Result<bool> {
     file_lock::while_locked(path, |target| {
         let existing = read(target).map_err(|error| error.of(path.display()))?;
-        let Some(updated) = insert(&existing, entry, version) else { return Ok(false) };
+        let Some(updated) = insert(&existing, entry, version, None) else { return Ok(false) };
         atomic_file::write(path, &updated)?;
         Ok(true)
     })
 }
 
 /// Empty if there is no such file.
-fn read(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     let existing = match fs::read(path) {
         Ok(bytes) => bytes,
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
@@ -62,7 +62,8 @@ struct Outline {
     has_title: bool,
     /// The offset of the first entry that is not "Unreleased".
     first_release: Option<usize>,
-    versions: Vec<Version>,
+    /// Each with its whole heading.
+    versions: Vec<(Version, String)>,
 }
 
 impl Outline {
@@ -90,7 +91,7 @@ impl Outline {
         let heading = String::from_utf8_lossy(heading);
         let name = heading.trim().trim_start_matches('[').split([']', ' ']).next().unwrap_or_default();
         if let Ok(version) = name.parse() {
-            self.versions.push(version);
+            self.versions.push((version, heading.trim_end().to_owned()));
         }
         if self.first_release.is_none() && !name.eq_ignore_ascii_case("unreleased") {
             self.first_release = Some(offset);
@@ -98,14 +99,24 @@ impl Outline {
     }
 }
 
-/// The file with the entry above its releases. `None` if it has one for this version.
-fn insert(existing: &[u8], entry: &str, version: Version) -> Option<Vec<u8>> {
+/// In a changelog that datasets share, it ends with the dataset.
+pub(crate) fn heading(version: Version, date: &str, dataset: Option<&str>) -> String {
+    format!("## [{version}] - {date}{}\n", heading_end(dataset))
+}
+
+fn heading_end(dataset: Option<&str>) -> String {
+    dataset.map(|dataset| format!(" - {}", escape(dataset))).unwrap_or_default()
+}
+
+/// The file with the entry above its releases. `None` if it has one for this version, of that dataset if one is named.
+pub(crate) fn insert(existing: &[u8], entry: &str, version: Version, dataset: Option<&str>) -> Option<Vec<u8>> {
     let (mark, body) = match existing.strip_prefix(BYTE_ORDER_MARK) {
         Some(body) => (BYTE_ORDER_MARK, body),
         None => (&[][..], existing),
     };
     let outline = Outline::of(body);
-    if outline.versions.contains(&version) {
+    let end = heading_end(dataset);
+    if outline.versions.iter().any(|(known, heading)| *known == version && heading.ends_with(&end)) {
         return None;
     }
     let place = match outline.first_release {
@@ -131,7 +142,7 @@ fn insert(existing: &[u8], entry: &str, version: Version) -> Option<Vec<u8>> {
 #[cfg(test)]
 mod tests {
     fn insert(existing: &str) -> Option<String> {
-        super::insert(existing.as_bytes(), "## [2.0.0]\n", "2.0.0".parse().unwrap())
+        super::insert(existing.as_bytes(), "## [2.0.0]\n", "2.0.0".parse().unwrap(), None)
             .map(|bytes| String::from_utf8(bytes).unwrap())
     }
 

@@ -5,7 +5,7 @@
 //! every severity comes from the rules, and all that came from the data is escaped for its medium.
 
 mod assessment;
-mod changelog;
+pub(crate) mod changelog;
 mod chart;
 mod columns;
 mod contents;

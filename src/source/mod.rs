@@ -26,6 +26,7 @@ mod reader;
 mod sheets;
 mod store;
 mod typing;
+mod watch;
 
 pub use address::Source;
 pub(crate) use address::{ACCEPTANCES_SUFFIX, Companion, HIDDEN, Pattern, SqlTable, is_query, without_wildcards};
@@ -47,3 +48,4 @@ pub(crate) use store::file_system::real_path;
 pub(crate) use store::git_command::{Git, no_repository};
 pub(crate) use store::git_revision::{LINK_MODE, Revision, SUBMODULE_MODE, joined, submodule};
 pub(crate) use typing::Variant;
+pub(crate) use watch::Watch;

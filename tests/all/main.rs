@@ -28,6 +28,7 @@ mod messy;
 mod notation;
 mod outputs;
 mod packed;
+mod pair_settings;
 #[cfg(unix)]
 mod pre_commit;
 mod projects;
@@ -35,6 +36,8 @@ mod properties;
 mod public_api;
 mod pushdown;
 mod queries;
+#[cfg(unix)]
+mod releases;
 mod rows;
 mod rows_folder;
 mod schemas;

@@ -6,11 +6,13 @@ mod host;
 mod view;
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
 use clap::Args;
 use datasemver_tui::{Ending, Look};
 use host::Session;
 
+use super::many::Selection;
 use super::{Exit, console, diff};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -23,6 +25,12 @@ pub(super) struct Arguments {
     /// Draw with ASCII characters only [default: where the locale is not UTF-8]
     #[arg(long)]
     ascii: bool,
+    /// Compare under the settings that this datasemver.toml has for the dataset
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The dataset's name there, if neither path tells it
+    #[arg(short, long, value_name = "NAME", requires = "config")]
+    select: Option<String>,
     #[command(flatten)]
     diff: diff::Pair,
 }
@@ -36,7 +44,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
         return Err(needs_terminal(""));
     }
     let comparison = &arguments.diff.comparison;
-    let options = comparison.judging.options()?;
+    let selection = Selection::of_one(arguments.config.clone(), arguments.select.clone());
+    let judging = &comparison.judging;
+    let options = diff::options_for(&comparison.sources()?, judging.options()?, judging, &selection)?;
     let sidecar = diff::check_outputs(comparison, &options)?;
     let mut session = Session::new(comparison, options)?;
     let look = Look {

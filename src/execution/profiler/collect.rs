@@ -83,6 +83,7 @@ fn assemble(
     let notes = notes(dataset, engine, &columns);
     let detail = Detail {
         extent: Default::default(),
+        released: false,
         accepted: Vec::new(),
         format: dataset.format(),
         schema_only: false,

@@ -86,6 +86,14 @@ impl Source {
         }
     }
 
+    /// Its path, on this machine or in a revision, and the sheet or member that it names there.
+    pub(crate) fn path_and_member(&self) -> Option<(PathBuf, Option<String>)> {
+        match &*self.address().ok()? {
+            Address::Object { location: Location::Stdin, .. } | Address::Table(_) => None,
+            Address::Object { location, member } => Some((location.path().to_owned(), member.clone())),
+        }
+    }
+
     pub(crate) fn is_stdin(&self) -> bool {
         matches!(self.address().as_deref(), Ok(Address::Object { location: Location::Stdin, .. }))
     }

@@ -1,0 +1,117 @@
+//! A dataset that can be released, and the files that record its releases.
+
+use std::path::{Path, PathBuf};
+
+use crate::atomic_file;
+use crate::error::{Error, Result};
+use crate::project::dataset_settings::Settings;
+use crate::source::{Companion, InputFormat, PROFILE_SUFFIX, Sheets, Source, split_name};
+use crate::text::{quoted, some_quoted};
+
+pub(crate) struct Dataset {
+    pub source: Source,
+    /// Of its file, folder or pattern.
+    pub(super) path: PathBuf,
+    /// `#Sheet`, or empty.
+    pub(super) member: String,
+    pub(super) settings: Settings,
+    pub sidecar: PathBuf,
+    pub profile: PathBuf,
+    pub acceptances: PathBuf,
+    pub changelog: PathBuf,
+    /// What its entries call it, in a changelog that was named and so may be shared.
+    pub(super) label: Option<String>,
+}
+
+impl Dataset {
+    pub(super) fn new(source: Source, settings: Settings, changelog: Option<&Path>) -> Result<Self> {
+        let companions = [Companion::Version, Companion::Profile, Companion::Acceptances];
+        let (Some((path, member)), [Some(sidecar), Some(profile), Some(acceptances)], false) =
+            (source.path_and_member(), companions.map(|kind| source.companion_path(kind)), source.is_pipe())
+        else {
+            return Err(Error::usage("only a file, a sheet or a folder of parts has a place for its version")
+                .of(&source)
+                .advise("name one by its path"));
+        };
+        if split_name(&path.to_string_lossy()).1 == Some(InputFormat::Profile) {
+            return Err(Error::usage("this is a profile").of(&source).advise("name the data itself"));
+        }
+        let member = member.map(|member| format!("#{member}")).unwrap_or_default();
+        let label = changelog.map(|changelog| path_from(changelog, &path)).transpose()?.map(|path| path + &member);
+        let own_changelog = format!("{}.CHANGELOG.md", name_of(&profile).trim_end_matches(PROFILE_SUFFIX));
+        let changelog = changelog.map_or_else(|| profile.with_file_name(own_changelog), Path::to_owned);
+        let dataset = Self { source, path, member, settings, sidecar, profile, acceptances, changelog, label };
+        dataset.refuse_unseen_sheets()?;
+        Ok(dataset)
+    }
+
+    /// Without its folder.
+    pub(super) fn file_name(&self) -> String {
+        name_of(&self.path) + &self.member
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        self.sidecar.parent().unwrap_or(Path::new(""))
+    }
+
+    /// A profile tells of one table, so a change to any other sheet would pass unseen.
+    fn refuse_unseen_sheets(&self) -> Result<()> {
+        let mut sheets = Vec::new();
+        if self.member == "#*" {
+            return Err(Error::usage("#* names no one sheet").of(&self.source).advise("name each sheet to release"));
+        }
+        let Some(workbook) = Sheets::open(&self.source)? else { return Ok(()) };
+        for name in &workbook.names {
+            if !workbook.is_empty(name)? {
+                sheets.push(format!("{}#{name}", self.source));
+            }
+        }
+        if sheets.len() < 2 {
+            return Ok(());
+        }
+        Err(Error::usage("this workbook has several sheets, and a release records one table")
+            .of(&self.source)
+            .advise(format_args!("release each as a dataset of its own: {}", some_quoted(&sheets))))
+    }
+
+    /// Refuses to take over the profile and the changelog of a neighbour with the same stem.
+    /// `profiled` is the source that the stored profile names.
+    pub(super) fn refuse_namesake(&self, profiled: Option<&str>) -> Result<()> {
+        let profiled = profiled.map(|source| name_of(source.as_ref()));
+        for entry in Path::new(".").join(self.folder()).read_dir()?.flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let other = Source::new(self.folder().join(&name));
+            if other.companion_path(Companion::Profile).as_ref() != Some(&self.profile)
+                || other.is_same_as(&self.source)
+            {
+                continue;
+            }
+            if profiled == Some(name) || other.sidecar_path().is_some_and(|sidecar| sidecar.exists()) {
+                return Err(self.shares_profile_with(&other));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn shares_profile_with(&self, other: &Source) -> Error {
+        let [other, profile] = [other.to_string(), name_of(&self.profile)].map(|name| quoted(&name));
+        Error::usage(format_args!("it would share {profile} with {other}"))
+            .of(&self.source)
+            .advise("give one of them another name, or another folder")
+    }
+}
+
+pub(super) fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The way from a changelog's folder to the data, which is the same wherever the command runs.
+fn path_from(changelog: &Path, data: &Path) -> Result<String> {
+    let changelog = atomic_file::target(changelog)?;
+    // The data may be a link into a cache, whose target changes with every version.
+    let data = atomic_file::target(&Path::new(".").join(data.parent().unwrap_or(data)))?.join(name_of(data));
+    let way = changelog.ancestors().skip(1).enumerate().find_map(|(steps_up, folder)| {
+        Some(format!("{}{}", "../".repeat(steps_up), data.strip_prefix(folder).ok()?.display()))
+    });
+    Ok(way.unwrap_or_else(|| data.display().to_string()).replace(std::path::MAIN_SEPARATOR, "/"))
+}

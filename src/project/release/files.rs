@@ -1,0 +1,101 @@
+//! The next content of each file that a release changes.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+use super::candidate::{Candidate, Status};
+use crate::error::Result;
+use crate::report::changelog;
+use crate::text::printable;
+use crate::{acceptance_file, atomic_file, settings};
+
+#[derive(Default)]
+pub(super) struct Files {
+    /// By the file that each path leads to, since datasets may share one.
+    changes: IndexMap<PathBuf, Change>,
+    pub notes: Vec<String>,
+}
+
+struct Change {
+    path: PathBuf,
+    /// `None` removes the file.
+    content: Option<Vec<u8>>,
+}
+
+impl Files {
+    /// The profile comes after the changelog and the sidecar. So if the machine stops between two files, the next
+    /// run comes to the same version and completes the release. `accepted` is the file that `--accepted` names.
+    pub fn prepare(candidates: &[Candidate<'_>], accepted: Option<&Path>) -> Result<Self> {
+        let mut files = Self::default();
+        for candidate in candidates.iter().filter(|candidate| candidate.status != Status::Unchanged) {
+            let dataset = candidate.dataset;
+            files.add_entry(candidate).map_err(|error| error.of(dataset.changelog.display()))?;
+            if candidate.declared != Some(candidate.version) {
+                files.set(&dataset.sidecar, Some(format!("{}\n", candidate.version).into_bytes()))?;
+            }
+            files.set(&dataset.profile, Some(candidate.profile.to_json().into_bytes()))?;
+        }
+        for candidate in candidates {
+            let ids: Vec<&str> = candidate.spent.iter().map(|acceptance| acceptance.id.as_str()).collect();
+            for path in [candidate.dataset.acceptances.as_path()].into_iter().chain(accepted) {
+                files.clear(path, &ids, Some(path) == accepted).map_err(|error| error.of(path.display()))?;
+            }
+        }
+        Ok(files)
+    }
+
+    pub fn write(&self) -> Result<()> {
+        atomic_file::write_together(
+            self.changes.values().map(|change| (change.path.as_path(), change.content.as_deref())),
+        )
+    }
+
+    pub fn written(&self) -> Vec<String> {
+        self.changes.values().filter(|change| change.content.is_some()).map(|change| shown(&change.path)).collect()
+    }
+
+    pub fn removed(&self) -> Vec<String> {
+        self.changes.values().filter(|change| change.content.is_none()).map(|change| shown(&change.path)).collect()
+    }
+
+    fn add_entry(&mut self, candidate: &Candidate<'_>) -> Result<()> {
+        let Some(entry) = candidate.changelog_entry() else { return Ok(()) };
+        let (path, version) = (&candidate.dataset.changelog, candidate.version);
+        let existing = match self.changes.get(&atomic_file::target(path)?) {
+            Some(change) => change.content.clone().unwrap_or_default(),
+            None => changelog::read(path)?,
+        };
+        match changelog::insert(&existing, &entry, version, candidate.dataset.label.as_deref()) {
+            Some(updated) => self.set(path, Some(updated))?,
+            None => {
+                self.notes.push(format!("{} has an entry for {version} already, which stays as it is", shown(path)))
+            }
+        }
+        Ok(())
+    }
+
+    /// A file that is left empty is removed, unless it `is_named` on the command line.
+    fn clear(&mut self, path: &Path, ids: &[&str], is_named: bool) -> Result<()> {
+        let content = match self.changes.get(&atomic_file::target(path)?) {
+            Some(change) => change.content.clone(),
+            None => atomic_file::content(path)?,
+        };
+        let text = settings::decode_text(&content.unwrap_or_default())?.to_string();
+        if !acceptance_file::parse(&text)?.iter().any(|acceptance| ids.contains(&acceptance.id.as_str())) {
+            return Ok(());
+        }
+        let rest = acceptance_file::without(&text, ids)?;
+        let stays = is_named || !acceptance_file::parse(&rest)?.is_empty();
+        self.set(path, if stays { Some(rest.into_bytes()) } else { None })
+    }
+
+    fn set(&mut self, path: &Path, content: Option<Vec<u8>>) -> Result<()> {
+        self.changes.insert(atomic_file::target(path)?, Change { path: path.to_owned(), content });
+        Ok(())
+    }
+}
+
+fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")).into_owned()
+}
