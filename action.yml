@@ -18,6 +18,9 @@ inputs:
   fail-on:
     description: Fail on patch, minor, major or any. By default no bump fails the step, and an added file that cannot be read is a warning.
     default: ""
+  consumer:
+    description: Fail only on what reaches this consumer of datasemver.toml. With it, fail-on is major by default.
+    default: ""
   allow-declared:
     description: Let a change pass once its sidecar records a large enough bump.
     default: "false"
@@ -32,6 +35,9 @@ inputs:
     default: "false"
   comment:
     description: Keep one comment on the pull request up to date.
+    default: "true"
+  annotations:
+    description: Mark the findings on the datasets' files.
     default: "true"
   token:
     description: The token to comment with. It needs to write pull requests.
@@ -92,6 +98,8 @@ runs:
         ENGINE: ${{ inputs.engine }}
         DEFAULT_VERSION: ${{ inputs.default-version }}
         WRITE_VERSION: ${{ inputs.write-version }}
+        CONSUMER: ${{ inputs.consumer }}
+        ANNOTATIONS: ${{ inputs.annotations }}
       run: bash "$GITHUB_ACTION_PATH/action/compare"
     - id: comment
       shell: bash

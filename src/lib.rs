@@ -59,4 +59,4 @@ pub use model::{Change, ChangeKind, Filter, Profile, Scope, Update, UpdateKind};
 pub use progress::Progress;
 pub use report::Report;
 pub use source::{InputFormat, ReadOptions, Source};
-pub use verdict::{Finding, Rules, Severity, Version};
+pub use verdict::{Consumer, Finding, Impact, Rules, Severity, Version};

@@ -2,6 +2,7 @@
 //! and decides nothing itself.
 
 mod acceptances;
+mod consumers;
 mod data_alignment;
 mod like_types;
 mod notes;
@@ -17,6 +18,7 @@ mod tests;
 mod window;
 
 pub(crate) use acceptances::recorded_acceptances;
+pub(crate) use consumers::check as check_consumers;
 pub use options::Options;
 pub use pipeline::{analyze, compare, profile};
 pub(crate) use sidecar::{raise_version, recorded_version, version_in};

@@ -7,7 +7,7 @@ use crate::execution::engine::{Backend, Engine};
 use crate::execution::rows::RowOptions;
 use crate::model::{Scope, Side, UpdateKind};
 use crate::source::{ReadOptions, Source};
-use crate::verdict::{Rules, Version};
+use crate::verdict::{Consumer, Rules, Version};
 
 /// How two versions are read, compared and judged. Start from the default and set fields.
 #[derive(Debug, Clone, Default)]
@@ -34,6 +34,8 @@ pub struct Options {
     pub update: Option<UpdateKind>,
     /// A file of accepted findings, beside the new version's own `<new>.accepted.toml`. It need not exist.
     pub accepted: Option<PathBuf>,
+    /// Those who read the dataset. The report gives each its own bump.
+    pub consumers: Vec<Consumer>,
     /// Names that were given for many datasets at once, so that this one may lack them.
     pub(crate) optional_columns: Vec<String>,
     /// The renames of the scope that come from settings, where they stay long after they were made.

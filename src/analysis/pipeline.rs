@@ -3,7 +3,7 @@
 use super::data_alignment::align_data;
 use super::stored_alignment::align_stored;
 use super::subject::has_no_rows;
-use super::{Options, Subject, acceptances, notes, precedent, recorded_version, scope, window};
+use super::{Options, Subject, acceptances, consumers, notes, precedent, recorded_version, scope, window};
 use crate::detect::{
     Context, RowFacts, accounts_for, describe_update, find_changes, is_identical, proven_unchanged, rows_are_the_same,
 };
@@ -87,7 +87,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
             (_, None) => aligned = align_stored(profiles, &pairing, None, options)?,
         }
     }
-    Ok(judge(profiles, &pairing, aligned, version, options)?.accepting(accepted))
+    Ok(judge(profiles, &pairing, aligned, &left_out, version, options)?.accepting(accepted))
 }
 
 /// A version that is `stated`, by an option or a sidecar, wins over the one in the old profile.
@@ -157,7 +157,8 @@ pub fn compare(old: &Profile, new: &Profile, options: &Options) -> Result<Report
     if needs_aligning(profiles, &pairing, options) {
         aligned = align_stored(profiles, &pairing, None, options)?;
     }
-    let report = judge(profiles, &pairing, aligned, starting_version(options.current_version, old)?, options)?;
+    let report =
+        judge(profiles, &pairing, aligned, &left_out, starting_version(options.current_version, old)?, options)?;
     Ok(report.accepting(acceptances::in_named_file(options)?))
 }
 
@@ -176,6 +177,7 @@ fn judge(
     profiles: [&Profile; 2],
     pairing: &Pairing<'_>,
     Aligned { alignment, rows, key_repeats, note }: Aligned,
+    left_out: &[String],
     version: Version,
     options: &Options,
 ) -> Result<Report> {
@@ -195,6 +197,7 @@ fn judge(
     let mut notes = notes::gather(profiles, pairing, rows.as_ref(), update.as_ref(), options);
     notes.extend(note);
     let notes = notes.iter().map(ToString::to_string).chain(options.notes.iter().cloned());
+    let notes = notes.chain(consumers::check(&profiles, left_out, options)?);
     let notes = notes.map(|note| crate::text::printable(&note).into_owned()).collect();
     let comparison = Comparison {
         profiles,
@@ -207,6 +210,7 @@ fn judge(
         notes,
         update,
         proven_unchanged,
+        consumers: &options.consumers,
     };
     let report = Report::new(comparison, version, options.rules.clone())?;
     Ok(report.accepting(profiles[1].detail.accepted.clone()))

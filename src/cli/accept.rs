@@ -42,11 +42,14 @@ pub(super) struct Arguments {
     /// The findings are those of `datasemver git --staged`
     #[arg(long)]
     staged: bool,
+    /// The findings are those of `datasemver git --whole-branch`
+    #[arg(long)]
+    whole_branch: bool,
     /// As for `datasemver git`
     #[arg(long, requires = "base")]
     no_merge_base: bool,
     /// The findings are those of `datasemver dvc --rev REV`
-    #[arg(long, value_name = "REV", conflicts_with_all = ["base", "staged"])]
+    #[arg(long, value_name = "REV", conflicts_with_all = ["base", "staged", "whole_branch"])]
     rev: Option<String>,
     /// The findings are those of `datasemver release`
     #[arg(long, conflicts_with_all = ["base", "staged", "rev", "repo"])]
@@ -130,7 +133,7 @@ fn compare(arguments: &Arguments, subjects: &[PathBuf], options: &Options) -> Re
         return Ok((reports.map(|(report, file)| Compared { report, file }).collect(), datasets.sources()));
     }
     let batch = match subjects {
-        _ if arguments.base.is_some() || arguments.staged || arguments.rev.is_some() => {
+        _ if arguments.base.is_some() || arguments.staged || arguments.whole_branch || arguments.rev.is_some() => {
             in_repository(arguments, subjects)?
         }
         [old, new] => {
@@ -158,9 +161,10 @@ fn compare(arguments: &Arguments, subjects: &[PathBuf], options: &Options) -> Re
 }
 
 fn in_repository(arguments: &Arguments, paths: &[PathBuf]) -> Result<Batch> {
+    let base = many::base(arguments.base.as_deref(), arguments.whole_branch, &arguments.repo)?;
     let range = Range {
         folder: &arguments.repo,
-        from: arguments.rev.as_deref().or(arguments.base.as_deref()).unwrap_or("HEAD"),
+        from: arguments.rev.as_deref().unwrap_or(&base),
         to: if arguments.staged { Target::Staged } else { Target::WorkingTree },
         paths,
         selectors: &arguments.selection.select,

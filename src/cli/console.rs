@@ -58,6 +58,8 @@ fn write(mut out: impl Write, text: &str) -> Result<()> {
 }
 
 pub(super) fn tell(message: &str) {
+    // GitHub Actions takes this for the start of a command, anywhere in a line.
+    let message = message.replace("##[", r"##\[");
     // There is nowhere left to report a failure of standard error.
     let _ = writeln!(anstream::stderr(), "{message}");
 }

@@ -8,17 +8,17 @@ use clap::Args;
 
 use super::arguments::{Comparison, Judging, SOURCES};
 use super::exit::Exit;
-use super::format::{Format, Formatting};
+use super::format::{Format, Formatting, gate_of_junit};
+use super::gating::{Gating, suite_of_failure};
 use super::many::Selection;
 use super::output::{Guard, Kind};
 use super::{console, many, repair};
 use crate::analysis::{raise_version, recorded_version};
 use crate::error::{Error, Result};
 use crate::execution::rows::ExportFormat;
-use crate::source::Companion;
+use crate::report::{github, junit};
 use crate::text::{counted, printable};
-use crate::verdict::WaysOut;
-use crate::{Options, Report, RowFilter, Source, analyze, project};
+use crate::{Consumer, Options, Report, RowFilter, Source, analyze, project};
 
 #[derive(Args)]
 #[command(after_help = SOURCES)]
@@ -41,17 +41,32 @@ impl Pair {
     /// Returns whether a format was named.
     pub fn print_if_asked(&self, report: &Report) -> Result<bool> {
         let Some(format) = self.formatting.format() else { return Ok(false) };
-        print(format, report, self.comparison.judging.verbose)?;
+        print(format, report, &self.comparison, Gating::plain(self.comparison.judging.fail_on))?;
         Ok(true)
     }
 }
 
-fn print(format: Format, report: &Report, verbose: bool) -> Result<()> {
+fn print(format: Format, report: &Report, comparison: &Comparison, gating: Gating<'_>) -> Result<()> {
+    let ([_, new], verbose) = (&comparison.sources()?, comparison.judging.verbose);
     match format {
         Format::Text => console::print(&report.to_text(console::terminal(verbose))),
         Format::Json => console::print_document(&report.to_json()),
         Format::Markdown => console::print_document(&report.markdown(verbose)),
         Format::Html => console::print_document(&report.to_html()),
+        Format::Junit => {
+            let gating = Gating { gate: gate_of_junit(gating.gate), ..gating };
+            console::print_document(&junit::render(&[gating.suite(report, new)]))
+        }
+        Format::Github => console::print_document(&github::render(&[gating.suite(report, new)])),
+    }
+}
+
+/// A CI system shows only what these two forms tell it, so they tell of a failure too.
+fn print_failure(format: Option<Format>, error: &Error, new: &Source) -> Result<()> {
+    match format {
+        Some(Format::Junit) => console::print_document(&junit::render(&[suite_of_failure(error, new)])),
+        Some(Format::Github) => console::print_document(&github::render(&[suite_of_failure(error, new)])),
+        _ => Ok(()),
     }
 }
 
@@ -60,24 +75,29 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     let format = arguments.pair.formatting.format();
     if let Some(targets) = comparison.targets() {
         let batch = many::find_targets(targets, &comparison.judging, &arguments.selection)?;
-        return many::conclude(batch, &comparison.judging, &arguments.selection, format);
+        return many::conclude(batch, &comparison.judging, &arguments.selection, format, None);
     }
     let options = comparison.judging.options()?;
     let sources = comparison.sources()?;
     if many::are_many(&sources) {
         let batch = many::find_sheets_or_tables(&sources, &comparison.judging, &arguments.selection)?;
-        return many::conclude(batch, &comparison.judging, &arguments.selection, format);
+        return many::conclude(batch, &comparison.judging, &arguments.selection, format, None);
     }
     let options = options_for(&sources, options, &comparison.judging, &arguments.selection)?;
+    let selection = &arguments.selection;
+    selection.check_consumer(&options.consumers.iter().map(Consumer::name).collect::<Vec<_>>())?;
     let sidecar = check_outputs(comparison, &options)?;
     let [old, new] = &sources;
     let compare = || analyze(old, new, &options).map_err(|error| repair::advise(error, &sources, &options));
-    let report = console::with_progress(&options.read.progress, compare)?;
-    print(format.unwrap_or(Format::Text), &report, comparison.judging.verbose)?;
-    let is_declared = arguments.selection.allow_declared
+    let report = console::with_progress(&options.read.progress, compare)
+        .or_else(|error| print_failure(format, &error, new).and(Err(error)))?;
+    let is_declared = selection.allow_declared
         && report.bump().is_some()
         && recorded_version(new)?.is_some_and(|declared| declared >= report.next_version());
-    conclude(comparison, &report, sidecar.as_deref(), is_declared)
+    let gating =
+        Gating { gate: selection.gate(&comparison.judging), consumer: selection.consumer.as_deref(), is_declared };
+    print(format.unwrap_or(Format::Text), &report, comparison, gating)?;
+    conclude(comparison, &report, sidecar.as_deref(), gating)
 }
 
 /// The options for one pair. `given` are those of the command line.
@@ -131,12 +151,12 @@ fn sidecar_of(source: &Source) -> Result<PathBuf> {
     })
 }
 
-/// Writes the files that were asked for, and applies the gate unless the change `is_declared`.
+/// Writes the files that were asked for, and applies the gate.
 pub(super) fn conclude(
     comparison: &Comparison,
     report: &Report,
     sidecar: Option<&Path>,
-    is_declared: bool,
+    gating: Gating<'_>,
 ) -> Result<Exit> {
     let shown = |path: &Path| printable(&path.to_string_lossy()).into_owned();
     let version = report.next_version();
@@ -154,16 +174,8 @@ pub(super) fn conclude(
         };
         console::tell(&message);
     }
-    if let Some(gate) = comparison.judging.fail_on.filter(|_| !is_declared)
-        && let Some(reason) = gate.refusal(report.findings())
-    {
-        let [_, new] = comparison.sources()?;
-        let ways = WaysOut {
-            can_declare: new.sidecar_path().is_some() && report.bump().is_some(),
-            ids: gate.acceptable(report.findings()),
-            has_no_folder: new.companion_path(Companion::Acceptances).is_none(),
-        };
-        return Ok(Exit::Gated(reason, ways));
+    if let Some(refusal) = gating.refusal(report, &comparison.sources()?[1]) {
+        return Ok(refusal);
     }
     if let Some(path) = sidecar {
         let recorded = raise_version(path, version)?;

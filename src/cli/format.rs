@@ -2,6 +2,8 @@
 
 use clap::{Args, ValueEnum};
 
+use crate::verdict::Gate;
+
 #[derive(Args)]
 pub(super) struct Formatting {
     /// The form of the report [default: text]
@@ -19,10 +21,17 @@ pub(super) enum Format {
     #[value(alias = "md")]
     Markdown,
     Html,
+    Junit,
+    Github,
 }
 
 impl Formatting {
     pub fn format(&self) -> Option<Format> {
         if self.json { Some(Format::Json) } else { self.format }
     }
+}
+
+/// What JUnit's failures are measured by. Without any, a reader would show every break as a pass.
+pub(super) fn gate_of_junit(gate: Option<Gate>) -> Option<Gate> {
+    gate.or(Some(Gate::Major))
 }

@@ -7,16 +7,18 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::arguments::Judging;
-use super::console;
 use super::exit::Exit;
-use super::format::{Format, Formatting};
+use super::format::{Format, Formatting, gate_of_junit};
 use super::output::{Force, Guard, Kind};
 use super::rows_folder::RowsFolder;
+use super::{console, ways_out};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::project::{self, Batch, Config, FILE_NAME, Origin, Range, SettingsFiles, Start, Target};
+use crate::report::{github, junit};
 use crate::source::SchemaAddress;
 use crate::text::{counted, printable};
+use crate::verdict::{Gate, check_consumer};
 use crate::{Options, Source, atomic_file};
 
 #[derive(Args, Default)]
@@ -28,6 +30,9 @@ pub(super) struct Selection {
     /// Let a change pass the gate once its sidecar records a large enough bump
     #[arg(long)]
     pub allow_declared: bool,
+    /// Gate only on what reaches this consumer of datasemver.toml; --fail-on is then major unless it is given
+    #[arg(long, value_name = "NAME")]
+    pub consumer: Option<String>,
     /// Refuse on a contract's behaviour checks too, and on checks that could not run
     #[arg(long)]
     pub strict: bool,
@@ -53,6 +58,9 @@ pub(super) struct Changes {
     repo: PathBuf,
     #[command(flatten)]
     formatting: Formatting,
+    /// Also write what --format github prints to this file
+    #[arg(long, value_name = "FILE")]
+    annotations_output: Option<PathBuf>,
     #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
@@ -62,11 +70,14 @@ pub(super) struct Changes {
 #[derive(Args)]
 pub(super) struct Git {
     /// The branch or commit that the work started from, such as origin/main
-    #[arg(long, value_name = "REV", required_unless_present = "staged")]
+    #[arg(long, value_name = "REV", required_unless_present_any = ["staged", "whole_branch"])]
     base: Option<String>,
-    /// Judge what the next commit would hold, against HEAD unless --base is given
+    /// Judge what the next commit would hold, against HEAD unless --base or --whole-branch is given
     #[arg(long, conflicts_with = "to")]
     staged: bool,
+    /// Unless --base is given, take the default branch for it, as a pull request would; on that branch, take HEAD
+    #[arg(long, conflicts_with = "to")]
+    whole_branch: bool,
     /// Compare with --base itself, and not with the last commit that it shares with this branch
     #[arg(long, requires = "base")]
     no_merge_base: bool,
@@ -98,6 +109,14 @@ impl Selection {
         Self { config, select: name.into_iter().collect(), ..Self::default() }
     }
 
+    pub fn gate(&self, judging: &Judging) -> Option<Gate> {
+        judging.fail_on.or(self.consumer.as_ref().map(|_| Gate::Major))
+    }
+
+    pub fn check_consumer(&self, known: &[&str]) -> Result<()> {
+        self.consumer.as_deref().map_or(Ok(()), |name| check_consumer(name, known))
+    }
+
     pub fn settings_files<'a>(&'a self, start: &'a Path, judging: &'a Judging) -> SettingsFiles<'a> {
         SettingsFiles { config: self.config.as_deref(), start, rules: judging.rules.as_deref() }
     }
@@ -112,14 +131,24 @@ impl Changes {
         let settings = self.selection.settings_files(&self.repo, &self.judging);
         let range =
             Range { folder: &self.repo, from, to, paths: &self.paths, selectors: &self.selection.select, settings };
-        conclude(find(&range)?, &self.judging, &self.selection, self.formatting.format())
+        let annotations = self.annotations_output.as_deref();
+        conclude(find(&range)?, &self.judging, &self.selection, self.formatting.format(), annotations)
     }
 }
 
-pub(super) fn git(Git { base, staged, no_merge_base, changes }: &Git) -> Result<Exit> {
+pub(super) fn git(Git { base: given, staged, whole_branch, no_merge_base, changes }: &Git) -> Result<Exit> {
     let to = if *staged { Target::Staged } else { changes.target() };
     let start = if *no_merge_base { Start::Base } else { Start::MergeBase };
-    changes.run(base.as_deref().unwrap_or("HEAD"), to, |range| project::find_in_git(range, start))
+    let base = base(given.as_deref(), *whole_branch, &changes.repo)?;
+    changes.run(&base, to, |range| project::find_in_git(range, start))
+}
+
+/// The revision that `--base` and `--whole-branch` come to.
+pub(super) fn base(given: Option<&str>, whole_branch: bool, folder: &Path) -> Result<String> {
+    match given {
+        None if whole_branch => project::base_of_branch(folder),
+        _ => Ok(given.unwrap_or("HEAD").into()),
+    }
 }
 
 pub(super) fn dvc(Dvc { rev, changes }: &Dvc) -> Result<Exit> {
@@ -153,31 +182,45 @@ pub(super) fn conclude(
     judging: &Judging,
     selection: &Selection,
     format: Option<Format>,
+    annotations: Option<&Path>,
 ) -> Result<Exit> {
+    selection.check_consumer(&batch.consumers())?;
     let options = judging.options()?;
-    let rows_folder = plan_outputs(&mut batch, judging, &options)?;
+    let rows_folder = plan_outputs(&mut batch, judging, annotations, &options)?;
     let mut report = console::with_progress(&options.read.progress, || project::run(batch, &options, selection.strict));
     if let Some(folder) = rows_folder {
         folder.write(&mut report)?;
     }
     let failure = report.failure();
-    let refusal = report.refusal(judging.fail_on, selection.allow_declared);
+    report.gated_consumer.clone_from(&selection.consumer);
+    let (gate, allow_declared) = (selection.gate(judging), selection.allow_declared);
+    let refusal = report.refusal(gate, allow_declared);
+    let ways_out = gate.and_then(|gate| report.ways_out(gate, allow_declared));
     if judging.write_version && failure.is_none() && refusal.is_none() {
         report.write_versions()?;
     }
+    let markdown = || {
+        let refused = refusal.as_ref().zip(ways_out.as_ref()).map(|(reason, ways)| ways_out::markdown(reason, ways));
+        report.to_markdown(&refused.unwrap_or_default(), judging.verbose)
+    };
+    let commands = || github::render(&report.suites(gate, allow_declared));
     match format.unwrap_or(Format::Text) {
         Format::Text => console::print(&report.to_text(console::terminal(judging.verbose)))?,
         Format::Json => console::print_document(&report.to_json())?,
-        Format::Markdown => console::print_document(&report.to_markdown(judging.verbose))?,
+        Format::Markdown => console::print_document(&markdown())?,
         Format::Html => console::print_document(&report.to_html())?,
+        Format::Junit => console::print_document(&junit::render(&report.suites(gate_of_junit(gate), allow_declared)))?,
+        Format::Github => console::print_document(&commands())?,
     }
     if let Some(path) = &judging.output {
-        atomic_file::write(path, report.to_markdown(judging.verbose).as_bytes())?;
+        atomic_file::write(path, markdown().as_bytes())?;
+    }
+    if let Some(path) = annotations {
+        atomic_file::write(path, commands().as_bytes())?;
     }
     if let Some(error) = failure {
         return Err(error);
     }
-    let ways_out = judging.fail_on.and_then(|gate| report.ways_out(gate, selection.allow_declared));
     Ok(match (refusal, ways_out) {
         (Some(reason), Some(ways)) => Exit::Gated(reason, ways),
         (refusal, _) => Exit::unless_refused(refusal),
@@ -185,7 +228,12 @@ pub(super) fn conclude(
 }
 
 /// Refuses before the work what could not be written after it.
-fn plan_outputs(batch: &mut Batch, judging: &Judging, options: &Options) -> Result<Option<RowsFolder>> {
+fn plan_outputs(
+    batch: &mut Batch,
+    judging: &Judging,
+    annotations: Option<&Path>,
+    options: &Options,
+) -> Result<Option<RowsFolder>> {
     if judging.rows_output().is_some() && options.schema_only {
         return Err(Error::usage("--schema-only reads no rows, so none can be written")
             .advise("leave out --schema-only, or --rows-output"));
@@ -201,6 +249,7 @@ fn plan_outputs(batch: &mut Batch, judging: &Judging, options: &Options) -> Resu
         }
         outputs.push((path.clone(), Kind::Report));
     }
+    outputs.extend(annotations.map(|path| (path.to_owned(), Kind::Annotations)));
     let outputs: Vec<_> = outputs.iter().map(|(path, kind)| (path.as_path(), *kind)).collect();
     Guard::new(&batch.sources(), options, judging.force).check_all(&outputs)?;
     Ok(rows_folder)

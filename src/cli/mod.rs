@@ -10,6 +10,7 @@ mod diff;
 mod exit;
 mod explain;
 mod format;
+mod gating;
 mod many;
 mod output;
 mod panics;
@@ -66,6 +67,7 @@ fn run() -> u8 {
     if !cli.handles_signals() {
         signals::clean_up_on_interruption();
     }
+    ways_out::remember(grammar, matches);
     match command::run(cli) {
         Ok(Exit::Done) => SUCCESS,
         Ok(Exit::Refused(reason)) => {
@@ -74,7 +76,7 @@ fn run() -> u8 {
         }
         Ok(Exit::Gated(reason, ways)) => {
             console::complain("refused", &reason, None);
-            for line in ways_out::lines(&ways, &grammar, &matches) {
+            for line in ways_out::lines(&ways) {
                 console::tell(&format!("  {line}"));
             }
             REFUSED

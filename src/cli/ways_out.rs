@@ -2,19 +2,25 @@
 //!
 //! They repeat the arguments of the refused run, since those decide the findings and their ids.
 
+use std::fmt::Write;
+use std::sync::OnceLock;
+
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
 use indexmap::IndexSet;
 
 use crate::Source;
+use crate::report::escape_markdown;
 use crate::source::HIDDEN;
 use crate::text::printable;
 use crate::verdict::WaysOut;
 
 /// The arguments that only say what to do with a verdict.
-const ABOUT_THE_OUTCOME: [&str; 12] = [
+const ABOUT_THE_OUTCOME: [&str; 14] = [
     "dry_run",
     "fail_on",
+    "consumer",
+    "annotations_output",
     "allow_declared",
     "format",
     "json",
@@ -34,7 +40,29 @@ struct Given {
     options: Vec<String>,
 }
 
-pub(super) fn lines(ways: &WaysOut, grammar: &Command, matches: &ArgMatches) -> Vec<String> {
+static COMMAND_LINE: OnceLock<(Command, ArgMatches)> = OnceLock::new();
+
+/// Keeps the arguments that the process was started with.
+pub(super) fn remember(grammar: Command, matches: ArgMatches) {
+    COMMAND_LINE.get_or_init(|| (grammar, matches));
+}
+
+/// A refusal and its ways out, for a pull request's comment.
+pub(super) fn markdown(reason: &str, ways: &WaysOut) -> String {
+    let mut page = format!("\n**Refused:** {}.\n", escape_markdown(reason));
+    for line in lines(ways) {
+        let _ = match line.strip_prefix("  ") {
+            // No text can end a block of code that is made by indenting.
+            Some(command) => write!(page, "\n    {command}\n"),
+            None => write!(page, "\n{line}\n"),
+        };
+    }
+    page
+}
+
+/// Each command is indented, under a line that says when to use it.
+pub(super) fn lines(ways: &WaysOut) -> Vec<String> {
+    let Some((grammar, matches)) = COMMAND_LINE.get() else { return Vec::new() };
     let Some((name, matches)) = matches.subcommand() else { return Vec::new() };
     let Some(command) = grammar.find_subcommand(name) else { return Vec::new() };
     let Given { positional, options } = given(command, matches);

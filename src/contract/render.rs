@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::checklist::{Check, Checklist, Checklists, Example, Standing};
 use crate::execution::rows::Value;
 use crate::pretty_json::to_json;
+use crate::report::cases::{Case, Outcome, Suite};
 use crate::report::style::{self, BOLD, DIM};
-use crate::report::{Terminal, escape_markdown, escape_markup, markdown};
+use crate::report::{Terminal, escape_markdown, junit, markdown};
 use crate::text::{counted, grouped, printable, quoted};
 use crate::verdict::Version;
 
@@ -211,40 +212,20 @@ impl Checklist {
     }
 
     /// An alert is a test that passes and has something to say, since it fails no build.
-    fn junit_suite(&self) -> String {
-        let suite = escape_markup(&self.title);
-        let mut xml = format!("  <testsuite name=\"{suite}\" {}>\n", junit_counts(std::slice::from_ref(self)));
-        for check in &self.checks {
-            let message = escape_markup(&check.message_with_examples());
-            let body = match self.standing(check) {
-                Standing::Failed => format!(r#"<failure type="{}" message="{message}"/>"#, check.check),
-                Standing::Alert => format!("<system-out>alert: {message}</system-out>"),
-                Standing::NotChecked if self.strict => format!(r#"<error type="not_checked" message="{message}"/>"#),
-                Standing::NotChecked => format!(r#"<skipped message="{message}"/>"#),
-                Standing::Passed => String::new(),
+    fn junit_suite(&self) -> Suite {
+        let case = |check: &Check| {
+            let (kind, message) = (check.check.to_string(), check.message_with_examples());
+            let (outcome, kind, message) = match self.standing(check) {
+                Standing::Failed => (Outcome::Failed, kind, message),
+                Standing::Alert => (Outcome::Passed, kind, format!("alert: {message}")),
+                Standing::NotChecked if self.strict => (Outcome::Error, "not_checked".into(), message),
+                Standing::NotChecked => (Outcome::Skipped, kind, message),
+                Standing::Passed => (Outcome::Passed, kind, String::new()),
             };
-            let _ = writeln!(
-                xml,
-                r#"    <testcase classname="{suite}" name="{}">{body}</testcase>"#,
-                escape_markup(&check.name())
-            );
-        }
-        xml + "  </testsuite>\n"
+            Case::new(check.name(), kind, outcome, message)
+        };
+        Suite { name: self.title.clone(), file: None, cases: self.checks.iter().map(case).collect() }
     }
-}
-
-fn junit_counts(lists: &[Checklist]) -> String {
-    let (mut tests, mut failures, mut errors, mut skipped) = (0, 0, 0, 0);
-    for list in lists {
-        tests += list.checks.len();
-        failures += list.with(Standing::Failed).count();
-        if list.strict {
-            errors += list.not_checked();
-        } else {
-            skipped += list.not_checked();
-        }
-    }
-    format!(r#"tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}""#)
 }
 
 /// One table is shown by itself. Several follow a line with the verdict on them all.
@@ -295,8 +276,6 @@ impl Checklists {
     }
 
     pub fn to_junit(&self) -> String {
-        let counts = junit_counts(&self.tables);
-        let suites: String = self.tables.iter().map(Checklist::junit_suite).collect();
-        format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n{suites}</testsuites>\n")
+        junit::render(&self.tables.iter().map(Checklist::junit_suite).collect::<Vec<_>>())
     }
 }

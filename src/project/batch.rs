@@ -22,6 +22,8 @@ pub(crate) struct Batch {
     /// The new version of each named dataset, for the references of contracts.
     pub(super) tables: Vec<(String, Source)>,
     pub(super) notes: Vec<String>,
+    /// Pairs of a dataset's name and that of one of its consumers, whether the dataset changed or not.
+    pub(super) readership: Vec<(String, String)>,
 }
 
 impl Batch {
@@ -33,6 +35,12 @@ impl Batch {
             .filter(|home| home.split_table().is_none_or(|(database, _)| databases.insert(database)))
             .cloned()
             .collect()
+    }
+
+    /// The name of every consumer, once.
+    pub fn consumers(&self) -> Vec<&str> {
+        let mut seen = HashSet::new();
+        self.readership.iter().map(|(_, consumer)| consumer.as_str()).filter(|name| seen.insert(*name)).collect()
     }
 
     /// The path of each dataset that both sides have.
@@ -86,18 +94,21 @@ pub(super) struct Skipped {
     pub error: bool,
     /// The old side does not have it, so nothing that was there can have broken.
     pub added: bool,
+    /// From the top of its repository, if that is known.
+    #[serde(skip)]
+    pub file: Option<String>,
 }
 
 impl Skipped {
     pub fn on_purpose(path: &str, reason: String) -> Self {
-        Self { path: path.into(), reason, error: false, added: false }
+        Self { path: path.into(), reason, error: false, added: false, file: None }
     }
 
     pub fn failure(path: &str, error: &Error) -> Self {
         let cause = error.with_hint();
         // The path is shown beside the reason, which need not repeat it.
         let reason = cause.strip_prefix(&format!("{path}: ")).unwrap_or(&cause);
-        Self { path: path.into(), reason: reason.into(), error: true, added: false }
+        Self { path: path.into(), reason: reason.into(), error: true, added: false, file: None }
     }
 }
 

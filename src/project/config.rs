@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::settings::toml::line_of;
 use crate::settings::{self, OneOrMany, ReadText, ScalarOrMap};
 use crate::text::{quoted, suggestion};
-use crate::{DateOrder, DecimalMark};
+use crate::{Consumer, DateOrder, DecimalMark};
 use crate::{Filter, ReadOptions, RowOptions, Rules, Scope, Source, Tolerance, UpdateKind};
 
 pub(crate) const FILE_NAME: &str = "datasemver.toml";
@@ -64,6 +64,7 @@ pub(crate) struct Dataset {
     pub(super) rules: Option<Rules>,
     pub(super) changelog: Option<PathBuf>,
     pub(super) contract: Option<PathBuf>,
+    pub(super) consumers: Vec<Consumer>,
 }
 
 impl Dataset {
@@ -144,6 +145,7 @@ impl Config {
                 .cloned()
                 .unwrap_or_default(),
             contract: dataset.and_then(|dataset| dataset.contract.as_ref()).map(Source::new),
+            consumers: dataset.map(|dataset| dataset.consumers.clone()).unwrap_or_default(),
         }
     }
 
@@ -172,6 +174,7 @@ impl Config {
         Ok(Dataset {
             name,
             scope: section.scope(text)?,
+            consumers: section.consumers(text)?,
             path: section.path,
             table: section.table,
             schema: section.schema,
@@ -202,6 +205,13 @@ impl Config {
         } else {
             Rules::load_with(&self.root.join(name), read)
         }
+    }
+
+    /// Pairs of a dataset's name and that of one of its consumers.
+    pub(super) fn readership(&self) -> impl Iterator<Item = (String, String)> {
+        self.datasets.iter().flat_map(|dataset| {
+            dataset.consumers.iter().map(|consumer| (dataset.name.clone(), consumer.name().to_owned()))
+        })
     }
 
     /// Every dataset if there is no selector. Each selector must match one.
@@ -293,6 +303,7 @@ struct DatasetSection {
     changelog: Option<String>,
     rules: Option<String>,
     contract: Option<String>,
+    consumers: IndexMap<Spanned<String>, OneOrMany>,
     read: ReadSection,
 }
 
@@ -336,6 +347,18 @@ impl DatasetSection {
             })?;
         }
         Ok(scope)
+    }
+
+    fn consumers(&self, text: &str) -> Result<Vec<Consumer>> {
+        let mut consumers = Vec::new();
+        for (name, OneOrMany(columns)) in &self.consumers {
+            if columns.is_empty() {
+                let error = Error::usage(format_args!("the consumer {} reads no column", quoted(name.get_ref())));
+                return Err(error.on_line(line_of(text, name.span())).advise("list its columns, or remove it"));
+            }
+            consumers.push(Consumer::new(name.get_ref(), columns));
+        }
+        Ok(consumers)
     }
 
     fn row_options(&self, text: &str) -> Result<RowOptions> {

@@ -1,6 +1,6 @@
 //! How one dataset is read and judged, and how the command line overrules that.
 
-use crate::{Options, ReadOptions, RowOptions, Rules, Scope, Source, UpdateKind};
+use crate::{Consumer, Options, ReadOptions, RowOptions, Rules, Scope, Source, UpdateKind};
 
 #[derive(Debug, Clone)]
 pub(super) struct Settings {
@@ -12,6 +12,7 @@ pub(super) struct Settings {
     pub update: Option<UpdateKind>,
     pub rules: Rules,
     pub contract: Option<Source>,
+    pub consumers: Vec<Consumer>,
 }
 
 impl Settings {
@@ -25,6 +26,7 @@ impl Settings {
             update: None,
             rules: rules.clone(),
             contract: None,
+            consumers: Vec::new(),
         }
     }
 
@@ -45,6 +47,7 @@ impl Settings {
         rows.exclude.extend(self.rows.exclude.iter().cloned());
         options.update = given.update.or(self.update);
         options.rules = self.rules.clone();
+        options.consumers.clone_from(&self.consumers);
         options
     }
 

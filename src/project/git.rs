@@ -66,8 +66,13 @@ fn start_from_merge_base(repository: &mut Repository, range: &Range<'_>) -> Resu
         return Ok(());
     }
     let base = repository.commit(Side::Old).unwrap_or("HEAD");
-    let head = repository.commit(Side::New).filter(|_| !repository.is_staged).unwrap_or("HEAD");
-    let merge_base = repository.git.output(&["merge-base", base, head])?.map_err(|_| {
+    let head = repository.commit(Side::New).filter(|_| !repository.is_staged);
+    let mut arguments = vec!["merge-base", base, head.unwrap_or("HEAD")];
+    // The next commit concludes a merge, so it will have this parent too.
+    if head.is_none() && repository.git.resolve("MERGE_HEAD")?.is_some() {
+        arguments.push("MERGE_HEAD");
+    }
+    let merge_base = repository.git.output(&arguments)?.map_err(|_| {
         let cause = format!("git finds no commit that {} shares with this branch", quoted(range.from));
         let hint = repository.git.remedy_if_shallow().unwrap_or("name the branch that this one started from");
         Error::new(ErrorKind::NotFound, cause).advise(hint)

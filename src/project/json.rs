@@ -9,13 +9,15 @@ use crate::execution::rows::{RowDiff, Summary};
 use crate::model::Acceptance;
 use crate::pretty_json::to_json;
 use crate::report::{Classified, Report, UpdateDocument};
-use crate::verdict::{Severity, Version};
+use crate::verdict::{Impact, Severity, Version};
 
 #[derive(Serialize)]
 struct Document<'a, D> {
     rev: &'a str,
     to_rev: &'a str,
     bump: Option<Severity>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    consumers: Vec<Impact>,
     datasets: Vec<D>,
     skipped: &'a [Skipped],
     contracts: &'a [ContractChange],
@@ -34,6 +36,8 @@ struct Dataset<'a, C> {
     declared_version: Option<Version>,
     sidecar: Sidecar,
     bump: Option<Severity>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    consumers: &'a [Impact],
     identical: Option<bool>,
     update: Option<UpdateDocument<'a>>,
     changes: Vec<Classified<'a>>,
@@ -50,6 +54,7 @@ impl RunReport {
             rev: &self.from,
             to_rev: &self.to,
             bump: self.bump(),
+            consumers: self.consumers(),
             datasets: self.entries.iter().map(dataset).collect(),
             skipped: &self.skipped,
             contracts: &self.contracts,
@@ -71,6 +76,7 @@ fn dataset(entry: &Entry) -> impl Serialize {
         declared_version: entry.declared,
         sidecar: entry.sidecar_state(),
         bump: entry.bump,
+        consumers: &entry.consumers,
         identical: report.and_then(Report::identical),
         update: report.and_then(Report::update).map(UpdateDocument::new),
         changes: report.into_iter().flat_map(Report::classified).collect(),

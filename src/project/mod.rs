@@ -5,9 +5,11 @@
 //! gate passes on data that it did not see.
 
 mod batch;
+mod cases;
 mod config;
 mod contract_change;
 mod dataset_settings;
+mod default_branch;
 mod draft;
 mod dvc;
 mod dvc_command;
@@ -37,6 +39,7 @@ mod workbooks;
 
 pub(crate) use batch::Batch;
 pub(crate) use config::{Config, FILE_NAME, SettingsFiles};
+pub(crate) use default_branch::base_of_branch;
 pub(crate) use draft::Origin;
 pub(crate) use dvc::find as find_in_dvc;
 pub(crate) use git::{Start, find as find_in_git};

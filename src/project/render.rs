@@ -10,9 +10,9 @@ use super::batch::ContractChange;
 use super::run_report::{Entry, RunReport, Sidecar, Status};
 use crate::model::Acceptance;
 use crate::report::style::{self, BOLD, DIM, ERROR, paint};
-use crate::report::{Page, Report, Terminal, escape_markdown, escape_markup, html, markdown};
-use crate::text::{counted, printable, quoted};
-use crate::verdict::{Gate, Severity, Version};
+use crate::report::{Page, Report, Terminal, consumers, escape_markdown, escape_markup, html, markdown};
+use crate::text::{counted, printable, quoted, some_quoted};
+use crate::verdict::{Gate, Impact, Severity, Version};
 
 const COLUMNS: [&str; 4] = ["Dataset", "Status", "Bump", "Version"];
 
@@ -24,7 +24,7 @@ impl Entry {
         self.status == Status::Unchanged && self.remarks().is_empty() && !has_headline
     }
 
-    fn state(&self) -> String {
+    pub(super) fn state(&self) -> String {
         match (self.status, &self.renamed_from) {
             (Status::Added, _) => format!("added, {}", counted(self.added_rows.unwrap_or(0), "row")),
             (Status::Deleted, _) => "deleted".into(),
@@ -38,7 +38,7 @@ impl Entry {
         self.bump.map_or("none", Severity::name)
     }
 
-    fn version_step(&self) -> String {
+    pub(super) fn version_step(&self) -> String {
         let next = self.next();
         if next == self.current { next.to_string() } else { format!("{} → {next}", self.current) }
     }
@@ -56,6 +56,11 @@ impl Entry {
         }
         if let Some(remark) = self.sidecar_remark() {
             remarks.push(remark);
+        }
+        if let Some(declared) = self.declared.filter(|declared| *declared > self.next())
+            && self.current != Version::default()
+        {
+            remarks.push(format!("its sidecar says {declared}, and the change needs only {}", self.next()));
         }
         remarks.extend_from_slice(&self.notes);
         if let Some(file) = &self.rows_file {
@@ -159,7 +164,7 @@ impl Entry {
     }
 }
 
-fn contract_line(contract: &ContractChange) -> String {
+pub(super) fn contract_line(contract: &ContractChange) -> String {
     let mut sentences = contract.changes.clone();
     sentences.extend(contract.refusal.iter().map(|reason| format!("Refused: {reason}")));
     let bump = contract.bump.map_or("no bump", Severity::name);
@@ -201,6 +206,27 @@ impl RunReport {
         entries
     }
 
+    /// Whom to tell, and of which datasets. The gravest first.
+    fn consumer_lines(&self) -> Vec<String> {
+        let mut impacts = self.consumers();
+        impacts.sort_by_key(|impact| Reverse(impact.bump()));
+        let line = |impact: &Impact| {
+            let mut parts = Vec::new();
+            for bump in Severity::FALLING {
+                let has_it = |entry: &&Entry| entry.impact_on(impact.name()).and_then(Impact::bump) == Some(bump);
+                let paths: Vec<_> = self.entries.iter().filter(has_it).map(|entry| &entry.path).collect();
+                if !paths.is_empty() {
+                    parts.push(format!("{bump} in {}", some_quoted(&paths)));
+                }
+            }
+            if parts.is_empty() {
+                return consumers::line(impact);
+            }
+            format!("{}: {}", printable(impact.name()), parts.join("; "))
+        };
+        impacts.iter().map(line).collect()
+    }
+
     /// None is empty.
     fn lists(&self) -> Vec<List> {
         let mut failed = Vec::new();
@@ -212,6 +238,7 @@ impl RunReport {
         let written = self.version_files.iter().map(|file| printable(file).into_owned()).collect();
         let mut lists = vec![
             List { title: "Could not be compared", lines: failed },
+            List { title: "Consumers", lines: self.consumer_lines() },
             List { title: "Acceptances", lines: self.entries.iter().flat_map(Entry::acceptance_lines).collect() },
             List { title: "Contracts", lines: self.contracts.iter().map(contract_line).collect() },
             List { title: "Skipped", lines: left_out },
@@ -241,8 +268,10 @@ impl RunReport {
     }
 
     /// What matters most comes first, so that a comment may be cut short at any line.
-    pub fn to_markdown(&self, verbose: bool) -> String {
+    /// `refusal` is Markdown, and goes under the verdict.
+    pub fn to_markdown(&self, refusal: &str, verbose: bool) -> String {
         let mut page = format!("## datasemver: {}\n\nCompared {}.\n", self.verdict(), escape_markdown(&self.scope()));
+        page.push_str(refusal);
         for list in self.lists() {
             let _ = write!(page, "\n**{}**\n\n", list.title);
             markdown::bullets(&mut page, &list.lines);

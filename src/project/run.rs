@@ -8,19 +8,19 @@ use super::dataset_settings::Settings;
 use super::primary_key;
 use super::run_report::{Entry, RunReport, Status};
 use super::sheets::{self, Difference};
-use crate::analysis::{recorded_acceptances, recorded_version};
+use crate::analysis::{check_consumers, recorded_acceptances, recorded_version};
 use crate::contract::{self, CheckOptions, Checklist, ContractFile};
 use crate::error::{Error, ErrorKind, Result};
 use crate::leftovers::Leftover;
 use crate::model::Acceptance;
-use crate::source::Companion;
+use crate::source::{Companion, Sheets};
 use crate::text::quoted;
 use crate::verdict::Presence;
-use crate::{Options, Report, RowOptions, Source, profile};
+use crate::{Consumer, Impact, Options, Report, RowOptions, Source, profile};
 
 /// `options` are those of the command line, which win over a dataset's own. `strict` is as in `contract check`.
 pub(crate) fn run(batch: Batch, options: &Options, strict: bool) -> RunReport {
-    let Batch { from, to, jobs, mut skipped, contracts, tables, notes } = batch;
+    let Batch { from, to, jobs, mut skipped, contracts, tables, notes, readership } = batch;
     let checking = CheckOptions { tables, strict, ..CheckOptions::new(options.clone()) };
     let mut options = options.clone();
     if jobs.len() > 1 {
@@ -31,12 +31,24 @@ pub(crate) fn run(batch: Batch, options: &Options, strict: bool) -> RunReport {
     for job in jobs {
         match job.run(options, &checking) {
             Ok(entry) => entries.push(entry),
-            Err(error) => {
-                skipped.push(Skipped { added: job.old.data.is_none(), ..Skipped::failure(&job.path, &error) })
-            }
+            Err(error) => skipped.push(Skipped {
+                added: job.old.data.is_none(),
+                file: job.new.home.path_in_repository(),
+                ..Skipped::failure(&job.path, &error)
+            }),
         }
     }
-    RunReport { from, to, entries, skipped, contracts, notes, version_files: Vec::new() }
+    RunReport {
+        from,
+        to,
+        entries,
+        skipped,
+        contracts,
+        notes,
+        version_files: Vec::new(),
+        readership,
+        gated_consumer: None,
+    }
 }
 
 /// A source that is ready to be read.
@@ -74,12 +86,14 @@ impl Job {
         let given = &Options { current_version: Some(current), home: Some(self.new.home.clone()), ..given.clone() };
         let mut entry = Entry {
             path: self.path.clone(),
+            file: self.new.home.path_in_repository(),
             name: self.settings.name.clone(),
             status: Status::Unchanged,
             renamed_from: self.renamed_from.clone(),
             current,
             declared: recorded_version(&self.new.home)?,
             bump: None,
+            consumers: Vec::new(),
             added_rows: None,
             contract: None,
             report: None,
@@ -99,6 +113,7 @@ impl Job {
         let Some(new) = self.new.fetch()? else {
             entry.status = Status::Deleted;
             entry.bump = Some(Presence::Removed.bump());
+            entry.consumers = Impact::on_all(&self.consumers(), entry.bump);
             return Ok(entry);
         };
         let options = self.options(&self.settings, given);
@@ -110,13 +125,20 @@ impl Job {
             };
             entry.status = self.status(&difference);
             entry.bump = difference.bump;
+            entry.consumers = difference.consumers;
             entry.report = difference.report;
             entry.notes.extend(difference.notes);
             entry.added_acceptances = self.added_acceptances(entry.report.as_ref())?;
         } else {
             entry.status = Status::Added;
             entry.bump = Some(Presence::Added.bump());
-            entry.added_rows = Some(profile(&new.source, &options)?.row_count());
+            entry.consumers = Impact::on_all(&options.consumers, entry.bump);
+            let profile = profile(&new.source, &options)?;
+            // Of a workbook or a choice of columns, the profile does not show every name.
+            if options.scope.columns.is_empty() && Sheets::open(&new.source)?.is_none() {
+                check_consumers(&[&profile], &[], &options)?;
+            }
+            entry.added_rows = Some(profile.row_count());
         }
         entry.contract = self.check_contract(&new.source, &options, checking)?;
         Ok(entry)
@@ -163,8 +185,13 @@ impl Job {
         [&self.old, &self.new].into_iter().filter_map(JobSide::stand_in)
     }
 
+    /// Those of the base too, so that a change spares nobody by editing the list.
+    fn consumers(&self) -> Vec<Consumer> {
+        Consumer::united(&self.settings.consumers, self.base_settings.as_ref().map_or(&[], |base| &base.consumers))
+    }
+
     fn options(&self, settings: &Settings, given: &Options) -> Options {
-        let mut options = settings.options(given);
+        let mut options = Options { consumers: self.consumers(), ..settings.options(given) };
         if options.schema_only || self.stand_ins().next().is_some() {
             options.scope = options.scope_with_key();
             options.rows = RowOptions { exclude: options.rows.exclude, ..RowOptions::default() };
@@ -175,10 +202,12 @@ impl Job {
     /// Under the new settings and those of the base. The graver result counts.
     fn compare(&self, old: &Source, new: &Source, given: &Options) -> Result<Difference> {
         let under = |settings: &Settings| sheets::compare(old, new, &self.options(settings, given));
-        let difference = under(&self.settings)?;
+        let mut difference = under(&self.settings)?;
         let Some(base) = &self.base_settings else { return Ok(difference) };
         // The data may need the new settings to be read at all.
         let mut under_base = under(base).or_else(|_| under(&base.reading_as(&self.settings)))?;
+        difference.add_impacts(&under_base.consumers);
+        under_base.consumers.clone_from(&difference.consumers);
         let gravity = |difference: &Difference| {
             let findings = difference.report.iter().flat_map(Report::findings);
             (difference.bump, findings.filter(|finding| !finding.is_ignored()).count().min(1))
@@ -236,6 +265,7 @@ fn as_a_repair(error: Error, entry: &Entry, [old, new]: [&Source; 2], options: &
     Ok(Difference {
         report: None,
         bump,
+        consumers: Impact::on_all(&options.consumers, bump),
         notes: vec![format!("it was not compared, since the old version is damaged: {error}")],
     })
 }

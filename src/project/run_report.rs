@@ -10,7 +10,7 @@ use crate::contract::Checklist;
 use crate::error::{Error, Result};
 use crate::model::Acceptance;
 use crate::text::{counted, quoted, some_quoted};
-use crate::verdict::{Gate, WaysOut};
+use crate::verdict::{Finding, Gate, Impact, WaysOut};
 use crate::{Report, RowFilter, Severity, Version, atomic_file};
 
 pub(crate) struct RunReport {
@@ -21,14 +21,21 @@ pub(crate) struct RunReport {
     pub(super) contracts: Vec<ContractChange>,
     pub(super) notes: Vec<String>,
     pub(super) version_files: Vec<String>,
+    /// As in the batch.
+    pub(super) readership: Vec<(String, String)>,
+    /// If set, a gate looks only at what reaches this consumer.
+    pub gated_consumer: Option<String>,
 }
 
 pub(super) struct Entry {
     pub path: String,
+    /// Its new version, from the top of the repository.
+    pub file: Option<String>,
     pub name: Option<String>,
     pub status: Status,
     pub renamed_from: Option<String>,
     pub bump: Option<Severity>,
+    pub consumers: Vec<Impact>,
     pub current: Version,
     /// What the new side's sidecar says.
     pub declared: Option<Version>,
@@ -96,8 +103,8 @@ impl Entry {
         self.bump.is_some() || self.status == Status::Renamed || gate.refusal(report.findings()).is_some()
     }
 
-    fn is_refused(&self, gate: Gate, allow_declared: bool) -> bool {
-        self.reaches(gate) && !(allow_declared && self.declares_its_bump())
+    pub fn impact_on(&self, consumer: &str) -> Option<&Impact> {
+        self.consumers.iter().find(|impact| impact.name() == consumer)
     }
 
     /// Whether it has a bump, and its sidecar owns up to that.
@@ -121,6 +128,35 @@ impl RunReport {
         self.entries.iter().map(|entry| entry.bump).chain(of_contracts).max().flatten()
     }
 
+    /// Each consumer's gravest impact, over all datasets.
+    pub(super) fn consumers(&self) -> Vec<Impact> {
+        Impact::gravest(self.entries.iter().flat_map(|entry| &entry.consumers))
+    }
+
+    pub(super) fn refuses(&self, entry: &Entry, gate: Gate, allow_declared: bool) -> bool {
+        let has_moved = gate == Gate::Any && entry.status == Status::Renamed;
+        let is_reached = match &self.gated_consumer {
+            Some(name) => entry.impact_on(name).is_some_and(|impact| impact.reaches(gate) || has_moved),
+            None => entry.reaches(gate),
+        };
+        is_reached && !(allow_declared && entry.declares_its_bump())
+    }
+
+    pub(super) fn refuses_contract(&self, contract: &ContractChange, gate: Gate, allow_declared: bool) -> bool {
+        let is_read_by = |name: &String| self.readership.contains(&(contract.dataset.clone(), name.clone()));
+        self.gated_consumer.as_ref().is_none_or(is_read_by)
+            && gate.is_reached_by(contract.bump)
+            && !(allow_declared && self.is_declared(contract))
+    }
+
+    /// The findings that a gate looks at.
+    pub(super) fn gated_findings<'a>(&self, entry: &'a Entry) -> &'a [Finding] {
+        match &self.gated_consumer {
+            Some(name) => entry.impact_on(name).map(Impact::findings).unwrap_or_default(),
+            None => entry.report.as_ref().map(Report::findings).unwrap_or_default(),
+        }
+    }
+
     /// What makes the run incomplete, whatever a gate would say.
     pub fn failure(&self) -> Option<Error> {
         let failed: Vec<_> = self.skipped.iter().filter(|skipped| skipped.error).collect();
@@ -132,17 +168,14 @@ impl RunReport {
     /// A broken contract, or a change to one that `contract diff` refuses, does so even without a gate.
     pub fn refusal(&self, gate: Option<Gate>, allow_declared: bool) -> Option<String> {
         if let Some(gate) = gate {
-            if let Some(paths) = self.paths_where(|entry| entry.is_refused(gate, allow_declared)) {
-                return Some(format!("--fail-on is {gate}, and that is reached by {paths}"));
+            let whom = self.gated_consumer.as_ref().map(|name| format!(" for {}", quoted(name))).unwrap_or_default();
+            let reached = format!("--fail-on is {gate}, and that is reached{whom} by");
+            if let Some(paths) = self.paths_where(|entry| self.refuses(entry, gate, allow_declared)) {
+                return Some(format!("{reached} {paths}"));
             }
-            let is_refused = |contract: &&ContractChange| {
-                gate.is_reached_by(contract.bump) && !(allow_declared && self.is_declared(contract))
-            };
+            let is_refused = |contract: &&ContractChange| self.refuses_contract(contract, gate, allow_declared);
             if let Some(contract) = self.contracts.iter().find(is_refused) {
-                return Some(format!(
-                    "--fail-on is {gate}, and that is reached by the contract {}",
-                    quoted(&contract.path)
-                ));
+                return Some(format!("{reached} the contract {}", quoted(&contract.path)));
             }
         }
         if let Some((path, reason)) =
@@ -157,9 +190,9 @@ impl RunReport {
     /// `None` if the gate refuses no dataset.
     pub fn ways_out(&self, gate: Gate, allow_declared: bool) -> Option<WaysOut> {
         let mut ways: Option<WaysOut> = None;
-        for entry in self.entries.iter().filter(|entry| entry.is_refused(gate, allow_declared)) {
+        for entry in self.entries.iter().filter(|entry| self.refuses(entry, gate, allow_declared)) {
             let ways = ways.get_or_insert_default();
-            let ids = entry.report.as_ref().map(|report| gate.acceptable(report.findings())).unwrap_or_default();
+            let ids = gate.acceptable(self.gated_findings(entry));
             ways.can_declare |= entry.bump.is_some() && entry.has_folder;
             ways.has_no_folder |= !ids.is_empty() && !entry.has_folder;
             ways.ids.extend(ids);

@@ -20,7 +20,8 @@ pub(crate) fn find(config: &Config, pair: &str, selectors: &[String], progress: 
     };
     let selected = config.select(selectors)?;
     let in_file = |error: Error| error.of(file.display());
-    let mut batch = Batch { from: from.into(), to: to.into(), ..Batch::default() };
+    let mut batch =
+        Batch { from: from.into(), to: to.into(), readership: config.readership().collect(), ..Batch::default() };
     let mut targets = [from, to].map(|name| Target { config, name, progress, database: None });
     if selected.is_empty() {
         let addresses = whole_databases(&targets).map_err(in_file)?;

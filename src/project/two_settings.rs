@@ -12,6 +12,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::model::Side;
 use crate::settings::{read_all, read_text};
 use crate::source::open_document;
+use crate::verdict::Consumer;
 
 pub(super) struct TwoSettings {
     base: Config,
@@ -66,6 +67,7 @@ impl TwoSettings {
     pub fn batch(&self, history: &History<'_>, range: &Range<'_>) -> Result<Batch> {
         let mut batch = history.batch(&self.new, range)?;
         batch.notes.extend_from_slice(&self.notes);
+        batch.readership = self.new.readership().chain(self.base.readership()).collect();
         let is_selected = |name: &str| {
             let selects = |config: &Config| {
                 let mut named = config.datasets.iter().filter(|dataset| dataset.name == name);
@@ -95,6 +97,7 @@ impl TwoSettings {
             } else if range.selectors.is_empty() || job.settings.name.as_deref().is_some_and(is_selected) || is_merged {
                 job.notes.push("the new settings leave it out, so the base's were used".into());
                 job.settings.contract = None;
+                job.settings.consumers = Consumer::united(&[], &job.settings.consumers);
                 batch.jobs.push(job);
             }
         }

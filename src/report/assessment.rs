@@ -1,15 +1,16 @@
 //! The part of a report that does not depend on what was compared: the findings, and the version
 //! that they lead to. The next version always exists, since one that cannot be raised is refused here.
 
-use super::headline;
 use super::story::{self, Story};
+use super::{consumers, headline};
 use crate::error::{Error, Result};
 use crate::model::{Extent, Update};
-use crate::verdict::{Finding, Severity, Version};
+use crate::verdict::{Finding, Impact, Severity, Version};
 
 #[derive(Debug, Clone)]
 pub(super) struct Assessment {
     pub findings: Vec<Finding>,
+    pub consumers: Vec<Impact>,
     /// `None` where content could not be compared.
     pub identical: Option<bool>,
     /// `None` where the data is identical, or its content was not compared.
@@ -37,6 +38,7 @@ impl Assessment {
         }
         Ok(Self {
             findings,
+            consumers: Vec::new(),
             identical,
             update: None,
             unlike_asides: None,
@@ -53,6 +55,10 @@ impl Assessment {
 
     pub fn next_version(&self) -> Version {
         self.current_version.bumped(self.bump()).unwrap_or(self.current_version)
+    }
+
+    pub fn consumer_lines(&self) -> Vec<String> {
+        consumers::lines(&self.consumers)
     }
 
     pub fn stories(&self) -> Vec<Story<'_>> {

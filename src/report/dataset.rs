@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::execution::rows::RowDiff;
 use crate::model::{Acceptance, Change, Extent, Pairing, Profile, Update};
 use crate::profile_file::StoredDataset;
-use crate::verdict::{Finding, Rules, Severity, Version, apply_acceptances};
+use crate::verdict::{Consumer, Finding, Impact, Reader, Rules, Severity, Version, apply_acceptances};
 
 /// The facts that a report is made from.
 pub(crate) struct Comparison<'a> {
@@ -37,6 +37,7 @@ pub(crate) struct Comparison<'a> {
     /// in every kept row where no row came or went.
     pub proven_unchanged: Vec<String>,
     pub notes: Vec<String>,
+    pub consumers: &'a [Consumer],
 }
 
 impl Comparison<'_> {
@@ -90,6 +91,7 @@ pub struct Report {
     assessment: Assessment,
     /// All that hold for the new version, whether a finding has their id or not.
     acceptances: Vec<Acceptance>,
+    readers: Vec<Reader>,
     rows: Option<RowDiff>,
 }
 
@@ -109,8 +111,10 @@ impl Report {
             columns: columns.into(),
             rules,
             acceptances: Vec::new(),
+            readers: comparison.consumers.iter().map(|consumer| consumer.among(comparison.pairing)).collect(),
             rows: comparison.rows,
-        })
+        }
+        .accepting(Vec::new()))
     }
 
     /// The same facts under other rules. Nothing is read again.
@@ -127,6 +131,8 @@ impl Report {
     pub(crate) fn accepting(mut self, acceptances: Vec<Acceptance>) -> Self {
         self.acceptances.extend(acceptances);
         apply_acceptances(&mut self.assessment.findings, &self.acceptances);
+        self.assessment.consumers =
+            self.readers.iter().map(|reader| reader.impact(self.findings(), self.update(), &self.rules)).collect();
         self
     }
 
@@ -154,6 +160,11 @@ impl Report {
     /// Every finding, the ignored and the unclassified too.
     pub fn findings(&self) -> &[Finding] {
         &self.assessment.findings
+    }
+
+    /// What the change means to each of [`Options::consumers`](crate::Options::consumers).
+    pub fn consumers(&self) -> &[Impact] {
+        &self.assessment.consumers
     }
 
     /// Whether both hold the same data, row order aside. `None` where content could not be compared.

@@ -10,7 +10,7 @@ use crate::execution::rows::Summary;
 use crate::model::value::LogicalType;
 use crate::model::{Acceptance, Change, ColumnProfile, Extent, Side, Update, UpdateKind};
 use crate::pretty_json::to_json;
-use crate::verdict::{Finding, Severity, Version};
+use crate::verdict::{Finding, Impact, Severity, Version};
 
 /// `datasets` describe the old and the new version.
 pub(super) fn render<D: Serialize>(contents: &Contents<'_>, datasets: [D; 2]) -> String {
@@ -26,6 +26,7 @@ pub(super) fn render<D: Serialize>(contents: &Contents<'_>, datasets: [D; 2]) ->
         current_version: assessment.current_version,
         next_version: assessment.next_version(),
         bump: assessment.bump(),
+        consumers: &assessment.consumers,
         identical: assessment.identical,
         scope: Some(&assessment.extent).filter(|extent| !extent.is_whole()),
         update: assessment.update.as_ref().map(UpdateDocument::new),
@@ -44,6 +45,8 @@ struct Document<'a, D> {
     current_version: Version,
     next_version: Version,
     bump: Option<Severity>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    consumers: &'a [Impact],
     identical: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     scope: Option<&'a Extent>,

@@ -58,6 +58,10 @@ pub(super) fn render(contents: &Contents<'_>) -> String {
         let _ = write!(page, "{}.\n\n", escape(&headline));
     }
     let _ = writeln!(page, "Compared {}: {}.", escape(&contents.source_step()), escape(&contents.facts()));
+    if !assessment.consumers.is_empty() {
+        heading(&mut page, 3, "Consumers");
+        bullets(&mut page, &assessment.consumer_lines());
+    }
     page + &details(contents, 3)
 }
 

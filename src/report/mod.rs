@@ -5,15 +5,19 @@
 //! every severity comes from the rules, and all that came from the data is escaped for its medium.
 
 mod assessment;
+pub(crate) mod cases;
 pub(crate) mod changelog;
 mod chart;
 mod columns;
+pub(crate) mod consumers;
 mod contents;
 mod dataset;
+pub(crate) mod github;
 mod grouping;
 mod headline;
 pub(crate) mod html;
 mod json;
+pub(crate) mod junit;
 mod listing;
 pub(crate) mod markdown;
 mod markup;

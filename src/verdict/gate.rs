@@ -43,6 +43,10 @@ impl Gate {
         bump.is_some() && bump >= self.least()
     }
 
+    pub fn refuses(self, finding: &Finding) -> bool {
+        if self == Self::Any { !finding.is_ignored() } else { self.is_reached_by(finding.severity()) }
+    }
+
     /// The ids of the findings that stand in the way, if accepting them would get a change through. A patch may be refused too.
     pub fn acceptable(self, findings: &[Finding]) -> Vec<String> {
         if self.is_reached_by(Some(Severity::Patch)) {

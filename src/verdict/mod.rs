@@ -3,6 +3,7 @@
 
 mod acceptance;
 mod causes;
+mod consumer;
 mod finding;
 mod gate;
 mod identity;
@@ -13,6 +14,8 @@ mod version;
 
 pub(crate) use acceptance::apply_acceptances;
 pub(crate) use causes::link_causes;
+pub use consumer::{Consumer, Impact};
+pub(crate) use consumer::{Reader, check_consumer};
 pub use finding::Finding;
 pub(crate) use gate::{Gate, WaysOut};
 pub(crate) use identity::give_ids;

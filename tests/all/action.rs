@@ -337,3 +337,17 @@ fn a_download_runs_only_if_it_is_signed_for_this_version_and_target() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs git, curl and jq"]
+fn a_refusal_is_marked_on_the_files_and_says_both_ways_out() {
+    let ((checkout, event), comments) = (pull_request(), Comments::default());
+    let job = run(&checkout, &event, &comments, &[("fail-on", "major")]);
+    assert!(job.log.contains("\n::error file=data/"), "{}", job.log);
+    let body = comments.lock().unwrap()[0]["body"].as_str().unwrap().to_owned();
+    assert!(body.contains("\n    datasemver git --base origin/main"), "{body}");
+    assert!(body.contains("\n    datasemver accept ") && !body.contains("annotations"), "{body}");
+
+    let quiet = run(&checkout, &event, &comments, &[("fail-on", "major"), ("annotations", "false")]);
+    assert!(!quiet.log.contains(" file=") && quiet.summary == job.summary, "{}", quiet.log);
+}

@@ -70,8 +70,12 @@ fn every_form_of_the_report_tells_the_same() {
     folder.edit("orders.csv", "pending", "<b>@x</b>\x1b");
     folder.edit("orders.csv", "1,2,", "1,1,");
     let forms = ["text", "markdown", "junit"].map(|format| folder.run(&format!("{CHECK} --format {format}")).out);
-    let failures =
-        forms.join("\n").lines().filter(|line| !line.ends_with("\"></testcase>")).collect::<Vec<_>>().join("\n");
+    let failures = forms
+        .join("\n")
+        .lines()
+        .filter(|line| !(line.contains("<testcase ") && line.ends_with("/>")))
+        .collect::<Vec<_>>()
+        .join("\n");
     insta::assert_snapshot!(failures);
 }
 

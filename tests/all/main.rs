@@ -4,7 +4,11 @@
 mod acceptances;
 mod action;
 mod browser;
+#[cfg(unix)]
+mod ci_formats;
 mod command_line;
+#[cfg(unix)]
+mod consumers;
 mod contracts;
 mod contracts_standard;
 mod damage;

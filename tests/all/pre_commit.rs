@@ -124,3 +124,67 @@ fn a_break_passes_once_its_version_is_staged() {
     assert_eq!(shop.0.read("shop/data/orders.csv.version"), "2.0.0\n");
     shop.passes("git add -A; git commit -m break");
 }
+
+/// Three columns besides the key are on `main`, and the branch `work` starts there.
+fn on_a_branch() -> Shop {
+    let shop = Shop::new();
+    shop.write("data/orders.csv", "id,a,b,c\n1,5,x,true\n2,7,y,false\n");
+    shop.passes("git add -A; git commit -m first; git switch -qc work");
+    shop
+}
+
+fn keep_columns(fields: &str) -> String {
+    format!("git show main:data/orders.csv | cut -d, -f{fields} >data/orders.csv; git add -A; git commit -m columns")
+}
+
+/// Runs the command that a refusal prints, and commits.
+fn take_way_out(shop: &Shop, refused: &str, word: &str) {
+    let run = shop.run(refused);
+    let is_wanted = |line: &&str| line.trim().starts_with("datasemver ") && line.contains(word);
+    let command = run.err.lines().find(is_wanted).unwrap_or_else(|| panic!("{run:?}"));
+    shop.passes(&format!("{command}; git add -A; git commit -m again"));
+}
+
+const PULL_REQUEST: &str = "datasemver git --base main --to HEAD --fail-on major --allow-declared --json";
+
+#[test]
+#[ignore = "needs git and pre-commit"]
+fn a_branch_needs_one_version_however_many_commits_break() {
+    let shop = on_a_branch();
+    take_way_out(&shop, &keep_columns("1-3"), "--write-version");
+    shop.passes(&keep_columns("1-2"));
+    shop.passes(&keep_columns("1"));
+    let dataset = &shop.run(PULL_REQUEST).json()["datasets"][0];
+    assert_eq!([&dataset["next_version"], &dataset["declared_version"]], ["2.0.0"; 2]);
+
+    shop.passes(&keep_columns("1-4"));
+    assert!(shop.run("datasemver git --whole-branch").ok().contains("the change needs only 1.0.0"));
+    shop.passes("echo 1.0.0 >data/orders.csv.version; git commit -am undone");
+}
+
+#[test]
+#[ignore = "needs git and pre-commit"]
+fn an_acceptance_for_the_hook_holds_for_the_pull_request() {
+    let shop = on_a_branch();
+    shop.passes("echo 3,6,z,true >>data/orders.csv; git commit -am grow");
+    take_way_out(&shop, &keep_columns("1,3,4"), "accept");
+    assert_eq!(shop.run(PULL_REQUEST).json()["bump"], "patch");
+}
+
+#[test]
+#[ignore = "needs git and pre-commit"]
+fn on_the_default_branch_each_break_needs_its_version() {
+    let shop = on_a_branch();
+    shop.run("git update-ref refs/remotes/origin/work HEAD; git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/work").ok();
+    take_way_out(&shop, &keep_columns("1-3"), "--write-version");
+    shop.refuses(&keep_columns("1-2"));
+}
+
+#[test]
+#[ignore = "needs git and pre-commit"]
+fn what_a_merge_brings_from_the_default_branch_does_not_count() {
+    let shop = on_a_branch();
+    shop.passes("echo note >README; git add -A; git commit -m note");
+    shop.run(&format!("git switch -q main; {} --no-verify", keep_columns("1"))).ok();
+    shop.passes("git switch -q work; git merge --no-commit main; git commit -m merge");
+}

@@ -262,3 +262,14 @@ fn a_comparison_can_be_narrowed_and_its_findings_accepted() -> Result<()> {
     assert_eq!(compare().findings()[0].accepted_because(), Some("unused"));
     Ok(())
 }
+
+#[test]
+fn each_consumer_has_its_own_bump() {
+    let consumer = datasemver::Consumer::new("mailing", ["email"]);
+    assert_eq!(consumer.name(), "mailing");
+    let mut options = Options::default();
+    options.consumers = vec![consumer];
+    let report = Folder::new().compare("id,email\n1,a\n", "id\n1\n", &options);
+    let [impact]: &[datasemver::Impact] = report.consumers() else { panic!("{report}") };
+    assert_eq!((impact.name(), impact.bump(), impact.findings()), ("mailing", report.bump(), report.findings()));
+}

@@ -26,6 +26,8 @@ pub(in crate::cli) enum Kind {
     Changelog,
     /// Of a run over many datasets.
     Report,
+    /// Workflow commands for GitHub.
+    Annotations,
     Rows,
     /// The list of the exports that a run over many datasets wrote to a folder.
     RowsIndex,
@@ -51,6 +53,10 @@ impl Kind {
             Self::Draft => return Ok(Some("this file exists already".into())),
             Self::Changelog => (file.takes_entries(), "a changelog"),
             Self::Report => (file.head.starts_with("## datasemver: "), "an earlier report"),
+            Self::Annotations => (
+                ["::error ", "::warning ", "::notice "].iter().any(|start| file.head.starts_with(start)),
+                "annotations",
+            ),
             Self::Rows => (file.is_rows(), "an earlier export of rows"),
             Self::RowsIndex => (file.head.starts_with(ROWS_INDEX_HEADING), "a list of exports"),
             Self::OffendingRows => (file.is_offending_rows(), "an earlier export of offending rows"),

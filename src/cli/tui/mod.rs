@@ -12,6 +12,7 @@ use clap::Args;
 use datasemver_tui::{Ending, Look};
 use host::Session;
 
+use super::gating::Gating;
 use super::many::Selection;
 use super::{Exit, console, diff};
 use crate::error::{Error, ErrorKind, Result};
@@ -67,7 +68,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
         let (verdict, step) = report.verdict();
         console::print(&format!("{verdict}  {}\n", if look.ascii { step.replace('→', "->") } else { step }))?;
     }
-    diff::conclude(comparison, &report, sidecar.as_deref(), false)
+    diff::conclude(comparison, &report, sidecar.as_deref(), Gating::plain(comparison.judging.fail_on))
 }
 
 /// An unset locale says nothing: containers have none, and their terminals are modern.

@@ -24,7 +24,8 @@ pub(in crate::report) fn render(contents: &Contents<'_>) -> String {
 pub(in crate::report) fn body(contents: &Contents<'_>) -> String {
     let assessment = contents.assessment;
     let verdict = banner(assessment.bump(), &assessment.verdict(), &assessment.version_step());
-    verdict + &headline(assessment.headline()) + &details(contents)
+    let consumers = section("Consumers", &list(&assessment.consumer_lines()));
+    verdict + &headline(assessment.headline()) + &consumers + &details(contents)
 }
 
 /// All that follows the verdict and the headline.

@@ -22,6 +22,12 @@ pub(in crate::report) fn render(contents: &Contents<'_>, terminal: Terminal) -> 
     }
     page.paragraph(0, &contents.source_step(), DIM);
     page.paragraph(0, &contents.facts(), DIM);
+    if !assessment.consumers.is_empty() {
+        page.heading("Consumers", BOLD);
+        for line in assessment.consumer_lines() {
+            page.item(&line);
+        }
+    }
     findings::write_under_headings(&mut page, &contents.lines());
     if let Some(routine) = listing::routine_findings(assessment).filter(|_| !contents.verbose) {
         page.heading(&format!("-v also lists {routine}"), DIM);

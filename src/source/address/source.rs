@@ -64,6 +64,24 @@ impl Source {
         self.companion_path(Companion::Version)
     }
 
+    /// Its file or folder from the top of the git repository, with `/` between the parts. `None` if it is in none.
+    pub(crate) fn path_in_repository(&self) -> Option<String> {
+        let address = self.address().ok()?;
+        let path = match &*address {
+            Address::Object { location: location @ Location::Git { .. }, .. } => location.path(),
+            other => other.local_path()?,
+        };
+        let path = std::path::absolute(path).ok()?;
+        // It may have been deleted, along with its folder.
+        let (folder, real) = path.ancestors().skip(1).find_map(|folder| Some((folder, folder.canonicalize().ok()?)))?;
+        let path = real.join(path.strip_prefix(folder).ok()?);
+        let top_of = |path: &Path| path.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned);
+        // A file in a submodule is named from the repository in which the command runs.
+        let here = Path::new(".").canonicalize().ok().and_then(|here| top_of(&here));
+        let top = here.filter(|top| path.starts_with(top)).or_else(|| top_of(&path))?;
+        Some(path.strip_prefix(top).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
     /// Whether files can lie beside it, in whatever store.
     pub(crate) fn has_companions(&self) -> bool {
         self.address().is_ok_and(|address| companion_of(&address, Companion::Version).is_some())
