@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::config::is_within;
+use super::config::{is_within, split_sheet};
 use super::file_change::FileChange;
 use super::recognise::{
     covers, is_data_file, is_unreadable_data, may_be_a_part, parted_folder, profile_names, shard_pattern,
@@ -12,8 +12,9 @@ use super::repository::Repository;
 use super::version_control::VersionControl;
 use crate::error::Result;
 use crate::model::Side;
-use crate::source::{PROFILE_SUFFIX, split_name, without_wildcards};
-use crate::{Options, UpdateKind, analyze};
+use crate::settings::read_all;
+use crate::source::{PROFILE_SUFFIX, joined, open_document, split_name, without_wildcards};
+use crate::{Options, Profile, UpdateKind, analyze};
 
 pub(super) struct Grouping<'a> {
     pub repository: &'a Repository,
@@ -172,7 +173,18 @@ impl Grouping<'_> {
         let mut siblings = beside.filter(|data| describes(data) && self.is_tracked(Side::New, data));
         changed.values().flat_map(FileChange::paths).any(describes)
             || siblings.next().is_some()
+            || self.is_of_released_data(path, changed)
             || self.describes_folder(path, stem, changed)
+    }
+
+    /// A release names its data in the profile, whose own name may not tell it: a sheet, a pattern, or part of a folder.
+    fn is_of_released_data(&self, path: &str, changed: &BTreeMap<String, FileChange>) -> bool {
+        let text = open_document(&self.repository.source(Side::New, path)).and_then(|(file, _)| read_all(file));
+        let Ok(profile) = text.and_then(|text| Profile::from_json(&text)) else { return false };
+        let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let data = joined(folder, split_sheet(profile.source()).0);
+        let is_tracked_file = is_data_file(&data) && self.is_tracked(Side::New, &data);
+        profile.detail.released && data != path && (is_tracked_file || changed.contains_key(&data))
     }
 
     /// A folder of the same name may hold other things, so only its data can show that the profile is of it.

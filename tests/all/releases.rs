@@ -114,7 +114,10 @@ fn nothing_is_written_unless_all_can_be() {
     folder.write("p.CHANGELOG.md", b"#\0 \0");
     folder.write("o.tsv", "a\tb\n1\t2\n");
     folder.write("parts/a.csv", FIRST);
+    folder.run("release parts").ok();
     let before = every_file(&folder);
+    folder.run("release parts/a.csv").refused("a part of 'parts'");
+    folder.run("release parts/*.csv").refused("name its folder");
     folder.run("release o.csv damaged.csv").refused("damaged.csv");
     folder.run("release o.csv p.csv").refused("UTF-8");
     folder.run("release o.csv -o p.csv").refused("holds data");
@@ -195,4 +198,24 @@ fn a_named_file_keeps_the_acceptances_that_were_not_used() {
     folder.run(&format!("accept {} --release --accepted ok.toml --reason unread", id.as_str().unwrap())).ok();
     folder.run("release --accepted ok.toml --fail-on major").ok();
     assert_eq!(folder.read("ok.toml").trim_end(), others.trim_end());
+}
+
+#[test]
+#[ignore = "needs git"]
+fn sheets_and_patterns_are_released_and_their_files_are_no_datasets() {
+    let folder = committed(FIRST);
+    let mut book = rust_xlsxwriter::Workbook::new();
+    for name in ["Q1", "Q2"] {
+        book.add_worksheet().set_name(name).unwrap().write_column(0, 0, ["name", "a", "b"]).unwrap();
+    }
+    book.save(folder.path("b.xlsx")).unwrap();
+    folder.write("t-1.csv", FIRST);
+    folder.run("release b.xlsx").refused("'b.xlsx#Q1', 'b.xlsx#Q2'");
+    folder.run("release b.xlsx#Q2 t-*.csv").ok();
+
+    let paths = |outcome: Value| -> Vec<Value> {
+        outcome["datasets"].as_array().unwrap().iter().map(|dataset| dataset["path"].clone()).collect()
+    };
+    assert_eq!(paths(folder.run("release --json").json()), ["b.xlsx#Q2", "o.csv", "t-*.csv"]);
+    assert_eq!(paths(folder.run("git --base HEAD --json").json()), ["b.xlsx", "t-1.csv"]);
 }

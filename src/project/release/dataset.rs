@@ -41,6 +41,7 @@ impl Dataset {
         let own_changelog = format!("{}.CHANGELOG.md", name_of(&profile).trim_end_matches(PROFILE_SUFFIX));
         let changelog = changelog.map_or_else(|| profile.with_file_name(own_changelog), Path::to_owned);
         let dataset = Self { source, path, member, settings, sidecar, profile, acceptances, changelog, label };
+        dataset.refuse_parts()?;
         dataset.refuse_unseen_sheets()?;
         Ok(dataset)
     }
@@ -52,6 +53,27 @@ impl Dataset {
 
     pub(super) fn folder(&self) -> &Path {
         self.sidecar.parent().unwrap_or(Path::new(""))
+    }
+
+    /// The files of a release lie beside the dataset, and must neither be hidden nor lie among the parts of another.
+    fn refuse_parts(&self) -> Result<()> {
+        if name_of(&self.path).starts_with(['*', '?']) {
+            return Err(Error::usage("this pattern gives the dataset no name")
+                .of(&self.source)
+                .advise("name its folder"));
+        }
+        let folder = atomic_file::target(&Path::new(".").join(self.folder()))?;
+        let is_released = |whole: &&Path| {
+            let files = [Companion::Version, Companion::Profile].map(|kind| Source::new(whole).companion_path(kind));
+            files.iter().all(|file| file.as_ref().is_some_and(|file| file.is_file()))
+        };
+        match folder.ancestors().find(is_released) {
+            Some(whole) if !self.sidecar.exists() => {
+                let cause = format!("this is a part of {}, which is released as one dataset", quoted(&name_of(whole)));
+                Err(Error::usage(cause).of(&self.source).advise("release that folder"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A profile tells of one table, so a change to any other sheet would pass unseen.

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::dataset::Dataset;
-use crate::atomic_file;
 use crate::error::{Error, ErrorKind, Result};
 use crate::project::config::{self, Config, FILE_NAME, SettingsFiles};
-use crate::source::{Sheets, Source, split_name};
+use crate::settings::read_text;
+use crate::source::{PROFILE_SUFFIX, Sheets, Source, split_name};
 use crate::text::{quoted, some_quoted};
+use crate::{Profile, atomic_file};
 
 #[derive(Default)]
 pub(crate) struct Datasets {
@@ -177,6 +178,9 @@ fn owner_of(sidecar: &Path) -> Result<Option<Source>> {
     if path.is_dir() || (path.is_file() && split_name(&path.to_string_lossy()).1.is_some()) {
         return Ok(Some(Source::new(path)));
     }
+    if let Some(source) = named_by_a_profile(sidecar) {
+        return Ok(Some(source));
+    }
     while !path.is_file() && path.extension().is_some() {
         path.set_extension("");
     }
@@ -186,6 +190,18 @@ fn owner_of(sidecar: &Path) -> Result<Option<Source>> {
     let names = Sheets::open(&Source::new(&path))?.map(|sheets| sheets.names).unwrap_or_default();
     let mut sheets = names.iter().map(|name| Source::new(format!("{}#{name}", path.display())));
     Ok(sheets.find(|sheet| sheet.sidecar_path().as_deref() == Some(sidecar)))
+}
+
+/// The sidecar of a pattern or a member does not spell out its address, but the profile of its release does.
+fn named_by_a_profile(sidecar: &Path) -> Option<Source> {
+    let folder = sidecar.parent()?;
+    let files = Path::new(".").join(folder).read_dir().ok()?.flatten().map(|entry| entry.path());
+    let profiles = files.filter(|file| file.to_string_lossy().ends_with(PROFILE_SUFFIX));
+    profiles
+        .filter_map(|file| Profile::from_json(&read_text(&file).ok()?).ok())
+        .filter(|profile| profile.detail.released && profile.source().contains(['*', '#']))
+        .map(|profile| Source::new(folder.join(profile.source())))
+        .find(|source| source.sidecar_path().as_deref() == Some(sidecar))
 }
 
 /// Where a dataset of the settings is released: the place that has a sidecar, or else its own or its only one.
