@@ -72,3 +72,10 @@ fn the_check_of_a_refactor_can_be_followed() {
     }
     follow_in(&folder, include_str!("../../docs/refactor.md"), "");
 }
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs git"]
+fn the_six_releases_can_be_followed() {
+    follow(include_str!("../../docs/versioning.md"), "");
+}
