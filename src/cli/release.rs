@@ -21,6 +21,7 @@ const MOST_ATTEMPTS: usize = 5;
 #[command(mut_arg("config", |arg| arg.help("The settings [default: the nearest datasemver.toml]")))]
 #[command(mut_arg("current_version", |arg| arg.hide(true)), mut_arg("write_version", |arg| arg.hide(true)))]
 #[command(mut_arg("rows_output", |arg| arg.hide(true)), mut_arg("schema_only", |arg| arg.hide(true)))]
+#[command(mut_arg("consumer", |arg| arg.hide(true)))]
 pub(super) struct Arguments {
     /// A file, sheet or folder [default: the datasets of datasemver.toml, else those that have a .version]
     #[arg(value_name = "PATH")]
@@ -83,6 +84,10 @@ pub(super) fn find(paths: &[PathBuf], judging: &Judging, selection: &Selection, 
     if options.schema_only || judging.rows_output().is_some() {
         return Err(Error::usage("a release reads all values, and exports no rows")
             .advise("leave out --schema-only and --rows-output"));
+    }
+    if selection.consumer.is_some() {
+        return Err(Error::usage("a release has one version for all of its consumers")
+            .advise("leave out --consumer; `datasemver git --consumer` gates on one"));
     }
     let settings = selection.settings_files(Path::new("."), judging);
     release::find(paths, &selection.select, settings, judging.output.as_deref())

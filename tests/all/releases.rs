@@ -122,6 +122,7 @@ fn nothing_is_written_unless_all_can_be() {
     folder.run("release o.csv p.csv").refused("UTF-8");
     folder.run("release o.csv -o p.csv").refused("holds data");
     folder.run("release parts -o parts/log.csv").refused("a part of");
+    folder.run("release o.csv --consumer finance").refused("leave out --consumer");
     folder.run("release o.tsv").refused("would share 'o.profile.json'");
     folder.run("release o.csv o.tsv").refused("would share 'o.profile.json'");
     assert!(folder.run("release o.csv --dry-run").ok().contains("would write o.csv.version"));
