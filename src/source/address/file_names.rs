@@ -37,7 +37,7 @@ pub(super) fn profile_path(address: &Address) -> Result<PathBuf> {
             };
             Ok(path.with_file_name(name + PROFILE_SUFFIX))
         }
-        Address::Object { location: Location::Git { revision, path }, .. } => {
+        Address::Object { location: Location::Git { revision, path, .. }, .. } => {
             Ok(format!("{}-{}{PROFILE_SUFFIX}", stem(Path::new(path)), file_safe(revision)).into())
         }
         Address::Table(database) if database.table().is_some_and(is_query) => {
@@ -78,9 +78,11 @@ pub(in crate::source) fn companion_of(address: &Address, companion: Companion) -
         Location::Path(path) => {
             Some(Location::Path(path.with_file_name(name_for(&path.file_name()?.to_string_lossy()))))
         }
-        Location::Git { revision, path } => {
-            Some(Location::Git { revision: revision.clone(), path: name_for(path.trim_end_matches('/')) })
-        }
+        Location::Git { revision, path, repository } => Some(Location::Git {
+            revision: revision.clone(),
+            path: name_for(path.trim_end_matches('/')),
+            repository: repository.clone(),
+        }),
     }
 }
 

@@ -9,6 +9,7 @@ use super::url::DatabaseUrl;
 use super::url_parts::Scheme;
 use crate::error::{Error, Result};
 use crate::source::format::{is_zip_name, split_name};
+use crate::source::store::git_command::Git;
 
 pub(in crate::source) enum Address {
     /// A file or folder in a store.
@@ -24,7 +25,12 @@ pub(in crate::source) enum Address {
 pub(in crate::source) enum Location {
     Stdin,
     Path(PathBuf),
-    Git { revision: String, path: String },
+    Git {
+        revision: String,
+        path: String,
+        /// Git at the top of the repository, if that is known, as it is for the many versions of a history.
+        repository: Option<Git>,
+    },
 }
 
 /// A database, and a table in it.
@@ -81,7 +87,7 @@ impl fmt::Display for Location {
         match self {
             Self::Stdin => f.write_str("-"),
             Self::Path(path) => write!(f, "{}", path.display()),
-            Self::Git { revision, path } => write!(f, "git:{revision}:{path}"),
+            Self::Git { revision, path, .. } => write!(f, "git:{revision}:{path}"),
         }
     }
 }
@@ -121,7 +127,10 @@ fn parse_git(text: &str) -> Result<Address> {
         split_name(name).1.is_some() || is_zip_name(name) || name.ends_with(".yml") || name.ends_with(".yaml")
     };
     let (path, member) = split_member(path, is_file);
-    Ok(Address::Object { location: Location::Git { revision: revision.into(), path: path.into() }, member })
+    Ok(Address::Object {
+        location: Location::Git { revision: revision.into(), path: path.into(), repository: None },
+        member,
+    })
 }
 
 /// Splits at the first `#` that follows a file's name. Both sides may hold more of them.

@@ -11,6 +11,7 @@ use super::redact::redact;
 use super::url_parts::Scheme;
 use crate::error::Result;
 use crate::source::format::workbook::Workbook;
+use crate::source::store::git_command::Git;
 
 /// A dataset's address, as on the command line: a file or folder, `book.xlsx#Sheet`, a database
 /// URL, `git:REV:path`, a stored profile, or `-` for standard input.
@@ -30,6 +31,15 @@ impl Source {
     /// Nothing is checked or opened yet.
     pub fn new(address: impl Into<PathBuf>) -> Self {
         Self { given: address.into(), label: None, parsed: OnceLock::new(), workbook: None }
+    }
+
+    /// A file or folder in the commit with this id. `git` runs at the top, where `path` starts.
+    pub(crate) fn committed(git: &Git, commit: &str, path: &str, member: Option<&str>) -> Self {
+        let suffix = member.map(|member| format!("#{member}")).unwrap_or_default();
+        let source = Self::new(format!("git:{commit}:{}{suffix}", git.folder().join(path).display()));
+        let location = Location::Git { revision: commit.into(), path: path.into(), repository: Some(git.clone()) };
+        let address = Address::Object { location, member: member.map(String::from) };
+        Self { parsed: Arc::new(address).into(), ..source }.shown_as(format!("{commit:.7}:{path}{suffix}"))
     }
 
     pub(crate) fn shown_as(self, label: impl Into<String>) -> Self {
@@ -94,6 +104,12 @@ impl Source {
             Location::Path(path) => Some(path),
             Location::Stdin | Location::Git { .. } => None,
         }
+    }
+
+    /// The path of a file beside it, within its store.
+    pub(crate) fn companion_name(&self, companion: Companion) -> Option<String> {
+        let address = self.address().ok()?;
+        Some(companion_of(&address, companion)?.path().to_string_lossy().into_owned())
     }
 
     /// The table's or sheet's name, or else the file's without its extension.

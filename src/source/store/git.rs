@@ -15,8 +15,12 @@ use crate::text::quoted;
 const LONGEST_LFS_POINTER: u64 = 1024;
 
 /// `path` is taken from the working folder, or else from the top of the repository, as git does.
-pub(super) fn open(revision: &str, path: &str) -> Result<Object> {
-    let (checkout, from_top) = locate(revision, Path::new(path))?;
+/// With a `repository`, it is taken from that one's top, and `revision` is an id.
+pub(super) fn open(revision: &str, path: &str, repository: Option<&Git>) -> Result<Object> {
+    let (checkout, from_top) = match repository {
+        Some(git) => (Revision::read_by(git, revision), with_slashes(Path::new(path))),
+        None => locate(revision, Path::new(path))?,
+    };
     let mut node = checkout.find(&from_top)?;
     if node.is_none() && Path::new(path).is_relative() {
         node = checkout.find(&with_slashes(Path::new(path)))?;
@@ -87,7 +91,7 @@ impl Listing for Tree {
 
 /// The file with this id or, if that is a Git LFS pointer, the file that it stands for.
 fn content(git: &Git, id: &str) -> Result<Blob> {
-    let blob = git.copy_blob(id)?;
+    let blob = git.copy_object(id)?;
     let Some(hash) = lfs_hash(&blob)? else { return Ok(blob) };
     let Ok(git_folder) = git.output(&["rev-parse", "--git-common-dir"])? else { return Ok(blob) };
     let storage = git.output(&["config", "--path", "lfs.storage"])?.unwrap_or_else(|_| "lfs".into());

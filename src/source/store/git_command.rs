@@ -2,10 +2,13 @@
 
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex};
 use std::{env, io};
 
 use super::blob::Blob;
+use super::git_objects::ObjectReader;
 use crate::error::{Error, ErrorKind, Result};
+use crate::progress::lock;
 
 /// What git sets for a hook. They would make it take each folder that it runs in for the top of that repository.
 const HOOK_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"];
@@ -15,12 +18,14 @@ pub(crate) struct Git {
     folder: PathBuf,
     /// The folder is where git keeps a repository whose files may be gone.
     is_storage: bool,
+    /// Started for the first object, and shared by all clones.
+    objects: Arc<Mutex<Option<ObjectReader>>>,
 }
 
 impl Git {
     pub fn at(folder: &Path) -> Self {
         // An empty path is no folder to run in.
-        Self { folder: Path::new(".").join(folder), is_storage: false }
+        Self { folder: Path::new(".").join(folder), is_storage: false, objects: Arc::default() }
     }
 
     pub(super) fn in_storage(folder: &Path) -> Self {
@@ -60,18 +65,19 @@ impl Git {
         Ok(answer.ok())
     }
 
-    /// A copy of the file with this id, as git stores it.
-    pub(super) fn copy_blob(&self, id: &str) -> Result<Blob> {
-        let mut command = self.command(&["cat-file", "blob", id]);
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(not_installed)?;
-        let copied = child.stdout.take().map(Blob::copy_of);
-        // Waited for even if the copy failed, so that no process is left behind.
-        let status = child.wait()?;
-        match copied.transpose()? {
-            Some(blob) if status.success() => Ok(blob),
-            _ => Err(Error::new(ErrorKind::NotFound, "git does not have the content")
-                .advise("in a partial clone, fetch it first")),
-        }
+    /// A copy of the file or tree with this id, as git stores it.
+    pub(super) fn copy_object(&self, id: &str) -> Result<Blob> {
+        let mut idle = lock(&self.objects);
+        let mut reader = match idle.take() {
+            Some(reader) => reader,
+            None => ObjectReader::start(self.command(&["cat-file", "--batch"])).map_err(not_installed)?,
+        };
+        let Some(object) = reader.read(id)? else {
+            return Err(Error::new(ErrorKind::NotFound, "git does not have the content")
+                .advise("in a partial clone, fetch it first"));
+        };
+        *idle = Some(reader);
+        Ok(object)
     }
 
     fn command(&self, arguments: &[&str]) -> Command {

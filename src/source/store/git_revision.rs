@@ -19,7 +19,7 @@ use crate::text::quoted;
 const MOST_LINKS: usize = 40;
 pub(crate) const LINK_MODE: &str = "120000";
 pub(crate) const SUBMODULE_MODE: &str = "160000";
-const FOLDER_MODE: &str = "040000";
+const FOLDER_MODE: &str = "40000";
 
 pub(crate) struct Revision {
     top: PathBuf,
@@ -36,7 +36,7 @@ type Listing = BTreeMap<String, (String, String)>;
 pub(crate) struct Node {
     /// In the repository or submodule that has it.
     pub(super) git: Git,
-    pub(super) id: String,
+    pub id: String,
     pub is_folder: bool,
     /// From the top, through no link.
     pub real_path: String,
@@ -45,8 +45,13 @@ pub(crate) struct Node {
 impl Revision {
     /// `id` is that of a commit or a tree of the repository at `top`.
     pub fn new(top: &Path, id: &str) -> Self {
-        let root = Node { git: Git::at(top), id: id.into(), is_folder: true, real_path: String::new() };
-        Self { top: top.into(), root, listings: RefCell::default() }
+        Self::read_by(&Git::at(top), id)
+    }
+
+    /// `git` runs at the top. Revisions that share it read through one process.
+    pub fn read_by(git: &Git, id: &str) -> Self {
+        let root = Node { git: git.clone(), id: id.into(), is_folder: true, real_path: String::new() };
+        Self { top: git.folder().into(), root, listings: RefCell::default() }
     }
 
     /// `path` starts at the top.
@@ -104,18 +109,14 @@ impl Revision {
         if let Some(listing) = self.listings.borrow().get(&folder.id) {
             return Ok(listing.clone());
         }
-        let lines = folder.git.output(&["ls-tree", "-z", "--full-tree", &folder.id])?.map_err(|cause| {
+        let unlisted = |cause: &str| {
             Error::new(ErrorKind::Io, format_args!("git could not list a folder ({cause})"))
                 .advise("in a partial clone, fetch it first")
-        })?;
-        let mut listing = Listing::new();
-        // `MODE TYPE ID`, a tab and a name.
-        for (description, name) in lines.split('\0').filter_map(|line| line.split_once('\t')) {
-            if let [mode, _, id] = description.split(' ').collect::<Vec<_>>()[..] {
-                listing.insert(name.into(), (mode.into(), id.into()));
-            }
-        }
-        let listing = Rc::new(listing);
+        };
+        let tree =
+            folder.git.copy_object(&format!("{}^{{tree}}", folder.id)).map_err(|error| unlisted(error.cause()))?;
+        let listing = parse_tree(&tree.slice(0, tree.len())?, folder.id.len() / 2);
+        let listing = Rc::new(listing.ok_or_else(|| unlisted("its tree is damaged"))?);
         self.listings.borrow_mut().insert(folder.id.clone(), listing.clone());
         Ok(listing)
     }
@@ -145,6 +146,22 @@ impl Revision {
         }
         Ok(files)
     }
+}
+
+/// Each entry is a mode in octal, a space, a name, a zero byte and an id of `id_bytes`.
+fn parse_tree(mut bytes: &[u8], id_bytes: usize) -> Option<Listing> {
+    let mut listing = Listing::new();
+    while !bytes.is_empty() {
+        let (description, rest) = bytes.split_at(memchr::memchr(0, bytes)?);
+        let (id, rest) = rest[1..].split_at_checked(id_bytes)?;
+        let description = String::from_utf8_lossy(description);
+        let (mode, name) = description.split_once(' ')?;
+        let id = id.iter().map(|byte| format!("{byte:02x}")).collect();
+        // Some writers pad the mode of a folder.
+        listing.insert(name.into(), (mode.trim_start_matches('0').into(), id));
+        bytes = rest;
+    }
+    Some(listing)
 }
 
 /// With `/`, unless either is empty.

@@ -9,6 +9,7 @@ pub(super) mod file_state;
 pub(super) mod file_system;
 mod git;
 pub(super) mod git_command;
+mod git_objects;
 pub(super) mod git_revision;
 mod object;
 mod open;

@@ -17,7 +17,9 @@ pub(in crate::source) fn open(location: &Location) -> Result<Object> {
     let Some(pattern) = path.file_name().and_then(|name| Pattern::new(name.to_str()?)) else { return Err(failure) };
     let folder = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
     let around = match location {
-        Location::Git { revision, .. } => git::open(revision, &folder.join(".").to_string_lossy()),
+        Location::Git { revision, repository, .. } => {
+            git::open(revision, &folder.join(".").to_string_lossy(), repository.as_ref())
+        }
         _ => file_system::open(&folder),
     };
     match around {
@@ -30,7 +32,7 @@ fn open_exactly(location: &Location) -> Result<Object> {
     match location {
         Location::Stdin => stdin::open(),
         Location::Path(path) => file_system::open(path),
-        Location::Git { revision, path } => git::open(revision, path),
+        Location::Git { revision, path, repository } => git::open(revision, path, repository.as_ref()),
     }
 }
 
