@@ -1,14 +1,15 @@
 //! Open, profile, pair the columns, align the rows, detect, and judge.
 
 use super::data_alignment::align_data;
+use super::profiled::{Profiled, read_alike};
 use super::stored_alignment::align_stored;
 use super::subject::has_no_rows;
-use super::{Options, Subject, acceptances, consumers, notes, precedent, recorded_version, scope, window};
+use super::{Options, Subject, acceptances, consumers, notes, recorded_version, scope, window};
 use crate::detect::{
     Context, RowFacts, accounts_for, describe_update, find_changes, is_identical, proven_unchanged, rows_are_the_same,
 };
 use crate::error::{Error, Result};
-use crate::execution::{Aligned, LocalExecutor};
+use crate::execution::{Aligned, Executor, LocalExecutor};
 use crate::model::{Extent, Pairing, Profile, RowEvidence, Side, UpdateKind, unlike_asides};
 use crate::report::{Comparison, Report};
 use crate::source::Source;
@@ -31,7 +32,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
     let windowed = window::narrow([old, new], options)?;
     let options = windowed.as_ref().unwrap_or(options);
     let accepted = acceptances::in_force(new, options)?;
-    let [mut old, mut new] = Subject::open_both([old, new], options)?;
+    let [old, new] = Subject::open_both([old, new], options)?;
     let options = &match (&old, &new) {
         (Subject::Stored(old), Subject::Stored(new)) => scope::of_profiles([old, new], options)?,
         _ => options.clone(),
@@ -48,38 +49,28 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
         executor.always_gather_digests();
     }
 
-    let mut old_profile = old.profile_with(executor, Side::Old, options)?;
-    let mut new_profile = new.profile_with(executor, Side::New, options)?;
-    if precedent::follow(&mut old, &new_profile)? {
-        old_profile = old.profile_with(executor, Side::Old, options)?;
-    }
-    if precedent::follow(&mut new, &old_profile)? {
-        new_profile = new.profile_with(executor, Side::New, options)?;
-    }
-    if old.adopt_date_order(&old_profile, &new_profile) {
-        old_profile = old.profile_with(executor, Side::Old, options)?;
-    } else if new.adopt_date_order(&new_profile, &old_profile) {
-        new_profile = new.profile_with(executor, Side::New, options)?;
-    }
-    if let Some(profile) = old.look_inside_lists(executor, Side::Old, [&old_profile, &new_profile])? {
-        old_profile = profile;
-    } else if let Some(profile) = new.look_inside_lists(executor, Side::New, [&new_profile, &old_profile])? {
-        new_profile = profile;
-    }
-    let version = starting_version(version, &old_profile)?;
-    if old.adopt_types(&old_profile, &new_profile) {
-        old_profile = old.profile_with(executor, Side::Old, options)?;
-    }
-    if new.adopt_types(&new_profile, &old_profile) {
-        new_profile = new.profile_with(executor, Side::New, options)?;
-    }
-    let profiles = [&old_profile, &new_profile];
-    let left_out = [old.left_out(&old_profile), new.left_out(&new_profile)].concat();
+    let mut old = Profiled::new(old, executor, Side::Old, options)?;
+    let mut new = Profiled::new(new, executor, Side::New, options)?;
+    Ok(compare_profiled(executor, &mut old, &mut new, version, options)?.accepting(accepted))
+}
+
+/// All that follows the first profile of each side. `version` is the old one's, if that is stated.
+pub(super) fn compare_profiled(
+    executor: &mut dyn Executor,
+    old: &mut Profiled,
+    new: &mut Profiled,
+    version: Option<Version>,
+    options: &Options,
+) -> Result<Report> {
+    read_alike(executor, old, new, options)?;
+    let version = starting_version(version, &old.profile)?;
+    let profiles = [&old.profile, &new.profile];
+    let left_out = [old.subject.left_out(&old.profile), new.subject.left_out(&new.profile)].concat();
     let options = &scope::confirm(&profiles, &left_out, options)?;
     let mut pairing = pair(profiles, options)?;
     let mut aligned = Aligned::default();
     if needs_aligning(profiles, &pairing, options) {
-        match (old.data(), new.data()) {
+        match (old.subject.data(), new.subject.data()) {
             (Some(old), Some(new)) => {
                 (pairing, aligned) = align_data(executor, [old, new], profiles, pairing, options)?
             }
@@ -87,7 +78,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
             (_, None) => aligned = align_stored(profiles, &pairing, None, options)?,
         }
     }
-    Ok(judge(profiles, &pairing, aligned, &left_out, version, options)?.accepting(accepted))
+    judge(profiles, &pairing, aligned, &left_out, version, options)
 }
 
 /// A version that is `stated`, by an option or a sidecar, wins over the one in the old profile.
@@ -105,7 +96,7 @@ fn needs_aligning(profiles: [&Profile; 2], pairing: &Pairing<'_>, options: &Opti
     options.rows.are_wanted() || (has_content && may_align)
 }
 
-fn check_options(old: &Source, new: &Source, options: &Options) -> Result<()> {
+pub(super) fn check_options(old: &Source, new: &Source, options: &Options) -> Result<()> {
     options.rows.check()?;
     if old.is_stdin() && new.is_stdin() {
         return Err(Error::usage("only one side can come from standard input").advise("save the other to a file"));

@@ -23,13 +23,15 @@ pub(in crate::execution) struct Matcher<'a> {
     numbers: [Mutex<RowNumbers>; 2],
     /// Set for as long as the join holds the hashes that were taken while profiling. Empty if their key is a guess.
     early_key: Option<&'a [String]>,
+    /// By side. One that was profiled for an earlier comparison has no hashes here.
+    is_hashed_early: [bool; 2],
 }
 
 impl<'a> Matcher<'a> {
     /// With an `early_key`, rows are hashed while they are profiled, which saves a pass if both
     /// sides turn out to have the same columns.
     pub fn new(backend: &'a dyn Backend, early_key: Option<&'a [String]>) -> Result<Self> {
-        Ok(Self { backend, join: backend.join()?, numbers: Default::default(), early_key })
+        Ok(Self { backend, join: backend.join()?, numbers: Default::default(), early_key, is_hashed_early: [false; 2] })
     }
 
     fn hasher(&self, side: Side) -> RowHasher<'_> {
@@ -37,11 +39,12 @@ impl<'a> Matcher<'a> {
         RowHasher { join: &*self.join, side, numbers: &self.numbers[side as usize], key }
     }
 
-    pub fn early_hasher(&self, side: Side) -> Option<RowHasher<'_>> {
+    pub fn early_hasher(&mut self, side: Side) -> Option<RowHasher<'_>> {
+        self.is_hashed_early[side as usize] = true;
         self.early_key.map(|_| self.hasher(side))
     }
 
-    /// The key on which the rows of both sides are hashed already.
+    /// The key on which the rows of both sides are hashed while they are profiled.
     pub fn hashed_key(&self, datasets: [&Dataset; 2]) -> Option<Vec<String>> {
         let named = self.early_key?;
         let [old, new] = datasets.map(|dataset| {
@@ -51,7 +54,7 @@ impl<'a> Matcher<'a> {
         if old == new { new } else { None }
     }
 
-    /// Cancels the rows that both sides have. Both datasets have been profiled, each with its [`Self::early_hasher`].
+    /// Cancels the rows that both sides have. Both datasets have been profiled.
     pub fn match_rows(
         &mut self,
         datasets: [&Dataset; 2],
@@ -63,8 +66,10 @@ impl<'a> Matcher<'a> {
             Some(cursor) => Some(RecentRows::find(cursor, datasets)?),
             None => None,
         };
-        let is_hashed =
-            self.hashed_key(datasets).as_ref() == Some(&options.key) && layout.is_plain() && pairing.has_same_names();
+        let is_hashed = self.is_hashed_early == [true; 2]
+            && self.hashed_key(datasets).as_ref() == Some(&options.key)
+            && layout.is_plain()
+            && pairing.has_same_names();
         if !is_hashed {
             for side in Side::BOTH {
                 self.hasher(side).read(datasets[side as usize], &layout, window.as_ref())?;
