@@ -3,7 +3,7 @@
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use super::exit::Exit;
-use super::{about, accept, console, contract, diff, explain, many, profile, release, rules, serve, tui, update};
+use super::{about, accept, console, contract, diff, explain, log, many, profile, release, rules, serve, tui, update};
 use crate::error::{Error, Result};
 
 /// Compares two versions of a dataset and says which SemVer bump the change deserves, and why.
@@ -41,6 +41,8 @@ enum Command {
     Accept(Box<accept::Arguments>),
     /// Record each dataset's next version, changelog entry and profile
     Release(Box<release::Arguments>),
+    /// Replay a dataset's history in git, with the bump that each version deserved
+    Log(Box<log::Arguments>),
     /// Draft a datasemver.toml from a folder, a database or a dbt project
     Init(many::Init),
     /// Check data against a contract, and gate changes to it
@@ -86,6 +88,7 @@ pub(super) fn run(cli: Cli) -> Result<Exit> {
         Some(Command::Dvc(arguments)) => return many::dvc(&arguments),
         Some(Command::Accept(arguments)) => accept::run(&arguments)?,
         Some(Command::Release(arguments)) => return release::run(&arguments),
+        Some(Command::Log(arguments)) => log::run(&arguments)?,
         Some(Command::Init(arguments)) => many::init(&arguments)?,
         Some(Command::Profile(arguments)) => profile::run(&arguments)?,
         Some(Command::Rules(arguments)) => rules::run(&arguments)?,

@@ -11,6 +11,7 @@ mod exit;
 mod explain;
 mod format;
 mod gating;
+mod log;
 mod many;
 mod output;
 mod panics;

@@ -32,6 +32,7 @@ pub(crate) fn describe_update(context: &Context<'_>) -> Update {
         is_declared: context.declared.is_some(),
         key: alignment.map(|alignment| alignment.key.clone()).unwrap_or_default(),
         key_inferred: alignment.is_some_and(|alignment| alignment.key_inferred),
+        key_repeats: alignment.is_some_and(|alignment| alignment.repeats != [0, 0]),
         counts: if is_respelled { Some(all_kept) } else { alignment.map(|alignment| alignment.counts) },
         period_column: periods
             .filter(|periods| is_period || periods.dropped.is_some())

@@ -65,6 +65,8 @@ pub struct Update {
     pub(crate) is_declared: bool,
     pub(crate) key: Vec<String>,
     pub(crate) key_inferred: bool,
+    /// Some rows of either version share a key.
+    pub(crate) key_repeats: bool,
     /// `None` for two samples.
     pub(crate) counts: Option<RowCounts>,
     pub(crate) period_column: Option<String>,

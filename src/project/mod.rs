@@ -19,6 +19,7 @@ mod git_changes;
 mod grouping;
 mod history;
 mod json;
+pub(crate) mod log;
 mod lookup;
 mod pair_settings;
 mod primary_key;

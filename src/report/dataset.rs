@@ -243,6 +243,11 @@ impl Report {
         self.assessment.headline()
     }
 
+    /// What happened, in one line.
+    pub(crate) fn summary(&self) -> String {
+        super::summary::line(&self.assessment)
+    }
+
     /// How the rows were aligned, if they were.
     pub(crate) fn alignment(&self) -> Option<String> {
         headline::alignment(self.update()?)

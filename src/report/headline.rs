@@ -143,6 +143,7 @@ mod tests {
             is_declared: false,
             key: vec!["id".into()],
             key_inferred: true,
+            key_repeats: false,
             counts: Some(RowCounts { kept, revised: Some(revised), added, removed, ..RowCounts::default() }),
             period_column: None,
             added_periods: None,

@@ -213,6 +213,7 @@ mod tests {
             is_declared: false,
             key: Vec::new(),
             key_inferred: false,
+            key_repeats: false,
             counts: Some(RowCounts { kept: 90, revised: Some(revised), added: 10, ..RowCounts::default() }),
             period_column: None,
             added_periods: None,

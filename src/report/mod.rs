@@ -23,6 +23,7 @@ pub(crate) mod markdown;
 mod markup;
 mod schema;
 mod story;
+mod summary;
 mod terminal;
 pub(crate) mod words;
 

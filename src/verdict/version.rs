@@ -21,6 +21,9 @@ pub struct Version {
 }
 
 impl Version {
+    /// That of a first release.
+    pub(crate) const FIRST: Self = Self { major: 1, minor: 0, patch: 0 };
+
     /// `None` if a part would overflow.
     pub(crate) fn bumped(self, bump: Option<Severity>) -> Option<Self> {
         Some(match bump {

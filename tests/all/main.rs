@@ -27,6 +27,8 @@ mod json_shapes;
 mod layers;
 mod lists;
 #[cfg(unix)]
+mod log;
+#[cfg(unix)]
 mod logins;
 mod messy;
 mod notation;

@@ -18,8 +18,6 @@ use crate::text::{counted, today};
 use crate::verdict::Gate;
 use crate::{Options, Profile, Report, Severity, Version, acceptance_file, atomic_file, profile, settings};
 
-const FIRST_VERSION: Version = Version { major: 1, minor: 0, patch: 0 };
-
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Status {
@@ -68,7 +66,7 @@ impl<'a> Candidate<'a> {
 
         let version = match &last {
             Some(_) => comparison.next().max(declared.unwrap_or_default()),
-            None => declared.unwrap_or(FIRST_VERSION),
+            None => declared.unwrap_or(Version::FIRST),
         };
         profile.source = dataset.file_name();
         profile.data_version = Some(version.to_string());

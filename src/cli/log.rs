@@ -1,0 +1,110 @@
+//! `datasemver log`: a dataset's history in git, with the bump that each version deserved.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+
+use super::arguments::Judging;
+use super::console;
+use crate::error::{Error, Result};
+use crate::project::SettingsFiles;
+use crate::project::log::{Tracked, options_for, replay};
+use crate::text::quoted;
+use crate::verdict::Gate;
+
+#[derive(Args)]
+#[command(mut_arg("fail_on", |arg| arg.help("The gate whose refusals are counted; log itself refuses nothing [default: major]")))]
+#[command(mut_arg("current_version", |arg| arg.help("The number to count on from, where none is recorded [default: 1.0.0]")))]
+#[command(mut_arg("update", |arg| arg.help("How each version was made from the last [default: as the rows show]")))]
+#[command(mut_arg("accepted", |arg| arg.help("A file of accepted findings, beside those that were committed")))]
+#[command(mut_arg("verbose", |arg| arg.help("Wrap long lines, and do not cut them to the terminal's width")))]
+#[command(mut_args(hide_if_idle))]
+pub(super) struct Arguments {
+    /// A file, book.xlsx#Sheet or a folder of parts, in a git repository
+    path: String,
+    /// The history up to REV, or that of FROM..TO [default: up to the working tree]
+    revisions: Option<String>,
+    /// Only the latest N versions
+    #[arg(short = 'n', long, value_name = "N")]
+    max_count: Option<usize>,
+    /// Only the versions from this day on, such as 2025-01-31
+    #[arg(long, value_name = "DATE")]
+    since: Option<String>,
+    /// Print the whole changelog
+    #[arg(long, conflicts_with_all = ["format", "json"])]
+    changelog: bool,
+    /// The form of the log [default: text]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// The settings [default: the nearest datasemver.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    #[value(alias = "md")]
+    Markdown,
+}
+
+/// Some of the options that comparisons share are for files and details that a log does not have.
+fn hide_if_idle(argument: clap::Arg) -> clap::Arg {
+    const IDLE: [&str; 6] =
+        ["output", "write_version", "rows_output", "is_given", "max_column_examples", "max_row_only_examples"];
+    if IDLE.contains(&argument.get_id().as_str()) { argument.hide(true) } else { argument }
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<()> {
+    let judging = &arguments.judging;
+    if judging.output.is_some() || judging.write_version || judging.rows_output().is_some() {
+        return Err(
+            Error::usage("log writes no file").advise("redirect what it prints, as in `--changelog >CHANGELOG.md`")
+        );
+    }
+    let since = arguments.since.as_deref().map(parse_day).transpose()?;
+    let tracked = Tracked::locate(&arguments.path)?;
+    let files =
+        SettingsFiles { config: arguments.config.as_deref(), start: Path::new("."), rules: judging.rules.as_deref() };
+    let (options, dataset) = options_for(&arguments.path, files, &judging.options()?)?;
+
+    let log = console::with_progress(&options.read.progress, || {
+        options.read.progress.begin("Listing the versions of", &arguments.path);
+        let mut timeline = tracked.timeline(arguments.revisions.as_deref().unwrap_or_default())?;
+        if let Some(day) = since {
+            timeline.show_since(day);
+        }
+        if let Some(count) = arguments.max_count {
+            timeline.show_latest(count);
+        }
+        replay(&timeline, &options, judging.fail_on.unwrap_or(Gate::Major))
+    })?;
+
+    if arguments.changelog {
+        for caveat in log.caveats() {
+            console::tell(&format!("note: {caveat}"));
+        }
+        return console::print_document(&log.to_changelog());
+    }
+    match if arguments.json { Format::Json } else { arguments.format.unwrap_or(Format::Text) } {
+        Format::Text => {
+            let terminal = console::terminal(judging.verbose);
+            console::print(&log.to_text(dataset.as_deref(), terminal, io::stdout().is_terminal()))
+        }
+        Format::Json => console::print_document(&log.to_json()),
+        Format::Markdown => console::print_document(&log.to_markdown(dataset.as_deref())),
+    }
+}
+
+fn parse_day(text: &str) -> Result<jiff::civil::Date> {
+    text.parse().map_err(|_| {
+        Error::usage(format_args!("{} is not a date", quoted(text))).of("--since").advise("write it as 2025-01-31")
+    })
+}

@@ -1,0 +1,21 @@
+//! A dataset's history, replayed: each version is compared with the one before.
+//!
+//! ```text
+//! git ─▶ Timeline ─▶ replay ─▶ Log ─▶ text, Markdown, JSON, a changelog
+//! ```
+//!
+//! Only a [`Timeline`](timeline::Timeline) is known of where the versions are kept.
+
+mod advice;
+mod commits;
+mod entry;
+mod in_git;
+mod numbering;
+mod render;
+mod replay;
+mod settings;
+mod timeline;
+
+pub(crate) use in_git::Tracked;
+pub(crate) use replay::replay;
+pub(crate) use settings::options_for;
