@@ -279,3 +279,21 @@ fn git_is_not_started_for_each_version_or_part() {
     };
     assert_eq!(with_parts(2), with_parts(20));
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_long_history_has_no_seam() {
+    let repository = Repository::new();
+    let mut expected = vec!["first 1.0.0".to_owned()];
+    repository.save(1, "p.csv", prices(0..40, false));
+    for minor in 1..32 {
+        // The second half starts after this one.
+        if minor == 15 {
+            repository.save(1, "p.csv", "day,price\n1,\"");
+            expected.push("unreadable -".into());
+        }
+        repository.save(1, "p.csv", prices(0..40 + minor * 5, false));
+        expected.push(format!("minor 1.{minor}.0"));
+    }
+    assert_eq!(repository.steps("p.csv"), expected);
+}

@@ -32,7 +32,22 @@ pub(super) struct Habits {
 impl Habits {
     pub fn see_version(&mut self, profile: &Profile) {
         let unique = profile.columns.iter().filter(|column| column.distinct == Some(column.rows));
-        let mut names: Vec<String> = unique.map(|column| column.name.clone()).collect();
+        self.keep_unique(unique.map(|column| column.name.clone()).collect());
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        if let Some(names) = other.unique_columns {
+            self.keep_unique(names);
+        }
+        for (key, steps) in other.keys {
+            *self.keys.entry(key).or_default() += steps;
+        }
+        self.steps += other.steps;
+        self.routine_kinds.extend(other.routine_kinds);
+        self.routine_lost_rows |= other.routine_lost_rows;
+    }
+
+    fn keep_unique(&mut self, mut names: Vec<String>) {
         if let Some(so_far) = &self.unique_columns {
             names.retain(|name| so_far.contains(name));
         }

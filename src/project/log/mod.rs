@@ -14,6 +14,7 @@ mod numbering;
 mod render;
 mod replay;
 mod settings;
+mod stretch;
 mod timeline;
 
 pub(crate) use in_git::Tracked;

@@ -20,5 +20,7 @@ pub(crate) fn options_for(path: &str, files: SettingsFiles<'_>, given: &Options)
     }
     // A column may have come late, or gone early.
     options.pass_over_absent_columns();
+    // A log gives them no bumps, and the columns that they read today need not have been there.
+    options.consumers.clear();
     Ok((options, settings.name))
 }
