@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::execution::rows::RowDiff;
 use crate::model::{Acceptance, Change, Extent, Pairing, Profile, Update};
 use crate::profile_file::StoredDataset;
-use crate::verdict::{Consumer, Finding, Impact, Reader, Rules, Severity, Version, apply_acceptances};
+use crate::verdict::{ColumnsRead, Consumer, Finding, Impact, Rules, Severity, Version, apply_acceptances};
 
 /// The facts that a report is made from.
 pub(crate) struct Comparison<'a> {
@@ -91,7 +91,7 @@ pub struct Report {
     assessment: Assessment,
     /// All that hold for the new version, whether a finding has their id or not.
     acceptances: Vec<Acceptance>,
-    readers: Vec<Reader>,
+    columns_read: Vec<ColumnsRead>,
     rows: Option<RowDiff>,
 }
 
@@ -111,7 +111,7 @@ impl Report {
             columns: columns.into(),
             rules,
             acceptances: Vec::new(),
-            readers: comparison.consumers.iter().map(|consumer| consumer.among(comparison.pairing)).collect(),
+            columns_read: comparison.consumers.iter().map(|consumer| consumer.among(comparison.pairing)).collect(),
             rows: comparison.rows,
         }
         .accepting(Vec::new()))
@@ -132,7 +132,7 @@ impl Report {
         self.acceptances.extend(acceptances);
         apply_acceptances(&mut self.assessment.findings, &self.acceptances);
         self.assessment.consumers =
-            self.readers.iter().map(|reader| reader.impact(self.findings(), self.update(), &self.rules)).collect();
+            self.columns_read.iter().map(|read| read.impact(self.findings(), self.update(), &self.rules)).collect();
         self
     }
 

@@ -28,7 +28,7 @@ pub struct Impact {
 
 /// A consumer's columns, by the names that they have in either version.
 #[derive(Debug, Clone)]
-pub(crate) struct Reader {
+pub(crate) struct ColumnsRead {
     name: String,
     columns: HashSet<String>,
     /// Each of them is proven to hold the values that it held.
@@ -80,14 +80,14 @@ impl Consumer {
         self.listed().any(|listed| stands_for(listed, column))
     }
 
-    pub(crate) fn among(&self, pairing: &Pairing<'_>) -> Reader {
+    pub(crate) fn among(&self, pairing: &Pairing<'_>) -> ColumnsRead {
         let paired = pairing.pairs.iter().map(|pair| [&pair.old.name, &pair.new.name]);
         let unpaired = pairing.removed.iter().chain(&pairing.added).map(|placed| [&placed.column.name; 2]);
         let read = paired.chain(unpaired).filter(|names| names.iter().any(|name| self.reads(name)));
         let columns: HashSet<_> = read.flatten().cloned().collect();
         let mut own_pairs = pairing.pairs.iter().filter(|pair| columns.contains(&pair.new.name));
         let has_same_values = own_pairs.all(|pair| pair.same_values() == Some(true));
-        Reader { name: self.name.clone(), columns, has_same_values }
+        ColumnsRead { name: self.name.clone(), columns, has_same_values }
     }
 
     fn listed(&self) -> impl Iterator<Item = &String> {
@@ -101,7 +101,7 @@ fn stands_for(listed: &str, column: &str) -> bool {
         || listed.split_once("[]").is_some_and(|(list, _)| Scope::is_chosen_by(list, column))
 }
 
-impl Reader {
+impl ColumnsRead {
     pub fn impact(&self, findings: &[Finding], update: Option<&Update>, rules: &Rules) -> Impact {
         let key = update.map(Update::key).unwrap_or_default();
         let mut findings: Vec<_> = findings.iter().filter_map(|finding| self.share_of(finding, key, rules)).collect();

@@ -14,8 +14,8 @@ mod version;
 
 pub(crate) use acceptance::apply_acceptances;
 pub(crate) use causes::link_causes;
+pub(crate) use consumer::{ColumnsRead, check_consumer};
 pub use consumer::{Consumer, Impact};
-pub(crate) use consumer::{Reader, check_consumer};
 pub use finding::Finding;
 pub(crate) use gate::{Gate, WaysOut};
 pub(crate) use identity::give_ids;
