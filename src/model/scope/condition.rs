@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::text::quoted;
 
 #[derive(Debug, Clone, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "most conditions are tests, and a box would be followed for each row")]
 pub(crate) enum Condition {
     /// True if it is empty.
     All(Vec<Condition>),
