@@ -81,6 +81,32 @@ fn a_version_that_went_to_other_data_is_not_given_again() {
     folder.write("o.csv", NARROWER);
     folder.shell(&format!("datasemver git --base HEAD --write-version; {COMMIT}"));
     assert_eq!(release(&folder, "id,fax\n1,x\n2,y\n3,z\n")["next_version"], "2.1.0");
+    let changelog = folder.read("o.CHANGELOG.md");
+    let (later, earlier) = changelog.split_once("## [2.0.0]").unwrap();
+    assert!(later.contains("## [2.1.0]") && earlier.contains("'name' was removed"), "{changelog}");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_version_that_was_too_low_hides_no_break() {
+    let folder = committed(FIRST);
+    folder.write("o.csv", NARROWER);
+    folder.shell(&format!("echo 1.1.0 >o.csv.version; {COMMIT}"));
+    folder.write("o.csv", "id\n1\n2\n3\n4\n");
+    assert_eq!(folder.run("release o.csv --fail-on major").code, 1);
+    assert_eq!(folder.run("release o.csv --json").json()["datasets"][0]["next_version"], "2.0.0");
+}
+
+#[test]
+fn a_renamed_dataset_does_not_start_afresh() {
+    let folder = released(WIDER);
+    folder.shell("rm o.csv");
+    folder.write("other.csv", "a,b\n1,2\n");
+    folder.run("release other.csv").ok();
+    folder.write("p.csv", FIRST);
+    folder.run("release p.csv").refused("looks like 'o.csv'");
+    folder.shell("for file in o.*; do mv $file p${file#o}; done");
+    assert_eq!(folder.run("release p.csv --json").json()["datasets"][0]["next_version"], "2.0.0");
 }
 
 #[test]

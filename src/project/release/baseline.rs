@@ -20,11 +20,21 @@ pub(super) struct Baseline {
     pub version: Version,
     /// The commit that holds its data. If `None`, there is only the stored profile.
     pub commit: Option<Commit>,
+    /// That of the stored profile, if this is a later version which only a sidecar recorded.
+    pub earlier: Option<Box<Baseline>>,
 }
 
 pub(super) struct Commit {
     pub id: String,
     pub data: Source,
+}
+
+impl Commit {
+    /// As `2026-01-31`.
+    pub fn date(&self, dataset: &Dataset) -> Option<String> {
+        let shown = Git::at(dataset.folder()).output(&["show", "--no-patch", "--format=%cs", &self.id]);
+        shown.ok()?.ok()
+    }
 }
 
 /// `None` if there is nothing to compare with. `declared` is in the sidecar, and `current` is of the data as it is.
@@ -47,14 +57,17 @@ pub(super) fn find(
     {
         // `datasemver profile` gives the sidecar's version to whatever data it finds.
         let is_better_witness = !stored.detail.released && (profiled.is_none() || recorded.version == version);
-        // A later version that went to other data was a release of its own, made with --write-version.
-        let is_later_release = || !history.holds(commit, stored) && !history.holds(commit, current);
-        if is_better_witness || (recorded.version > version && is_later_release()) {
+        if is_better_witness {
             return Ok(Some(recorded));
+        }
+        // A later version that went to other data was a release of its own, made with --write-version or by hand.
+        if recorded.version > version && !history.holds(commit, stored) && !history.holds(commit, current) {
+            let earlier = Baseline { version, commit: history.commit_holding(stored), earlier: None };
+            return Ok(Some(Baseline { earlier: Some(Box::new(earlier)), ..recorded }));
         }
     }
     let commit = if stored.is_of_same_data(current) { None } else { history.commit_holding(stored) };
-    Ok(Some(Baseline { version, commit }))
+    Ok(Some(Baseline { version, commit, earlier: None }))
 }
 
 /// Whether git has yet to be given the stored profile as it is.
@@ -85,7 +98,7 @@ impl History<'_> {
         let Some(version) = recorded_version(&commit.data)? else { return Ok(None) };
         let is_absent =
             source::open(&commit.data, &self.options.read).is_err_and(|error| error.kind() == ErrorKind::NotFound);
-        Ok(if is_absent { None } else { Some(Baseline { version, commit: Some(commit) }) })
+        Ok(if is_absent { None } else { Some(Baseline { version, commit: Some(commit), earlier: None }) })
     }
 
     /// Tries the commits that last wrote the profile and the sidecar, and then those of the data before them and since.

@@ -41,6 +41,8 @@ pub(super) struct Candidate<'a> {
     pub profile: Profile,
     /// The acceptances that move from their files into the profile.
     pub spent: Vec<Acceptance>,
+    /// That of the last version, if only a sidecar recorded it.
+    pub missed_entry: Option<(Version, String)>,
     /// The files that it was judged by, as they were then.
     records: Vec<(PathBuf, Option<Vec<u8>>)>,
 }
@@ -59,9 +61,14 @@ impl<'a> Candidate<'a> {
         let declared = recorded_version(&dataset.source)?;
         let stored = stored_profile(&dataset.profile)?;
         dataset.refuse_namesake(stored.as_ref().map(Profile::source))?;
-        let last = baseline::find(dataset, declared, stored.as_ref(), &profile, &options)?;
+        let mut last = baseline::find(dataset, declared, stored.as_ref(), &profile, &options)?;
+        let missed_entry = match &mut last {
+            Some(last) => vet_recorded(dataset, last, given, checking)?,
+            None if declared.is_none() => dataset.refuse_orphan(&profile).map(|()| None)?,
+            None => None,
+        };
         let is_profiled = stored.as_ref().is_some_and(|stored| stored.is_of_same_data(&profile));
-        let mut comparison = compare(dataset, last.as_ref(), given, checking)?;
+        let mut comparison = compare(dataset, last.as_ref(), &dataset.source, given, checking)?;
         watch.check()?;
 
         let version = match &last {
@@ -93,7 +100,7 @@ impl<'a> Candidate<'a> {
         if !earlier.is_empty() && (status == Status::Renewed || baseline::awaits_commit(dataset)) {
             profile.detail.accepted.extend(earlier);
         }
-        Ok(Self { dataset, status, last, version, declared, comparison, profile, spent, records })
+        Ok(Self { dataset, status, last, version, declared, comparison, profile, spent, missed_entry, records })
     }
 
     /// Whether another run has released it, or accepted a finding of it, since it was judged.
@@ -163,8 +170,34 @@ fn stored_profile(path: &Path) -> Result<Option<Profile>> {
     parsed.map(Some).map_err(advise)
 }
 
+/// A version that only a sidecar recorded has passed no gate, and has no entry in the changelog. If it was too low
+/// for its change, `last` becomes the release before it, so that the change still counts. Otherwise this gives its entry.
+fn vet_recorded(
+    dataset: &Dataset,
+    last: &mut Baseline,
+    given: &Options,
+    checking: &CheckOptions,
+) -> Result<Option<(Version, String)>> {
+    let (Some(earlier), Some(commit)) = (last.earlier.take(), &last.commit) else { return Ok(None) };
+    let step = compare(dataset, Some(&earlier), &commit.data, given, checking)?;
+    if step.next() > last.version {
+        *last = *earlier;
+        return Ok(None);
+    }
+    let Some(of_findings) = step.report.as_ref().and_then(Report::changelog_entry) else { return Ok(None) };
+    let date = commit.date(dataset).unwrap_or_else(today);
+    let heading = changelog::heading(last.version, &date, dataset.label.as_deref());
+    Ok(Some((last.version, heading + of_findings.split_once('\n').unwrap_or_default().1)))
+}
+
 /// As the project's gate would, with the contract's check too.
-fn compare(dataset: &Dataset, last: Option<&Baseline>, given: &Options, checking: &CheckOptions) -> Result<Entry> {
+fn compare(
+    dataset: &Dataset,
+    last: Option<&Baseline>,
+    new: &Source,
+    given: &Options,
+    checking: &CheckOptions,
+) -> Result<Entry> {
     let stored = Source::new(&dataset.profile);
     let old_data = last.map(|last| match &last.commit {
         Some(commit) => Data::At(commit.data.clone()),
@@ -178,7 +211,7 @@ fn compare(dataset: &Dataset, last: Option<&Baseline>, given: &Options, checking
         primary_keys: None,
         // A profile has no sidecar, so the version is the one that is given below.
         old: JobSide { data: old_data, home: stored },
-        new: JobSide { data: Some(Data::At(dataset.source.clone())), home: dataset.source.clone() },
+        new: JobSide { data: Some(Data::At(new.clone())), home: new.clone() },
         sidecar: Some(dataset.sidecar.clone()),
         notes: Vec::new(),
     };

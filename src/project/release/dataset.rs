@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::atomic_file;
 use crate::error::{Error, Result};
 use crate::project::dataset_settings::Settings;
+use crate::settings::read_text;
 use crate::source::{Companion, InputFormat, PROFILE_SUFFIX, Sheets, Source, split_name};
 use crate::text::{quoted, some_quoted};
+use crate::{Profile, atomic_file};
 
 pub(crate) struct Dataset {
     pub source: Source,
@@ -110,6 +111,31 @@ impl Dataset {
             }
             if profiled == Some(name) || other.sidecar_path().is_some_and(|sidecar| sidecar.exists()) {
                 return Err(self.shares_profile_with(&other));
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses to start afresh beside the release of data that is gone and had most of these columns. That is how a
+    /// renamed dataset looks, and a first release would pass any gate.
+    pub(super) fn refuse_orphan(&self, current: &Profile) -> Result<()> {
+        for entry in Path::new(".").join(self.folder()).read_dir()?.flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let read = || Profile::from_json(&read_text(&entry.path()).ok()?).ok();
+            let Some(other) = name.ends_with(PROFILE_SUFFIX).then(read).flatten() else { continue };
+            let data = self.folder().join(other.source());
+            let has_sidecar = Source::new(&data).sidecar_path().is_some_and(|sidecar| sidecar.exists());
+            let shared = other.column_names().filter(|name| current.column_names().any(|own| own == *name)).count();
+            let is_gone = !data.exists() && !other.source().contains(['*', '#']);
+            if other.detail.released && has_sidecar && is_gone && 2 * shared > other.columns.len() {
+                return Err(Error::usage(format_args!(
+                    "this looks like {}, which was released and is gone",
+                    quoted(other.source())
+                ))
+                .of(&self.source)
+                .advise(
+                    "if it was renamed, rename its version, profile and changelog too; if not, remove its version",
+                ));
             }
         }
         Ok(())

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 
 use super::candidate::{Candidate, Status};
+use super::dataset::Dataset;
 use crate::error::Result;
 use crate::report::changelog;
 use crate::text::printable;
-use crate::{acceptance_file, atomic_file, settings};
+use crate::{Version, acceptance_file, atomic_file, settings};
 
 #[derive(Default)]
 pub(super) struct Files {
@@ -30,7 +31,7 @@ impl Files {
         let mut files = Self::default();
         for candidate in candidates.iter().filter(|candidate| candidate.status != Status::Unchanged) {
             let dataset = candidate.dataset;
-            files.add_entry(candidate).map_err(|error| error.of(dataset.changelog.display()))?;
+            files.add_entries(candidate).map_err(|error| error.of(dataset.changelog.display()))?;
             if candidate.declared != Some(candidate.version) {
                 files.set(&dataset.sidecar, Some(format!("{}\n", candidate.version).into_bytes()))?;
             }
@@ -59,20 +60,32 @@ impl Files {
         self.changes.values().filter(|change| change.content.is_none()).map(|change| shown(&change.path)).collect()
     }
 
-    fn add_entry(&mut self, candidate: &Candidate<'_>) -> Result<()> {
-        let Some(entry) = candidate.changelog_entry() else { return Ok(()) };
-        let (path, version) = (&candidate.dataset.changelog, candidate.version);
+    fn add_entries(&mut self, candidate: &Candidate<'_>) -> Result<()> {
+        let (dataset, version) = (candidate.dataset, candidate.version);
+        if let Some((version, entry)) = &candidate.missed_entry {
+            self.add_entry(dataset, *version, entry)?;
+        }
+        if let Some(entry) = candidate.changelog_entry()
+            && !self.add_entry(dataset, version, &entry)?
+        {
+            let path = shown(&dataset.changelog);
+            self.notes.push(format!("{path} has an entry for {version} already, which stays as it is"));
+        }
+        Ok(())
+    }
+
+    /// False if the changelog has an entry for that version.
+    fn add_entry(&mut self, dataset: &Dataset, version: Version, entry: &str) -> Result<bool> {
+        let path = &dataset.changelog;
         let existing = match self.changes.get(&atomic_file::target(path)?) {
             Some(change) => change.content.clone().unwrap_or_default(),
             None => changelog::read(path)?,
         };
-        match changelog::insert(&existing, &entry, version, candidate.dataset.label.as_deref()) {
-            Some(updated) => self.set(path, Some(updated))?,
-            None => {
-                self.notes.push(format!("{} has an entry for {version} already, which stays as it is", shown(path)))
-            }
-        }
-        Ok(())
+        let Some(updated) = changelog::insert(&existing, entry, version, dataset.label.as_deref()) else {
+            return Ok(false);
+        };
+        self.set(path, Some(updated))?;
+        Ok(true)
     }
 
     /// A file that is left empty is removed, unless it `is_named` on the command line.
