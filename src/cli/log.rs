@@ -73,9 +73,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let tracked = Tracked::locate(&arguments.path)?;
     let files =
         SettingsFiles { config: arguments.config.as_deref(), start: Path::new("."), rules: judging.rules.as_deref() };
-    let (options, dataset) = options_for(&arguments.path, files, &judging.options()?)?;
+    let (options, listing) = options_for(&arguments.path, files, &judging.options()?)?;
 
-    let log = console::with_progress(&options.read.progress, || {
+    let mut log = console::with_progress(&options.read.progress, || {
         options.read.progress.begin("Listing the versions of", &arguments.path);
         let mut timeline = tracked.timeline(arguments.revisions.as_deref().unwrap_or_default())?;
         if let Some(day) = since {
@@ -86,6 +86,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         }
         replay(&timeline, &options, judging.fail_on.unwrap_or(Gate::Major))
     })?;
+    log.path_in_settings = listing.path;
 
     if arguments.changelog {
         for caveat in log.caveats() {
@@ -96,10 +97,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     match if arguments.json { Format::Json } else { arguments.format.unwrap_or(Format::Text) } {
         Format::Text => {
             let terminal = console::terminal(judging.verbose);
-            console::print(&log.to_text(dataset.as_deref(), terminal, io::stdout().is_terminal()))
+            console::print(&log.to_text(listing.name.as_deref(), terminal, io::stdout().is_terminal()))
         }
         Format::Json => console::print_document(&log.to_json()),
-        Format::Markdown => console::print_document(&log.to_markdown(dataset.as_deref())),
+        Format::Markdown => console::print_document(&log.to_markdown(listing.name.as_deref())),
     }
 }
 

@@ -297,3 +297,30 @@ fn a_long_history_has_no_seam() {
     }
     assert_eq!(repository.steps("p.csv"), expected);
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_changelog_has_no_number_that_a_later_release_passed_over() {
+    let repository = Repository::new();
+    repository.commit(1, "printf 'a\\n1\\n' >t.csv; echo 1.0.0 >t.csv.version");
+    repository.save(2, "t.csv", "a,b\n1,2\n");
+    repository.save(3, "t.csv", "a,b,c\n1,2,3\n");
+    repository.commit(4, "printf 'a,b,c,d\\n1,2,3,4\\n' >t.csv; echo 1.1.0 >t.csv.version");
+    let changelog = repository.run("log t.csv --changelog").ok();
+    let headings: Vec<_> = changelog.lines().filter(|line| line.starts_with("## ")).collect();
+    assert_eq!(headings, ["## [1.1.0] - 2025-01-04", "## [1.0.0] - 2025-01-01"]);
+    assert!(["'b'", "'c'", "'d'"].iter().all(|column| changelog.contains(column)), "{changelog}");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_suggested_path_starts_at_the_settings() {
+    let repository = Repository::new();
+    repository.0.write("datasemver.toml", "");
+    for day in 1..4 {
+        let rows: String = (0..day * 50).map(|id| format!("{id},{}\n", id * 37 % 11)).collect();
+        repository.save(day, "data/t.csv", format!("id,n\n{rows}"));
+    }
+    let log = repository.0.shell("cd data; datasemver log ./t.csv");
+    assert!(log.contains("path = \"data/t.csv\""), "{log}");
+}

@@ -8,6 +8,8 @@ use crate::{Severity, Version};
 
 pub(crate) struct Log {
     pub(super) name: String,
+    /// Its path from the folder of the settings, if there are any.
+    pub path_in_settings: Option<String>,
     /// The newest first.
     pub(super) entries: Vec<Entry>,
     pub(super) gate: Gate,

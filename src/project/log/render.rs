@@ -92,7 +92,7 @@ impl Log {
         let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
         let mut text = format!("[datasets.{}]\n", if is_bare { name } else { string_literal(&name) });
         if dataset.is_none() {
-            let _ = writeln!(text, "path = {}", string_literal(&self.name));
+            let _ = writeln!(text, "path = {}", string_literal(self.path_in_settings.as_ref().unwrap_or(&self.name)));
         }
         if let Some(key) = &self.advice.key {
             let _ = writeln!(
@@ -193,14 +193,20 @@ impl Log {
         }))
     }
 
-    /// An entry for each version that has a number of its own.
+    /// An entry for each version that has a number of its own. Where a later one has a recorded number, a counted one
+    /// was never given out, and its changes are told under that release.
     pub fn to_changelog(&self) -> String {
         let mut text = String::from("# Changelog\n");
+        let mut is_within_release = false;
         for entry in &self.entries {
             let has_own_number = entry.bump.is_some() || entry.recorded || entry.status == Status::First;
             let Some(version) = entry.version.filter(|_| has_own_number) else { continue };
             text.push('\n');
+            is_within_release |= entry.recorded;
             match entry.commit {
+                Some(_) if is_within_release && !entry.recorded => {
+                    let _ = writeln!(text, "Before that, on {}:", entry.date);
+                }
                 Some(_) => text.push_str(&changelog::heading(version, &entry.date, None)),
                 None => text.push_str("## [Unreleased]\n"),
             }

@@ -21,6 +21,7 @@ pub(crate) fn replay(timeline: &Timeline, options: &Options, gate: Gate) -> Resu
     let end = timeline.snapshots.len();
     let mut log = Log {
         name: timeline.name.clone(),
+        path_in_settings: None,
         entries: Vec::new(),
         gate,
         advice: Default::default(),

@@ -1,12 +1,20 @@
 //! The options under which a history is replayed: those of the command line, over the project's settings of today.
 
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
 use crate::error::Result;
 use crate::project::config::{Config, SettingsFiles};
-use crate::source::PROFILE_SUFFIX;
+use crate::source::{PROFILE_SUFFIX, real_path};
 use crate::{Options, RowOptions, Source};
 
-/// Also gives the dataset's name in the settings, if they have it.
-pub(crate) fn options_for(path: &str, files: SettingsFiles<'_>, given: &Options) -> Result<(Options, Option<String>)> {
+/// How the settings know a dataset, or would.
+pub(crate) struct Listing {
+    pub name: Option<String>,
+    /// From their folder.
+    pub path: Option<String>,
+}
+
+pub(crate) fn options_for(path: &str, files: SettingsFiles<'_>, given: &Options) -> Result<(Options, Listing)> {
     let source = Source::new(path);
     let mut config = Config::find(files)?;
     if files.config.is_none() && config.datasets_at(&source).is_empty() {
@@ -22,5 +30,11 @@ pub(crate) fn options_for(path: &str, files: SettingsFiles<'_>, given: &Options)
     options.pass_over_absent_columns();
     // A log gives them no bumps, and the columns that they read today need not have been there.
     options.consumers.clear();
-    Ok((options, settings.name))
+    let from_root = || {
+        let root = real_path(&Path::new(".").join(&config.root)).ok()?;
+        let here = real_path(Path::new(".")).ok()?;
+        let within: PathBuf = here.join(path).strip_prefix(root).ok()?.components().collect();
+        Some(within.to_str()?.replace(MAIN_SEPARATOR, "/"))
+    };
+    Ok((options, Listing { name: settings.name, path: config.file.as_ref().and_then(|_| from_root()) }))
 }
