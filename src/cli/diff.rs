@@ -9,7 +9,7 @@ use clap::Args;
 use super::arguments::{Comparison, Judging, SOURCES};
 use super::exit::Exit;
 use super::format::{Format, Formatting, gate_of_junit};
-use super::gating::{Gating, suite_of_failure};
+use super::gating::{Gating, or_print_failure};
 use super::many::Selection;
 use super::output::{Guard, Kind};
 use super::{console, many, repair};
@@ -61,36 +61,32 @@ fn print(format: Format, report: &Report, comparison: &Comparison, gating: Gatin
     }
 }
 
-/// A CI system shows only what these two forms tell it, so they tell of a failure too.
-fn print_failure(format: Option<Format>, error: &Error, new: &Source) -> Result<()> {
-    match format {
-        Some(Format::Junit) => console::print_document(&junit::render(&[suite_of_failure(error, new)])),
-        Some(Format::Github) => console::print_document(&github::render(&[suite_of_failure(error, new)])),
-        _ => Ok(()),
-    }
-}
-
 pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     let comparison = &arguments.pair.comparison;
     let format = arguments.pair.formatting.format();
+    let (judging, selection) = (&comparison.judging, &arguments.selection);
     if let Some(targets) = comparison.targets() {
-        let batch = many::find_targets(targets, &comparison.judging, &arguments.selection)?;
-        return many::conclude(batch, &comparison.judging, &arguments.selection, format, None);
+        let found = many::find_targets(targets, judging, selection);
+        return many::conclude(
+            or_print_failure(found, format, &Source::new(targets))?,
+            judging,
+            selection,
+            format,
+            None,
+        );
     }
-    let options = comparison.judging.options()?;
+    let options = judging.options()?;
     let sources = comparison.sources()?;
     if many::are_many(&sources) {
-        let batch = many::find_sheets_or_tables(&sources, &comparison.judging, &arguments.selection)?;
-        return many::conclude(batch, &comparison.judging, &arguments.selection, format, None);
+        let found = many::find_sheets_or_tables(&sources, judging, selection);
+        return many::conclude(or_print_failure(found, format, &sources[1])?, judging, selection, format, None);
     }
-    let options = options_for(&sources, options, &comparison.judging, &arguments.selection)?;
-    let selection = &arguments.selection;
+    let options = or_print_failure(options_for(&sources, options, judging, selection), format, &sources[1])?;
     selection.check_consumer(&options.consumers.iter().map(Consumer::name).collect::<Vec<_>>())?;
     let sidecar = check_outputs(comparison, &options)?;
     let [old, new] = &sources;
     let compare = || analyze(old, new, &options).map_err(|error| repair::advise(error, &sources, &options));
-    let report = console::with_progress(&options.read.progress, compare)
-        .or_else(|error| print_failure(format, &error, new).and(Err(error)))?;
+    let report = or_print_failure(console::with_progress(&options.read.progress, compare), format, new)?;
     let is_declared = selection.allow_declared
         && report.bump().is_some()
         && recorded_version(new)?.is_some_and(|declared| declared >= report.next_version());

@@ -1,8 +1,11 @@
 //! The gate on one pair of versions, and its verdict as test cases.
 
+use super::console;
 use super::exit::Exit;
-use crate::error::Error;
+use super::format::Format;
+use crate::error::{Error, Result};
 use crate::report::cases::{Case, Judged, Outcome, Suite};
+use crate::report::{github, junit};
 use crate::source::Companion;
 use crate::text::quoted;
 use crate::verdict::{Finding, Gate, Impact, WaysOut};
@@ -53,7 +56,19 @@ impl Gating<'_> {
     }
 }
 
-pub(super) fn suite_of_failure(error: &Error, new: &Source) -> Suite {
+fn suite_of_failure(error: &Error, new: &Source) -> Suite {
     let case = Case::not_compared(Outcome::Error, super::passwords::hide_in(error.with_hint()));
     Suite { name: new.to_string(), file: new.path_in_repository(), cases: vec![case] }
+}
+
+/// The formats that a CI system reads tell of a failure too, or it would find no report.
+pub(super) fn or_print_failure<T>(outcome: Result<T>, format: Option<Format>, new: &Source) -> Result<T> {
+    if let Err(error) = &outcome {
+        match format {
+            Some(Format::Junit) => console::print_document(&junit::render(&[suite_of_failure(error, new)]))?,
+            Some(Format::Github) => console::print_document(&github::render(&[suite_of_failure(error, new)]))?,
+            _ => {}
+        }
+    }
+    outcome
 }

@@ -9,6 +9,7 @@ use clap::Args;
 use super::arguments::Judging;
 use super::exit::Exit;
 use super::format::{Format, Formatting, gate_of_junit};
+use super::gating::or_print_failure;
 use super::output::{Force, Guard, Kind};
 use super::rows_folder::RowsFolder;
 use super::{console, ways_out};
@@ -132,7 +133,9 @@ impl Changes {
         let range =
             Range { folder: &self.repo, from, to, paths: &self.paths, selectors: &self.selection.select, settings };
         let annotations = self.annotations_output.as_deref();
-        conclude(find(&range)?, &self.judging, &self.selection, self.formatting.format(), annotations)
+        let format = self.formatting.format();
+        let batch = or_print_failure(find(&range), format, &Source::new(&self.repo))?;
+        conclude(batch, &self.judging, &self.selection, format, annotations)
     }
 }
 

@@ -50,6 +50,7 @@ fn a_run_tells_of_deleted_and_unreadable_datasets_on_their_files() {
     folder.write("d/b,c.csv", "id\n1\n2\n");
     folder.write("d/damaged.csv", "a,b\n1,\"open\n");
     assert_eq!(counts(&folder.run("git --base HEAD --format junit").out), [4, 3, 1]);
+    assert_eq!(counts(&folder.run("git --base absent --format junit").out), [1, 0, 1]);
 
     let commands = folder.shell("cd d; datasemver git --base HEAD --format github || true");
     let starts: Vec<_> = commands.lines().map(|line| line.split_once(",title=").unwrap().0).collect();
