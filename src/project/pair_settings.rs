@@ -75,7 +75,7 @@ fn is_a_profile(source: &Source) -> bool {
     split_name(&path.to_string_lossy()).1 == Some(InputFormat::Profile)
 }
 
-fn affect_a_comparison(Settings { read, scope, rows, update, rules, .. }: &Settings) -> bool {
+fn affect_a_comparison(Settings { read, scope, rows, update, rules, consumers, .. }: &Settings) -> bool {
     let reads_otherwise = read.delimiter.is_some()
         || read.encoding.is_some()
         || read.header_row.is_some()
@@ -84,5 +84,6 @@ fn affect_a_comparison(Settings { read, scope, rows, update, rules, .. }: &Setti
         || read.null_values.is_some();
     let narrows = scope.filter.is_some() || !scope.columns.is_empty() || !rows.exclude.is_empty();
     let pairs_otherwise = !scope.renames.is_empty() || scope.ignore_name_case || rows.are_wanted();
-    reads_otherwise || narrows || pairs_otherwise || update.is_some() || *rules != crate::Rules::default()
+    let judges_otherwise = update.is_some() || *rules != crate::Rules::default() || !consumers.is_empty();
+    reads_otherwise || narrows || pairs_otherwise || judges_otherwise
 }
