@@ -1,18 +1,13 @@
 //! Guesses which missing column became which unexpected one, from names and places alone.
 
-use crate::model::{SIMILAR_NAME, name_similarity};
+use crate::model::value::float_key;
+use crate::model::{SIMILAR_NAME, pair_best_first};
 
 /// A column's place among its siblings, and its name.
 pub(super) type Placed<'a> = (usize, &'a str);
 
 /// Every missing column is held against every extra one, so past this many pairs no guess is made.
 const MOST_PAIRS: usize = 250_000;
-
-struct Candidate {
-    old_place: usize,
-    new_place: usize,
-    score: f64,
-}
 
 /// Pairs of places, each used once. `could_be` says whether the types allow a pair.
 pub(super) fn guess(
@@ -23,25 +18,15 @@ pub(super) fn guess(
     if missing.len().saturating_mul(extra.len()) > MOST_PAIRS {
         return Vec::new();
     }
-    let mut candidates = Vec::new();
-    for &(old_place, old) in missing {
-        for &(new_place, new) in extra {
-            let similarity = name_similarity(old, new);
-            let signs = [similarity >= SIMILAR_NAME, share_a_word(old, new), old_place == new_place];
-            let signs = signs.into_iter().filter(|sign| *sign).count();
-            if similarity == 1.0 || (signs > 0 && could_be(old_place, new_place)) {
-                candidates.push(Candidate { old_place, new_place, score: signs as f64 + similarity });
-            }
-        }
-    }
-    candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let mut pairs = Vec::new();
-    for Candidate { old_place, new_place, .. } in candidates {
-        if pairs.iter().all(|&(old, new)| old != old_place && new != new_place) {
-            pairs.push((old_place, new_place));
-        }
-    }
-    pairs
+    let names = [missing, extra].map(|columns| columns.iter().map(|(_, name)| *name).collect());
+    let rank = |old: usize, new: usize, similarity: f64| {
+        let ((old_place, old), (new_place, new)) = (missing[old], extra[new]);
+        let signs = [similarity >= SIMILAR_NAME, share_a_word(old, new), old_place == new_place];
+        let signs = signs.into_iter().filter(|sign| *sign).count();
+        let is_candidate = similarity == 1.0 || (signs > 0 && could_be(old_place, new_place));
+        if is_candidate { Some(float_key(signs as f64 + similarity)) } else { None }
+    };
+    pair_best_first(names, |_, _| true, rank).into_iter().map(|(old, new)| (missing[old].0, extra[new].0)).collect()
 }
 
 /// Words such as `id` and `at` are too common to mean anything.

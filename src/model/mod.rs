@@ -52,7 +52,7 @@ pub(crate) use cdf::{Cdf, Knot, Slack};
 pub use change::Change;
 pub(crate) use change::{AffectedColumn, Cause};
 pub use change_kind::ChangeKind;
-pub(crate) use column_name::{name_similarity, plain_name};
+pub(crate) use column_name::{pair_best_first, plain_name};
 pub(crate) use column_profile::{ColumnProfile, ListProfile, TextStats, is_null_lookalike};
 pub(crate) use counts::{Counts, LabelCounts, MOST_CATEGORIES, fold_label};
 pub(crate) use date_spelling::{ClockSeparator, DateSpelling};

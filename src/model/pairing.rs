@@ -11,9 +11,10 @@ use super::thresholds::{
     MIN_DISTINCT_FOR_RENAME, MIN_LABELS_FOR_RENAME, NEARLY_SAME_VALUES, RENAMED_ROWS_SHARE, SIMILAR_NAME,
     SIMILAR_VALUES,
 };
+use super::value::float_key;
 use super::{
     ColumnProfile, Pair, Placed, Profile, RowAgreement, RowAgreements, Scope, is_named_like_an_id, key_rank,
-    name_similarity, plain_name,
+    pair_best_first, plain_name,
 };
 use crate::error::{Error, Result};
 use crate::text::{quoted, suggestion};
@@ -59,7 +60,9 @@ impl<'a> Pairing<'a> {
         if pairing.removed.len().saturating_mul(pairing.added.len()) > MOST_CANDIDATES {
             pairing.pair_by(|column| column.fingerprint.filter(|_| column.values() > 0));
         } else {
-            pairing.pair_by_values(agreements);
+            // Fingerprints are quick to compare, and mostly leave few columns for the weaker signs.
+            pairing.pair_by_values(agreements, RenameSign::SameFingerprint);
+            pairing.pair_by_values(agreements, RenameSign::SimilarName);
         }
         pairing
     }
@@ -96,20 +99,18 @@ impl<'a> Pairing<'a> {
     }
 
     /// Pairs the strongest signs first, and among equal signs the most equal rows and the most similar names.
-    fn pair_by_values(&mut self, agreements: &RowAgreements) {
-        let mut candidates = Vec::new();
-        for old in &self.removed {
-            for new in &self.added {
-                let pair = Pair::new(*old, *new);
-                let names = name_similarity(&old.column.name, &new.column.name);
-                let rows = agreements.get(&(old.index, new.index));
-                if let Some(sign) = sign_of_rename(&pair, names, rows) {
-                    candidates.push((sign, rows.map_or(0.0, |rows| rows.equal), names, pair));
-                }
-            }
-        }
-        candidates.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)).then(b.2.total_cmp(&a.2)));
-        self.accept(candidates.into_iter().map(|(.., pair)| pair));
+    fn pair_by_values(&mut self, agreements: &RowAgreements, weakest: RenameSign) {
+        let names = [&self.removed, &self.added]
+            .map(|columns| columns.iter().map(|placed| placed.column.name.as_str()).collect());
+        let pair = |old: usize, new: usize| Pair::new(self.removed[old], self.added[new]);
+        let may_pair = |old, new| weakest < RenameSign::SameFingerprint || pair(old, new).same_values() == Some(true);
+        let places = pair_best_first(names, may_pair, |old, new, similarity| {
+            let rows = agreements.get(&(self.removed[old].index, self.added[new].index));
+            let sign = sign_of_rename(&pair(old, new), similarity, rows).filter(|sign| *sign >= weakest)?;
+            Some((sign, float_key(rows.map_or(0.0, |rows| rows.equal)), float_key(similarity)))
+        });
+        let pairs: Vec<_> = places.into_iter().map(|(old, new)| pair(old, new)).collect();
+        self.accept(pairs);
     }
 
     /// Takes each pair, in order, whose columns are both still free.
