@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use polars_arrow::array::{Array, FixedSizeListArray, ListArray, MapArray, StructArray};
+use polars_arrow::array::{Array, FixedSizeListArray, ListArray, MapArray, PrimitiveArray, StructArray};
 use polars_arrow::bitmap::Bitmap;
 use polars_arrow::datatypes::ArrowDataType;
 use polars_arrow::offset::{Offset, OffsetsBuffer};
+use polars_buffer::Buffer;
 
 use super::decoder::{downcast, undecodable};
 use super::schema::{is_map_entry, logical_type};
-use crate::error::Result;
-use crate::model::value::{Cell, Column, LogicalType, Texts, Values};
+use crate::error::{Error, Result, contain_panic};
+use crate::model::value::{Cell, Column, LogicalType, Texts, Values, number};
 use crate::source::format::json::{close_list, write_members, write_string};
 use crate::source::reader::Raw;
 
@@ -31,6 +32,8 @@ struct Node {
 
 enum Kind {
     Scalar(Column, LogicalType),
+    /// Most vectors hold these, and converting one takes longer than writing it.
+    Singles(Buffer<f32>),
     /// `ranges` has each row's place among the `items`.
     List {
         ranges: Vec<Range<usize>>,
@@ -47,7 +50,7 @@ struct Member {
 
 impl Kind {
     fn of(array: &dyn Array, convert: ConvertScalars) -> Result<Self> {
-        let (ranges, items) = match array.dtype().to_storage() {
+        let (mut ranges, items): (Vec<_>, _) = match array.dtype().to_storage() {
             ArrowDataType::List(_) => {
                 let lists = downcast::<ListArray<i32>>(array)?;
                 (ranges(lists.offsets()), lists.values())
@@ -65,13 +68,23 @@ impl Kind {
                 (ranges, downcast::<FixedSizeListArray>(array)?.values())
             }
             ArrowDataType::Struct(_) => return Self::of_struct(downcast(array)?, convert),
+            ArrowDataType::Float32 => {
+                return Ok(Self::Singles(downcast::<PrimitiveArray<f32>>(array)?.values().clone()));
+            }
             _ => return Self::of_scalars(array, convert),
         };
-        if ranges.iter().any(|range| range.end > items.len()) {
+        if ranges.iter().any(|range| range.start > range.end || range.end > items.len()) {
             return Err(undecodable("a list reaches past its items"));
         }
+        // A slice of lists still has the items of them all.
+        let start = ranges.first().map_or(0, |range| range.start);
+        let end = ranges.last().map_or(0, |range| range.end);
+        let items = contain_panic::<_, Error>(|| Ok(items.sliced(start, end - start)))?;
+        for range in &mut ranges {
+            *range = range.start - start..range.end - start;
+        }
         let is_map = matches!(array.dtype().to_storage(), ArrowDataType::Map(..)) || is_map_entry(items.dtype());
-        Ok(Self::List { ranges, items: Box::new(Node::of(&**items, convert)?), is_map })
+        Ok(Self::List { ranges, items: Box::new(Node::of(&*items, convert)?), is_map })
     }
 
     fn of_struct(array: &StructArray, convert: ConvertScalars) -> Result<Self> {
@@ -112,6 +125,7 @@ impl Node {
         }
         match &self.kind {
             Kind::Scalar(column, logical) => write_scalar(column.cell(row), logical, out),
+            Kind::Singles(values) => write_single(values[row], out),
             Kind::Struct(members) => {
                 let texts = members.iter().map(|member| (member.name.clone().into_bytes(), member.values.text(row)));
                 write_members(texts.collect(), out);
@@ -137,10 +151,28 @@ impl Node {
 }
 
 fn write_scalar(cell: Cell<'_>, logical: &LogicalType, out: &mut Vec<u8>) {
-    match cell.spell(logical) {
-        None => out.extend_from_slice(b"null"),
-        Some(text) if matches!(cell, Cell::Text(_) | Cell::Time(_)) => write_string(text.as_bytes(), out),
-        Some(text) => out.extend_from_slice(text.as_bytes()),
+    match cell {
+        // These two are written as `spell` would, without its allocation.
+        Cell::Int(value) if *logical != LogicalType::Bool => {
+            out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+        }
+        Cell::Float(value) => out.extend_from_slice(zmij::Buffer::new().format(value).as_bytes()),
+        _ => match cell.spell(logical) {
+            None => out.extend_from_slice(b"null"),
+            Some(text) if matches!(cell, Cell::Text(_) | Cell::Time(_)) => write_string(text.as_bytes(), out),
+            Some(text) => out.extend_from_slice(text.as_bytes()),
+        },
+    }
+}
+
+/// Writes the double that it stands for. A NaN is null.
+fn write_single(value: f32, out: &mut Vec<u8>) {
+    // That double has the same shortest digits. In this range, neither is written with an exponent.
+    if (1e-4..1e6).contains(&value.abs()) && value as i32 as f32 != value {
+        out.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes());
+    } else {
+        let cell = if value.is_nan() { Cell::Null } else { Cell::float(number::widen_float(value)) };
+        write_scalar(cell, &LogicalType::FLOAT64, out);
     }
 }
 
@@ -165,4 +197,20 @@ fn write_map(keys: &Node, values: &Node, entries: Range<usize>, out: &mut Vec<u8
         members.insert(name, values.text(entry));
     }
     write_members(members, out);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_single_is_written_as_the_double_that_it_stands_for() {
+        let edges = [0.0, -0.0, 1e-4, 0.1, 1.0, 999_999.94, 1e6, f32::INFINITY];
+        for value in (0..u32::MAX).step_by(40_009).map(f32::from_bits).chain(edges) {
+            let mut written = Vec::new();
+            write_single(value, &mut written);
+            let double = Cell::float(number::widen_float(value)).spell(&LogicalType::FLOAT64).unwrap();
+            assert_eq!(String::from_utf8(written).unwrap(), if value.is_nan() { "null" } else { &double });
+        }
+    }
 }
