@@ -2,7 +2,7 @@
 
 use polars_arrow::array::{
     Array, BinaryArray, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey, FixedSizeBinaryArray,
-    PrimitiveArray, StructArray, Utf8Array, Utf8ViewArray,
+    PrimitiveArray, StructArray, Utf8Array, Utf8ViewArray, View,
 };
 use polars_arrow::bitmap::Bitmap;
 use polars_arrow::compute::utils::combine_validities_and;
@@ -12,7 +12,7 @@ use polars_arrow::types::{NativeType, i256};
 use polars_buffer::Buffer;
 use polars_utils::float16::pf16;
 
-use super::decoder::{downcast, undecodable};
+use super::decoder::{call_decoder, downcast, undecodable};
 use super::schema::{is_uuid, nanos_per_tick};
 use super::{interval, nested};
 use crate::error::Result;
@@ -178,16 +178,23 @@ fn expand<K: DictionaryKey>(array: &dyn Array) -> Result<Raw> {
         }
     }
     Ok(match convert(&**entries)? {
-        Raw::Cells(texts) => {
-            let validity = keys.iter().map(Option::is_some).collect();
-            Raw::Cells(Texts::build(keys.len(), Some(&validity), |row, out| {
-                if let Some(key) = keys[row] {
-                    out.extend_from_slice(texts.get(key));
-                }
-            }))
-        }
+        Raw::Cells(texts) => Raw::Cells(gather_texts(&texts, &keys)?),
         Raw::Typed(column) => Raw::Typed(gather(&column, &keys)),
     })
+}
+
+/// Views are shared, so that a long entry takes its room once however many rows have it.
+fn gather_texts(entries: &Texts, keys: &[Option<usize>]) -> Result<Texts> {
+    let validity: Bitmap = keys.iter().map(Option::is_some).collect();
+    let Texts::Views(entries) = entries else {
+        return Ok(Texts::build(keys.len(), Some(&validity), |row, out| {
+            out.extend_from_slice(keys[row].map_or(&[], |key| entries.get(key)));
+        }));
+    };
+    let views = keys.iter().map(|key| key.map_or_else(View::default, |key| entries.views()[key])).collect();
+    let buffers = entries.data_buffers().clone();
+    call_decoder(|| BinaryViewArray::try_new(ArrowDataType::BinaryView, views, buffers, Some(validity)))
+        .map(Texts::Views)
 }
 
 fn gather(entries: &Column, keys: &[Option<usize>]) -> Column {
