@@ -39,6 +39,23 @@ proptest! {
     }
 }
 
+/// The profile of a file when it is cut into batches of that size. For Parquet, the size is in rows.
+fn profile_in_batches(path: &std::path::Path, batch_bytes: Option<usize>) -> String {
+    let mut options = Options::default();
+    options.read.batch_bytes = batch_bytes;
+    profile(path, &options).unwrap().to_json()
+}
+
+#[test]
+fn nested_columns_are_read_alike_wherever_a_row_group_is_cut() {
+    for path in ["fixtures/typed/nested1.parquet", "fixtures/typed/nested2.parquet"] {
+        let whole = profile_in_batches(path.as_ref(), None);
+        for rows in [1, 2, 3, 7, 16, 39] {
+            assert_eq!(profile_in_batches(path.as_ref(), Some(rows)), whole, "{path} in batches of {rows}");
+        }
+    }
+}
+
 #[test]
 fn cancelled_work_ends_with_that_error() {
     let options = Options::default();

@@ -4,26 +4,17 @@
 //! within is a damaged file, and any other is a bug. What polars returns is checked before it is used as an index.
 
 use std::fmt::Display;
-use std::ops::Range;
 
 use polars_arrow::array::{Array, new_empty_array};
 use polars_arrow::datatypes::ArrowDataType;
 
 use crate::error::{Error, Result, contain_panic};
 
-/// The most rows in a batch. A column of that many stays in the cache from one step to the next.
-pub(super) const BATCH_ROWS: usize = 1 << 18;
-
 /// Some rows of an Arrow or Feather file.
 pub(super) struct Decoded {
     pub rows: usize,
     /// One for each top-level field.
     pub arrays: Vec<Box<dyn Array>>,
-}
-
-/// Cuts `rows` rows into batches of at most `batch_rows`.
-pub(super) fn batch_ranges(rows: usize, batch_rows: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..rows).step_by(batch_rows).map(move |start| start..rows.min(start.saturating_add(batch_rows)))
 }
 
 pub(super) fn call_decoder<T, E: Display>(call: impl FnOnce() -> Result<T, E>) -> Result<T> {

@@ -12,7 +12,8 @@ use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field, IntegerType, Ph
 use polars_arrow::offset::OffsetsBuffer;
 use polars_arrow::types::NativeType;
 
-use super::decoder::{BATCH_ROWS, Decoded, call_decoder, downcast, undecodable};
+use super::batch_size::{BATCH_BYTES, BATCH_ROWS};
+use super::decoder::{Decoded, call_decoder, downcast, undecodable};
 use super::flat_table::Table;
 use crate::error::{Error, Result};
 use crate::source::store::blob::Blob;
@@ -119,9 +120,14 @@ impl Feather {
     }
 
     pub fn read(&mut self) -> Result<Option<Decoded>> {
-        let rows = self.rows_read..self.rows.min(self.rows_read + BATCH_ROWS);
+        let mut rows = self.rows_read..self.rows.min(self.rows_read + BATCH_ROWS);
         if rows.is_empty() {
             return Ok(None);
+        }
+        for column in &self.columns {
+            while rows.len() > 8 && self.text_bytes(&column.values, &rows)? > BATCH_BYTES as i64 {
+                rows.end = rows.start + (rows.len() / 2).next_multiple_of(8);
+            }
         }
         self.rows_read = rows.end;
         let mut arrays = Vec::new();
@@ -139,14 +145,28 @@ impl Feather {
         self.rows_read as f64 / self.rows as f64
     }
 
+    /// Nothing, if the values are all of one size.
+    fn text_bytes(&self, stored: &Stored, rows: &Range<usize>) -> Result<i64> {
+        let start = self.past_validity(stored);
+        let offset_of = |row: usize| -> Result<i64> {
+            Ok(match stored.dtype {
+                ArrowDataType::Utf8 | ArrowDataType::Binary => self.numbers::<i32>(start, row..row + 1)?[0].into(),
+                ArrowDataType::LargeUtf8 | ArrowDataType::LargeBinary => self.numbers::<i64>(start, row..row + 1)?[0],
+                _ => 0,
+            })
+        };
+        Ok(offset_of(rows.end)?.saturating_sub(offset_of(rows.start)?))
+    }
+
+    fn past_validity(&self, stored: &Stored) -> usize {
+        let bits = if stored.has_nulls { stored.length } else { 0 };
+        stored.offset + bits.div_ceil(8).next_multiple_of(self.alignment)
+    }
+
     /// `rows` starts at a multiple of 8.
     fn array(&self, stored: &Stored, rows: Range<usize>) -> Result<Box<dyn Array>> {
-        let mut start = stored.offset;
-        let mut validity = None;
-        if stored.has_nulls {
-            validity = Some(self.bits(start, &rows)?);
-            start += stored.length.div_ceil(8).next_multiple_of(self.alignment);
-        }
+        let validity = if stored.has_nulls { Some(self.bits(stored.offset, &rows)?) } else { None };
+        let start = self.past_validity(stored);
         let dtype = stored.dtype.clone();
         match dtype.to_physical_type() {
             PhysicalType::Boolean => Ok(BooleanArray::new(dtype, self.bits(start, &rows)?, validity).boxed()),

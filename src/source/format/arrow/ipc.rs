@@ -8,7 +8,8 @@ use polars_arrow::array::Array;
 use polars_arrow::datatypes::ArrowSchema;
 use polars_arrow::io::ipc::read::{FileReader, StreamReader, StreamState, read_file_metadata, read_stream_metadata};
 
-use super::decoder::{BATCH_ROWS, Decoded, batch_ranges, call_decoder, empty_array, undecodable};
+use super::batch_size::cut_arrays;
+use super::decoder::{Decoded, call_decoder, empty_array, undecodable};
 use super::feather::{self, Feather};
 use super::ipc_messages::Messages;
 use super::range_index::{self, RangeIndex};
@@ -43,7 +44,7 @@ impl Ipc {
 
     /// One task for each slice of a record batch, which starts at `first_row` of the file.
     fn tasks_of(&self, batch: &Decoded, first_row: u64, done: f64) -> Vec<Scan<Task<'_>>> {
-        let slices = batch_ranges(batch.rows, BATCH_ROWS);
+        let slices = cut_arrays(&batch.arrays, batch.rows).into_iter();
         slices.map(|rows| Ok(self.task(batch.arrays.clone(), rows, first_row, done))).collect()
     }
 

@@ -4,24 +4,31 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use polars_arrow::array::Array;
-use polars_arrow::compute::concatenate::concatenate;
 use polars_arrow::datatypes::Field as ArrowField;
 use polars_parquet::parquet::statistics::Statistics;
-use polars_parquet::read::{
-    BasicDecompressor, ColumnChunkMetadata, FileMetadata, Filter, PageReader, RowGroupMetadata, column_iter_to_arrays,
-};
+use polars_parquet::read::{ColumnChunkMetadata, FileMetadata, RowGroupMetadata};
 
-use super::decoder::{BATCH_ROWS, batch_ranges, call_decoder, empty_array, undecodable};
-use super::pages::{PageIndex, repacked_chunk, whole_chunk};
+use super::batch_size::BATCH_ROWS;
+use super::decoder::{call_decoder, empty_array, undecodable};
+use super::page_index::PageIndex;
+use super::pages::{self, Pages, is_in_list};
+use super::parquet_cuts::{LargeColumn, cut_group};
 use super::parquet_types::arrow_schema;
 use super::range_index::{self, RangeIndex};
+use super::read_ahead::ReadAhead;
 use super::schema::{Flattened, Leaf, flatten};
-use super::{convert, pandas, parquet_footer, repack, statistics};
+use super::{convert, leaves, pandas, parquet_footer, statistics};
 use crate::error::{Error, Result};
 use crate::model::value::{Column, LogicalType};
 use crate::model::{Edition, Footer, FooterColumn};
 use crate::source::reader::{Field, Raw, RawBatch, Reader, Remarks, SourceInfo, Stated, Task, Tasks};
 use crate::source::store::blob::Blob;
+
+/// The most cells, over all columns, that are decoded before a batch asks for them.
+const CELLS_AHEAD: usize = 1 << 22;
+
+/// One for each leaf of a top-level field in one row group. They are built when they are first needed.
+type PageIndexes = OnceLock<Result<Vec<PageIndex>>>;
 
 pub(in crate::source) struct Parquet {
     blob: Blob,
@@ -29,7 +36,7 @@ pub(in crate::source) struct Parquet {
     roots: Vec<ArrowField>,
     columns: Flattened,
     /// For each row group that is read in slices, one for each root.
-    page_indexes: Vec<Vec<OnceLock<Result<PageIndex>>>>,
+    page_indexes: Vec<OnceLock<Vec<PageIndexes>>>,
     batch_rows: usize,
 }
 
@@ -45,53 +52,63 @@ impl Parquet {
         let columns = flatten(&schema, range_index(&metadata), edition)?;
         let roots: Vec<_> = schema.iter_values().cloned().collect();
         let batch_rows = batch_rows.unwrap_or(BATCH_ROWS);
-        let mut page_indexes = Vec::new();
-        for group in &metadata.row_groups {
-            let count = if group.num_rows() > batch_rows { roots.len() } else { 0 };
-            page_indexes.push((0..count).map(|_| OnceLock::new()).collect());
-        }
+        let page_indexes = metadata.row_groups.iter().map(|_| OnceLock::new()).collect();
         Ok(Self { blob, columns, metadata, roots, page_indexes, batch_rows })
     }
 
-    /// Some rows of one top-level field in one row group.
-    fn decode(&self, group: usize, root: usize, rows: &Range<usize>) -> Result<Box<dyn Array>> {
-        let field = &self.roots[root];
-        if rows.is_empty() {
-            return empty_array(&field.dtype);
-        }
-        let chunks = self.chunks(group, root);
-        let (pages, rows_in_pages) = self.pages(&chunks, self.page_indexes[group].get(root), rows)?;
+    /// Some rows of one top-level field, from all of its pages in one row group.
+    fn decode_chunks(&self, group: usize, root: usize, rows: &Range<usize>) -> Result<Box<dyn Array>> {
+        let chunks = self.chunks(group, root).into_iter();
+        let leaves = chunks.map(|chunk| Pages::whole(&self.blob, chunk)).collect::<Result<Vec<_>>>()?;
         let is_whole_group = rows.len() == self.metadata.row_groups[group].num_rows();
-        let filter = |rows| if is_whole_group { None } else { Some(Filter::Range(rows)) };
-        let array = match decode_pages(pages, &chunks, field, filter(rows_in_pages)) {
-            Err(error) if chunks.iter().any(|chunk| repack::may_help(chunk)) => {
-                let pages = chunks.iter().map(|chunk| repacked_chunk(&self.blob, chunk)).collect::<Result<_>>();
-                pages.and_then(|pages| decode_pages(pages, &chunks, field, filter(rows.clone()))).map_err(|_| error)?
-            }
-            outcome => outcome?,
-        };
-        if array.len() != rows.len() {
-            return Err(undecodable(format_args!("{} values where the footer promises {}", array.len(), rows.len())));
-        }
-        Ok(array)
+        let array = pages::decode(&leaves, &self.roots[root], if is_whole_group { None } else { Some(rows.clone()) })?;
+        check_length(array, rows)
     }
 
-    /// For each chunk, pages that hold `rows`; and those rows counted from the first page.
-    fn pages(
-        &self,
-        chunks: &[&ColumnChunkMetadata],
-        index: Option<&OnceLock<Result<PageIndex>>>,
-        rows: &Range<usize>,
-    ) -> Result<(Vec<PageReader>, Range<usize>)> {
-        if let Some(index) = index
-            && let Some(chunk) = flat_chunk(chunks)
-        {
-            let index = index.get_or_init(|| PageIndex::build(&self.blob, chunk)).as_ref().map_err(Error::clone)?;
-            let (pages, rows_in_pages) = index.read(&self.blob, chunk, rows)?;
-            return Ok((vec![pages], rows_in_pages));
+    /// The same, from only the pages that hold the rows.
+    fn decode_pages(&self, group: usize, root: usize, rows: &Range<usize>) -> Result<Box<dyn Array>> {
+        let chunks = self.chunks(group, root);
+        let fields = leaves::split(&self.roots[root]);
+        if fields.len() != chunks.len() {
+            return self.decode_chunks(group, root, rows);
         }
-        let pages = chunks.iter().map(|chunk| whole_chunk(&self.blob, chunk)).collect::<Result<_>>()?;
-        Ok((pages, rows.clone()))
+        let mut arrays = Vec::new();
+        for ((chunk, field), index) in chunks.into_iter().zip(&fields).zip(self.page_indexes(group, root)?) {
+            let (pages, rows_in_pages) = index.read(&self.blob, chunk, rows)?;
+            arrays.push(pages::decode(&[pages], field, Some(rows_in_pages))?);
+        }
+        let arrays: Vec<&dyn Array> = arrays.iter().map(|array| &**array).collect();
+        check_length(leaves::join(&self.roots[root], &arrays)?, rows)
+    }
+
+    fn page_indexes(&self, group: usize, root: usize) -> Result<&[PageIndex]> {
+        let of_roots = self.page_indexes[group].get_or_init(|| self.roots.iter().map(|_| OnceLock::new()).collect());
+        let build = || self.chunks(group, root).into_iter().map(|chunk| PageIndex::build(&self.blob, chunk)).collect();
+        of_roots[root].get_or_init(build).as_deref().map_err(Error::clone)
+    }
+
+    /// How far it pays to decode past `rows`: to the end of the first page that they leave unfinished.
+    fn end_of_read_ahead(&self, group: usize, root: usize, rows: &Range<usize>) -> Result<usize> {
+        let page_ends = self.page_indexes(group, root)?.iter().map(|index| index.rows_of_page(rows.end - 1).end);
+        let most_rows = BATCH_ROWS.min(CELLS_AHEAD / self.roots.len());
+        let end = self.metadata.row_groups[group].num_rows().min(rows.start.saturating_add(most_rows));
+        Ok(page_ends.fold(end, usize::min))
+    }
+
+    /// The batches of one row group. Where they are several, they share what is read ahead.
+    fn cut(&self, group: usize) -> impl Iterator<Item = Cut> {
+        let all_rows = self.metadata.row_groups[group].num_rows();
+        let mut large = Vec::new();
+        for (root, field) in self.roots.iter().enumerate() {
+            // If the pages are damaged, that is reported when the column is read.
+            let indexes = || self.page_indexes(group, root).ok();
+            large.extend(LargeColumn::of(&self.blob, field, &self.chunks(group, root), all_rows, indexes));
+        }
+        let read_ahead: Arc<[ReadAhead]> = self.roots.iter().map(|_| ReadAhead::default()).collect();
+        cut_group(all_rows, self.batch_rows, large).map(move |rows| {
+            let read_ahead = if rows.len() < all_rows { Some(read_ahead.clone()) } else { None };
+            Cut { group, rows, read_ahead }
+        })
     }
 
     fn chunks(&self, group: usize, root: usize) -> Vec<&ColumnChunkMetadata> {
@@ -125,36 +142,27 @@ impl Parquet {
         })
     }
 
-    fn task(&self, group: usize, mut rows: Range<usize>, first_row: u64, done: f64) -> Task<'_> {
+    fn task(&self, mut cut: Cut, first_row: u64, done: f64) -> Task<'_> {
         Task::new(done, move |sample| {
             if let Some(sample) = sample {
-                rows.end = rows.start + rows.len().min(sample);
+                cut.rows.end = cut.rows.start + cut.rows.len().min(sample);
             }
-            Ok(Slice { file: self, group, rows, first_row, last_struct: None })
+            Ok(Slice { file: self, cut, is_sample: sample.is_some(), first_row, last_struct: None })
         })
     }
 }
 
-fn decode_pages(
-    pages: Vec<PageReader>,
-    chunks: &[&ColumnChunkMetadata],
-    field: &ArrowField,
-    filter: Option<Filter>,
-) -> Result<Box<dyn Array>> {
-    let pages = pages.into_iter().map(|pages| BasicDecompressor::new(pages, Vec::new())).collect();
-    let types = chunks.iter().map(|chunk| &chunk.descriptor().descriptor.primitive_type).collect();
-    let (mut arrays, _) = call_decoder(|| column_iter_to_arrays(pages, types, field.clone(), filter))?;
-    if arrays.len() == 1 {
-        return Ok(arrays.remove(0));
+fn check_length(array: Box<dyn Array>, rows: &Range<usize>) -> Result<Box<dyn Array>> {
+    if array.len() != rows.len() {
+        return Err(undecodable(format_args!("{} values where the footer promises {}", array.len(), rows.len())));
     }
-    let pieces: Vec<&dyn Array> = arrays.iter().map(|array| &**array).collect();
-    call_decoder(|| concatenate(&pieces))
+    Ok(array)
 }
 
 /// The only chunk of a field that has one value to a row: no list, and no struct of several fields.
 fn flat_chunk<'a>(chunks: &[&'a ColumnChunkMetadata]) -> Option<&'a ColumnChunkMetadata> {
     match *chunks {
-        [chunk] if chunk.descriptor().descriptor.max_rep_level == 0 => Some(chunk),
+        [chunk] if !is_in_list(chunk) => Some(chunk),
         _ => None,
     }
 }
@@ -173,16 +181,15 @@ impl Reader for Parquet {
     fn tasks(&self) -> Result<Tasks<'_>> {
         let total = count_rows(&self.metadata.row_groups);
         if total == 0 {
-            return Ok(Box::new(std::iter::once(Ok(self.task(0, 0..0, 0, 0.0)))));
+            let cut = Cut { group: 0, rows: 0..0, read_ahead: None };
+            return Ok(Box::new(std::iter::once(Ok(self.task(cut, 0, 0.0)))));
         }
-        let slices = self.metadata.row_groups.iter().enumerate().flat_map(move |(group, stated)| {
-            batch_ranges(stated.num_rows(), self.batch_rows).map(move |rows| (group, rows))
-        });
+        let cuts = (0..self.metadata.row_groups.len()).flat_map(|group| self.cut(group));
         let mut rows_read = 0_u64;
-        Ok(Box::new(slices.map(move |(group, rows)| {
+        Ok(Box::new(cuts.map(move |cut| {
             let first_row = rows_read;
-            rows_read += rows.len() as u64;
-            Ok(self.task(group, rows, first_row, rows_read as f64 / total as f64))
+            rows_read += cut.rows.len() as u64;
+            Ok(self.task(cut, first_row, rows_read as f64 / total as f64))
         })))
     }
 
@@ -198,11 +205,19 @@ impl Reader for Parquet {
 }
 
 /// Some rows of one row group.
-struct Slice<'a> {
-    file: &'a Parquet,
+struct Cut {
     group: usize,
     rows: Range<usize>,
-    /// The place in the file of the first of the `rows`.
+    /// One for each root. `None` if the row group is one batch.
+    read_ahead: Option<Arc<[ReadAhead]>>,
+}
+
+struct Slice<'a> {
+    file: &'a Parquet,
+    cut: Cut,
+    /// No other batch follows it.
+    is_sample: bool,
+    /// The place in the file of its first row.
     first_row: u64,
     /// The fields of a struct are decoded together.
     last_struct: Option<(usize, Box<dyn Array>)>,
@@ -210,13 +225,26 @@ struct Slice<'a> {
 
 impl Slice<'_> {
     fn rows_in_file(&self) -> Range<u64> {
-        self.first_row..self.first_row + self.rows.len() as u64
+        self.first_row..self.first_row + self.rows() as u64
+    }
+
+    fn decode(&self, root: usize) -> Result<Box<dyn Array>> {
+        let Self { file, cut: Cut { group, rows, read_ahead }, .. } = self;
+        match read_ahead {
+            _ if rows.is_empty() => empty_array(&file.roots[root].dtype),
+            None => file.decode_chunks(*group, root, rows),
+            Some(_) if self.is_sample => file.decode_pages(*group, root, rows),
+            Some(read_ahead) => {
+                let end = file.end_of_read_ahead(*group, root, rows)?;
+                read_ahead[root].get(rows, end, |rows| file.decode_pages(*group, root, rows))
+            }
+        }
     }
 }
 
 impl RawBatch for Slice<'_> {
     fn rows(&self) -> usize {
-        self.rows.len()
+        self.cut.rows.len()
     }
 
     fn fields(&self) -> Arc<[Field]> {
@@ -229,7 +257,7 @@ impl RawBatch for Slice<'_> {
         };
         let array = match self.last_struct.take() {
             Some((last, array)) if last == *root => array,
-            _ => self.file.decode(self.group, *root, &self.rows)?,
+            _ => self.decode(*root)?,
         };
         let raw = convert::leaf(&*array, path);
         if !path.is_empty() {
@@ -240,11 +268,11 @@ impl RawBatch for Slice<'_> {
 
     fn extremes(&self, index: usize) -> Option<Column> {
         let Stated::Type { logical, .. } = &self.file.columns.fields.get(index)?.stated else { return None };
-        let root = self.file.columns.leaves.get(index).filter(|_| !self.rows.is_empty())?.root;
-        statistics::extremes(&self.file.statistics(self.group, root)?, logical)
+        let root = self.file.columns.leaves.get(index).filter(|_| self.rows() > 0)?.root;
+        statistics::extremes(&self.file.statistics(self.cut.group, root)?, logical)
     }
 
     fn remarks(&self) -> Remarks {
-        pandas::remarks(&self.file.columns, self.rows_in_file(), |root| self.file.decode(self.group, root, &self.rows))
+        pandas::remarks(&self.file.columns, self.rows_in_file(), |root| self.decode(root))
     }
 }

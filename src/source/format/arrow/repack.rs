@@ -38,7 +38,8 @@ pub(super) fn repack(mut pages: &[u8], chunk: &ColumnChunkMetadata, longest: usi
     Ok(repacked)
 }
 
-fn unpack(body: &[u8], header: &PageHeader, mut compression: Compression) -> Result<Vec<u8>> {
+/// The levels and the values of a page.
+pub(super) fn unpack(body: &[u8], header: &PageHeader, mut compression: Compression) -> Result<Vec<u8>> {
     // A page of the second version never compresses its levels, and may not compress its values.
     let (levels, packed) = split(body, levels_of_second_version(header))?;
     if packed.is_empty() || header.data_page_header_v2.as_ref().is_some_and(|page| page.is_compressed == Some(false)) {
