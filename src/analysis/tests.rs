@@ -57,6 +57,22 @@ fn nested_columns_are_read_alike_wherever_a_row_group_is_cut() {
 }
 
 #[test]
+fn a_rare_key_is_read_as_a_common_one_is() {
+    let values =
+        ["7", "0.1234567890123456789012", "\"2026-01-31\"", "\"\"", "\"NA\"", "true", "null", "[1,2]", "\"a\""];
+    let mut text = String::new();
+    for row in 0..300 {
+        let value = values[row % values.len()];
+        writeln!(text, "{{\"id\":{row},\"same{}\":{value},\"mixed{}\":{value}}}", row % 27, row % 20).unwrap();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("sparse.jsonl");
+    std::fs::write(&path, text).unwrap();
+    // No key is rare in a batch of one row.
+    assert_eq!(profile_in_batches(&path, None), profile_in_batches(&path, Some(1)));
+}
+
+#[test]
 fn cancelled_work_ends_with_that_error() {
     let options = Options::default();
     options.read.progress.cancel();

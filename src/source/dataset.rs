@@ -316,6 +316,10 @@ impl Batch<'_> {
     }
 
     fn decode(&mut self, position: usize, plan: &ColumnPlan, variant: &Variant) -> Scan<Column> {
+        if let Some(sparse) = self.raw.sparse_column(position) {
+            let cells = typing::decode(Raw::Cells(sparse.texts), variant, self.dataset.null_words())?;
+            return Ok(cells.spread(&sparse.rows, self.rows()));
+        }
         let raw = match self.kept.take() {
             Some(kept) if kept.position == position => kept.raw,
             _ => self.raw.column(position)?,

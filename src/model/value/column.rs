@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use bigdecimal::BigDecimal;
 use polars_arrow::array::BinaryViewArray;
-use polars_arrow::bitmap::Bitmap;
+use polars_arrow::bitmap::{Bitmap, MutableBitmap};
 use polars_buffer::Buffer;
 
 use super::number::Number;
@@ -191,6 +191,39 @@ impl Column {
             column.spelled_nulls = column.nulls();
         }
         column
+    }
+
+    /// The reverse of [`Self::take`]: a column of `length` rows, with these cells in the `rows` and nulls between.
+    pub fn spread(self, rows: &[usize], length: usize) -> Self {
+        fn scatter<T: Copy + Default>(values: impl Iterator<Item = T>, rows: &[usize], length: usize) -> Buffer<T> {
+            let mut all = vec![T::default(); length];
+            for (row, value) in rows.iter().zip(values) {
+                all[*row] = value;
+            }
+            all.into()
+        }
+        let mut validity = MutableBitmap::from_len_zeroed(length);
+        self.for_each_valid(|cell| validity.set(rows[cell], true));
+        let validity = validity.freeze();
+        let values = match self.values {
+            Values::Null => Values::Null,
+            Values::Int(values) => Values::Int(scatter(values.iter().copied(), rows, length)),
+            Values::Float { values, exact } => Values::Float {
+                values: scatter(values.iter().copied(), rows, length),
+                exact: exact.into_iter().map(|(cell, digits)| (rows[cell], digits)).collect(),
+            },
+            Values::Time { ticks, nanos_per_tick } => {
+                Values::Time { ticks: scatter(ticks.iter().copied(), rows, length), nanos_per_tick }
+            }
+            Values::Text(Texts::Spans { bytes, spans, stride }) => {
+                let spans = scatter(spans.iter().step_by(stride).copied(), rows, length);
+                Values::Text(Texts::Spans { bytes, spans, stride: 1 })
+            }
+            Values::Text(texts) => Values::Text(Texts::build(length, Some(&validity), |row, out| {
+                out.extend_from_slice(texts.get(rows.partition_point(|other| *other < row)));
+            })),
+        };
+        Self { spelled_nulls: self.spelled_nulls, ..Self::new(length, values, Some(validity)) }
     }
 
     /// Calls `visit` with each row that is not null, in order.

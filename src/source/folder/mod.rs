@@ -16,7 +16,9 @@ use crate::model::{Aside, Edition, Footer, Precedent, ReadNote, SetAside};
 use crate::source::file;
 use crate::source::format::{InputFormat, is_zip_name, split_name};
 use crate::source::options::ReadOptions;
-use crate::source::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, SourceInfo, Stated, Task, Tasks};
+use crate::source::reader::{
+    Field, Halt, Raw, RawBatch, Reader, Remarks, SourceInfo, SparseCells, Stated, Task, Tasks,
+};
 use crate::source::store::Entry;
 use crate::source::store::bookkeeping::is_hidden;
 use crate::text::quoted;
@@ -263,6 +265,11 @@ impl RawBatch for PartBatch<'_> {
         let value = self.constants[index - stored_columns].as_bytes();
         let spans = vec![Span::new(0, value.len()); self.rows()];
         Ok(Raw::Cells(Texts::Spans { bytes: value.to_vec().into(), spans: spans.into(), stride: 1 }))
+    }
+
+    fn sparse_column(&self, index: usize) -> Option<SparseCells> {
+        let is_stored = index < self.fields.len() - self.constants.len();
+        if is_stored { self.stored.sparse_column(index) } else { None }
     }
 
     fn extremes(&self, index: usize) -> Option<Column> {

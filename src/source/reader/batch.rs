@@ -20,6 +20,13 @@ pub(in crate::source) enum Raw {
     Cells(Texts),
 }
 
+/// The cells of a column that most rows of a batch lack.
+pub(in crate::source) struct SparseCells {
+    /// The row of each cell, in rising order.
+    pub rows: Vec<usize>,
+    pub texts: Texts,
+}
+
 /// Some rows. Columns are decoded on demand, so that only one need be in memory.
 pub(in crate::source) trait RawBatch {
     fn rows(&self) -> usize;
@@ -29,6 +36,11 @@ pub(in crate::source) trait RawBatch {
 
     /// `index` is a position in [`Self::fields`].
     fn column(&mut self, index: usize) -> Result<Raw>;
+
+    /// Where it is given, it stands for [`Self::column`], with every other cell missing.
+    fn sparse_column(&self, _index: usize) -> Option<SparseCells> {
+        None
+    }
 
     /// Two rows, with a value that none of the column's is below and one that none is above. It reads no cells.
     fn extremes(&self, _index: usize) -> Option<Column> {

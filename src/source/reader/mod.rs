@@ -7,7 +7,7 @@ mod interface;
 mod parallel;
 mod remarks;
 
-pub(super) use batch::{Raw, RawBatch, SAMPLE_ROWS, Task, Tasks};
+pub(super) use batch::{Raw, RawBatch, SAMPLE_ROWS, SparseCells, Task, Tasks};
 pub(super) use field::{Field, Stated, Tags, keep_names_apart};
 pub(crate) use halt::{Halt, Scan};
 pub(super) use interface::{Reader, SourceInfo};

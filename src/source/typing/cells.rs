@@ -33,7 +33,13 @@ pub(super) struct Cells {
 }
 
 impl Cells {
-    pub fn observe(texts: &Texts, words: NullWords<'_>, undress: bool, batch: usize) -> Self {
+    /// `position_of` says where each of the `texts` is in the source.
+    pub fn observe(
+        texts: &Texts,
+        words: NullWords<'_>,
+        undress: bool,
+        position_of: impl Fn(usize) -> Position,
+    ) -> Self {
         let mut seen = Self::default();
         for (row, cell) in texts.iter().map(trim).enumerate() {
             if cell.is_empty() {
@@ -44,7 +50,7 @@ impl Cells {
                 seen.null_words += 1;
                 seen.not_available += u64::from(cell == NOT_AVAILABLE);
             } else {
-                let position = Position { batch, index: row };
+                let position = position_of(row);
                 seen.observe_value(cell, position);
                 if !undress {
                     seen.observe_number(cell, position);

@@ -87,10 +87,13 @@ impl Survey {
         for (column, field) in batch.fields().iter().enumerate() {
             let mut cells = Cells::default();
             let in_column = |error: Error| error.at(format_args!("column {}", quoted(&field.name)));
-            if needs_typing(&field.stated)
-                && let Raw::Cells(texts) = batch.column(column).map_err(in_column)?
-            {
-                cells = Cells::observe(&texts, words, undress, index);
+            if needs_typing(&field.stated) {
+                let position_of = |row| Position { batch: index, index: row };
+                if let Some(sparse) = batch.sparse_column(column) {
+                    cells = Cells::observe(&sparse.texts, words, undress, |cell| position_of(sparse.rows[cell]));
+                } else if let Raw::Cells(texts) = batch.column(column).map_err(in_column)? {
+                    cells = Cells::observe(&texts, words, undress, position_of);
+                }
             }
             self.add(Evidence {
                 field: field.clone(),

@@ -32,7 +32,7 @@ use crate::model::Format;
 use crate::model::Layout;
 use crate::model::value::number::DecimalMark;
 use crate::source::ReadOptions;
-use crate::source::reader::{Field, Raw, RawBatch, Reader, SourceInfo, Task, Tasks};
+use crate::source::reader::{Field, Raw, RawBatch, Reader, SourceInfo, SparseCells, Task, Tasks};
 
 pub(in crate::source) struct Json {
     input: TextInput,
@@ -115,5 +115,9 @@ impl RawBatch for Batch {
 
     fn column(&mut self, index: usize) -> Result<Raw> {
         self.records.column(index + self.hidden)
+    }
+
+    fn sparse_column(&self, index: usize) -> Option<SparseCells> {
+        self.records.sparse_column(index + self.hidden)
     }
 }

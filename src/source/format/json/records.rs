@@ -13,17 +13,20 @@ use crate::model::value::{Span, Texts};
 use crate::source::format::chunks::Chunk;
 use crate::source::format::conflict;
 use crate::source::limits;
-use crate::source::reader::{Field, Raw, RawBatch, Stated, Tags};
+use crate::source::reader::{Field, Raw, RawBatch, SparseCells, Stated, Tags};
 use crate::text::quoted;
 
 /// Cells are listed with their rows, so that many rare keys do not cost rows times keys.
-type SparseCells = Vec<(u32, Span)>;
+type Cells = Vec<(u32, Span)>;
+
+/// A key is rare if fewer than one in so many rows have it.
+const RARE: usize = 8;
 
 pub(super) struct Records {
     rows: usize,
     fields: Arc<[Field]>,
     bytes: Buffer<u8>,
-    cells: Vec<SparseCells>,
+    cells: Vec<Cells>,
 }
 
 impl RawBatch for Records {
@@ -41,6 +44,18 @@ impl RawBatch for Records {
             spans[*row as usize] = *span;
         }
         Ok(Raw::Cells(Texts::Spans { bytes: self.bytes.clone(), spans: spans.into(), stride: 1 }))
+    }
+
+    fn sparse_column(&self, index: usize) -> Option<SparseCells> {
+        let cells = &self.cells[index];
+        if cells.len() * RARE >= self.rows {
+            return None;
+        }
+        let spans = cells.iter().map(|(_, span)| *span).collect();
+        Some(SparseCells {
+            rows: cells.iter().map(|(row, _)| *row as usize).collect(),
+            texts: Texts::Spans { bytes: self.bytes.clone(), spans, stride: 1 },
+        })
     }
 }
 
@@ -68,7 +83,7 @@ fn explain(fault: Fault, chunk: &Chunk) -> Error {
 struct Key {
     path: Vec<u8>,
     tags: Tags,
-    cells: SparseCells,
+    cells: Cells,
 }
 
 #[derive(Default)]
