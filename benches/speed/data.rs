@@ -4,17 +4,16 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use polars_arrow::array::{Float64Array, Int64Array, Utf8ViewArray};
-use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field, TimeUnit};
-use polars_arrow::record_batch::RecordBatchT;
-use polars_parquet::write::{
-    CompressionOptions, Encoding, FileWriter, StatisticsOptions, Version, WriteOptions, row_group_iter,
-};
+use polars_arrow::array::{Float32Array, Float64Array, Int64Array, Utf8ViewArray};
+use polars_arrow::datatypes::{ArrowDataType, TimeUnit};
 
 use crate::BenchResult;
+use crate::columnar::{Columns, lists, write_parquet};
 
 const NAMES: [&str; 7] = ["id", "customer_id", "amount", "score", "country", "status", "created_at"];
 const USUAL_GROUP: usize = 1 << 20;
+const VECTOR_LENGTH: usize = 768;
+const DOCUMENT_BYTES: usize = 4000;
 
 struct Order {
     id: i64,
@@ -47,24 +46,11 @@ fn orders(rows: u64, is_new: bool) -> impl Iterator<Item = Order> {
     })
 }
 
-fn parquet(path: &Path, orders: impl Iterator<Item = Order>, group_rows: usize) -> BenchResult<()> {
+fn row_groups(mut orders: impl Iterator<Item = Order>, group_rows: usize) -> impl Iterator<Item = Columns> {
     let time = ArrowDataType::Timestamp(TimeUnit::Millisecond, None);
-    let [int, float, text] = [ArrowDataType::Int64, ArrowDataType::Float64, ArrowDataType::Utf8View];
-    let types = [&int, &int, &float, &float, &text, &text, &time];
-    let schema: ArrowSchema =
-        NAMES.iter().zip(types).map(|(name, dtype)| Field::new((*name).into(), dtype.clone(), true)).collect();
-    let encodings = types.map(|dtype| vec![if *dtype == text { Encoding::RleDictionary } else { Encoding::Plain }]);
-    let options = WriteOptions {
-        statistics: StatisticsOptions::default(),
-        version: Version::V1,
-        compression: CompressionOptions::Snappy,
-        data_page_size: None,
-    };
-    let (mut file, mut orders) =
-        (FileWriter::try_new(File::create(path)?, schema.clone(), options)?, orders.peekable());
-    while orders.peek().is_some() {
+    std::iter::from_fn(move || {
         let group: Vec<_> = orders.by_ref().take(group_rows).collect();
-        let arrays = vec![
+        let arrays = [
             Int64Array::from_values(group.iter().map(|order| order.id)).boxed(),
             Int64Array::from_values(group.iter().map(|order| order.customer)).boxed(),
             Float64Array::from_values(group.iter().map(|order| order.amount)).boxed(),
@@ -73,14 +59,30 @@ fn parquet(path: &Path, orders: impl Iterator<Item = Order>, group_rows: usize) 
             Utf8ViewArray::from_slice_values(group.iter().map(|order| order.status).collect::<Vec<_>>()).boxed(),
             Int64Array::from_values(group.iter().map(|order| order.second * 1000)).to(time.clone()).boxed(),
         ];
-        let batch = RecordBatchT::try_new(group.len(), schema.clone().into(), arrays)?;
-        file.write(
-            group.len() as u64,
-            row_group_iter(batch, encodings.to_vec().into(), file.parquet_schema().fields().to_vec(), options),
-        )?;
-    }
-    file.end(None)?;
-    Ok(())
+        if group.is_empty() { None } else { Some(NAMES.into_iter().zip(arrays).collect()) }
+    })
+}
+
+fn with_added_column(mut group: Columns) -> Columns {
+    let rows = group[0].1.len() as i64;
+    group.push(("quantity", Int64Array::from_values((0..rows).map(|row| 1 + row % 9)).boxed()));
+    group
+}
+
+fn vectors(rows: usize) -> BenchResult<Columns> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let numbers = Float32Array::from_values((0..rows * VECTOR_LENGTH).map(|_| random.f32() - 0.5));
+    let vectors = lists(std::iter::repeat_n(VECTOR_LENGTH, rows), numbers.boxed())?;
+    Ok(vec![("id", Int64Array::from_values(0..rows as i64).boxed()), ("embedding", vectors)])
+}
+
+fn documents(rows: usize) -> Columns {
+    let mut random = fastrand::Rng::with_seed(1);
+    let texts: Vec<String> = (0..rows).map(|_| (0..DOCUMENT_BYTES).map(|_| random.lowercase()).collect()).collect();
+    vec![
+        ("id", Int64Array::from_values(0..rows as i64).boxed()),
+        ("text", Utf8ViewArray::from_slice_values(texts).boxed()),
+    ]
 }
 
 fn text(out: &mut dyn Write, name: &str, rows: u64) -> BenchResult<()> {
@@ -91,7 +93,7 @@ fn text(out: &mut dyn Write, name: &str, rows: u64) -> BenchResult<()> {
         _ => writeln!(out, "{}", NAMES.join(","))?,
     }
     let mut random = fastrand::Rng::with_seed(1);
-    for Order { id, customer, amount, score, country, status, second } in orders(rows, false) {
+    for Order { id, customer, amount, score, country, status, second } in orders(rows, name == "new.csv") {
         let time = jiff::Timestamp::from_second(second)?.strftime("%F %T");
         match name {
             "wide.csv" => writeln!(
@@ -123,8 +125,12 @@ fn text(out: &mut dyn Write, name: &str, rows: u64) -> BenchResult<()> {
 /// The name says which dataset, and in what format.
 pub fn write(path: &Path, name: &str, rows: u64) -> BenchResult<()> {
     match name {
-        "old.parquet" | "new.parquet" => parquet(path, orders(rows, name == "new.parquet"), USUAL_GROUP),
-        "one-group.parquet" => parquet(path, orders(rows, false), usize::MAX),
+        "old.parquet" => write_parquet(path, row_groups(orders(rows, false), USUAL_GROUP)),
+        "new.parquet" => write_parquet(path, row_groups(orders(rows, true), USUAL_GROUP)),
+        "wider.parquet" => write_parquet(path, row_groups(orders(rows, true), USUAL_GROUP).map(with_added_column)),
+        "one-group.parquet" => write_parquet(path, row_groups(orders(rows, false), usize::MAX)),
+        "vectors.parquet" => write_parquet(path, [vectors(rows as usize)?]),
+        "documents.parquet" => write_parquet(path, [documents(rows as usize)]),
         "old.csv.gz" => text(
             &mut BufWriter::new(flate2::write::GzEncoder::new(File::create(path)?, flate2::Compression::new(3))),
             name,
