@@ -93,9 +93,7 @@ impl Listing for Tree {
 fn content(git: &Git, id: &str) -> Result<Blob> {
     let blob = git.copy_object(id)?;
     let Some(hash) = lfs_hash(&blob)? else { return Ok(blob) };
-    let Ok(git_folder) = git.output(&["rev-parse", "--git-common-dir"])? else { return Ok(blob) };
-    let storage = git.output(&["config", "--path", "lfs.storage"])?.unwrap_or_else(|_| "lfs".into());
-    let objects = git.folder().join(git_folder).join(storage).join("objects");
+    let Some(objects) = git.lfs_folder()? else { return Ok(blob) };
     open_part(&objects.join(&hash[..2]).join(&hash[2..4]).join(&hash)).map_err(|_| {
         Error::new(ErrorKind::NotFound, "this is a Git LFS pointer whose content is not in this clone")
             .advise("fetch it with `git lfs fetch origin REVISION`")

@@ -2,7 +2,7 @@
 
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, io};
 
 use super::blob::Blob;
@@ -20,12 +20,15 @@ pub(crate) struct Git {
     is_storage: bool,
     /// Started for the first object, and shared by all clones.
     objects: Arc<Mutex<Option<ObjectReader>>>,
+    /// Asked for once, since each part of a folder may be in Git LFS.
+    lfs_folder: Arc<OnceLock<Result<Option<PathBuf>>>>,
 }
 
 impl Git {
     pub fn at(folder: &Path) -> Self {
         // An empty path is no folder to run in.
-        Self { folder: Path::new(".").join(folder), is_storage: false, objects: Arc::default() }
+        let folder = Path::new(".").join(folder);
+        Self { folder, is_storage: false, objects: Arc::default(), lfs_folder: Arc::default() }
     }
 
     pub(super) fn in_storage(folder: &Path) -> Self {
@@ -78,6 +81,16 @@ impl Git {
         };
         *idle = Some(reader);
         Ok(object)
+    }
+
+    /// Where Git LFS keeps the files that its pointers stand for. `None` if git does not tell.
+    pub(super) fn lfs_folder(&self) -> Result<Option<PathBuf>> {
+        let find = || {
+            let Ok(git_folder) = self.output(&["rev-parse", "--git-common-dir"])? else { return Ok(None) };
+            let storage = self.output(&["config", "--path", "lfs.storage"])?.unwrap_or_else(|_| "lfs".into());
+            Ok(Some(self.folder.join(git_folder).join(storage).join("objects")))
+        };
+        self.lfs_folder.get_or_init(find).clone()
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
