@@ -100,11 +100,27 @@ fn take_digits(text: &[u8], mantissa: &mut u64) -> usize {
         *mantissa = mantissa.wrapping_mul(100_000_000).wrapping_add(value);
         taken += 8;
     }
+    // A loop would end after a different number of turns for each cell, which the processor cannot foresee.
+    if let Some(value) = padded_to_eight(&text[taken..]).and_then(eight_digits) {
+        let shift = POWERS_OF_FIVE[text.len() - taken] << (text.len() - taken);
+        *mantissa = mantissa.wrapping_mul(shift).wrapping_add(value);
+        return text.len();
+    }
     while let Some(digit) = text.get(taken).map(|byte| byte.wrapping_sub(b'0')).filter(|digit| *digit < 10) {
         *mantissa = mantissa.wrapping_mul(10).wrapping_add(u64::from(digit));
         taken += 1;
     }
     taken
+}
+
+/// Four to seven bytes, after as many zeros as make them eight.
+#[inline(always)]
+fn padded_to_eight(text: &[u8]) -> Option<[u8; 8]> {
+    let missing = 8_usize.checked_sub(text.len()).filter(|missing| *missing > 0)?;
+    // The two overlap, and agree where they do.
+    let [first, last] = [text.first_chunk()?, text.last_chunk()?].map(|four| u64::from(u32::from_le_bytes(*four)));
+    let zeros = 0x3030_3030 >> (32 - 8 * missing);
+    Some((zeros | first << (8 * missing) | last << 32).to_le_bytes())
 }
 
 /// Converts eight digits at once, by pairs, then fours.
@@ -149,7 +165,7 @@ pub(crate) fn parse(text: &[u8]) -> Option<Number> {
         return parse_uncommon(text);
     }
     let size = if mantissa < SAFE_MANTISSA {
-        mantissa as f64 / POWERS_OF_TEN[scale]
+        mantissa as i64 as f64 / POWERS_OF_TEN[scale]
     } else {
         match double_spelled_as(mantissa, scale) {
             Some(size) => size,

@@ -111,7 +111,7 @@ impl Written {
 }
 
 /// Reads a date, with or without a time of day. ISO 8601 is by far the commonest, and is matched by place.
-#[inline]
+#[inline(always)]
 pub(crate) fn parse(text: &[u8]) -> Option<Written> {
     #[inline]
     fn two(tens: u8, units: u8) -> Option<u32> {

@@ -150,7 +150,8 @@ impl Decoder<'_> {
     }
 
     fn text(&mut self) -> Scan<Values> {
-        for (row, raw) in self.texts.iter().enumerate() {
+        for row in self.texts.rows_starting_with(&self.words.initials()) {
+            let raw = self.texts.get(row);
             let cell = trim(raw);
             if cell.is_empty() || self.words.contains(cell) {
                 self.mark_if_null(row, raw)?;

@@ -19,6 +19,21 @@ impl NullWords<'_> {
         }
     }
 
+    /// The bytes that a cell may start with if it is blank or one of the words, padded or not.
+    pub(super) fn initials(self) -> [bool; 256] {
+        let mut initials = [false; 256];
+        // The last is the first byte of a no-break space.
+        let padding = b" \t\n\r\x0c\xc2".iter().copied();
+        let of_words: Vec<u8> = match self.0 {
+            None => br"Nn\<#".to_vec(),
+            Some(words) => words.iter().filter_map(|word| word.bytes().next()).collect(),
+        };
+        for byte in padding.chain(of_words) {
+            initials[usize::from(byte)] = true;
+        }
+        initials
+    }
+
     pub(super) fn are_chosen(self) -> bool {
         self.0.is_some()
     }

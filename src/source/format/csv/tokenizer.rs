@@ -1,4 +1,4 @@
-//! Splits delimited text into fields, 32 bytes at a time.
+//! Splits delimited text into fields, 64 bytes at a time.
 //!
 //! A quote opens a quoted field only at the start of a field, so `5" disk` is plain text.
 
@@ -8,7 +8,7 @@ use wide::u8x32;
 use crate::error::Error;
 use crate::model::value::Span;
 
-const BLOCK: usize = 32;
+const BLOCK: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Dialect {
@@ -65,7 +65,7 @@ pub(super) struct Tokenizer<'a> {
     dialect: Dialect,
     position: usize,
     /// The delimiters and line ends not yet passed in the block at `block_start`.
-    stops: u32,
+    stops: u64,
     block_start: usize,
     /// Fields that had doubled quotes. Their spans point past the end of `bytes`, into this.
     unescaped: Vec<u8>,
@@ -110,7 +110,7 @@ impl<'a> Tokenizer<'a> {
     }
 
     /// Appends the fields of the next record, but no more than `most`, and says whether there was one.
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, fields: &mut Vec<Span>, most: usize) -> Result<bool, UnclosedQuote> {
         let mut start = self.position;
         if start >= self.bytes.len() {
@@ -167,7 +167,7 @@ impl<'a> Tokenizer<'a> {
         self.seen.line_end |= has_line_end;
         self.seen.crlf |= has_crlf;
         match close.checked_sub(self.block_start) {
-            Some(passed) if passed < BLOCK => self.stops &= u32::MAX << passed,
+            Some(passed) if passed < BLOCK => self.stops &= u64::MAX << passed,
             _ => self.load_block(close),
         }
         let end = self.next_stop();
@@ -206,14 +206,18 @@ impl<'a> Tokenizer<'a> {
     #[inline]
     fn load_block(&mut self, start: usize) {
         let rest = &self.bytes[start..];
-        let block = u8x32::from_array(rest.first_chunk().copied().unwrap_or_else(|| {
+        let block: [u8; BLOCK] = rest.first_chunk().copied().unwrap_or_else(|| {
             // A quote is never a stop, whatever the delimiter.
             let mut padded = [b'"'; BLOCK];
             padded[..rest.len()].copy_from_slice(rest);
             padded
-        }));
-        let is = |byte| block.simd_eq(u8x32::splat(byte));
-        self.stops = (is(self.dialect.delimiter) | is(b'\n') | is(b'\r')).to_bitmask();
+        });
+        let stops_in = |half: u8x32| {
+            let is = |byte| half.simd_eq(u8x32::splat(byte));
+            u64::from((is(self.dialect.delimiter) | is(b'\n') | is(b'\r')).to_bitmask())
+        };
+        let [first, second] = bytemuck::cast(block);
+        self.stops = stops_in(first) | stops_in(second) << 32;
         self.block_start = start;
     }
 }
