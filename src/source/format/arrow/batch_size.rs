@@ -12,7 +12,7 @@ use polars_arrow::datatypes::{ArrowDataType, IntegerType};
 use polars_arrow::offset::{Offset, OffsetsBuffer};
 
 /// The most rows in a batch. A column of that many stays in the cache from one step to the next.
-pub(super) const BATCH_ROWS: usize = 1 << 18;
+pub(super) const BATCH_ROWS: usize = 1 << 17;
 /// About the most that one column of a batch takes once it is decoded, unless a single row takes more.
 pub(super) const BATCH_BYTES: usize = 20 << 20;
 /// What an item of a list adds to its stored size when it is converted and written as JSON.
