@@ -33,6 +33,7 @@ mod file_lock;
 #[doc(hidden)]
 pub mod fuzzing;
 mod leftovers;
+mod memory_limit;
 mod model;
 mod pretty_json;
 mod profile_file;
@@ -53,6 +54,7 @@ pub use analysis::{Options, analyze, compare, profile};
 pub use error::{Error, ErrorKind, Result};
 pub use execution::engine::Engine;
 pub use execution::rows::{DifferingRow, RowDiff, RowFilter, RowKind, RowOptions, Tolerance, Window};
+pub use memory_limit::MemoryLimit;
 pub use model::value::number::DecimalMark;
 pub use model::value::time::DateOrder;
 pub use model::{Change, ChangeKind, Filter, Profile, Scope, Update, UpdateKind};

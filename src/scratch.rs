@@ -55,6 +55,13 @@ pub(crate) fn read_file_at(file: &File, buffer: &mut [u8], position: u64) -> io:
     return std::os::windows::fs::FileExt::seek_read(file, buffer, position);
 }
 
+pub(crate) fn write_file_at(file: &File, bytes: &[u8], position: u64) -> io::Result<usize> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::write_at(file, bytes, position);
+    #[cfg(windows)]
+    return std::os::windows::fs::FileExt::seek_write(file, bytes, position);
+}
+
 /// A bare container has no `/tmp`. A folder that the user named is never replaced.
 pub(crate) fn fall_back_on_working_folder() {
     if std::env::var_os("TMPDIR").is_some() || std::env::temp_dir().is_dir() {
@@ -94,7 +101,10 @@ impl ScratchWriter {
 
     pub fn finish(self) -> io::Result<Scratch> {
         Ok(match self.disk {
-            Some(disk) => Scratch::Disk { file: disk.into_inner()?, length: self.length },
+            Some(disk) => Scratch::Disk {
+                file: disk.into_inner().map_err(|error| no_temporary_place(error.into_error()))?,
+                length: self.length,
+            },
             None => Scratch::Memory(self.memory),
         })
     }
@@ -104,12 +114,12 @@ impl Write for ScratchWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.disk.is_none() && self.memory.len() + bytes.len() > MOST_IN_MEMORY {
             let mut disk = BufWriter::with_capacity(WRITE_BUFFER_BYTES, temporary_file()?);
-            disk.write_all(&self.memory)?;
+            disk.write_all(&self.memory).map_err(no_temporary_place)?;
             self.memory = Vec::new();
             self.disk = Some(disk);
         }
         match &mut self.disk {
-            Some(disk) => disk.write_all(bytes)?,
+            Some(disk) => disk.write_all(bytes).map_err(no_temporary_place)?,
             None => self.memory.extend_from_slice(bytes),
         }
         self.length += bytes.len() as u64;
@@ -118,7 +128,7 @@ impl Write for ScratchWriter {
 
     fn flush(&mut self) -> io::Result<()> {
         match &mut self.disk {
-            Some(disk) => disk.flush(),
+            Some(disk) => disk.flush().map_err(no_temporary_place),
             None => Ok(()),
         }
     }

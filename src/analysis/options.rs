@@ -19,7 +19,7 @@ pub struct Options {
     pub scope: Scope,
     /// Where values are held meanwhile.
     pub engine: Engine,
-    /// What DuckDB may use under either of its engines, such as `512MB`. If unset, 1GB.
+    /// What DuckDB may use under either of its engines, such as `512MB`. If unset, 1GB, or what the memory limit leaves.
     pub duckdb_memory_limit: Option<String>,
     /// Compare only names, types and what a Parquet footer states.
     pub schema_only: bool,
@@ -73,7 +73,7 @@ impl Options {
         options
     }
 
-    pub(super) fn start_engine(&self) -> Result<Box<dyn Backend>> {
-        self.engine.start(self.duckdb_memory_limit.as_deref())
+    pub(crate) fn start_engine(&self) -> Result<Box<dyn Backend>> {
+        self.engine.start(self.read.memory_limit, self.duckdb_memory_limit.as_deref())
     }
 }

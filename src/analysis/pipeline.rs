@@ -32,7 +32,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
     let windowed = window::narrow([old, new], options)?;
     let options = windowed.as_ref().unwrap_or(options);
     let accepted = acceptances::in_force(new, options)?;
-    let [old, new] = Subject::open_both([old, new], options)?;
+    let [mut old, mut new] = Subject::open_both([old, new], options)?;
     let options = &match (&old, &new) {
         (Subject::Stored(old), Subject::Stored(new)) => scope::of_profiles([old, new], options)?,
         _ => options.clone(),
@@ -44,9 +44,14 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
         new.require_rows()?;
     }
     let has_both_sides = old.data().is_some() && new.data().is_some() && !options.schema_only;
-    let executor = &mut LocalExecutor::new(options.engine, &*backend, &options.rows, options.update, has_both_sides)?;
+    let executor = &mut LocalExecutor::new(options.engine, &*backend, options.update, has_both_sides)?;
     if options.offers_profiles {
         executor.always_gather_digests();
+    }
+    if let (Subject::Data { table: old, .. }, Subject::Data { table: new, .. }, true) =
+        (&mut old, &mut new, has_both_sides)
+    {
+        executor.foresee([old, new], &options.rows, &options.scope);
     }
 
     let mut old = Profiled::new(old, executor, Side::Old, options)?;

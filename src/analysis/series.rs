@@ -63,8 +63,8 @@ impl Series {
     }
 
     fn executor<'a>(&'a self, backend: &'a dyn Backend) -> Result<LocalExecutor<'a>> {
-        let Options { engine, rows, update, schema_only, .. } = &self.options;
-        LocalExecutor::new(*engine, backend, rows, *update, !schema_only)
+        let Options { engine, update, schema_only, .. } = &self.options;
+        LocalExecutor::new(*engine, backend, *update, !schema_only)
     }
 
     fn read(&self, source: &Source, side: Side, backend: &dyn Backend) -> Result<Profiled> {

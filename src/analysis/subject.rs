@@ -2,7 +2,6 @@
 
 use super::{Options, scope};
 use crate::error::{Error, Result};
-use crate::execution::rows::RowOptions;
 use crate::execution::{Executor, LocalExecutor};
 use crate::model::value::Family;
 use crate::model::value::time::DateOrder;
@@ -88,8 +87,7 @@ impl Subject {
     /// Profiles it alone, with no rows to be aligned afterwards.
     pub fn profile(&mut self, options: &Options) -> Result<Profile> {
         let backend = options.start_engine()?;
-        let no_rows = RowOptions::default();
-        let mut executor = LocalExecutor::new(options.engine, &*backend, &no_rows, None, false)?;
+        let mut executor = LocalExecutor::new(options.engine, &*backend, None, false)?;
         self.profile_with(&mut executor, Side::New, options)
     }
 

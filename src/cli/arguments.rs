@@ -23,7 +23,10 @@ pub(super) struct Reading {
     /// Read only names, types and what a Parquet footer states
     #[arg(long)]
     schema_only: bool,
-    /// polars (in memory), duckdb (on disk, within DATASEMVER_DUCKDB_MEMORY_LIMIT) or duckdb-sketch (estimates)
+    /// The most memory to use, such as 400MB; the rest goes to temporary files [default: half of the machine's]
+    #[arg(long, value_name = "SIZE", env = "DATASEMVER_MEMORY_LIMIT", hide_env_values = true)]
+    memory_limit: Option<String>,
+    /// polars (the fastest), duckdb (the same answers) or duckdb-sketch (estimates)
     #[arg(long, env = "DATASEMVER_ENGINE", hide_env_values = true)]
     engine: Option<String>,
     /// The format of standard input, or of a file whose name gives none
@@ -122,6 +125,12 @@ impl Reading {
         options.duckdb_memory_limit =
             std::env::var("DATASEMVER_DUCKDB_MEMORY_LIMIT").ok().filter(|limit| !limit.is_empty());
         let read = &mut options.read;
+        if let Some(limit) = parse_if_given(
+            "--memory-limit or DATASEMVER_MEMORY_LIMIT",
+            self.memory_limit.as_deref().filter(|text| !text.is_empty()),
+        )? {
+            read.memory_limit = limit;
+        }
         if let Some(delimiter) = self.delimiter.as_deref().filter(|text| !text.is_empty()) {
             read.delimiter = Some(ReadOptions::parse_delimiter(delimiter)?);
         }

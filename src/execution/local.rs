@@ -2,40 +2,44 @@
 
 use super::alignment::{Aligner, survey_added};
 use super::engine::{Backend, Engine};
-use super::profiler::{Digests, RowWatcher, collect};
+use super::profiler::{Digests, KnownSummaries, Profiler, RowWatcher};
 use super::rows::{Matcher, RowOptions};
 use super::{Aligned, Executor};
 use crate::error::Result;
-use crate::model::{AddedValues, Pairing, Profile, RowAgreements, Side, UpdateKind};
+use crate::model::{AddedValues, Pairing, Profile, RowAgreements, Scope, Side, UpdateKind};
 use crate::source::Dataset;
 
 pub(crate) struct LocalExecutor<'a> {
-    engine: Engine,
-    backend: &'a dyn Backend,
+    profiler: Profiler<'a>,
     declared: Option<UpdateKind>,
-    digests: Digests,
     matcher: Matcher<'a>,
 }
 
 impl<'a> LocalExecutor<'a> {
-    /// `backend` is that of `engine`, started. `options` only prepare for the comparison that is likely to come.
-    /// `has_both_sides` says that two datasets will be profiled and aligned.
+    /// `backend` is that of `engine`, started. `has_both_sides` says that two datasets will be profiled and aligned.
     pub fn new(
         engine: Engine,
         backend: &'a dyn Backend,
-        options: &'a RowOptions,
         declared: Option<UpdateKind>,
         has_both_sides: bool,
     ) -> Result<Self> {
-        let will_match = has_both_sides && (declared != Some(UpdateKind::Sample) || !options.key.is_empty());
-        let early_key = if will_match && options.exclude.is_empty() { Some(&options.key[..]) } else { None };
         let digests = if has_both_sides { Digests::Skip } else { Digests::Gather };
-        Ok(Self { engine, backend, declared, digests, matcher: Matcher::new(backend, early_key)? })
+        let profiler = Profiler { engine, backend, digests, known: KnownSummaries::default() };
+        Ok(Self { profiler, declared, matcher: Matcher::new(backend)? })
     }
 
     /// For profiles that may be stored, though their rows are aligned.
     pub fn always_gather_digests(&mut self) {
-        self.digests = Digests::Gather;
+        self.profiler.digests = Digests::Gather;
+    }
+
+    /// Prepares to hash the rows of both while they are profiled, for the comparison that is likely to come.
+    pub fn foresee(&mut self, [old, new]: [&mut Dataset; 2], options: &RowOptions, scope: &Scope) {
+        if self.declared != Some(UpdateKind::Sample) || !options.key.is_empty() {
+            old.guess_types();
+            new.guess_types();
+            self.matcher.foresee([old, new], options, scope);
+        }
     }
 
     fn aligner<'s>(
@@ -53,7 +57,7 @@ impl Executor for LocalExecutor<'_> {
     fn profile(&mut self, dataset: &mut Dataset, side: Side) -> Result<Profile> {
         let hasher = self.matcher.early_hasher(side);
         let watcher = hasher.as_ref().map(|hasher| hasher as &dyn RowWatcher);
-        collect(dataset, self.engine, self.backend, watcher, self.digests)
+        self.profiler.profile(dataset, watcher)
     }
 
     fn compare_unpaired_columns(

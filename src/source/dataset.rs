@@ -143,6 +143,13 @@ impl Dataset {
         self.plan = None;
     }
 
+    /// Guesses the types from the first rows, as the first pass would. That pass reports whatever is wrong with them.
+    pub fn guess_types(&mut self) {
+        if self.plan.is_none() {
+            let _ = self.plan_from_sample();
+        }
+    }
+
     /// Runs `pass`, which scans the dataset, again as often as it finds a guess to be wrong.
     /// Afterwards the plan is proven, and [`Self::scan`] may be called directly.
     pub fn settle<T>(&mut self, pass: impl Fn(&Self) -> Scan<T>) -> Result<T> {
@@ -196,7 +203,7 @@ impl Dataset {
     fn plan_from_survey(&mut self) -> Scan<()> {
         self.progress().begin("Typing", &self.name);
         let words = self.null_words();
-        let surveys = fold_batches(&*self.reader, self.progress(), Survey::default, |survey, index, batch| {
+        let surveys = fold_batches(&*self.reader, &self.options, Survey::default, |survey, index, batch| {
             Ok(survey.observe(index, batch, words, self.options.undresses_numbers())?)
         })?;
         let survey = surveys.into_iter().try_fold(Survey::default(), Survey::merge)?;
@@ -227,7 +234,7 @@ impl Dataset {
     ) -> Scan<Vec<S>> {
         let plan = self.plan.as_ref().ok_or(Halt::WrongGuess)?;
         let remarks = Mutex::new(Remarks::default());
-        let states = fold_batches(&*self.reader, self.progress(), start, |state, index, raw| {
+        let states = fold_batches(&*self.reader, &self.options, start, |state, index, raw| {
             lock(&remarks).merge(raw.remarks());
             let positions = self.locate_columns(plan, raw)?;
             fold(state, &mut Batch { dataset: self, index, raw, positions, kept: None })
@@ -313,6 +320,16 @@ impl Batch<'_> {
         let plan = &self.dataset.columns()[column];
         self.decode(position, plan, variant)
             .map_err(|halt| halt.map(|error| error.at(format_args!("column {}", quoted(&plan.name)))))
+    }
+
+    /// Only these rows, which are in rising order. The others are not parsed.
+    pub fn read_rows(&mut self, view: View, rows: &[usize]) -> Scan<Column> {
+        let Some(position) = self.positions[view.column] else { return Ok(Column::null(rows.len())) };
+        let dataset = self.dataset;
+        let mut decode =
+            || typing::decode(self.raw.column(position)?.take(rows), dataset.variant(view), dataset.null_words());
+        let name = &dataset.columns()[view.column].name;
+        decode().map_err(|halt| halt.map(|error| error.at(format_args!("column {}", quoted(name)))))
     }
 
     fn decode(&mut self, position: usize, plan: &ColumnPlan, variant: &Variant) -> Scan<Column> {

@@ -47,5 +47,5 @@ pub(crate) use store::bookkeeping::is_hidden;
 pub(crate) use store::file_system::real_path;
 pub(crate) use store::git_command::{Git, no_repository};
 pub(crate) use store::git_revision::{LINK_MODE, Revision, SUBMODULE_MODE, joined, submodule};
-pub(crate) use typing::Variant;
+pub(crate) use typing::{ColumnPlan, Variant};
 pub(crate) use watch::Watch;

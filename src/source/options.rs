@@ -1,6 +1,7 @@
 //! What a caller may say about how sources are read, in place of what would be detected.
 
 use crate::error::{Error, Result};
+use crate::memory_limit::MemoryLimit;
 use crate::model::value::number::DecimalMark;
 use crate::model::value::time::DateOrder;
 use crate::model::{Edition, Scope};
@@ -29,6 +30,8 @@ pub struct ReadOptions {
     pub null_values: Option<Vec<String>>,
     /// Where the work reports how far it is, and learns that it is cancelled.
     pub progress: Progress,
+    /// The ceiling on the memory of the whole run.
+    pub memory_limit: MemoryLimit,
     /// The latest, unless the data is compared with a profile of an earlier one.
     pub(crate) edition: Edition,
     pub(crate) hints: TypeHints,

@@ -1,4 +1,4 @@
-use crate::support::Folder;
+use crate::support::{Folder, Run};
 
 #[cfg(not(feature = "duckdb"))]
 #[test]
@@ -13,6 +13,15 @@ fn pandas_is_the_default_engine_and_no_other_name_is() {
     let folder = Folder::with_orders();
     assert_eq!(folder.run("profile v1.csv -o - --engine pandas").json()["engine"], "polars");
     folder.run("profile v1.csv --engine spark").refused("duckdb-sketch");
+}
+
+#[test]
+fn a_memory_limit_needs_a_unit_and_room_for_the_program() {
+    let folder = Folder::with_orders();
+    assert_eq!(folder.run("diff v1.csv v2.csv --memory-limit 0.25GiB").ok(), folder.run("diff v1.csv v2.csv").ok());
+    folder.run("diff v1.csv v2.csv --memory-limit 400").refused("at least 200MB, with its unit");
+    folder.run("diff v1.csv v2.csv --memory-limit plenty").refused("400MB or 8GB");
+    Run::of(folder.command("profile v1.csv").env("DATASEMVER_MEMORY_LIMIT", "1MB")).refused("too little memory");
 }
 
 #[cfg(feature = "duckdb")]

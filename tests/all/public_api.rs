@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use datasemver::{
-    Change, ChangeKind, DateOrder, DecimalMark, DifferingRow, Engine, Error, ErrorKind, Finding, InputFormat, Options,
-    Profile, Progress, ReadOptions, Report, Result, RowDiff, RowFilter, RowKind, RowOptions, Rules, Severity, Source,
-    Tolerance, Update, UpdateKind, Version, Window, analyze, compare, profile,
+    Change, ChangeKind, DateOrder, DecimalMark, DifferingRow, Engine, Error, ErrorKind, Finding, InputFormat,
+    MemoryLimit, Options, Profile, Progress, ReadOptions, Report, Result, RowDiff, RowFilter, RowKind, RowOptions,
+    Rules, Severity, Source, Tolerance, Update, UpdateKind, Version, Window, analyze, compare, profile,
 };
 
 use crate::support::Folder;
@@ -48,6 +48,10 @@ fn the_types_keep_their_traits() {
     each!(choice: UpdateKind);
     each!(parsed: UpdateKind);
     each!(comparable: Update);
+    each!(common: MemoryLimit);
+    each!(parsed: MemoryLimit);
+    each!(defaulted: MemoryLimit);
+    each!(comparable: MemoryLimit);
     each!(serialized: UpdateKind);
     each!(key: UpdateKind);
     assert!(Severity::Patch < Severity::Minor && Severity::Minor < Severity::Major);
@@ -99,6 +103,7 @@ fn every_option() -> Result<Options> {
     read.decimal_mark = Some(DecimalMark::Point);
     read.null_values = Some(vec![String::from("none")]);
     read.progress = Progress::default();
+    read.memory_limit = "400MB".parse::<MemoryLimit>()?;
 
     let mut rows = RowOptions::default();
     rows.key = vec![String::from("id")];

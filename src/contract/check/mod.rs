@@ -91,7 +91,7 @@ fn check_table(
     let mut reading = options.reading.clone();
     reading.read.hints.wants_bare_numbers = true;
     let mut subject = Subject::open(&source, &reading)?;
-    let backend = options.reading.engine.start(options.reading.duckdb_memory_limit.as_deref())?;
+    let backend = options.reading.start_engine()?;
     let Checked { mut checks, rows, notes, offending_rows } = match &mut subject {
         Subject::Data { table, .. } if !options.reading.schema_only => {
             rows::check(contract, &source, table, &*backend, options)?

@@ -104,7 +104,7 @@ impl Aligner<'_, '_> {
 
     /// Large data is spared the search if it was hashed on a unique column, and nearly every row came out identical.
     fn try_hashed_key(&mut self) -> Result<Option<(RowOptions, Matched)>> {
-        let Some(key) = self.matcher.hashed_key(self.datasets) else { return Ok(None) };
+        let Some(key) = self.matcher.hashed_key() else { return Ok(None) };
         let Some(pair) = self.pairing.pairs.iter().find(|pair| pair.name() == key[0]) else { return Ok(None) };
         let is_large = pair.old.rows > self.sample_rows();
         // Ids 1 to n beside a flag or two make identical rows by chance.

@@ -12,6 +12,8 @@ pub(crate) trait Backend: Sync {
     /// For the hashes of values, whose order means nothing but brings equal ones together.
     fn hashes(&self) -> Box<dyn Sorter<u128> + '_>;
     fn join(&self) -> Result<Box<dyn Join + '_>>;
+    /// Sorters may be drained side by side for as long as their weights sum to no more than this.
+    fn sorting_bytes(&self) -> u64;
 }
 
 /// Receives distinct values in rising order, each with its count, some at a time.

@@ -1,56 +1,69 @@
-//! Keeps the default engine from being killed without a word when the machine's memory runs out.
+//! Decides what the default engine may hold in memory, and gives it a file for the rest.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, Weak};
 
-use crate::error::{Error, Result};
-
-/// Below this, the machine is not asked how much it has.
-const SURELY_FITS: u64 = 64 << 20;
+use super::spill_file::SpillFile;
+use crate::error::Result;
+use crate::memory_limit::MemoryLimit;
+use crate::progress::lock;
 
 /// The bytes that all the stores of one engine hold, and how many they may.
-#[derive(Default)]
 pub(super) struct Budget {
     held: AtomicU64,
-    allowed: OnceLock<u64>,
+    holding_bytes: u64,
+    /// How much may be read back at once, beside what is held.
+    pub sorting_bytes: u64,
+    /// The sorters of a table share one, since it may have more columns than a process can have files.
+    shared_file: Mutex<Weak<SpillFile>>,
 }
 
 /// What one store holds. It is given back when the store goes.
 pub(super) struct Claim<'a> {
-    budget: &'a Budget,
+    pub budget: &'a Budget,
     bytes: AtomicU64,
 }
 
 impl Budget {
+    pub fn new(holding_bytes: u64, sorting_bytes: u64) -> Self {
+        Self { held: 0.into(), holding_bytes, sorting_bytes, shared_file: Mutex::default() }
+    }
+
+    pub fn within(limit: MemoryLimit) -> Self {
+        Self::new(limit.holding_bytes(), limit.sorting_bytes())
+    }
+
     pub fn claim(&self) -> Claim<'_> {
         Claim { budget: self, bytes: 0.into() }
     }
-}
 
-/// Three quarters of the machine's or the container's memory. Reading and sorting need the rest.
-fn allowance() -> u64 {
-    let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    let total = match system.cgroup_limits() {
-        Some(limits) => limits.total_memory,
-        None => system.total_memory(),
-    };
-    let is_known = total > 0;
-    if is_known { total / 4 * 3 } else { u64::MAX }
+    /// Its room on disk is freed when the last store lets go of it.
+    pub fn shared_file(&self) -> Result<Arc<SpillFile>> {
+        let mut shared = lock(&self.shared_file);
+        if let Some(file) = shared.upgrade() {
+            return Ok(file);
+        }
+        let file = Arc::new(SpillFile::new()?);
+        *shared = Arc::downgrade(&file);
+        Ok(file)
+    }
 }
 
 impl Claim<'_> {
-    pub fn grow(&self, bytes: usize) -> Result<()> {
-        self.bytes.fetch_add(bytes as u64, Ordering::Relaxed);
-        let held = self.budget.held.fetch_add(bytes as u64, Ordering::Relaxed) + bytes as u64;
-        if held > SURELY_FITS && held > *self.budget.allowed.get_or_init(allowance) {
-            return Err(Error::limit(format_args!(
-                "its values take over {} MB, and are about to outgrow this machine's memory",
-                held >> 20
-            ))
-            .advise("add --engine duckdb, which gives the same answers and spills to disk"));
+    /// False if that much more does not fit.
+    pub fn try_grow(&self, bytes: usize) -> bool {
+        let bytes = bytes as u64;
+        let fitting = |held: u64| Some(held + bytes).filter(|held| *held <= self.budget.holding_bytes);
+        let fits = self.budget.held.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fitting).is_ok();
+        if fits {
+            self.bytes.fetch_add(bytes, Ordering::Relaxed);
         }
-        Ok(())
+        fits
+    }
+
+    pub fn shrink(&self, bytes: usize) {
+        self.bytes.fetch_sub(bytes as u64, Ordering::Relaxed);
+        self.budget.held.fetch_sub(bytes as u64, Ordering::Relaxed);
     }
 
     pub fn release(&self) {
@@ -61,19 +74,5 @@ impl Claim<'_> {
 impl Drop for Claim<'_> {
     fn drop(&mut self) {
         self.release();
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_way_out_is_named_before_memory_runs_out() {
-        let budget = Budget { allowed: (300 << 20).into(), ..Budget::default() };
-        budget.claim().grow(200 << 20).unwrap();
-        let claim = budget.claim();
-        claim.grow(200 << 20).unwrap();
-        assert!(claim.grow(200 << 20).unwrap_err().hint().unwrap().contains("--engine duckdb"));
     }
 }

@@ -4,17 +4,19 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::backend::Backend;
+use super::budget::Budget;
 #[cfg(feature = "duckdb")]
 use super::duckdb::DuckDb;
 use super::memory::Memory;
 use crate::error::{Error, Result};
+use crate::memory_limit::MemoryLimit;
 use crate::text::quoted;
 
 /// Where values are held while a dataset is profiled or its rows are matched.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// In memory, packed. The fastest.
+    /// In memory, packed, and on disk past the memory limit. The fastest.
     #[default]
     Polars,
     /// On disk, sorted by DuckDB within a memory limit. Its answers are the same.
@@ -24,15 +26,15 @@ pub enum Engine {
 }
 
 impl Engine {
-    /// `memory_limit` is for DuckDB, spelled like `512MB`.
+    /// `duckdb_limit` is spelled like `512MB`.
     #[cfg_attr(not(feature = "duckdb"), expect(unused_variables))]
-    pub(crate) fn start(self, memory_limit: Option<&str>) -> Result<Box<dyn Backend>> {
+    pub(crate) fn start(self, limit: MemoryLimit, duckdb_limit: Option<&str>) -> Result<Box<dyn Backend>> {
         match self {
-            Self::Polars => Ok(Box::new(Memory::default())),
+            Self::Polars => Ok(Box::new(Memory::new(Budget::within(limit)))),
             #[cfg(feature = "duckdb")]
-            Self::DuckDb => Ok(Box::new(DuckDb::start(memory_limit)?)),
+            Self::DuckDb => Ok(Box::new(DuckDb::start(limit, duckdb_limit)?)),
             #[cfg(feature = "duckdb")]
-            Self::DuckDbSketch => Ok(Box::new(DuckDb::start(memory_limit)?.with_sketches())),
+            Self::DuckDbSketch => Ok(Box::new(DuckDb::start(limit, duckdb_limit)?.with_sketches())),
             #[cfg(not(feature = "duckdb"))]
             Self::DuckDb | Self::DuckDbSketch => Err(crate::duckdb_library::missing()),
         }

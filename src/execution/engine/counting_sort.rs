@@ -42,17 +42,16 @@ impl Counters {
         }
     }
 
-    /// Visits each offset that came, in rising order, with its count.
-    pub fn visit(mut self, mut visit: impl FnMut(u64, u64)) {
-        self.carries.sort_unstable_by(|a, b| b.cmp(a));
-        for (offset, low_byte) in (0..).zip(self.counts) {
+    /// Each offset that came, in rising order, with its count.
+    pub fn into_counts(self) -> impl Iterator<Item = (u64, u64)> {
+        let Self { counts, mut carries } = self;
+        carries.sort_unstable_by(|a, b| b.cmp(a));
+        (0..).zip(counts).filter_map(move |(offset, low_byte)| {
             let mut count = u64::from(low_byte);
-            while self.carries.pop_if(|carry| *carry == offset).is_some() {
+            while carries.pop_if(|carry| *carry == offset).is_some() {
                 count += 1 << u8::BITS;
             }
-            if count > 0 {
-                visit(offset, count);
-            }
-        }
+            (count > 0).then_some((offset, count))
+        })
     }
 }

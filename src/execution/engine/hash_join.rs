@@ -1,99 +1,96 @@
-//! Matches rows in memory, by a partitioned hash join.
+//! Matches rows by a partitioned hash join.
 //!
-//! Rows are partitioned by the top bits of their keys' hashes, so that partners meet in one partition.
-//! Each partition is joined on its own, in a hash table small enough for a core's cache. A partition
-//! with a repeated key is sorted and merged instead, which gives the answer that every engine gives.
+//! Rows are partitioned by their keys' hashes, so that partners meet in one partition. Each partition is joined on its
+//! own, in a hash table small enough for a core's cache. A partition with a repeated key is sorted and merged instead,
+//! which gives the answer that every engine gives.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 
 use super::backend::Join;
-use super::budget::{Budget, Claim};
-use super::counting_sort::prefix_sums;
+use super::budget::Budget;
+use super::crowded_partition::join_on_disk;
 use super::join::{RowPrint, Unmatched};
+use super::partitioned_rows::{PARTITIONS, PackedRow, PartitionedRows, RowBlock};
 use crate::error::Result;
 use crate::model::Side;
 use crate::progress::lock;
 
-/// At 16 million rows, a partition of both sides fits a core's cache.
-const PARTITION_BITS: u32 = 10;
-const PARTITIONS: usize = 1 << PARTITION_BITS;
+/// The most partitions that a thread takes at once. Each block on disk is read once for all of them.
+const MOST_PARTITIONS_AT_ONCE: usize = 16;
+/// What a row of the partition at hand takes: its print, its entries in the table, and the room that those grow by.
+const WORKING_BYTES_PER_ROW: u64 = 64;
 
-/// A batch's rows, in the order of their partitions.
-struct PartitionedBatch {
-    rows: Vec<RowPrint>,
-    /// Where each partition starts, and then the end.
-    bounds: Vec<u32>,
-}
-
-impl PartitionedBatch {
-    fn new(unsorted: &[RowPrint]) -> Self {
-        let partition = |row: &RowPrint| (row.key_high >> (u64::BITS - PARTITION_BITS)) as usize;
-        let mut bounds = vec![0u32; PARTITIONS + 1];
-        for row in unsorted {
-            bounds[partition(row) + 1] += 1;
-        }
-        prefix_sums(&mut bounds);
-
-        let mut rows = vec![RowPrint::default(); unsorted.len()];
-        let mut next = bounds.clone();
-        for row in unsorted {
-            let place = &mut next[partition(row)];
-            rows[*place as usize] = *row;
-            *place += 1;
-        }
-        Self { rows, bounds }
-    }
-
-    fn partition(&self, index: usize) -> &[RowPrint] {
-        &self.rows[self.bounds[index] as usize..self.bounds[index + 1] as usize]
-    }
-}
-
-/// Both arrays are indexed by [`Side`].
 pub(super) struct PartitionedJoin<'a> {
-    batches: [Mutex<Vec<PartitionedBatch>>; 2],
-    claims: [Claim<'a>; 2],
+    /// By [`Side`].
+    sides: [PartitionedRows<'a>; 2],
+    sorting_bytes: u64,
 }
 
 impl<'a> PartitionedJoin<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        Self { batches: Default::default(), claims: [budget.claim(), budget.claim()] }
+        Self { sides: [(); 2].map(|()| PartitionedRows::new(budget.claim())), sorting_bytes: budget.sorting_bytes }
     }
 }
 
 impl Join for PartitionedJoin<'_> {
     fn push(&self, side: Side, rows: &[RowPrint]) -> Result<()> {
-        self.claims[side as usize].grow(size_of_val(rows))?;
-        let batch = PartitionedBatch::new(rows);
-        lock(&self.batches[side as usize]).push(batch);
-        Ok(())
+        self.sides[side as usize].push(rows)
     }
 
     fn clear(&self, side: Side) -> Result<()> {
-        lock(&self.batches[side as usize]).clear();
-        self.claims[side as usize].release();
+        self.sides[side as usize].clear();
         Ok(())
     }
 
     fn finish(self: Box<Self>, unmatched: &Unmatched) -> Result<()> {
-        let [old_batches, new_batches] = self.batches.map(|batches| std::mem::take(&mut *lock(&batches)));
-        (0..PARTITIONS).into_par_iter().for_each_init(Workspace::default, |workspace, partition| {
-            gather(&old_batches, partition, &mut workspace.old);
-            gather(&new_batches, partition, &mut workspace.new);
-            workspace.join(unmatched);
-        });
-        Ok(())
+        let blocks = [self.sides[0].take_blocks()?, self.sides[1].take_blocks()?];
+        let threads = rayon::current_num_threads();
+        let room = self.sorting_bytes / threads as u64;
+        let (groups, crowded) = plan(&blocks, room);
+        let queue = Mutex::new(groups.into_iter());
+        (0..threads).into_par_iter().try_for_each(|_| -> Result<()> {
+            let mut workspace = Workspace::default();
+            let mut buffers = blocks.each_ref().map(|blocks| vec![Vec::new(); blocks.len()]);
+            loop {
+                let Some(group) = lock(&queue).next() else { return Ok(()) };
+                workspace.join_group(&blocks, group, &mut buffers, unmatched)?;
+            }
+        })?;
+        crowded.into_iter().try_for_each(|partition| join_on_disk(&blocks, partition, room, unmatched))
     }
 }
 
-/// Replaces `rows` with one partition of every batch.
-fn gather(batches: &[PartitionedBatch], partition: usize, rows: &mut Vec<RowPrint>) {
-    rows.clear();
-    for batch in batches {
-        rows.extend_from_slice(batch.partition(partition));
+/// Groups of partitions that each fit a thread's `room`, and the partitions that do not fit even alone.
+fn plan(blocks: &[Vec<RowBlock>; 2], room: u64) -> (Vec<Range<usize>>, Vec<usize>) {
+    let mut groups: Vec<Range<usize>> = Vec::new();
+    let mut crowded = Vec::new();
+    let mut bytes_of_group = 0;
+    for partition in 0..PARTITIONS {
+        let rows_where = |is_counted: fn(&RowBlock) -> bool| -> u64 {
+            blocks.iter().flatten().filter(|block| is_counted(block)).map(|block| block.count(partition) as u64).sum()
+        };
+        let bytes_to_read = rows_where(RowBlock::is_spilled) * size_of::<PackedRow>() as u64;
+        if rows_where(|_| true) * WORKING_BYTES_PER_ROW > room / 2 {
+            crowded.push(partition);
+            continue;
+        }
+        bytes_of_group += bytes_to_read;
+        match groups.last_mut() {
+            Some(group)
+                if group.end == partition && group.len() < MOST_PARTITIONS_AT_ONCE && bytes_of_group <= room / 2 =>
+            {
+                group.end += 1;
+            }
+            _ => {
+                groups.push(partition..partition + 1);
+                bytes_of_group = bytes_to_read;
+            }
+        }
     }
+    (groups, crowded)
 }
 
 /// The buffers that one thread uses for partition after partition.
@@ -118,6 +115,30 @@ enum Partner {
 }
 
 impl Workspace {
+    /// `buffers` has one for each block.
+    fn join_group(
+        &mut self,
+        blocks: &[Vec<RowBlock>; 2],
+        group: Range<usize>,
+        buffers: &mut [Vec<Vec<PackedRow>>; 2],
+        unmatched: &Unmatched,
+    ) -> Result<()> {
+        let mut slices = [Vec::new(), Vec::new()];
+        for ((blocks, buffers), slices) in blocks.iter().zip(buffers).zip(&mut slices) {
+            for (block, buffer) in blocks.iter().zip(buffers) {
+                slices.push(block.read(group.clone(), buffer)?);
+            }
+        }
+        for partition in group {
+            for (rows, slices) in [&mut self.old, &mut self.new].into_iter().zip(&slices) {
+                rows.clear();
+                slices.iter().for_each(|slice| rows.extend(slice.rows_of(partition)));
+            }
+            self.join(unmatched);
+        }
+        Ok(())
+    }
+
     fn join(&mut self, unmatched: &Unmatched) {
         if !self.match_unique_keys() {
             self.old.sort_unstable();

@@ -9,8 +9,7 @@ use crate::model::Side;
 
 /// What is kept of a row while rows are matched.
 ///
-/// Every key meets every other, so it has 96 bits: among a billion rows, the chance that any two
-/// collide is below 1 in 10^11. Contents meet only under one key, so 64 bits do as well.
+/// Every key meets every other, so it has more bits than a content, which meets others only under one key.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct RowPrint {
     /// With `key_low`, the hash of the key.

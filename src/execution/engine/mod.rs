@@ -9,18 +9,26 @@
 //! mean, deviation) are estimates. Its profiles carry a note that says so.
 
 mod backend;
+mod block_store;
 mod budget;
 mod choice;
 mod counting_sort;
+mod crowded_partition;
 #[cfg(feature = "duckdb")]
 mod duckdb;
 mod hash_join;
+mod hash_sorter;
 mod join;
 mod memory;
+mod number_sorter;
 mod packed;
+mod partitioned_rows;
 mod runs;
 mod sample_sort;
+mod sorted_runs;
+mod spill_file;
 
 pub(crate) use backend::{Backend, Join, Sorter, Visitor};
 pub use choice::Engine;
 pub(crate) use join::{RowPrint, Unmatched};
+pub(crate) use runs::merge_into;

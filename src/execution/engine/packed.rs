@@ -7,40 +7,39 @@
 //! (`counting_sort`), and others are sorted a range at a time (`sample_sort`).
 
 use std::ops::Range;
-use std::sync::Mutex;
 
+use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::backend::{Sorter, Visitor};
-use super::budget::Claim;
+use super::backend::Visitor;
+use super::block_store::Block;
 use super::counting_sort::{Counters, min_max};
 use super::runs::Runs;
 use super::sample_sort::{Splitters, sort_range};
-use crate::error::Result;
-use crate::progress::lock;
 
-const VALUES_PER_BLOCK: usize = 1 << 16;
 /// Timestamps are often whole seconds counted in a finer unit.
 const STEPS: [u64; 3] = [1_000_000_000, 1_000_000, 1000];
 /// How many ranges each thread sorts in one wave.
 const RANGES_PER_THREAD: usize = 4;
 
 /// Values as `least + step * offset`.
-struct Block {
-    least: u64,
-    most: u64,
+pub(super) struct Packed {
+    pub least: u64,
+    pub most: u64,
     step: u64,
     offsets: Offsets,
 }
 
 enum Offsets {
+    /// Every one from 0 on, as the numbers of rows are.
+    Consecutive,
     U16(Vec<u16>),
     U32(Vec<u32>),
     U64(Vec<u64>),
 }
 
-impl Block {
-    fn pack(values: &[u64]) -> Self {
+impl Packed {
+    pub fn pack(values: &[u64]) -> Self {
         let (least, most) = min_max(values);
         // Each step is a constant, so that the division becomes a multiplication.
         Self::with_step::<{ STEPS[0] }>(values, least, most)
@@ -60,6 +59,9 @@ impl Block {
     fn stepped<const STEP: u64>(values: &[u64], least: u64, most: u64) -> Self {
         let offsets = values.iter().map(|value| (value - least) / STEP);
         let offsets = match (most - least) / STEP {
+            greatest if greatest == values.len() as u64 - 1 && values.is_sorted_by(|a, b| a < b) => {
+                Offsets::Consecutive
+            }
             0..=0xffff => Offsets::U16(offsets.map(|offset| offset as u16).collect()),
             0x1_0000..=0xffff_ffff => Offsets::U32(offsets.map(|offset| offset as u32).collect()),
             _ => Offsets::U64(offsets.collect()),
@@ -69,18 +71,17 @@ impl Block {
 
     fn len(&self) -> usize {
         match &self.offsets {
+            Offsets::Consecutive => ((self.most - self.least) / self.step) as usize + 1,
             Offsets::U16(offsets) => offsets.len(),
             Offsets::U32(offsets) => offsets.len(),
             Offsets::U64(offsets) => offsets.len(),
         }
     }
 
-    fn bytes(&self) -> usize {
-        match &self.offsets {
-            Offsets::U16(offsets) => size_of_val(&offsets[..]),
-            Offsets::U32(offsets) => size_of_val(&offsets[..]),
-            Offsets::U64(offsets) => size_of_val(&offsets[..]),
-        }
+    /// Calls `visit` with the distance of each value from `least`, which none is below.
+    pub fn distances_from(&self, least: u64, visit: impl FnMut(u64)) {
+        let frame = Frame { least, step: 1, greatest_offset: self.most - least, count: self.len() };
+        self.unpack(0..self.len(), &frame, visit);
     }
 
     /// Calls `visit` with the values at these places, as offsets in `frame`.
@@ -88,6 +89,7 @@ impl Block {
     fn unpack(&self, places: Range<usize>, frame: &Frame, mut visit: impl FnMut(u64)) {
         let in_frame = self.offset_in(frame);
         match &self.offsets {
+            Offsets::Consecutive => places.for_each(|offset| visit(in_frame(offset as u64))),
             Offsets::U16(offsets) => {
                 for &offset in &offsets[places] {
                     visit(in_frame(offset.into()));
@@ -117,7 +119,10 @@ impl Block {
     /// Puts the values in the order of their ranges. Returns where each range starts, and then the end.
     fn group(&mut self, frame: &Frame, splitters: &Splitters) -> Vec<u32> {
         let in_frame = self.offset_in(frame);
+        let length = self.len() as u32;
         match &mut self.offsets {
+            // They are in order already, so grouping would move none.
+            Offsets::Consecutive => splitters.group(&mut Vec::from_iter(0..length), |offset| in_frame(offset.into())),
             Offsets::U16(offsets) => splitters.group(offsets, |offset| in_frame(offset.into())),
             Offsets::U32(offsets) => splitters.group(offsets, |offset| in_frame(offset.into())),
             Offsets::U64(offsets) => splitters.group(offsets, in_frame),
@@ -135,13 +140,13 @@ struct Frame {
 
 impl Frame {
     /// `None` for no blocks.
-    fn around(blocks: &[Block]) -> Option<Self> {
+    fn around(blocks: &[Packed]) -> Option<Self> {
         let least = blocks.iter().map(|block| block.least).min()?;
         let most = blocks.iter().map(|block| block.most).max()?;
         let fits =
             |step: &u64| blocks.iter().all(|block| block.step >= *step && (block.least - least).is_multiple_of(*step));
         let step = STEPS.into_iter().find(fits).unwrap_or(1);
-        Some(Self { least, step, greatest_offset: (most - least) / step, count: blocks.iter().map(Block::len).sum() })
+        Some(Self { least, step, greatest_offset: (most - least) / step, count: blocks.iter().map(Packed::len).sum() })
     }
 
     /// Whether a counter for each possible value takes no more room than the values.
@@ -150,58 +155,66 @@ impl Frame {
     }
 }
 
-pub(super) struct PackedSorter<'a> {
-    blocks: Mutex<Vec<Block>>,
-    claim: Claim<'a>,
-}
+impl Block for Packed {
+    type Value = u64;
 
-impl<'a> PackedSorter<'a> {
-    pub fn new(claim: Claim<'a>) -> Self {
-        Self { blocks: Mutex::default(), claim }
-    }
-}
-
-impl Sorter<u64> for PackedSorter<'_> {
-    fn push(&self, values: &[u64]) -> Result<()> {
-        let blocks: Vec<_> = values.chunks(VALUES_PER_BLOCK).map(Block::pack).collect();
-        self.claim.grow(blocks.iter().map(Block::bytes).sum())?;
-        lock(&self.blocks).extend(blocks);
-        Ok(())
-    }
-
-    fn weight(&self) -> u64 {
-        match Frame::around(&lock(&self.blocks)) {
-            // A byte for each counter.
-            Some(frame) if frame.is_dense() => frame.greatest_offset,
-            _ => 0,
+    fn payload(&self) -> &[u8] {
+        match &self.offsets {
+            Offsets::Consecutive => &[],
+            Offsets::U16(offsets) => bytemuck::cast_slice(offsets),
+            Offsets::U32(offsets) => bytemuck::cast_slice(offsets),
+            Offsets::U64(offsets) => bytemuck::cast_slice(offsets),
         }
     }
 
-    fn drain(self: Box<Self>, visit: Visitor<'_, u64>) -> Result<()> {
-        let blocks = std::mem::take(&mut *lock(&self.blocks));
-        let Some(frame) = Frame::around(&blocks) else { return Ok(()) };
+    fn drop_payload(&mut self) {
+        self.new_payload(0);
+    }
+
+    fn new_payload(&mut self, bytes: usize) -> &mut [u8] {
+        fn zeroed<T: Pod>(offsets: &mut Vec<T>, bytes: usize) -> &mut [u8] {
+            *offsets = vec![T::zeroed(); bytes / size_of::<T>()];
+            bytemuck::cast_slice_mut(offsets)
+        }
+        match &mut self.offsets {
+            Offsets::Consecutive => &mut [],
+            Offsets::U16(offsets) => zeroed(offsets, bytes),
+            Offsets::U32(offsets) => zeroed(offsets, bytes),
+            Offsets::U64(offsets) => zeroed(offsets, bytes),
+        }
+    }
+
+    /// For the counters of a dense column, or else the ranges that are sorted at a time.
+    fn sorting_bytes(bytes: u64) -> u64 {
+        bytes / 4
+    }
+
+    fn sort(mut blocks: Vec<Self>, visit: Visitor<'_, u64>) {
         let mut runs = Runs::new(visit);
-        let mut add = |offset: u64, count| runs.add(frame.least + offset * frame.step, count);
-        if frame.is_dense() {
-            let mut counters = Counters::new(frame.greatest_offset);
+        blocks.sort_unstable_by_key(|block| block.least);
+        let is_consecutive = |block: &Self| matches!(block.offsets, Offsets::Consecutive);
+        if blocks.iter().all(is_consecutive) && blocks.is_sorted_by(|a, b| a.most < b.least) {
             for block in blocks {
-                block.unpack(0..block.len(), &frame, |offset| counters.add(offset));
+                (0..block.len() as u64).for_each(|offset| runs.add(block.least + offset * block.step, 1));
             }
-            counters.visit(add);
-        } else {
-            visit_sorted(blocks, &frame, |offsets| {
-                for &offset in offsets {
-                    add(offset, 1);
+        } else if let Some(frame) = Frame::around(&blocks) {
+            let mut add = |offset: u64, count| runs.add(frame.least + offset * frame.step, count);
+            if frame.is_dense() {
+                let mut counters = Counters::new(frame.greatest_offset);
+                for block in blocks {
+                    block.unpack(0..block.len(), &frame, |offset| counters.add(offset));
                 }
-            });
+                counters.into_counts().for_each(|(offset, count)| add(offset, count));
+            } else {
+                visit_sorted(blocks, &frame, |offsets| offsets.iter().for_each(|offset| add(*offset, 1)));
+            }
         }
         runs.finish();
-        Ok(())
     }
 }
 
 /// Visits the offsets in rising order, a range at a time.
-fn visit_sorted(mut blocks: Vec<Block>, frame: &Frame, mut visit: impl FnMut(&[u64]) + Send) {
+fn visit_sorted(mut blocks: Vec<Packed>, frame: &Frame, mut visit: impl FnMut(&[u64]) + Send) {
     let splitters = Splitters::new(frame.count, blocks.len(), |wanted| sample(&blocks, frame, wanted));
     let starts: Vec<_> = blocks.par_iter_mut().map(|block| block.group(frame, &splitters)).collect();
     let mut visit_wave = |wave: &[Vec<u64>]| {
@@ -224,7 +237,7 @@ fn visit_sorted(mut blocks: Vec<Block>, frame: &Frame, mut visit: impl FnMut(&[u
 }
 
 /// About `wanted` offsets, from evenly spaced places.
-fn sample(blocks: &[Block], frame: &Frame, wanted: usize) -> Vec<u64> {
+fn sample(blocks: &[Packed], frame: &Frame, wanted: usize) -> Vec<u64> {
     let stride = (frame.count / wanted).max(1);
     let mut sample = Vec::new();
     for block in blocks {
@@ -235,8 +248,8 @@ fn sample(blocks: &[Block], frame: &Frame, wanted: usize) -> Vec<u64> {
     sample
 }
 
-/// The offsets of one range. `starts` has what [`Block::group`] returned for each block.
-fn unpack_range(blocks: &[Block], starts: &[Vec<u32>], frame: &Frame, range: usize) -> Vec<u64> {
+/// The offsets of one range. `starts` has what [`Packed::group`] returned for each block.
+fn unpack_range(blocks: &[Packed], starts: &[Vec<u32>], frame: &Frame, range: usize) -> Vec<u64> {
     let places = |starts: &[u32]| starts[range] as usize..starts[range + 1] as usize;
     let count = starts.iter().map(|starts| places(starts).len()).sum();
     let mut offsets = Vec::with_capacity(count);
@@ -244,53 +257,4 @@ fn unpack_range(blocks: &[Block], starts: &[Vec<u32>], frame: &Frame, range: usi
         block.unpack(places(starts), frame, |offset| offsets.push(offset));
     }
     offsets
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::execution::engine::budget::Budget;
-
-    #[test]
-    fn many_values_sort_whatever_their_spread() {
-        let spreads: [fn(u64) -> u64; 5] =
-            [|n| n, |n| n % 700, |n| n >> (n % 64), |n| if n % 3 == 0 { n } else { 7 }, |n| (n % 5) << 60 | n >> 44];
-        for spread in spreads {
-            let mut values: Vec<u64> = (0..200_000).map(|n| spread(crate::model::value::hash::mix(n))).collect();
-            let budget = Budget::default();
-            let (sorter, mut drained) = (Box::new(PackedSorter::new(budget.claim())), Vec::new());
-            sorter.push(&values).unwrap();
-            sorter
-                .drain(&mut |runs| {
-                    drained.extend(runs.iter().flat_map(|run| std::iter::repeat_n(run.0, run.1 as usize)))
-                })
-                .unwrap();
-            values.sort_unstable();
-            assert!(drained == values);
-        }
-    }
-
-    proptest! {
-        #![proptest_config(crate::testing::seeded(300))]
-
-        #[test]
-        fn packing_changes_no_value(
-            blocks in prop::collection::vec((prop::collection::vec(any::<u64>(), 1..40), 0..64u32, prop::sample::select(vec![1u64, 1000, 1_000_000])), 1..5),
-            base in any::<u32>(),
-        ) {
-            let budget = Budget::default();
-            let (sorter, mut expected, mut drained) = (Box::new(PackedSorter::new(budget.claim())), Vec::new(), Vec::new());
-            for (values, shift, step) in blocks {
-                let values: Vec<u64> = values.iter().map(|value| (value >> shift).wrapping_mul(step).wrapping_add(base.into())).collect();
-                sorter.push(&values).unwrap();
-                expected.extend(values);
-            }
-            sorter.drain(&mut |runs| drained.extend_from_slice(runs)).unwrap();
-            expected.sort_unstable();
-            let expected: Vec<_> = expected.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u64)).collect();
-            prop_assert_eq!(drained, expected);
-        }
-    }
 }

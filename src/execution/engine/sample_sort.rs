@@ -6,7 +6,7 @@
 
 use super::counting_sort::{min_max, prefix_sums};
 
-const VALUES_PER_RANGE: usize = 1 << 15;
+const VALUES_PER_RANGE: usize = 1 << 14;
 const MOST_RANGES: usize = 1 << 12;
 /// A block keeps a bound for each range, which must stay small beside its values.
 const FEWEST_PER_BLOCK_AND_RANGE: usize = 8;
@@ -81,7 +81,7 @@ impl Splitters {
 /// Sorts the values of one range.
 pub(super) fn sort_range(mut values: Vec<u64>) -> Vec<u64> {
     // Too few to be worth the bins, or too many for the cache.
-    if !(LONGEST_INSERTION..=16 * VALUES_PER_RANGE).contains(&values.len()) {
+    if !(LONGEST_INSERTION..=32 * VALUES_PER_RANGE).contains(&values.len()) {
         values.sort_unstable();
         return values;
     }

@@ -9,8 +9,9 @@ use super::lists::ListAccumulator;
 use super::numbers::fill_sort_keys;
 use super::tally::{self, Tally};
 use super::text::TextAccumulator;
+use super::watcher::{RowHashes, Weights};
 use crate::error::Result;
-use crate::model::value::hash::{Hasher, add_to_rows, mix};
+use crate::model::value::hash::{Hasher, add_to_rows, mix, sum_of_rows};
 use crate::model::value::{Column, Values};
 use crate::source::{Batch, Scan};
 
@@ -24,6 +25,8 @@ pub(super) struct Accumulator {
     row_hashes: Vec<u64>,
     /// What each of those hashes changes by if the untyped views replace the stated ones.
     untyped_deltas: Vec<u64>,
+    /// Those of the latest batch, if there is a watcher.
+    pub watched: RowHashes,
     /// Holds a column's cell hashes and then its sort keys. One buffer for both stays in the cache.
     scratch: Vec<u64>,
 }
@@ -37,17 +40,16 @@ impl Accumulator {
             digests,
             row_hashes: Vec::new(),
             untyped_deltas: Vec::new(),
+            watched: RowHashes::default(),
             scratch: Vec::new(),
         }
     }
 
-    /// The hash of each row of the batch that was added last.
-    pub fn row_hashes(&self) -> &[u64] {
-        &self.row_hashes
-    }
-
-    pub fn add(&mut self, batch: &mut Batch<'_>, states: &[ColumnState<'_>]) -> Scan<()> {
+    pub fn add(&mut self, batch: &mut Batch<'_>, states: &[ColumnState<'_>], watched: Option<&Weights>) -> Scan<()> {
         let rows = batch.rows();
+        if watched.is_some() {
+            self.watched.start(rows);
+        }
         self.row_hashes.clear();
         self.untyped_deltas.clear();
         for (index, (state, accumulator)) in states.iter().zip(&mut self.columns).enumerate() {
@@ -66,16 +68,21 @@ impl Accumulator {
                 self.untyped_deltas.resize(rows, 0);
                 add_to_rows(&mut self.untyped_deltas, cell_hashes, weight);
             }
+            if let Some(weights) = watched {
+                let own_weight = if state.view.untyped { 0 } else { state.hash_weight };
+                self.watched.add(weights, state.view, own_weight, &column, cell_hashes);
+            }
 
             accumulator.add_values(&column, state, &mut self.scratch)?;
         }
 
+        self.watched.finish(&self.row_hashes);
         self.digests.add_rows(self.row_hashes.iter().copied().map(mix));
         let untyped_hashes =
             self.row_hashes.iter().zip(&self.untyped_deltas).map(|(hash, delta)| hash.wrapping_add(*delta));
         self.totals.merge(&RowTotals {
             rows: rows as u64,
-            fingerprint: wrapping_sum(self.row_hashes.iter().copied().map(mix)),
+            fingerprint: sum_of_rows(&self.row_hashes),
             untyped_fingerprint: wrapping_sum(untyped_hashes.map(mix)),
         });
         Ok(())
@@ -86,7 +93,7 @@ impl Accumulator {
 #[derive(Default)]
 pub(super) struct RowTotals {
     pub rows: u64,
-    /// The sum of the rows' hashes. Each is mixed first, or cells could move between rows unnoticed.
+    /// The sum of the rows' mixed hashes.
     pub fingerprint: u64,
     /// The same, with each column that has an untyped view read that way.
     pub untyped_fingerprint: u64,

@@ -3,41 +3,37 @@
 use super::accumulator::{Accumulator, RowTotals};
 use super::column::ColumnState;
 use super::digest::{DigestAccumulator, Digests};
+use super::known::KnownSummaries;
 use super::labels::find_missing_labels;
 use super::summarise::{ColumnSummary, summarise_columns};
+use super::watcher::RowWatcher;
 use crate::error::Result;
 use crate::execution::engine::{Backend, Engine};
 use crate::model::value::Typing;
 use crate::model::{ColumnProfile, Detail, Fingerprint, Notes, Profile, ReadNote};
-use crate::source::{Batch, Dataset, Scan};
+use crate::source::{Dataset, Scan};
 
-/// Sees the hash of every row while a dataset is profiled, which can save a pass of its own.
-pub(crate) trait RowWatcher: Sync {
-    /// A pass begins. What earlier ones showed is void.
-    fn restart(&self) -> Result<()>;
-    /// Called once for each batch, from any thread and in any order.
-    fn watch(&self, dataset: &Dataset, batch: &mut Batch<'_>, row_hashes: &[u64]) -> Scan<()>;
+/// What the profiles of one run share.
+pub(crate) struct Profiler<'a> {
+    pub engine: Engine,
+    /// That of `engine`, started.
+    pub backend: &'a dyn Backend,
+    pub digests: Digests,
+    pub known: KnownSummaries,
 }
 
-/// Profiles a dataset. The pass starts afresh whenever a guess at a column's type proves wrong.
-pub(crate) fn collect(
-    dataset: &mut Dataset,
-    engine: Engine,
-    backend: &dyn Backend,
-    watcher: Option<&dyn RowWatcher>,
-    digests: Digests,
-) -> Result<Profile> {
-    dataset.settle(|dataset| {
-        dataset.progress().begin("Reading", dataset.name());
-        if let Some(watcher) = watcher {
-            watcher.restart()?;
-        }
-        let columns = ColumnState::for_dataset(dataset, backend);
-        let accumulators = accumulate(dataset, &columns, watcher, digests)?;
+impl Profiler<'_> {
+    /// The pass starts afresh whenever a guess at a column's type proves wrong.
+    pub fn profile(&self, dataset: &mut Dataset, watcher: Option<&dyn RowWatcher>) -> Result<Profile> {
+        dataset.settle(|dataset| {
+            dataset.progress().begin("Reading", dataset.name());
+            let columns = ColumnState::for_dataset(dataset, self.backend);
+            let accumulators = accumulate(dataset, &columns, watcher, self.digests)?;
 
-        dataset.progress().begin("Summarising", dataset.name());
-        assemble(dataset, engine, columns, accumulators, digests)
-    })
+            dataset.progress().begin("Summarising", dataset.name());
+            assemble(self, dataset, columns, accumulators)
+        })
+    }
 }
 
 /// Reads every batch. Returns one accumulator for each thread that took part.
@@ -47,22 +43,25 @@ fn accumulate(
     watcher: Option<&dyn RowWatcher>,
     digests: Digests,
 ) -> Scan<Vec<Accumulator>> {
+    let weights = match watcher {
+        Some(watcher) => watcher.restart(dataset)?,
+        None => None,
+    };
     let start = || Accumulator::new(columns.len(), DigestAccumulator::new(dataset, columns, digests));
     dataset.scan(start, |accumulator, batch| {
-        accumulator.add(batch, columns)?;
-        match watcher {
-            Some(watcher) => watcher.watch(dataset, batch, accumulator.row_hashes()),
-            None => Ok(()),
+        accumulator.add(batch, columns, weights.as_ref())?;
+        if let Some(watcher) = watcher.filter(|_| weights.is_some()) {
+            watcher.watch(batch, &accumulator.watched)?;
         }
+        Ok(())
     })
 }
 
 fn assemble(
+    &Profiler { engine, backend, digests, ref known }: &Profiler<'_>,
     dataset: &Dataset,
-    engine: Engine,
     columns: Vec<ColumnState<'_>>,
     accumulators: Vec<Accumulator>,
-    digests: Digests,
 ) -> Scan<Profile> {
     let has_untyped_views = columns.iter().any(|column| column.has_two_views);
     let mut totals = RowTotals::default();
@@ -76,7 +75,7 @@ fn assemble(
         Digests::Skip => None,
     };
 
-    let mut summaries = summarise_columns(dataset, columns, accumulators, totals.rows)?;
+    let mut summaries = summarise_columns(dataset, columns, accumulators, totals.rows, backend.sorting_bytes(), known)?;
     find_missing_labels(dataset, &mut summaries)?;
     let columns = nest_views(summaries);
 

@@ -136,7 +136,16 @@ impl PeriodTable {
             return self.place_by_keys(column, cell_hashes.iter().copied());
         };
         let ticks_per_day = (SECONDS_PER_DAY * NANOS_PER_SECOND / nanos_per_tick).max(1);
-        let days = ticks.iter().map(|tick| tick.div_euclid(ticks_per_day).cast_unsigned());
+        // Dividing by a constant is many times quicker.
+        let day_of = |tick: &i64| match nanos_per_tick {
+            1 => tick.div_euclid(SECONDS_PER_DAY * NANOS_PER_SECOND),
+            1000 => tick.div_euclid(SECONDS_PER_DAY * 1_000_000),
+            1_000_000 => tick.div_euclid(SECONDS_PER_DAY * 1000),
+            _ if ticks_per_day == SECONDS_PER_DAY => tick.div_euclid(SECONDS_PER_DAY),
+            _ if ticks_per_day == 1 => *tick,
+            _ => tick.div_euclid(ticks_per_day),
+        };
+        let days = ticks.iter().map(|tick| day_of(tick).cast_unsigned());
         match &column.validity {
             None => self.place_by_keys(column, days),
             Some(bits) => {

@@ -14,7 +14,7 @@ const SIGN: u64 = 1 << 63;
 const MOMENT_BLOCK: usize = 1024;
 
 /// How values map to integers of the same order, which is what engines sort.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Scale {
     Integers,
     Floats,
@@ -50,6 +50,10 @@ pub(super) fn fill_sort_keys(column: &Column, keys: &mut Vec<u64>) -> u64 {
         }
         Values::Float { values, .. } => {
             gather(column, values, keys, float_key);
+            // Floats are compared several at once, which their keys are not on every processor.
+            if values.iter().fold(true, |are_finite, value| are_finite & (value.abs() < f64::INFINITY)) {
+                return 0;
+            }
             let infinities = [f64::NEG_INFINITY, f64::INFINITY].map(float_key);
             return keys.iter().filter(|key| infinities.contains(key)).count() as u64;
         }
@@ -108,9 +112,18 @@ impl NumberSummary {
 
     /// Takes the next sort keys, each with its count.
     pub fn add(&mut self, runs: &[(u64, u64)]) {
+        // Each arm has its scale fixed, so that the loop over the runs does not ask again.
+        match self.scale {
+            Scale::Integers => self.add_values(runs, |key| Scale::Integers.value(key)),
+            Scale::Floats => self.add_values(runs, |key| Scale::Floats.value(key)),
+            Scale::Ticks { nanos } => self.add_values(runs, |key| Scale::Ticks { nanos }.value(key)),
+        }
+    }
+
+    fn add_values(&mut self, runs: &[(u64, u64)], value_of: impl Fn(u64) -> f64) {
         self.distinct += runs.len() as u64;
         for &(key, count) in runs {
-            let value = self.scale.value(key);
+            let value = value_of(key);
             match self.block.last_mut() {
                 // Long integers can share a double.
                 Some((last, last_count)) if *last == value => *last_count += count,

@@ -1,11 +1,12 @@
 //! Merges what the threads gathered of each column, and turns it into the column's profile.
 //!
-//! Sorting a column takes memory, so only as many are summarised at once as fit a fixed allowance.
+//! Sorting a column takes memory, so only as many are summarised at once as fit the engine's allowance.
 
 use rayon::prelude::*;
 
 use super::accumulator::{Accumulator, ColumnAccumulator, ColumnTotals};
 use super::column::ColumnState;
+use super::known::{Content, KnownSummaries};
 use super::lists::ListAccumulator;
 use super::numbers::{NumberSummary, Scale};
 use super::tally;
@@ -14,9 +15,6 @@ use crate::error::Result;
 use crate::model::value::Family;
 use crate::model::{ColumnProfile, Counts, DateSpelling, Fingerprint, Grid, ListProfile, MOST_CATEGORIES, View};
 use crate::source::{Dataset, Scan};
-
-/// Columns are summarised side by side for as long as their sorting needs no more than this.
-const SUMMARY_BYTES: u64 = 140 << 20;
 
 /// The profile of one view of a column, which may still lack the labels of some categories.
 pub(super) struct ColumnSummary {
@@ -53,6 +51,8 @@ pub(super) fn summarise_columns(
     states: Vec<ColumnState<'_>>,
     accumulators: Vec<Accumulator>,
     rows: u64,
+    allowance: u64,
+    known: &KnownSummaries,
 ) -> Scan<Vec<ColumnSummary>> {
     let mut jobs = Vec::new();
     for state in states {
@@ -69,8 +69,8 @@ pub(super) fn summarise_columns(
     let total = jobs.len();
     let mut summaries = Vec::new();
     while !jobs.is_empty() {
-        let wave: Vec<_> = jobs.drain(..wave_length(&jobs)).collect();
-        let results = wave.into_par_iter().with_max_len(1).map(|job| summarise(dataset, job, rows));
+        let wave: Vec<_> = jobs.drain(..wave_length(&jobs, allowance)).collect();
+        let results = wave.into_par_iter().with_max_len(1).map(|job| summarise(dataset, job, rows, known));
         summaries.extend(results.collect::<Result<Vec<_>>>()?);
         dataset.progress().advance(summaries.len() as f64 / total as f64)?;
     }
@@ -79,11 +79,11 @@ pub(super) fn summarise_columns(
 }
 
 /// How many of the first jobs may run together. A job that is too heavy runs alone.
-fn wave_length(jobs: &[Job<'_>]) -> usize {
+fn wave_length(jobs: &[Job<'_>], allowance: u64) -> usize {
     let mut bytes = 0;
     for (index, job) in jobs.iter().enumerate() {
         bytes += job.bytes;
-        if bytes > SUMMARY_BYTES {
+        if bytes > allowance {
             return index.max(1);
         }
     }
@@ -114,7 +114,7 @@ impl Merged {
     }
 }
 
-fn summarise(dataset: &Dataset, job: Job<'_>, rows: u64) -> Result<ColumnSummary> {
+fn summarise(dataset: &Dataset, job: Job<'_>, rows: u64, known: &KnownSummaries) -> Result<ColumnSummary> {
     let view = job.state.view;
     let plan = &dataset.columns()[view.column];
     let variant = dataset.variant(view);
@@ -155,10 +155,19 @@ fn summarise(dataset: &Dataset, job: Job<'_>, rows: u64) -> Result<ColumnSummary
         None if variant.holds_floats() => Scale::Floats,
         None => Scale::Integers,
     };
-    let mut summary = NumberSummary::new(scale, profile.values(), merged.totals.infinite);
-    let distinct = drain_numbers(job.state, merged, &mut summary)?;
+    let content = Content {
+        scale,
+        is_exact: job.state.is_exact,
+        values: profile.values(),
+        fingerprint: merged.totals.fingerprint,
+    };
+    let (distinct, numbers) = known.get_or_make(content, || {
+        let mut summary = NumberSummary::new(scale, profile.values(), merged.totals.infinite);
+        let distinct = drain_numbers(job.state, merged, &mut summary)?;
+        Ok((distinct, summary.finish()))
+    })?;
     profile.distinct = Some(distinct);
-    if let Some(numbers) = summary.finish() {
+    if let Some(numbers) = numbers {
         if family != Family::Bool {
             profile.range = numbers.quantiles.first().copied().zip(numbers.quantiles.last().copied());
             profile.numbers = Some(numbers);

@@ -7,10 +7,11 @@ use std::hash::Hash;
 use hashbrown::HashMap;
 
 use crate::error::Result;
-use crate::execution::engine::{Sorter, Visitor};
+use crate::execution::engine::{Sorter, Visitor, merge_into};
 
 /// How many values are counted between two checks of whether the table is full.
 const VALUES_PER_CHECK: usize = 256;
+const MANY_VALUES: usize = 1 << 15;
 
 /// How many distinct values one thread's table for one column may hold. The more columns, the
 /// fewer, so that a thread holds about a million in all.
@@ -37,8 +38,23 @@ impl<T: Copy + Hash + Ord> Tally<T> {
                 *self.counts.entry(*value).or_default() += 1;
             }
             rest = later;
+            if self.counts.len() >= self.capacity {
+                self.give_up_unless_repeating(overflow)?;
+            }
         }
         if rest.is_empty() { Ok(()) } else { overflow.push(rest) }
+    }
+
+    /// Values that hardly repeat take less room in the engine, and are not merged with the others one by one there.
+    fn give_up_unless_repeating(&mut self, overflow: &dyn Sorter<T>) -> Result<()> {
+        if self.counts.len() < MANY_VALUES || self.counts.values().sum::<u64>() >= 2 * self.counts.len() as u64 {
+            return Ok(());
+        }
+        let counts = std::mem::replace(self, Self::new(0)).into_counts();
+        let mut values: Vec<T> = counts.flat_map(|(value, count)| std::iter::repeat_n(value, count as usize)).collect();
+        // The engine packs rising numbers best.
+        values.sort_unstable();
+        overflow.push(&values)
     }
 
     pub fn into_counts(self) -> impl Iterator<Item = (T, u64)> {
@@ -53,32 +69,7 @@ pub(super) fn drain<T: Copy + Ord + Send>(
     overflow: Box<dyn Sorter<T> + '_>,
     visit: Visitor<'_, T>,
 ) -> Result<()> {
-    let mut counted = into_runs(counted).into_iter().peekable();
-    let mut merged = Vec::new();
-    overflow.drain(&mut |runs| {
-        let interleaves = match (counted.peek(), runs.last()) {
-            (Some((next_counted, _)), Some((last_overflowed, _))) => next_counted <= last_overflowed,
-            _ => false,
-        };
-        if !interleaves {
-            visit(runs);
-            return;
-        }
-        merged.clear();
-        for &(value, mut count) in runs {
-            while let Some(earlier) = counted.next_if(|(other, _)| *other < value) {
-                merged.push(earlier);
-            }
-            if let Some((_, more)) = counted.next_if(|(other, _)| *other == value) {
-                count += more;
-            }
-            merged.push((value, count));
-        }
-        visit(&merged);
-    })?;
-    let rest: Vec<_> = counted.collect();
-    visit(&rest);
-    Ok(())
+    merge_into(visit, into_runs(counted).into_iter(), |visit| overflow.drain(visit))
 }
 
 /// Sorts values with their counts, and adds up the counts of a value that is listed more than once.

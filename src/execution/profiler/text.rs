@@ -12,11 +12,14 @@ use super::shape::Shape;
 use super::tally;
 use crate::error::Result;
 use crate::execution::engine::Sorter;
-use crate::model::value::hash::Hasher;
+use crate::model::value::hash::{Hasher, mix};
 use crate::model::value::{Cell, Column, Texts, trim};
 use crate::model::{Counts, MOST_CATEGORIES, TextStats, is_null_lookalike};
 
 const LONGEST_LABEL: usize = 256;
+const RECENT_TEXTS: usize = 1 << 10;
+/// In a smaller batch, as those of a wide table are, clearing the recent texts would cost more than they save.
+const FEWEST_ROWS_TO_REMEMBER: usize = 2 * RECENT_TEXTS;
 const MOST_SHAPES: usize = 12;
 /// Longer texts are counted as having this length.
 const LONGEST_COUNTED: u64 = 511;
@@ -139,7 +142,6 @@ impl FeatureCounts {
 
 struct Entry {
     hash: u128,
-    count: u64,
     /// An index into [`TextAccumulator::kept`], so that the table stays small.
     kept_index: usize,
 }
@@ -154,6 +156,8 @@ struct KeptValue {
 pub(super) struct TextAccumulator {
     table: HashTable<Entry>,
     kept: Vec<KeptValue>,
+    /// One for each that is kept.
+    counts: Vec<u64>,
     capacity: usize,
     /// Of the values that came once the table was full.
     overflow_features: FeatureCounts,
@@ -165,6 +169,7 @@ impl TextAccumulator {
         Self {
             table: HashTable::new(),
             kept: Vec::new(),
+            counts: Vec::new(),
             capacity: tally_capacity / 4,
             overflow_features: FeatureCounts::new(),
         }
@@ -181,32 +186,82 @@ impl TextAccumulator {
         cell_hashes.clear();
         cell_hashes.resize(column.rows, Hasher::FIRST.cell(Cell::Null));
         let mut overflowed = Vec::new();
-        column.for_each_valid(|row| {
-            // Padding is part of a cell, but not of its category.
-            let padded = texts.get(row);
-            let text = trim(padded);
-            let mut hash = Hasher::FIRST.wide_text(padded);
-            cell_hashes[row] = hash as u64;
-            if text.len() < padded.len() {
-                hash = Hasher::FIRST.wide_text(text);
-            }
-
-            if self.kept.len() >= self.capacity {
-                overflowed.push(hash);
-                self.overflow_features.add(Features::of(text), 1);
-            } else if let Some(entry) = self.table.find_mut(hash as u64, |entry| entry.hash == hash) {
-                entry.count += 1;
-            } else {
-                self.keep(text, hash);
-            }
-        });
+        if column.rows < FEWEST_ROWS_TO_REMEMBER || self.is_full() {
+            column.for_each_valid(|row| cell_hashes[row] = self.count(texts.get(row), &mut overflowed).0);
+        } else {
+            let mut recent = [Recent::default(); RECENT_TEXTS];
+            texts.for_each_short(|row, short| {
+                if column.validity.as_ref().is_some_and(|bits| !bits.get_bit(row)) {
+                    return;
+                }
+                let text = short.unwrap_or(0);
+                let slot = &mut recent[Recent::slot_of(text)];
+                if short == Some(slot.text) {
+                    cell_hashes[row] = slot.cell_hash;
+                    self.counts[slot.kept_index] += 1;
+                    return;
+                }
+                let (cell_hash, kept_index) = self.count(texts.get(row), &mut overflowed);
+                cell_hashes[row] = cell_hash;
+                if let Some(kept_index) = kept_index {
+                    *slot = Recent { text, cell_hash, kept_index };
+                }
+            });
+        }
         if overflowed.is_empty() { Ok(()) } else { overflow.push(&overflowed) }
     }
 
-    fn keep(&mut self, text: &[u8], hash: u128) {
-        let entry = Entry { hash, count: 1, kept_index: self.kept.len() };
-        self.table.insert_unique(hash as u64, entry, |entry| entry.hash as u64);
+    fn is_full(&self) -> bool {
+        self.kept.len() >= self.capacity
+    }
+
+    /// Returns the cell's hash, and its place among the kept values if it has one.
+    #[inline]
+    fn count(&mut self, padded: &[u8], overflowed: &mut Vec<u128>) -> (u64, Option<usize>) {
+        // Padding is part of a cell, but not of its category.
+        let text = trim(padded);
+        let mut hash = Hasher::FIRST.wide_text(padded);
+        let cell_hash = hash as u64;
+        if text.len() < padded.len() {
+            hash = Hasher::FIRST.wide_text(text);
+        }
+        if self.is_full() {
+            overflowed.push(hash);
+            self.overflow_features.add(Features::of(text), 1);
+            return (cell_hash, None);
+        }
+        let kept_index = match self.table.find(hash as u64, |entry| entry.hash == hash) {
+            Some(entry) => entry.kept_index,
+            None => self.keep(text, hash),
+        };
+        self.counts[kept_index] += 1;
+        (cell_hash, Some(kept_index))
+    }
+
+    #[cold]
+    fn keep(&mut self, text: &[u8], hash: u128) -> usize {
+        let kept_index = self.kept.len();
+        self.table.insert_unique(hash as u64, Entry { hash, kept_index }, |entry| entry.hash as u64);
         self.kept.push(KeptValue { label: label(text, hash), features: Features::of(text) });
+        self.counts.push(0);
+        kept_index
+    }
+}
+
+/// A short text that came earlier in the batch. Labels are mostly short and few, so most cells need no hashing.
+#[derive(Clone, Copy, Default)]
+struct Recent {
+    /// As [`Texts::for_each_short`] gives it.
+    text: u128,
+    cell_hash: u64,
+    kept_index: usize,
+}
+
+impl Recent {
+    #[inline]
+    fn slot_of(text: u128) -> usize {
+        let folded = (text as u64) ^ ((text >> 64) as u64).rotate_left(29);
+        (mix(folded) >> (u64::BITS - RECENT_TEXTS.ilog2())) as usize
     }
 }
 
@@ -241,8 +296,9 @@ pub(super) fn summarise_text(
         features.merge(part.overflow_features);
         for entry in part.table {
             let kept = &mut part.kept[entry.kept_index];
-            features.add(kept.features, entry.count);
-            counted.push((entry.hash, entry.count));
+            let count = part.counts[entry.kept_index];
+            features.add(kept.features, count);
+            counted.push((entry.hash, count));
             labels.insert(entry.hash, std::mem::take(&mut kept.label));
         }
     }

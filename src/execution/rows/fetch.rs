@@ -105,9 +105,9 @@ fn encode_column(batch: &mut Batch<'_>, field: &Field, side: Side, rows: &[usize
         }
         return Ok(bytes);
     };
-    let column = batch.read(reading.view)?;
-    for row in rows {
-        reading.coercion.apply(column.cell(*row), |cell| encode(cell, &mut bytes));
+    let column = batch.read_rows(reading.view, rows)?;
+    for row in 0..column.rows {
+        reading.coercion.apply(column.cell(row), |cell| encode(cell, &mut bytes));
     }
     Ok(bytes)
 }

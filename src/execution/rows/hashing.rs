@@ -5,16 +5,19 @@ use std::sync::Mutex;
 use hashbrown::HashMap;
 
 use super::coercion::Coercion;
+use super::forecast::Forecast;
 use super::layout::{Field, RecordLayout};
 use super::window::RecentRows;
 use crate::error::{Error, Result};
 use crate::execution::engine::{Join, RowPrint};
-use crate::execution::profiler::RowWatcher;
-use crate::model::value::Family;
+use crate::execution::profiler::{RowHashes, RowWatcher, Weights};
 use crate::model::value::hash::{Hasher, mix};
-use crate::model::{Side, View, is_named_like_an_id};
+use crate::model::{Side, View};
 use crate::progress::lock;
 use crate::source::{Batch, Dataset, Halt, Scan};
+
+/// So many rows stay in the cache while the join takes them.
+const ROWS_PER_PUSH: usize = 1 << 16;
 
 /// Numbers the rows of one side, in whatever order its batches come.
 #[derive(Default)]
@@ -23,6 +26,8 @@ pub(super) struct RowNumbers {
     pub count: u32,
     /// Those in the window, which were given to the join.
     pub compared: u64,
+    /// Set if they were hashed while they were profiled.
+    pub early_weights: Option<Weights>,
 }
 
 impl RowNumbers {
@@ -52,14 +57,14 @@ pub(in crate::execution) struct RowHasher<'a> {
     pub(super) join: &'a dyn Join,
     pub(super) side: Side,
     pub(super) numbers: &'a Mutex<RowNumbers>,
-    /// For hashing while the side is profiled. Empty to guess one from the columns' names.
-    pub(super) key: &'a [String],
+    /// For hashing while the side is profiled.
+    pub(super) forecast: Option<&'a Forecast>,
 }
 
 impl RowHasher<'_> {
     /// Hashes the rows in a pass of its own.
     pub(super) fn read(&self, dataset: &Dataset, layout: &RecordLayout, window: Option<&RecentRows>) -> Result<()> {
-        self.restart()?;
+        self.forget()?;
         dataset.progress().begin("Hashing the rows of", dataset.name());
         let key = self.columns_of(layout.key());
         let compared = self.columns_of(layout.compared());
@@ -69,7 +74,8 @@ impl RowHasher<'_> {
                 Some(window) => Some(window.holds(self.side, batch)?),
                 None => None,
             };
-            self.push(batch, &key, &contents, in_window.as_deref())
+            let keys = hash_rows(batch, &key, [Hasher::FIRST, Hasher::SECOND])?;
+            Ok(self.push(batch, &keys, &contents, in_window.as_deref())?)
         };
         dataset.scan(|| (), hash_batch).map_err(Halt::into_error)?;
         Ok(())
@@ -79,51 +85,51 @@ impl RowHasher<'_> {
         fields.iter().filter_map(|field| field.on(self.side)).map(|reading| (reading.view, reading.coercion)).collect()
     }
 
-    fn push(
-        &self,
-        batch: &mut Batch<'_>,
-        key: &[(View, Coercion)],
-        contents: &[u64],
-        in_window: Option<&[bool]>,
-    ) -> Scan<()> {
-        let [highs, lows] = hash_rows(batch, key, [Hasher::FIRST, Hasher::SECOND])?;
-        let first = lock(self.numbers).assign(batch)?;
-        let mut rows = Vec::with_capacity(batch.rows());
-        for (row, content) in contents.iter().enumerate() {
-            if in_window.is_none_or(|in_window| in_window[row]) {
-                let slot = first + row as u32;
-                rows.push(RowPrint { key_high: highs[row], key_low: lows[row] as u32, content: *content, slot });
-            }
-        }
-        lock(self.numbers).compared += rows.len() as u64;
-        Ok(self.join.push(self.side, &rows)?)
-    }
-}
-
-impl RowWatcher for RowHasher<'_> {
-    fn restart(&self) -> Result<()> {
+    fn forget(&self) -> Result<()> {
         *lock(self.numbers) = RowNumbers::default();
         self.join.clear(self.side)
     }
 
-    fn watch(&self, dataset: &Dataset, batch: &mut Batch<'_>, row_hashes: &[u64]) -> Scan<()> {
-        // A name may be the other side's, or wrong. That is settled once the columns are paired.
-        let Some(key) = early_key(dataset, self.key) else { return Ok(()) };
-        let key: Vec<_> = key.into_iter().map(|column| (View { column, untyped: false }, Coercion::None)).collect();
-        self.push(batch, &key, row_hashes, None)
+    fn push(
+        &self,
+        batch: &Batch<'_>,
+        [highs, lows]: &[Vec<u64>; 2],
+        contents: &[u64],
+        in_window: Option<&[bool]>,
+    ) -> Result<()> {
+        let first = lock(self.numbers).assign(batch)?;
+        let mut rows = Vec::with_capacity(batch.rows().min(ROWS_PER_PUSH));
+        for start in (0..batch.rows()).step_by(ROWS_PER_PUSH) {
+            let piece = start..batch.rows().min(start + ROWS_PER_PUSH);
+            let hashes = highs[piece.clone()].iter().zip(&lows[piece.clone()]).zip(&contents[piece]);
+            rows.clear();
+            rows.extend(hashes.zip(first + start as u32..).map(|(((high, low), content), slot)| RowPrint {
+                key_high: *high,
+                key_low: (low >> u32::BITS) as u32,
+                content: *content,
+                slot,
+            }));
+            if let Some(in_window) = in_window {
+                rows.retain(|row| in_window[(row.slot - first) as usize]);
+            }
+            lock(self.numbers).compared += rows.len() as u64;
+            self.join.push(self.side, &rows)?;
+        }
+        Ok(())
     }
 }
 
-/// The places of the columns on which rows are hashed while they are profiled: the named ones, or else the
-/// likeliest key by name and type. A wrong guess costs a pass, and changes no result.
-pub(super) fn early_key(dataset: &Dataset, named: &[String]) -> Option<Vec<usize>> {
-    let columns = dataset.columns();
-    if !named.is_empty() {
-        return named.iter().map(|name| columns.iter().position(|column| column.name == *name)).collect();
+impl RowWatcher for RowHasher<'_> {
+    fn restart(&self, dataset: &Dataset) -> Result<Option<Weights>> {
+        self.forget()?;
+        let weights = self.forecast.and_then(|forecast| forecast.weights(self.side, dataset));
+        lock(self.numbers).early_weights.clone_from(&weights);
+        Ok(weights)
     }
-    let guess = columns.iter().position(|column| is_named_like_an_id(&column.name)).unwrap_or(0);
-    let logical = &columns.get(guess)?.primary.logical;
-    if logical.is_integer() || logical.family() == Family::Text { Some(vec![guess]) } else { None }
+
+    fn watch(&self, batch: &Batch<'_>, rows: &RowHashes) -> Result<()> {
+        self.push(batch, &rows.keys, &rows.contents, None)
+    }
 }
 
 /// One hash a row for each hasher, over these columns in order. Each column is decoded once.

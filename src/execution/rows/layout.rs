@@ -122,14 +122,6 @@ impl RecordLayout {
     pub fn compared(&self) -> &[Field] {
         &self.fields[self.key_end..self.compared_end]
     }
-
-    /// Whether rows are compared just as the profiler hashes them.
-    pub fn is_plain(&self) -> bool {
-        let mut readings = self.fields.iter().flat_map(|field| field.sides.iter().flatten());
-        self.compared_end == self.fields.len()
-            && self.cursor.is_none()
-            && readings.all(|reading| reading.coercion == Coercion::None && !reading.view.untyped)
-    }
 }
 
 fn is_excluded(pair: &Pair<'_>, options: &RowOptions) -> bool {

@@ -4,7 +4,8 @@ use std::sync::Mutex;
 
 use super::compared::Compared;
 use super::fetch::Fetch;
-use super::hashing::{RowHasher, RowNumbers, early_key};
+use super::forecast::{Forecast, came_true};
+use super::hashing::{RowHasher, RowNumbers};
 use super::layout::RecordLayout;
 use super::merge::merge;
 use super::sample::{AlignedSample, SampleRate};
@@ -13,7 +14,7 @@ use super::window::RecentRows;
 use super::{RowDiff, RowFilter, RowKind, RowOptions, Summary, draw};
 use crate::error::Result;
 use crate::execution::engine::{Backend, Join, Unmatched};
-use crate::model::{Note, Pairing, Side};
+use crate::model::{Note, Pairing, Scope, Side};
 use crate::progress::lock;
 use crate::source::Dataset;
 
@@ -21,37 +22,31 @@ pub(in crate::execution) struct Matcher<'a> {
     backend: &'a dyn Backend,
     join: Box<dyn Join + 'a>,
     numbers: [Mutex<RowNumbers>; 2],
-    /// Set for as long as the join holds the hashes that were taken while profiling. Empty if their key is a guess.
-    early_key: Option<&'a [String]>,
-    /// By side. One that was profiled for an earlier comparison has no hashes here.
-    is_hashed_early: [bool; 2],
+    /// Set for as long as the join may hold hashes that were taken while profiling.
+    forecast: Option<Forecast>,
 }
 
 impl<'a> Matcher<'a> {
-    /// With an `early_key`, rows are hashed while they are profiled, which saves a pass if both
-    /// sides turn out to have the same columns.
-    pub fn new(backend: &'a dyn Backend, early_key: Option<&'a [String]>) -> Result<Self> {
-        Ok(Self { backend, join: backend.join()?, numbers: Default::default(), early_key, is_hashed_early: [false; 2] })
+    pub fn new(backend: &'a dyn Backend) -> Result<Self> {
+        Ok(Self { backend, join: backend.join()?, numbers: Default::default(), forecast: None })
+    }
+
+    /// Has the rows hashed while they are profiled, which saves a pass if the guessed types are near enough.
+    pub fn foresee(&mut self, datasets: [&Dataset; 2], options: &RowOptions, scope: &Scope) {
+        self.forecast = Forecast::new(datasets, options, scope);
     }
 
     fn hasher(&self, side: Side) -> RowHasher<'_> {
-        let key = self.early_key.unwrap_or_default();
-        RowHasher { join: &*self.join, side, numbers: &self.numbers[side as usize], key }
+        RowHasher { join: &*self.join, side, numbers: &self.numbers[side as usize], forecast: self.forecast.as_ref() }
     }
 
-    pub fn early_hasher(&mut self, side: Side) -> Option<RowHasher<'_>> {
-        self.is_hashed_early[side as usize] = true;
-        self.early_key.map(|_| self.hasher(side))
+    pub fn early_hasher(&self, side: Side) -> Option<RowHasher<'_>> {
+        self.forecast.as_ref().map(|_| self.hasher(side))
     }
 
-    /// The key on which the rows of both sides are hashed while they are profiled.
-    pub fn hashed_key(&self, datasets: [&Dataset; 2]) -> Option<Vec<String>> {
-        let named = self.early_key?;
-        let [old, new] = datasets.map(|dataset| {
-            let places = early_key(dataset, named)?;
-            Some(places.into_iter().map(|place| dataset.columns()[place].name.clone()).collect::<Vec<_>>())
-        });
-        if old == new { new } else { None }
+    /// The key on which the rows of both sides are hashed already.
+    pub fn hashed_key(&self) -> Option<Vec<String>> {
+        Some(self.forecast.as_ref()?.key().to_vec())
     }
 
     /// Cancels the rows that both sides have. Both datasets have been profiled.
@@ -66,16 +61,16 @@ impl<'a> Matcher<'a> {
             Some(cursor) => Some(RecentRows::find(cursor, datasets)?),
             None => None,
         };
-        let is_hashed = self.is_hashed_early == [true; 2]
-            && self.hashed_key(datasets).as_ref() == Some(&options.key)
-            && layout.is_plain()
-            && pairing.has_same_names();
+        let is_hashed = match self.numbers.each_ref().map(|numbers| lock(numbers).early_weights.take()) {
+            [Some(old), Some(new)] => came_true([&old, &new], &layout),
+            _ => false,
+        };
         if !is_hashed {
             for side in Side::BOTH {
                 self.hasher(side).read(datasets[side as usize], &layout, window.as_ref())?;
             }
         }
-        self.early_key = None;
+        self.forecast = None;
 
         datasets[0].progress().begin("Matching", "rows");
         let numbers = self.numbers.each_ref().map(|numbers| std::mem::take(&mut *lock(numbers)));

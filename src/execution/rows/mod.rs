@@ -11,6 +11,7 @@ mod evidence;
 mod export;
 mod fetch;
 mod filter;
+mod forecast;
 mod hashing;
 mod layout;
 mod matcher;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use bigdecimal::BigDecimal;
-use polars_arrow::array::BinaryViewArray;
+use polars_arrow::array::{Array, BinaryViewArray};
 use polars_arrow::bitmap::{Bitmap, MutableBitmap};
 use polars_buffer::Buffer;
 
@@ -76,6 +76,53 @@ impl Texts {
             Self::Spans { bytes, spans, stride } => spans[row * stride].of(bytes),
             Self::Views(views) => views.get(row).unwrap_or_default(),
         }
+    }
+
+    /// Calls `visit` with each row, and its text as one number if that is short. Equal numbers are equal texts, and none is 0.
+    #[inline]
+    pub fn for_each_short(&self, mut visit: impl FnMut(usize, Option<u128>)) {
+        match self {
+            Self::Spans { bytes, spans, stride } => {
+                for (row, span) in spans.iter().step_by(*stride).enumerate() {
+                    let length = (span.end - span.start) as usize;
+                    let window = bytes[span.start as usize..].first_chunk().filter(|_| (1..16).contains(&length));
+                    // The length goes where the bytes after the text were.
+                    visit(
+                        row,
+                        window.map(|window| u128::from_le_bytes(*window) << (128 - 8 * length) | length as u128),
+                    );
+                }
+            }
+            Self::Views(views) => {
+                for (row, view) in views.views().iter().enumerate() {
+                    visit(row, Some(view.as_u128()).filter(|_| view.length > 0 && view.is_inline()));
+                }
+            }
+        }
+    }
+
+    /// The rows that are missing or empty, and those whose first byte is marked in `initials`. It may give some more.
+    pub fn rows_starting_with(&self, initials: &[bool; 256]) -> Vec<usize> {
+        let mut rows = Vec::new();
+        match self {
+            Self::Spans { bytes, spans, stride } => {
+                for (row, span) in spans.iter().step_by(*stride).enumerate() {
+                    if span.is_empty() || initials[usize::from(bytes[span.start as usize])] {
+                        rows.push(row);
+                    }
+                }
+            }
+            Self::Views(views) => {
+                let validity = views.validity().filter(|bits| bits.unset_bits() > 0);
+                for (row, view) in views.views().iter().enumerate() {
+                    let is_null = validity.is_some_and(|bits| !bits.get_bit(row));
+                    if view.length == 0 || initials[usize::from(view.prefix.to_le_bytes()[0])] || is_null {
+                        rows.push(row);
+                    }
+                }
+            }
+        }
+        rows
     }
 
     /// Whether the source holds nothing here, not even an empty text. In a block of text, that stands in quotes.

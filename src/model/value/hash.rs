@@ -1,11 +1,12 @@
 //! Hashes of canonical values. They are stored in profiles, so they must never change.
 
+use multiversion::multiversion;
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
 use super::{Cell, Column, Values};
 
 /// A bijection that spreads every input bit over the output (the SplitMix64 finaliser).
-#[inline]
+#[inline(always)]
 pub(crate) fn mix(mut bits: u64) -> u64 {
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -67,21 +68,29 @@ impl Hasher {
 
     /// Replaces `hashes` with the hash of each cell of the column.
     pub fn column(&self, column: &Column, hashes: &mut Vec<u64>) {
-        hashes.clear();
         match &column.values {
-            Values::Int(values) => hashes.extend(values.iter().map(|value| self.cell(Cell::Int(*value)))),
+            Values::Int(values) => hash_integers(values, self.int, hashes),
             Values::Float { values, exact } => {
-                hashes.extend(values.iter().map(|value| self.cell(Cell::float(*value))));
+                if !hash_small_floats(values, [self.int, self.float], hashes) {
+                    hashes.clear();
+                    hashes.extend(values.iter().map(|value| self.cell(Cell::float(*value))));
+                }
                 for (row, digits) in exact {
                     hashes[*row] = self.cell(Cell::exact(values[*row], digits));
                 }
             }
             Values::Time { ticks, nanos_per_tick } => {
-                let unit = i128::from(*nanos_per_tick);
-                hashes.extend(ticks.iter().map(|tick| self.cell(Cell::Time(i128::from(*tick) * unit))));
+                if !hash_near_times(ticks, *nanos_per_tick, self.time, hashes) {
+                    let unit = i128::from(*nanos_per_tick);
+                    hashes.clear();
+                    hashes.extend(ticks.iter().map(|tick| self.cell(Cell::Time(i128::from(*tick) * unit))));
+                }
             }
-            Values::Text(texts) => hashes.extend(texts.iter().map(|text| self.cell(Cell::Text(text)))),
-            Values::Null => hashes.resize(column.rows, self.null),
+            Values::Text(texts) => {
+                hashes.clear();
+                hashes.extend(texts.iter().map(|text| self.cell(Cell::Text(text))));
+            }
+            Values::Null => *hashes = vec![self.null; column.rows],
         }
         if let Some(validity) = &column.validity {
             let nulls = !validity;
@@ -98,9 +107,88 @@ pub(crate) fn column_weight(name: &str) -> u64 {
     xxh3_64_with_seed(name.as_bytes(), 1) | 1
 }
 
+// The loops below give what `Hasher::cell` gives, without a branch. The processor's vector instructions are chosen at run time.
+
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn hash_integers(values: &[i64], seed: u64, hashes: &mut Vec<u64>) {
+    hashes.resize(values.len(), 0);
+    for (hash, value) in hashes.iter_mut().zip(values) {
+        *hash = mix(*value as u64 ^ seed);
+    }
+}
+
+/// False if a value is too great for this way of telling whole numbers.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn hash_small_floats(values: &[f64], seeds: [u64; 2], hashes: &mut Vec<u64>) -> bool {
+    // Adding this rounds a small value to a whole number, and leaves that in the low bits.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    const SMALL: f64 = (1_u64 << 51) as f64;
+    let [int_seed, float_seed] = seeds;
+    let mut all_are_small = true;
+    hashes.resize(values.len(), 0);
+    for (hash, value) in hashes.iter_mut().zip(values) {
+        let shifted = value + ROUNDER;
+        let whole = shifted.to_bits().wrapping_sub(ROUNDER.to_bits());
+        *hash = mix(if shifted - ROUNDER == *value { whole ^ int_seed } else { value.to_bits() ^ float_seed });
+        all_are_small &= value.abs() < SMALL;
+    }
+    all_are_small
+}
+
+/// False if a time in nanoseconds does not fit 64 bits.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn hash_near_times(ticks: &[i64], nanos_per_tick: i64, seed: u64, hashes: &mut Vec<u64>) -> bool {
+    let farthest = (i64::MAX / nanos_per_tick).unsigned_abs();
+    let mut all_are_near = true;
+    hashes.resize(ticks.len(), 0);
+    for (hash, tick) in hashes.iter_mut().zip(ticks) {
+        let nanos = tick.wrapping_mul(nanos_per_tick);
+        *hash = mix((nanos as u64).wrapping_add(((nanos >> 63) as u64 ^ seed).wrapping_mul(seed)));
+        all_are_near &= tick.unsigned_abs() <= farthest;
+    }
+    all_are_near
+}
+
 /// Adds one column to the running hashes of a batch's rows.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 pub(crate) fn add_to_rows(rows: &mut [u64], cells: &[u64], weight: u64) {
     for (row, cell) in rows.iter_mut().zip(cells) {
         *row = row.wrapping_add(cell.wrapping_mul(weight));
+    }
+}
+
+/// The fingerprint of some rows. Each is mixed first, or cells could move between rows unnoticed.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+pub(crate) fn sum_of_rows(rows: &[u64]) -> u64 {
+    let mut sum = 0_u64;
+    for row in rows {
+        sum = sum.wrapping_add(mix(*row));
+    }
+    sum
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_column_hashes_as_its_cells_do() {
+        let small = [0.0, -0.0, 1.0, -7.0, 0.5, -2.5, 1e-300, 2e15, 2e15 + 0.25];
+        let floats = |more: &[f64]| Values::Float { values: [&small, more].concat().into(), exact: Vec::new() };
+        let times = |last| Values::Time {
+            ticks: vec![0, -1, 1, 1 << 40, -(1 << 40), 5, 6, 7, last].into(),
+            nanos_per_tick: 1000,
+        };
+        for (rows, values) in [
+            (9, Values::Int(vec![0, 1, -1, i64::MIN, i64::MAX, 5, 6, 7, 8].into())),
+            (9, floats(&[])),
+            (12, floats(&[4e15 + 0.5, -1e19, f64::INFINITY])),
+            (9, times(8)),
+            (9, times(i64::MAX / 999)),
+        ] {
+            let (column, mut hashes) = (Column::new(rows, values, None), vec![1; 20]);
+            Hasher::FIRST.column(&column, &mut hashes);
+            assert!(hashes.into_iter().eq((0..rows).map(|row| Hasher::FIRST.cell(column.cell(row)))), "{column:?}");
+        }
     }
 }

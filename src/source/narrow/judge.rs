@@ -56,7 +56,7 @@ impl Judge {
         }
         let observe = |seen: &mut Seen, index, batch: &mut dyn RawBatch| Ok(seen.observe(index, batch, options)?);
         let mut all = Seen::default();
-        for seen in fold_batches(reader, &options.progress, Seen::default, observe)? {
+        for seen in fold_batches(reader, options, Seen::default, observe)? {
             all.survey = all.survey.merge(seen.survey)?;
             all.names.extend(seen.names);
         }

@@ -52,10 +52,7 @@ impl RawBatch for KeptBatch<'_> {
     fn column(&mut self, index: usize) -> Result<Raw> {
         match &self.rows {
             KeptRows::All => self.whole.column(self.columns[index]),
-            KeptRows::Listed(rows) if !rows.is_empty() => Ok(match self.whole.column(self.columns[index])? {
-                Raw::Typed(column) => Raw::Typed(column.take(rows)),
-                Raw::Cells(texts) => Raw::Cells(texts.take(rows)),
-            }),
+            KeptRows::Listed(rows) if !rows.is_empty() => Ok(self.whole.column(self.columns[index])?.take(rows)),
             KeptRows::Listed(_) | KeptRows::Unread => Ok(no_cells()),
         }
     }

@@ -20,6 +20,17 @@ pub(in crate::source) enum Raw {
     Cells(Texts),
 }
 
+impl Raw {
+    /// The cells of these rows, which are in rising order.
+    pub fn take(self, rows: &[usize]) -> Self {
+        match self {
+            Self::Typed(column) if rows.len() < column.rows => Self::Typed(column.take(rows)),
+            Self::Cells(texts) if rows.len() < texts.len() => Self::Cells(texts.take(rows)),
+            all => all,
+        }
+    }
+}
+
 /// The cells of a column that most rows of a batch lack.
 pub(in crate::source) struct SparseCells {
     /// The row of each cell, in rising order.

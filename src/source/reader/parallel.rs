@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use super::batch::{RawBatch, Task};
 use super::halt::{Halt, Scan};
 use super::interface::Reader;
-use crate::progress::{Progress, lock};
+use crate::progress::lock;
+use crate::source::options::ReadOptions;
 
 struct Fault {
     batch: usize,
@@ -21,7 +22,7 @@ struct Fault {
 /// Folds every batch, with its index, into one of several states: one for each thread that got a batch.
 pub(in crate::source) fn fold_batches<S: Send>(
     reader: &dyn Reader,
-    progress: &Progress,
+    options: &ReadOptions,
     start: impl Fn() -> S + Sync,
     fold: impl Fn(&mut S, usize, &mut dyn RawBatch) -> Scan<()> + Sync,
 ) -> Scan<Vec<S>> {
@@ -29,7 +30,7 @@ pub(in crate::source) fn fold_batches<S: Send>(
     let stopped = AtomicBool::new(false);
     let run_task = |state: &mut Option<S>, index: usize, task: Scan<Task<'_>>| {
         let task = task?;
-        progress.advance(task.done)?;
+        options.progress.advance(task.done)?;
         let mut batch = (task.load)(None)?;
         fold(state.get_or_insert_with(&start), index, &mut *batch)
     };
@@ -44,7 +45,8 @@ pub(in crate::source) fn fold_batches<S: Send>(
         }
         Ok(state)
     };
-    let results: Vec<_> = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).map(run_thread).collect();
+    let results: Vec<_> =
+        (0..options.memory_limit.reading_threads()).into_par_iter().with_max_len(1).map(run_thread).collect();
 
     let mut states = Vec::new();
     let mut faults = Vec::new();

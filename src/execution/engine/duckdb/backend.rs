@@ -10,6 +10,11 @@ use crate::error::Result;
 use crate::execution::engine::counting_sort::{Counters, min_max};
 use crate::execution::engine::runs::Runs;
 use crate::execution::engine::{Backend, Join, Sorter, Visitor};
+use crate::memory_limit::MemoryLimit;
+
+/// DuckDB gains little from more.
+const USUAL_MEGABYTES: u64 = 1000;
+const SORTING_BYTES: u64 = 140 << 20;
 
 /// A weight above what the profiler lets run at once, so that each sort has the whole limit.
 const WEIGHT_TO_RUN_ALONE: u64 = 1 << 40;
@@ -23,8 +28,13 @@ pub(crate) struct DuckDb {
 }
 
 impl DuckDb {
-    pub fn start(memory_limit: Option<&str>) -> Result<Self> {
-        Ok(Self { database: Database::start(memory_limit)?, staging: StagingFile::default(), sketches: false })
+    pub fn start(limit: MemoryLimit, own_limit: Option<&str>) -> Result<Self> {
+        let usual = format!("{}MB", (limit.engine_bytes() / 1_000_000).min(USUAL_MEGABYTES));
+        Ok(Self {
+            database: Database::start(own_limit.unwrap_or(&usual))?,
+            staging: StagingFile::default(),
+            sketches: false,
+        })
     }
 
     /// Estimates the columns that may be estimated, and so never stages them.
@@ -48,6 +58,10 @@ impl Backend for DuckDb {
 
     fn hashes(&self) -> Box<dyn Sorter<u128> + '_> {
         Box::new(HashSorter { database: &self.database, staged: Staged::new(&self.staging) })
+    }
+
+    fn sorting_bytes(&self) -> u64 {
+        SORTING_BYTES
     }
 
     fn join(&self) -> Result<Box<dyn Join + '_>> {
@@ -90,7 +104,7 @@ impl Sorter<u64> for NumberSorter<'_> {
                     }
                     Ok(())
                 })?;
-                counters.visit(|offset, count| runs.add(least + offset, count));
+                counters.into_counts().for_each(|(offset, count)| runs.add(least + offset, count));
             }
             _ => self.database.sort(&self.staged, |[value]| runs.add(value, 1))?,
         }

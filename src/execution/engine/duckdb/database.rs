@@ -13,8 +13,6 @@ use crate::leftovers::Leftover;
 use crate::progress::lock;
 use crate::text::quoted;
 
-const USUAL_LIMIT: &str = "1GB";
-
 pub(super) struct Database {
     connection: Mutex<Connection>,
     /// After the connection, so that its files are closed when the folder is removed.
@@ -36,10 +34,9 @@ fn parse_size(text: &str) -> Option<u64> {
 }
 
 impl Database {
-    pub fn start(memory_limit: Option<&str>) -> Result<Self> {
+    pub fn start(limit: &str) -> Result<Self> {
         /// What one sorting thread needs.
         const BYTES_PER_THREAD: u64 = 100_000_000;
-        let limit = memory_limit.unwrap_or(USUAL_LIMIT);
         let bytes = parse_size(limit).ok_or_else(|| {
             Error::usage(format_args!("{} is not an amount of memory", quoted(limit)))
                 .of("DATASEMVER_DUCKDB_MEMORY_LIMIT")
