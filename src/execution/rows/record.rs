@@ -54,6 +54,7 @@ pub(super) fn encode(cell: Cell<'_>, bytes: &mut Vec<u8>) {
 pub(super) struct Encoded<'a>(pub &'a [u8]);
 
 impl<'a> Encoded<'a> {
+    #[inline]
     pub fn cell(self) -> Cell<'a> {
         fn array<const N: usize>(bytes: &[u8]) -> [u8; N] {
             bytes.first_chunk().copied().unwrap_or([0; N])

@@ -92,19 +92,26 @@ pub(crate) fn widen_float(value: f32) -> f64 {
     fast_float2::parse(zmij::Buffer::new().format(value)).unwrap_or(f64::from(value))
 }
 
+const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+
 /// Appends the leading digits of `text` to `mantissa`, wrapping, and counts them.
 #[inline(always)]
 fn take_digits(text: &[u8], mantissa: &mut u64) -> usize {
     let mut taken = 0;
-    while let Some(value) = text[taken..].first_chunk().and_then(|eight| eight_digits(*eight)) {
+    while let Some(value) = text[taken..].first_chunk().and_then(|eight| eight_digits(u64::from_le_bytes(*eight))) {
         *mantissa = mantissa.wrapping_mul(100_000_000).wrapping_add(value);
         taken += 8;
     }
     // A loop would end after a different number of turns for each cell, which the processor cannot foresee.
-    if let Some(value) = padded_to_eight(&text[taken..]).and_then(eight_digits) {
-        let shift = POWERS_OF_FIVE[text.len() - taken] << (text.len() - taken);
-        *mantissa = mantissa.wrapping_mul(shift).wrapping_add(value);
-        return text.len();
+    let left = text.len() - taken;
+    if left < 8
+        && let Some(last) = text.last_chunk()
+    {
+        let earlier = u64::MAX >> (8 * left);
+        if let Some(value) = eight_digits(u64::from_le_bytes(*last) & !earlier | ZEROS & earlier) {
+            *mantissa = mantissa.wrapping_mul(POWERS_OF_FIVE[left] << left).wrapping_add(value);
+            return text.len();
+        }
     }
     while let Some(digit) = text.get(taken).map(|byte| byte.wrapping_sub(b'0')).filter(|digit| *digit < 10) {
         *mantissa = mantissa.wrapping_mul(10).wrapping_add(u64::from(digit));
@@ -113,20 +120,43 @@ fn take_digits(text: &[u8], mantissa: &mut u64) -> usize {
     taken
 }
 
-/// Four to seven bytes, after as many zeros as make them eight.
+/// Four to eight bytes, after as many zeros as make them eight.
 #[inline(always)]
-fn padded_to_eight(text: &[u8]) -> Option<[u8; 8]> {
-    let missing = 8_usize.checked_sub(text.len()).filter(|missing| *missing > 0)?;
+fn padded_to_eight(text: &[u8]) -> Option<u64> {
+    let missing = 8_usize.checked_sub(text.len())?;
     // The two overlap, and agree where they do.
     let [first, last] = [text.first_chunk()?, text.last_chunk()?].map(|four| u64::from(u32::from_le_bytes(*four)));
-    let zeros = 0x3030_3030 >> (32 - 8 * missing);
-    Some((zeros | first << (8 * missing) | last << 32).to_le_bytes())
+    Some(ZEROS >> 32 >> (32 - 8 * missing) | first << (8 * missing) | last << 32)
+}
+
+/// Reads four to eight bytes of digits, with or without a point, as one word. `None` for anything else.
+#[inline(always)]
+fn parse_short(unsigned: &[u8], negative: bool) -> Option<Number> {
+    let word = padded_to_eight(unsigned)?;
+    if unsigned[0] == b'0' && unsigned[1] != b'.' {
+        return None;
+    }
+    // Every digit has this bit, and a point does not.
+    let marks = !word & u64::from_le_bytes([0x10; 8]);
+    if marks == 0 {
+        let size = eight_digits(word)? as i64;
+        return Some(Number::Int(if negative { -size } else { size }));
+    }
+    let bits_before = marks.trailing_zeros() & !7;
+    if (word >> bits_before) as u8 != b'.' {
+        return None;
+    }
+    // The whole part moves up over the point, and a zero takes its place.
+    let whole = word & !(u64::MAX << bits_before);
+    let fraction = word & (u64::MAX << 8 << bits_before);
+    let mantissa = eight_digits(fraction | whole << 8 | u64::from(b'0'))?;
+    let size = mantissa as i64 as f64 / POWERS_OF_TEN[7 - bits_before as usize / 8];
+    Some(Number::Float(with_sign(size, negative)))
 }
 
 /// Converts eight digits at once, by pairs, then fours.
 #[inline]
-fn eight_digits(text: [u8; 8]) -> Option<u64> {
-    let word = u64::from_le_bytes(text);
+fn eight_digits(word: u64) -> Option<u64> {
     let digits = word.wrapping_sub(0x3030_3030_3030_3030);
     if (word.wrapping_add(0x4646_4646_4646_4646) | digits) & 0x8080_8080_8080_8080 != 0 {
         return None;
@@ -141,6 +171,9 @@ fn eight_digits(text: [u8; 8]) -> Option<u64> {
 pub(crate) fn parse(text: &[u8]) -> Option<Number> {
     let negative = *text.first()? == b'-';
     let unsigned = &text[usize::from(negative)..];
+    if let Some(number) = parse_short(unsigned, negative) {
+        return Some(number);
+    }
     let mut mantissa = 0;
     let whole = take_digits(unsigned, &mut mantissa);
     // Any 18 digits fit an `i64`.
@@ -158,10 +191,11 @@ pub(crate) fn parse(text: &[u8]) -> Option<Number> {
             parse_uncommon(text)
         };
     };
-    // The zeros that lead `0.00123` take no room in the mantissa, which holds any 19 digits.
-    let zeros = if mantissa == 0 { fraction.iter().take_while(|byte| **byte == b'0').count() + 1 } else { 0 };
     let scale = take_digits(fraction, &mut mantissa);
-    if scale < fraction.len() || scale >= POWERS_OF_TEN.len() || whole + scale - zeros > 19 {
+    // The mantissa holds any 19 digits. The zeros that lead `0.00123` take no room in it.
+    let zeros = || unsigned.iter().take_while(|byte| matches!(byte, b'0' | b'.')).count().saturating_sub(1);
+    let fits = whole + scale <= 19 || whole + scale - zeros() <= 19;
+    if scale < fraction.len() || scale >= POWERS_OF_TEN.len() || !fits {
         return parse_uncommon(text);
     }
     let size = if mantissa < SAFE_MANTISSA {
@@ -172,11 +206,17 @@ pub(crate) fn parse(text: &[u8]) -> Option<Number> {
             None => return parse_uncommon(text),
         }
     };
-    Some(Number::Float(if negative { -size } else { size }))
+    Some(Number::Float(with_sign(size, negative)))
+}
+
+/// Signs come in no order, so a branch here would often be guessed wrong.
+#[inline(always)]
+fn with_sign(size: f64, negative: bool) -> f64 {
+    f64::from_bits(size.to_bits() | u64::from(negative) << 63)
 }
 
 /// The double nearest to `mantissa / 10^scale`, if printing it to `scale` places gives those
-/// digits back. `None` also where that cannot be settled in 128 bits.
+/// digits back. `None` also where that cannot be settled in 64 bits.
 #[inline]
 fn double_spelled_as(mantissa: u64, scale: usize) -> Option<f64> {
     const HIDDEN_BIT: u64 = 1 << 52;
@@ -187,12 +227,13 @@ fn double_spelled_as(mantissa: u64, scale: usize) -> Option<f64> {
     if !(1..63).contains(&shift) || !(HIDDEN_BIT + 3..2 * HIDDEN_BIT - 3).contains(&significand) {
         return None;
     }
-    // Scaled by 10^scale * 2^shift, both numbers are integers and doubles are `step` apart.
-    let step = i128::from(POWERS_OF_FIVE[scale]);
-    let error = (i128::from(mantissa) << shift) - i128::from(significand) * step;
-    let passed = |half_steps: i128| i64::from(2 * error > half_steps * step);
+    // Scaled by 10^scale * 2^shift, both numbers are integers and doubles are `step` apart. They differ by a few
+    // steps at most, so the bits that overflow are the same in both.
+    let step = POWERS_OF_FIVE[scale] as i64;
+    let error = (mantissa << shift).wrapping_sub(significand.wrapping_mul(step as u64)) as i64;
+    let passed = |half_steps: i64| i64::from(2 * error > half_steps * step);
     let steps = passed(-3) + passed(-1) + passed(1) + passed(3) - 2;
-    let error = (error - i128::from(steps) * step).abs();
+    let error = (error - steps * step).abs();
     if 2 * error < step && error <= 1 << (shift - 1) {
         Some(f64::from_bits(estimate.wrapping_add_signed(steps)))
     } else {
@@ -376,6 +417,12 @@ mod tests {
             for text in [format!("{value:?}"), format!("{value:e}"), format!("{value:.16e}"), format!("{value:.18e}")] {
                 prop_assert_eq!(read(&text), Some(Number::Float(value)), "{}", text);
             }
+        }
+
+        #[test]
+        fn short_texts_agree_with_the_general_path(text in "-?[0-9]{0,8}[-0-9./,: eE*]?[0-9]{0,4}") {
+            let canonical = |number: Option<Number>| number.map(Number::into_float);
+            prop_assert_eq!(canonical(read(&text)), canonical(parse_uncommon(text.as_bytes())));
         }
 
         #[test]

@@ -318,7 +318,8 @@ impl Cursor<'_> {
 fn days_since_1970(year: u32, month: u32, day: u32) -> Option<i64> {
     const LONGEST: [u32; 13] = [0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
     let is_leap = || year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
-    if day == 0 || day > *LONGEST.get(month as usize)? || (month == 2 && day == 29 && !is_leap()) {
+    // 29 February is one test, as a test for the month alone would often be guessed wrong.
+    if day == 0 || day > *LONGEST.get(month as usize)? || (month * 100 + day == 229 && !is_leap()) {
         return None;
     }
     // An era is added and taken off again, so that the year 0 does not go below zero.

@@ -131,7 +131,8 @@ impl Decoder<'_> {
     }
 
     /// Parses every cell, given with its row. One that does not parse must be a null.
-    #[inline]
+    // Each reading gets a function of its own, whose loop has the registers to itself.
+    #[inline(never)]
     fn parse_each<T: Default>(&mut self, mut parse: impl FnMut(usize, &[u8]) -> Option<T>) -> Scan<Vec<T>> {
         let mut values = Vec::with_capacity(self.texts.len());
         // A chosen word such as -999 may well parse, so it must be looked for first.
@@ -161,6 +162,7 @@ impl Decoder<'_> {
     }
 
     /// Marks the cell as null if it is one, and says whether it is.
+    #[inline(never)]
     fn mark_if_null(&mut self, row: usize, raw: &[u8]) -> Scan<bool> {
         let action = match trim(raw) {
             [] => match self.variant.on_empty {
