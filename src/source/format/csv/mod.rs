@@ -18,6 +18,7 @@ mod quoting;
 mod rows;
 mod sample;
 mod spaces;
+mod stops;
 mod subheader;
 mod tokenizer;
 mod totals;

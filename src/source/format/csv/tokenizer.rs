@@ -1,14 +1,12 @@
-//! Splits delimited text into fields, 64 bytes at a time.
+//! Splits delimited text into fields.
 //!
 //! A quote opens a quoted field only at the start of a field, so `5" disk` is plain text.
 
 use memchr::{memchr, memchr2, memchr3, memrchr2};
-use wide::u8x32;
 
+use super::stops::Stops;
 use crate::error::Error;
 use crate::model::value::Span;
-
-const BLOCK: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Dialect {
@@ -64,9 +62,7 @@ pub(super) struct Tokenizer<'a> {
     bytes: &'a [u8],
     dialect: Dialect,
     position: usize,
-    /// The delimiters and line ends not yet passed in the block at `block_start`.
-    stops: u64,
-    block_start: usize,
+    stops: Stops<'a>,
     /// Fields that had doubled quotes. Their spans point past the end of `bytes`, into this.
     unescaped: Vec<u8>,
     pub seen: Seen,
@@ -74,17 +70,8 @@ pub(super) struct Tokenizer<'a> {
 
 impl<'a> Tokenizer<'a> {
     pub fn new(bytes: &'a [u8], dialect: Dialect) -> Self {
-        let mut tokenizer = Self {
-            bytes,
-            dialect,
-            position: 0,
-            stops: 0,
-            block_start: 0,
-            unescaped: Vec::new(),
-            seen: Seen::default(),
-        };
-        tokenizer.load_block(0);
-        tokenizer
+        let stops = Stops::at(0, bytes, dialect.delimiter);
+        Self { bytes, dialect, position: 0, stops, unescaped: Vec::new(), seen: Seen::default() }
     }
 
     pub fn position(&self) -> usize {
@@ -109,6 +96,37 @@ impl<'a> Tokenizer<'a> {
         self.unescaped
     }
 
+    /// Whether the text has no quotes and no padding, so that [`Self::bare_record`] may be used.
+    pub fn is_bare(&self) -> bool {
+        !self.dialect.spaced && !self.dialect.aligned && memchr(b'"', self.bytes).is_none()
+    }
+
+    /// A short cut for bare text. Appends the next record if it has `width` fields and a line end, and else does nothing.
+    #[inline(always)]
+    pub fn bare_record(&mut self, fields: &mut Vec<Span>, width: usize) -> bool {
+        // Copies stay in registers, and can be thrown away.
+        let (bytes, delimiter, mut stops, mut start) = (self.bytes, self.dialect.delimiter, self.stops, self.position);
+        let first = fields.len();
+        fields.resize(first + width, Span::default());
+        let mut delimiters = 0;
+        for field in &mut fields[first..] {
+            let end = stops.take();
+            delimiters += usize::from(bytes.get(end) == Some(&delimiter));
+            *field = Span::new(start, end);
+            start = end + 1;
+        }
+        self.position = match bytes[start.saturating_sub(1)..] {
+            [b'\n', ..] if delimiters + 1 == width => start,
+            [b'\r', b'\n', ..] if delimiters + 1 == width => stops.take() + 1,
+            _ => {
+                fields.truncate(first);
+                return false;
+            }
+        };
+        self.stops = stops;
+        true
+    }
+
     /// Appends the fields of the next record, but no more than `most`, and says whether there was one.
     #[inline(always)]
     pub fn record(&mut self, fields: &mut Vec<Span>, most: usize) -> Result<bool, UnclosedQuote> {
@@ -121,7 +139,7 @@ impl<'a> Tokenizer<'a> {
             let (field, end) = if self.bytes.get(start) == Some(&b'"') && !self.is_stray(start) {
                 self.quoted(start)?
             } else {
-                let end = self.next_stop();
+                let end = self.stops.take();
                 (Span::new(start, end), end)
             };
             if self.dialect.aligned && end == start {
@@ -141,7 +159,7 @@ impl<'a> Tokenizer<'a> {
                     start += usize::from(self.dialect.spaced && self.bytes.get(start) == Some(&b' '));
                     continue;
                 }
-                Some(b'\r') if self.bytes.get(start) == Some(&b'\n') => start = self.next_stop() + 1,
+                Some(b'\r') if self.bytes.get(start) == Some(&b'\n') => start = self.stops.take() + 1,
                 _ => {}
             }
             self.position = start;
@@ -166,11 +184,8 @@ impl<'a> Tokenizer<'a> {
             closing_quote(self.bytes, open, self.dialect.quoting).ok_or(UnclosedQuote { offset: open })?;
         self.seen.line_end |= has_line_end;
         self.seen.crlf |= has_crlf;
-        match close.checked_sub(self.block_start) {
-            Some(passed) if passed < BLOCK => self.stops &= u64::MAX << passed,
-            _ => self.load_block(close),
-        }
-        let end = self.next_stop();
+        self.stops.skip_to(close);
+        let end = self.stops.take();
         let content = &self.bytes[open + 1..close];
         if end > close + 1 && !self.bytes[close + 1..end].trim_ascii().is_empty() {
             self.seen.text_after_quote = true;
@@ -187,38 +202,6 @@ impl<'a> Tokenizer<'a> {
         let start = self.bytes.len() + self.unescaped.len();
         unescape(content, self.dialect, &mut self.unescaped);
         Ok((Span::new(start, self.bytes.len() + self.unescaped.len()), end))
-    }
-
-    /// Passes the next delimiter or line end and gives its offset, or the length of the text.
-    #[inline]
-    fn next_stop(&mut self) -> usize {
-        while self.stops == 0 {
-            if self.block_start + BLOCK >= self.bytes.len() {
-                return self.bytes.len();
-            }
-            self.load_block(self.block_start + BLOCK);
-        }
-        let offset = self.block_start + self.stops.trailing_zeros() as usize;
-        self.stops &= self.stops - 1;
-        offset
-    }
-
-    #[inline]
-    fn load_block(&mut self, start: usize) {
-        let rest = &self.bytes[start..];
-        let block: [u8; BLOCK] = rest.first_chunk().copied().unwrap_or_else(|| {
-            // A quote is never a stop, whatever the delimiter.
-            let mut padded = [b'"'; BLOCK];
-            padded[..rest.len()].copy_from_slice(rest);
-            padded
-        });
-        let stops_in = |half: u8x32| {
-            let is = |byte| half.simd_eq(u8x32::splat(byte));
-            u64::from((is(self.dialect.delimiter) | is(b'\n') | is(b'\r')).to_bitmask())
-        };
-        let [first, second] = bytemuck::cast(block);
-        self.stops = stops_in(first) | stops_in(second) << 32;
-        self.block_start = start;
     }
 }
 
@@ -377,6 +360,15 @@ mod tests {
         #[test]
         fn agrees_with_an_independent_tokeniser(text in document()) {
             prop_assert_eq!(ours(text.as_bytes()).unwrap(), independent(text.as_bytes()));
+        }
+
+        #[test]
+        fn the_short_cut_changes_no_record(text in "([a,]{0,70}(\n|\r\n|\r)|[ab]{0,40},[ab]?,\r?\n){0,8}a?,?", width in 1..4usize) {
+            let (mut tokenizer, mut fields, mut records) = (Tokenizer::new(text.as_bytes(), COMMA), Vec::new(), Vec::new());
+            while tokenizer.bare_record(&mut fields, width) || tokenizer.record(&mut fields, 1000).unwrap() {
+                records.push(fields.drain(..).map(|span| tokenizer.cell(span).to_vec()).collect::<Vec<_>>());
+            }
+            prop_assert_eq!(records, ours(text.as_bytes()).unwrap());
         }
 
         #[test]

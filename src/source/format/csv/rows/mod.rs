@@ -150,13 +150,18 @@ impl Parser<'_> {
         let first_name = self.preamble.header.first().map_or(&[][..], Vec::as_slice);
         // Room for a few too many, so that the message can count them.
         let most = self.width + 1024;
+        let mut tries_short_cut = self.tokenizer.is_bare();
         loop {
             let start = self.tokenizer.position();
             let first = self.spans.len();
-            match self.tokenizer.record(&mut self.spans, most) {
-                Ok(true) => {}
-                Ok(false) => return Ok(()),
-                Err(quote) => return Err(Fault::UnclosedQuote(unclosed_quote(self.chunk.line_at(quote.offset)))),
+            // Where one row is ragged, many may be, and each failed try costs a whole row.
+            tries_short_cut = tries_short_cut && self.tokenizer.bare_record(&mut self.spans, self.width);
+            if !tries_short_cut {
+                match self.tokenizer.record(&mut self.spans, most) {
+                    Ok(true) => {}
+                    Ok(false) => return Ok(()),
+                    Err(quote) => return Err(Fault::UnclosedQuote(unclosed_quote(self.chunk.line_at(quote.offset)))),
+                }
             }
             let cell = self.tokenizer.cell(self.spans[first]);
             // The first cell shows cheaply that a row is not blank, nor a comment or a header, with or without a byte-order mark.
