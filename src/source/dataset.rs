@@ -318,8 +318,17 @@ impl Batch<'_> {
     pub fn read_as(&mut self, column: usize, variant: &Variant) -> Scan<Column> {
         let Some(position) = self.positions[column] else { return Ok(Column::null(self.rows())) };
         let plan = &self.dataset.columns()[column];
-        self.decode(position, plan, variant)
-            .map_err(|halt| halt.map(|error| error.at(format_args!("column {}", quoted(&plan.name)))))
+        self.decode(position, plan, variant).map_err(|halt| self.place(halt, column))
+    }
+
+    /// As [`Self::read`], but a column that most rows lack comes as only its cells, with their rows in rising order.
+    pub fn read_filled(&mut self, view: View) -> Scan<(Column, Option<Vec<usize>>)> {
+        let Some(position) = self.positions[view.column] else { return Ok((Column::null(0), Some(Vec::new()))) };
+        let Some(sparse) = self.raw.sparse_column(position) else { return Ok((self.read(view)?, None)) };
+        match typing::decode(Raw::Cells(sparse.texts), self.dataset.variant(view), self.dataset.null_words()) {
+            Ok(cells) => Ok((cells, Some(sparse.rows))),
+            Err(halt) => Err(self.place(halt, view.column)),
+        }
     }
 
     /// Only these rows, which are in rising order. The others are not parsed.
@@ -328,8 +337,11 @@ impl Batch<'_> {
         let dataset = self.dataset;
         let mut decode =
             || typing::decode(self.raw.column(position)?.take(rows), dataset.variant(view), dataset.null_words());
-        let name = &dataset.columns()[view.column].name;
-        decode().map_err(|halt| halt.map(|error| error.at(format_args!("column {}", quoted(name)))))
+        decode().map_err(|halt| self.place(halt, view.column))
+    }
+
+    fn place(&self, halt: Halt, column: usize) -> Halt {
+        halt.map(|error| error.at(format_args!("column {}", quoted(&self.dataset.columns()[column].name))))
     }
 
     fn decode(&mut self, position: usize, plan: &ColumnPlan, variant: &Variant) -> Scan<Column> {

@@ -98,3 +98,47 @@ fn a_profile_of_the_first_edition_gives_no_bump_and_no_claim() {
     let report = Folder::copy_of("first-edition-json").run("diff answer.profile.json answer.json --json").json();
     assert!(report["bump"].is_null() && report["identical"].is_null(), "{report}");
 }
+
+/// Rare keys are read by a way of their own, which keys that are written as null do not take.
+#[test]
+fn a_key_that_most_rows_lack_is_null_in_them() {
+    let lines = |writes_nulls: bool, amount: usize| -> String {
+        let line = |id: usize| {
+            let rare = [
+                ("amount", format!("{}", id * amount)),
+                ("year", format!("{}", 2000 + id % 7)),
+                ("day", format!("\"2025-01-{:02}\"", 1 + id % 28)),
+                ("code", format!("\"{id}\"")),
+                ("label", format!("\"tier {}\"", id % 3)),
+                ("list", format!("[{id},0.5]")),
+            ];
+            let mut members = format!("\"id\":{id}");
+            for (place, (key, value)) in rare.iter().enumerate() {
+                if id % 20 == place {
+                    members += &format!(",\"{key}\":{value}");
+                } else if writes_nulls {
+                    members += &format!(",\"{key}\":null");
+                }
+            }
+            format!("{{{members}}}\n")
+        };
+        (0..600).map(line).collect()
+    };
+    let folder = Folder::new();
+    let profile = |writes_nulls| {
+        folder.write("a.jsonl", lines(writes_nulls, 1));
+        folder.run("profile a.jsonl").ok();
+        serde_json::from_str::<serde_json::Value>(&folder.read("a.profile.json")).unwrap()["dataset"].take()
+    };
+    let sparse = profile(false);
+    assert_eq!(sparse["columns"]["amount"]["cardinality"], 30);
+    assert_eq!(sparse, profile(true));
+
+    for (amount, unequal) in [(1, 0), (2, 29)] {
+        folder.write("b.jsonl", lines(false, amount));
+        for key in ["id", "id -k code"] {
+            let rows = &folder.run(&format!("diff a.jsonl b.jsonl -k {key} --json")).json()["rows"];
+            assert_eq!([&rows["unequal"], &rows["left_only"], &rows["right_only"]], [unequal, 0, 0], "{key}");
+        }
+    }
+}

@@ -7,12 +7,13 @@ use super::column::ColumnState;
 use super::digest::DigestAccumulator;
 use super::lists::ListAccumulator;
 use super::numbers::fill_sort_keys;
+use super::row_sums::{CellHashes, RowSums};
 use super::tally::{self, Tally};
 use super::text::TextAccumulator;
-use super::watcher::{RowHashes, Weights};
+use super::watcher::{WatchedRows, Weights};
 use crate::error::Result;
-use crate::model::value::hash::{Hasher, add_to_rows, mix, sum_of_rows};
-use crate::model::value::{Column, Values};
+use crate::model::value::hash::{Hasher, mix, sum_of_rows};
+use crate::model::value::{Cell, Column, Values};
 use crate::source::{Batch, Scan};
 
 /// One thread's part of a dataset.
@@ -22,11 +23,11 @@ pub(super) struct Accumulator {
     pub totals: RowTotals,
     pub digests: DigestAccumulator,
     /// The hash of each row of the latest batch.
-    row_hashes: Vec<u64>,
+    row_hashes: RowSums,
     /// What each of those hashes changes by if the untyped views replace the stated ones.
-    untyped_deltas: Vec<u64>,
+    untyped_deltas: RowSums,
     /// Those of the latest batch, if there is a watcher.
-    pub watched: RowHashes,
+    pub watched: WatchedRows,
     /// Holds a column's cell hashes and then its sort keys. One buffer for both stays in the cache.
     scratch: Vec<u64>,
 }
@@ -38,9 +39,9 @@ impl Accumulator {
             columns: (0..column_count).map(|_| ColumnAccumulator::new(capacity)).collect(),
             totals: RowTotals::default(),
             digests,
-            row_hashes: Vec::new(),
-            untyped_deltas: Vec::new(),
-            watched: RowHashes::default(),
+            row_hashes: RowSums::default(),
+            untyped_deltas: RowSums::default(),
+            watched: WatchedRows::default(),
             scratch: Vec::new(),
         }
     }
@@ -50,39 +51,40 @@ impl Accumulator {
         if watched.is_some() {
             self.watched.start(rows);
         }
-        self.row_hashes.clear();
-        self.untyped_deltas.clear();
+        self.row_hashes.start(rows);
+        self.untyped_deltas.start(if states.iter().any(|state| state.has_two_views) { rows } else { 0 });
         for (index, (state, accumulator)) in states.iter().zip(&mut self.columns).enumerate() {
-            let column = batch.read(state.view)?;
+            let (column, filled_rows) = batch.read_filled(state.view)?;
+            accumulator.totals.add_nulls(rows - column.rows);
 
-            let cell_hashes = &mut self.scratch;
-            accumulator.add_hashes(&column, state, cell_hashes)?;
-            self.digests.place_rows(index, &column, cell_hashes);
+            accumulator.add_hashes(&column, state, &mut self.scratch)?;
+            let cells =
+                CellHashes { hasher: Hasher::FIRST, hashes: &self.scratch, filled_rows: filled_rows.as_deref() };
+            self.digests.place_rows(index, &column, cells);
             if !state.view.untyped {
-                self.row_hashes.resize(rows, 0);
-                add_to_rows(&mut self.row_hashes, cell_hashes, state.hash_weight);
+                self.row_hashes.add(cells, state.hash_weight);
             }
             if state.has_two_views {
                 // A row's hash is a weighted sum, so the negated weight takes the stated view out of it.
                 let weight = if state.view.untyped { state.hash_weight } else { state.hash_weight.wrapping_neg() };
-                self.untyped_deltas.resize(rows, 0);
-                add_to_rows(&mut self.untyped_deltas, cell_hashes, weight);
+                self.untyped_deltas.add(cells, weight);
             }
             if let Some(weights) = watched {
                 let own_weight = if state.view.untyped { 0 } else { state.hash_weight };
-                self.watched.add(weights, state.view, own_weight, &column, cell_hashes);
+                self.watched.add(weights, state.view, own_weight, &column, cells);
             }
 
             accumulator.add_values(&column, state, &mut self.scratch)?;
         }
 
-        self.watched.finish(&self.row_hashes);
-        self.digests.add_rows(self.row_hashes.iter().copied().map(mix));
+        let row_hashes = self.row_hashes.finish();
+        self.watched.add_row_hashes(row_hashes);
+        self.digests.add_rows(row_hashes);
         let untyped_hashes =
-            self.row_hashes.iter().zip(&self.untyped_deltas).map(|(hash, delta)| hash.wrapping_add(*delta));
+            row_hashes.iter().zip(self.untyped_deltas.finish()).map(|(hash, delta)| hash.wrapping_add(*delta));
         self.totals.merge(&RowTotals {
             rows: rows as u64,
-            fingerprint: sum_of_rows(&self.row_hashes),
+            fingerprint: sum_of_rows(row_hashes),
             untyped_fingerprint: wrapping_sum(untyped_hashes.map(mix)),
         });
         Ok(())
@@ -169,6 +171,11 @@ pub(super) struct ColumnTotals {
 }
 
 impl ColumnTotals {
+    fn add_nulls(&mut self, count: usize) {
+        self.nulls += count as u64;
+        self.fingerprint = self.fingerprint.wrapping_add(Hasher::FIRST.cell(Cell::Null).wrapping_mul(count as u64));
+    }
+
     pub fn merge(&mut self, other: &Self) {
         self.nulls += other.nulls;
         self.spelled_nulls += other.spelled_nulls;

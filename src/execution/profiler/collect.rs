@@ -51,7 +51,7 @@ fn accumulate(
     dataset.scan(start, |accumulator, batch| {
         accumulator.add(batch, columns, weights.as_ref())?;
         if let Some(watcher) = watcher.filter(|_| weights.is_some()) {
-            watcher.watch(batch, &accumulator.watched)?;
+            watcher.watch(batch, accumulator.watched.finish())?;
         }
         Ok(())
     })

@@ -3,10 +3,14 @@
 //! Any column may, until a value shows otherwise, and for most the first one does. Whether a column
 //! drops out depends only on the set of its values, so it does not matter which thread read which.
 
+use std::cell::LazyCell;
+
 use hashbrown::HashMap;
 
 use super::column::ColumnState;
+use super::row_sums::CellHashes;
 use super::tally;
+use crate::model::value::hash::mix;
 use crate::model::value::time::{NANOS_PER_SECOND, SECONDS_PER_DAY};
 use crate::model::value::{Cell, Column, Family, Values};
 use crate::model::{Digest, GREATEST_PERIOD, PeriodUnit, Stretch, Totals, period_ordinal};
@@ -57,18 +61,26 @@ impl DigestAccumulator {
     }
 
     /// Notes the period of each row of a batch, by the column of the `index`th state.
-    pub fn place_rows(&mut self, index: usize, column: &Column, cell_hashes: &[u64]) {
-        if let Some(table) = &mut self.tables[index]
-            && table.place_rows(column, cell_hashes).is_none()
-        {
+    pub fn place_rows(&mut self, index: usize, column: &Column, cells: CellHashes<'_>) {
+        let Some(table) = &mut self.tables[index] else { return };
+        table.filled_rows = cells.filled_rows.map(Vec::from);
+        if table.place_rows(column, cells.hashes).is_none() {
             self.tables[index] = None;
         }
     }
 
-    /// Adds the rows that were placed last, by their mixed hashes.
-    pub fn add_rows(&mut self, hashes: impl Iterator<Item = u64> + Clone) {
+    /// Adds the rows that were placed last, by their hashes.
+    pub fn add_rows(&mut self, hashes: &[u64]) {
+        let whole_batch = LazyCell::new(|| Slot::of(hashes.iter().copied()));
         for table in self.tables.iter_mut().flatten() {
-            table.add_rows(hashes.clone());
+            match table.filled_rows.take() {
+                None => table.add_rows(hashes.iter().copied()),
+                Some(rows) => {
+                    let filled = rows.iter().map(|row| hashes[*row]);
+                    table.add_rows(filled.clone());
+                    table.slots[UNDATED as usize].merge(&whole_batch.without(&Slot::of(filled)));
+                }
+            }
         }
     }
 
@@ -104,8 +116,10 @@ struct PeriodTable {
     slots: Vec<Slot>,
     /// The greatest label, with its period.
     last_label: Option<(i64, Vec<u8>)>,
-    /// The slot of each row of the latest batch.
+    /// The slot of each cell of the latest batch.
     row_slots: Vec<u32>,
+    /// The rows of those cells, where not every row has one.
+    filled_rows: Option<Vec<usize>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -118,6 +132,29 @@ struct Slot {
 }
 
 impl Slot {
+    fn of(row_hashes: impl Iterator<Item = u64>) -> Self {
+        let mut slot = Self::default();
+        row_hashes.for_each(|hash| slot.add(hash));
+        slot
+    }
+
+    #[inline]
+    fn add(&mut self, row_hash: u64) {
+        let mixed = mix(row_hash);
+        self.rows += 1;
+        self.hash_sum = self.hash_sum.wrapping_add(mixed);
+        self.hash_xor ^= mixed;
+    }
+
+    fn without(self, part: &Self) -> Self {
+        Self {
+            rows: self.rows - part.rows,
+            hash_sum: self.hash_sum.wrapping_sub(part.hash_sum),
+            hash_xor: self.hash_xor ^ part.hash_xor,
+            ..self
+        }
+    }
+
     fn merge(&mut self, other: &Self) {
         self.rows += other.rows;
         self.hash_sum = self.hash_sum.wrapping_add(other.hash_sum);
@@ -128,7 +165,15 @@ impl Slot {
 impl PeriodTable {
     fn new(unit: PeriodUnit, capacity: usize) -> Self {
         let slots = vec![Slot::default()];
-        Self { unit, capacity, slot_by_key: HashMap::new(), slots, last_label: None, row_slots: Vec::new() }
+        Self {
+            unit,
+            capacity,
+            slot_by_key: HashMap::new(),
+            slots,
+            last_label: None,
+            row_slots: Vec::new(),
+            filled_rows: None,
+        }
     }
 
     fn place_rows(&mut self, column: &Column, cell_hashes: &[u64]) -> Option<()> {
@@ -200,10 +245,7 @@ impl PeriodTable {
 
     fn add_rows(&mut self, hashes: impl Iterator<Item = u64>) {
         for (slot, hash) in self.row_slots.iter().zip(hashes) {
-            let slot = &mut self.slots[*slot as usize];
-            slot.rows += 1;
-            slot.hash_sum = slot.hash_sum.wrapping_add(hash);
-            slot.hash_xor ^= hash;
+            self.slots[*slot as usize].add(hash);
         }
     }
 

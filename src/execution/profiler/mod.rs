@@ -20,6 +20,7 @@ mod known;
 mod labels;
 mod lists;
 mod numbers;
+mod row_sums;
 mod shape;
 mod summarise;
 mod tally;

@@ -75,7 +75,7 @@ impl RowHasher<'_> {
                 None => None,
             };
             let keys = hash_rows(batch, &key, [Hasher::FIRST, Hasher::SECOND])?;
-            Ok(self.push(batch, &keys, &contents, in_window.as_deref())?)
+            Ok(self.push(batch, [&keys[0], &keys[1]], &contents, in_window.as_deref())?)
         };
         dataset.scan(|| (), hash_batch).map_err(Halt::into_error)?;
         Ok(())
@@ -93,7 +93,7 @@ impl RowHasher<'_> {
     fn push(
         &self,
         batch: &Batch<'_>,
-        [highs, lows]: &[Vec<u64>; 2],
+        [highs, lows]: [&[u64]; 2],
         contents: &[u64],
         in_window: Option<&[bool]>,
     ) -> Result<()> {
@@ -127,8 +127,8 @@ impl RowWatcher for RowHasher<'_> {
         Ok(weights)
     }
 
-    fn watch(&self, batch: &Batch<'_>, rows: &RowHashes) -> Result<()> {
-        self.push(batch, &rows.keys, &rows.contents, None)
+    fn watch(&self, batch: &Batch<'_>, rows: RowHashes<'_>) -> Result<()> {
+        self.push(batch, rows.keys, rows.contents, None)
     }
 }
 
