@@ -194,7 +194,7 @@ pub(crate) fn parse(text: &[u8]) -> Option<Number> {
     let scale = take_digits(fraction, &mut mantissa);
     // The mantissa holds any 19 digits. The zeros that lead `0.00123` take no room in it.
     let zeros = || unsigned.iter().take_while(|byte| matches!(byte, b'0' | b'.')).count().saturating_sub(1);
-    let fits = whole + scale <= 19 || whole + scale - zeros() <= 19;
+    let fits = whole + scale <= 19 || whole + scale <= 19 + zeros();
     if scale < fraction.len() || scale >= POWERS_OF_TEN.len() || !fits {
         return parse_uncommon(text);
     }
@@ -381,6 +381,7 @@ mod tests {
         for text in ["007", "-01", "00.5", "+4915112345", "1e999", "1.2.3", "-", ".", "1e", "0x1f", "1_000", "nan"] {
             assert_eq!(read(text), None, "{text}");
         }
+        assert_eq!(read("0.0000000000000000000.0"), None);
     }
 
     #[test]
