@@ -40,6 +40,10 @@ fn follow(path: &Path, links_left: u32) -> Result<PathBuf> {
 
 /// The [`target`], unless what is there must not be replaced. A rename asks only for the folder's permission.
 pub(crate) fn writable_target(path: &Path) -> Result<PathBuf> {
+    // It would make a folder such as `s3:` here, and pass for an upload.
+    if path.to_string_lossy().contains("://") {
+        return Err(Error::usage("nothing is written to a server").advise("write a file here, and upload that"));
+    }
     let target = target(path)?;
     // A link to a pipe, such as /dev/stdout, leads to no path.
     let Ok(existing) = fs::metadata(path).or_else(|_| fs::metadata(&target)) else { return Ok(target) };

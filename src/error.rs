@@ -18,7 +18,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum ErrorKind {
     /// A file, sheet, table or revision does not exist.
     NotFound,
-    /// The operating system refused a read or a write.
+    /// The operating system refused a read or a write, or the network failed.
     Io,
     /// The input is cut short, malformed, or not what its name says.
     Damaged,
@@ -36,6 +36,8 @@ pub enum ErrorKind {
     Database,
     /// [`Progress::cancel`](crate::Progress::cancel) was called.
     Cancelled,
+    /// A web server or a bucket refused the login, or the access.
+    Denied,
 }
 
 /// A failure, with its source, place, cause and way out.

@@ -44,6 +44,7 @@ mod scratch;
 mod serve;
 mod settings;
 mod source;
+mod spill_file;
 #[cfg(test)]
 mod testing;
 mod text;

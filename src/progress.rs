@@ -1,7 +1,9 @@
 //! Watching and cancelling long work from another thread.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bytesize::ByteSize;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::printable;
@@ -16,6 +18,7 @@ pub struct Progress {
 struct Shared {
     stage: Mutex<Stage>,
     cancelled: AtomicBool,
+    bytes_received: AtomicU64,
 }
 
 #[derive(Debug, Default)]
@@ -28,7 +31,20 @@ impl Progress {
     /// What is being done, in words, and the share of that stage that is finished, from 0 to 1.
     pub fn stage(&self) -> (String, f64) {
         let stage = lock(&self.shared.stage);
-        (stage.description.clone(), stage.share_done)
+        let description = match self.bytes_received() {
+            0 => stage.description.clone(),
+            bytes => format!("({} received) {}", ByteSize(bytes).display().si(), stage.description),
+        };
+        (description, stage.share_done)
+    }
+
+    /// How much data has come from URLs and object storage so far.
+    pub fn bytes_received(&self) -> u64 {
+        self.shared.bytes_received.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn receive(&self, bytes: usize) {
+        self.shared.bytes_received.fetch_add(bytes as u64, Ordering::Relaxed);
     }
 
     /// Makes the work end soon with [`ErrorKind::Cancelled`].

@@ -103,12 +103,10 @@ impl Subject {
                 if options.schema_only
                     && let Some(footer) = table.footer()?
                 {
-                    let mut profile = Profile::from_footer(table.name(), table.format(), footer);
-                    profile.detail.extent = Extent::of(&options.scope_with_key());
-                    return Ok(profile);
+                    let profile = Profile::from_footer(table.name(), table.format(), footer);
+                    return Ok(described(profile, table, options));
                 }
-                let mut profile = executor.profile(table, side)?;
-                profile.detail.extent = Extent::of(&options.scope_with_key());
+                let mut profile = described(executor.profile(table, side)?, table, options);
                 if let Some(note) = note {
                     profile.detail.notes.add(note);
                 }
@@ -146,6 +144,16 @@ impl Subject {
         *note = Some(ReadNote::DateOrderOfOtherVersion(order));
         true
     }
+}
+
+/// With what its values do not show.
+fn described(mut profile: Profile, table: &Dataset, options: &Options) -> Profile {
+    profile.detail.extent = Extent::of(&options.scope_with_key());
+    let mut ids = table.column_ids();
+    for column in &mut profile.columns {
+        column.id = ids.remove(&column.name);
+    }
+    profile
 }
 
 /// An order that `other` shows for some column, and that is not the one assumed for it in `own`.

@@ -14,7 +14,7 @@ use crate::{
 };
 
 pub(super) const SOURCES: &str = "A source is a file (CSV, TSV, JSON, JSON Lines, Parquet, Feather, a workbook or a stored profile), \
-a folder of parts, - for standard input, or one of:\n  book.xlsx#Sheet\n  git:REV:path\n  sqlite:///file.db#table\n  duckdb:///file.duckdb#table\n  \
+a folder of parts, - for standard input, or one of:\n  book.xlsx#Sheet\n  git:REV:path\n  https://host/file\n  s3://bucket/key, az://container/key, gs://bucket/key\n  delta_table@v12, delta_table@2026-01-31\n  sqlite:///file.db#table\n  duckdb:///file.duckdb#table\n  \
 postgresql://user@host/db#table\n  mysql://user@host/db#table";
 
 #[derive(Args)]

@@ -1,4 +1,4 @@
-//! `datasemver log`: a dataset's history in git, with the bump that each version deserved.
+//! `datasemver log`: a dataset's history in git or in a Delta log, with the bump that each version deserved.
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -8,8 +8,10 @@ use clap::{Args, ValueEnum};
 use super::arguments::Judging;
 use super::console;
 use crate::error::{Error, Result};
+use crate::progress::Progress;
 use crate::project::SettingsFiles;
-use crate::project::log::{Tracked, options_for, replay};
+use crate::project::log::{Tracked, delta_timeline, options_for, replay};
+use crate::source::{DeltaHistory, Source};
 use crate::text::quoted;
 use crate::verdict::Gate;
 
@@ -21,7 +23,7 @@ use crate::verdict::Gate;
 #[command(mut_arg("verbose", |arg| arg.help("Wrap long lines, and do not cut them to the terminal's width")))]
 #[command(mut_args(hide_if_idle))]
 pub(super) struct Arguments {
-    /// A file, book.xlsx#Sheet or a folder of parts, in a git repository
+    /// A file, book.xlsx#Sheet or a folder of parts, in a git repository; or a Delta table
     path: String,
     /// The history up to REV, or that of FROM..TO [default: up to the working tree]
     revisions: Option<String>,
@@ -55,6 +57,11 @@ enum Format {
     Markdown,
 }
 
+enum History {
+    Git(Tracked),
+    Delta(DeltaHistory),
+}
+
 /// Some of the options that comparisons share are for files and details that a log does not have.
 fn hide_if_idle(argument: clap::Arg) -> clap::Arg {
     const IDLE: [&str; 6] =
@@ -70,14 +77,22 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         );
     }
     let since = arguments.since.as_deref().map(parse_day).transpose()?;
-    let tracked = Tracked::locate(&arguments.path)?;
+    let source = Source::new(&arguments.path);
+    let history = match DeltaHistory::open(&source, &Progress::default())? {
+        Some(table) => History::Delta(table),
+        None => History::Git(Tracked::locate(&arguments.path)?),
+    };
     let files =
         SettingsFiles { config: arguments.config.as_deref(), start: Path::new("."), rules: judging.rules.as_deref() };
     let (options, listing) = options_for(&arguments.path, files, &judging.options()?)?;
 
     let mut log = console::with_progress(&options.read.progress, || {
-        options.read.progress.begin("Listing the versions of", &arguments.path);
-        let mut timeline = tracked.timeline(arguments.revisions.as_deref().unwrap_or_default())?;
+        options.read.progress.begin("Listing the versions of", &source.to_string());
+        let revisions = arguments.revisions.as_deref().unwrap_or_default();
+        let mut timeline = match &history {
+            History::Git(tracked) => tracked.timeline(revisions)?,
+            History::Delta(table) => delta_timeline(&source, table, revisions)?,
+        };
         if let Some(day) = since {
             timeline.show_since(day);
         }

@@ -14,6 +14,8 @@ use crate::text::brief;
 #[derive(Debug, Clone)]
 pub(crate) struct ColumnProfile {
     pub name: String,
+    /// The same in every version of its table, where the format has such a thing. It is not stored.
+    pub id: Option<String>,
     pub logical: LogicalType,
     pub typing: Typing,
     pub required: Option<bool>,
@@ -81,6 +83,7 @@ impl ColumnProfile {
     pub fn bare(name: String, logical: LogicalType, typing: Typing, rows: u64) -> Self {
         Self {
             name,
+            id: None,
             logical,
             typing,
             required: None,
@@ -170,6 +173,7 @@ impl ColumnProfile {
     /// Keeps what a Parquet footer would state.
     pub fn without_values(self) -> Self {
         Self {
+            id: self.id,
             required: self.required,
             nulls: self.nulls,
             spelled_nulls: self.spelled_nulls,

@@ -1,7 +1,7 @@
 //! Which old column is which new one. Each column is in exactly one of the three lists.
 //!
-//! What the user declared pairs first, then equal names, then names that differ only in case or spacing, then columns whose values show a rename.
-//! Matched rows, where there are any, have the last word on that.
+//! What the user declared pairs first, then what a table format knows to be one column, then equal names, then names
+//! that differ only in case or spacing, then columns whose values show a rename. Matched rows, where there are any, have the last word on that.
 
 use std::hash::Hash;
 
@@ -49,11 +49,12 @@ impl<'a> Pairing<'a> {
         };
         let mut pairing = Self { pairs: Vec::new(), removed: placed(old), added: placed(new) };
         pairing.pair_as_declared(scope);
+        pairing.pair_by(|column| column.id.clone());
         pairing.pair_by(|column| Some(column.name.clone()));
         if scope.ignore_name_case {
             pairing.pair_by(|column| Some(column.name.to_lowercase()));
             for pair in &mut pairing.pairs {
-                pair.is_declared = true;
+                pair.is_declared |= scope.is_same_name(&pair.old.name, &pair.new.name);
             }
         }
         pairing.pair_by(|column| Some(plain_name(&column.name)).filter(|name| !name.is_empty()));

@@ -5,7 +5,6 @@ use std::path::Path;
 use super::config::{Config, Dataset, SettingsFiles};
 use super::dataset_settings::Settings;
 use crate::error::{Error, Result};
-use crate::source::{InputFormat, split_name};
 use crate::text::{quoted, some_quoted};
 use crate::{Options, RowOptions, Source};
 
@@ -22,7 +21,7 @@ pub(crate) fn options_of_pair(
     let [dataset] = found[..] else { return Err(not_one_dataset(&config, &found, sources).of(file.display())) };
     let settings = config.settings_of(Some(dataset));
     let mut options = settings.options(given);
-    let has_profile = sources.iter().any(is_a_profile);
+    let has_profile = sources.iter().any(Source::is_named_as_profile);
     if (has_profile || options.schema_only) && options.rows.are_wanted() && !given.rows.are_wanted() {
         options.scope = options.scope_with_key();
         options.rows = RowOptions { exclude: options.rows.exclude, ..given.rows.clone() };
@@ -68,11 +67,6 @@ fn not_one_dataset(config: &Config, found: &[&Dataset], sources: &[Source; 2]) -
         return error.advise("add [datasets.NAME] with its path, or leave out --config");
     }
     error.advise(format_args!("say which it is with --select NAME; it has {}", some_quoted(&names)))
-}
-
-fn is_a_profile(source: &Source) -> bool {
-    let path = source.path_and_member().map(|(path, _)| path).unwrap_or_default();
-    split_name(&path.to_string_lossy()).1 == Some(InputFormat::Profile)
 }
 
 fn affect_a_comparison(Settings { read, scope, rows, update, rules, consumers, .. }: &Settings) -> bool {

@@ -7,7 +7,8 @@ use serde_json::{Map, Value};
 use super::config::is_within;
 use crate::error::Result;
 use crate::source::{
-    InputFormat, PROFILE_SUFFIX, Pattern, Source, is_hidden, is_id, open_document, split_name, without_wildcards,
+    DELTA_LOG, InputFormat, PROFILE_SUFFIX, Pattern, Source, is_hidden, is_id, open_document, split_name,
+    without_wildcards,
 };
 
 /// No settings file is larger.
@@ -48,7 +49,7 @@ pub(super) fn is_unreadable_data(path: &str) -> bool {
     is_in_sight(path) && extension.is_some_and(|extension| EXTENSIONS.contains(&extension.as_str()))
 }
 
-/// The folder that a file is a part of, going by the names that Hive, Spark and Arrow give.
+/// The folder that a file is a part of, going by the names that Hive, Spark, Delta and Arrow give.
 pub(super) fn parted_folder(path: &str) -> Option<&str> {
     if !may_be_a_part(path) {
         return None;
@@ -56,7 +57,7 @@ pub(super) fn parted_folder(path: &str) -> Option<&str> {
     for (slash, _) in path.match_indices('/') {
         let rest = &path[slash + 1..];
         let is_part = match rest.split_once('/') {
-            Some((subfolder, _)) => subfolder.contains('='),
+            Some((subfolder, _)) => subfolder.contains('=') || [DELTA_LOG, "_change_data"].contains(&subfolder),
             None => is_numbered_part(rest),
         };
         if is_part {
@@ -91,17 +92,18 @@ pub(super) fn shard_pattern(path: &str) -> Option<String> {
     Some(format!("{name}-{}-of-*{}", "?".repeat(number.len()), &path[stem.len()..]))
 }
 
-/// The folder and the pattern of a path whose last part is one.
+/// The folder before the first name with a `*`, and the pattern of the paths from there.
 pub(super) fn pattern_in(path: &str) -> Option<(&str, Pattern)> {
-    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-    Some((folder, Pattern::new(name)?))
+    let (folder, rest) = match path[..path.find('*')?].rfind('/') {
+        Some(slash) => (&path[..slash], &path[slash + 1..]),
+        None => ("", path),
+    };
+    Some((folder, Pattern::new(rest)?))
 }
 
 /// Whether `file` is the dataset at `path`, or a part of it.
 pub(super) fn covers(path: &str, file: &str) -> bool {
-    let (file_folder, name) = file.rsplit_once('/').unwrap_or(("", file));
-    is_within(file, path)
-        || pattern_in(path).is_some_and(|(folder, pattern)| folder == file_folder && pattern.matches(name))
+    is_within(file, path) || Pattern::new(path).is_some_and(|pattern| pattern.matches(file))
 }
 
 /// Most JSON in a repository is settings. It is a table if rows or columns make up most of it. What is no

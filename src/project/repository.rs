@@ -95,12 +95,13 @@ impl Repository {
             None => (path, None),
         };
         let is_wanted = |below: &str| {
-            !below.split('/').any(is_hidden) && pattern.as_ref().is_none_or(|pattern| pattern.matches(below))
+            !below.split('/').any(is_hidden) && pattern.as_ref().is_none_or(|pattern| pattern.may_lead_to_match(below))
         };
-        let files = match &self.revisions[side as usize] {
+        let mut files = match &self.revisions[side as usize] {
             Some(checkout) => committed_files(&checkout.files, &self.in_git(folder), &is_wanted)?,
             None => self.working_files(folder, &is_wanted)?,
         };
+        files.retain(|(below, _)| pattern.as_ref().is_none_or(|pattern| pattern.matches(below)));
         Ok(files.into_iter().map(|(below, real)| (joined(folder, &below), real)).collect())
     }
 

@@ -1,4 +1,4 @@
-//! Finds each dataset in two targets: folders, databases or schemas.
+//! Finds each dataset in two targets: folders, buckets, databases or schemas.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use super::target_database::TargetDatabase;
 use super::variables::expand;
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
-use crate::source::{SchemaAddress, Source, is_query};
+use crate::source::{self, SchemaAddress, Source, is_query, is_remote};
 use crate::text::{quoted, suggestion};
 
 /// `pair` is `OLD:NEW`.
@@ -51,7 +51,7 @@ fn whole_databases([from, to]: &[Target<'_>; 2]) -> Result<[SchemaAddress; 2]> {
         return Err(no_dataset());
     }
     let urls = [from.address(None)?, to.address(None)?];
-    if !urls.iter().all(|url| url.contains("://")) {
+    if !urls.iter().all(|url| url.contains("://") && !is_remote(url)) {
         return Err(no_dataset());
     }
     let [old, new] = urls.map(|url| SchemaAddress::new(&url));
@@ -129,6 +129,9 @@ impl Target<'_> {
             return Ok(Ok(Place::spelled_out(Source::new(from_root(self.config, &expand(address)?)))));
         }
         let address = self.address(Some(dataset))?;
+        if is_remote(&address) {
+            return Ok(self.in_remote_folder(&address, self.path_of(dataset)?));
+        }
         if address.contains("://") {
             return Ok(self.in_database(&SchemaAddress::new(&address), dataset));
         }
@@ -171,23 +174,41 @@ impl Target<'_> {
         })
     }
 
+    fn path_of<'d>(&self, dataset: &'d Dataset) -> Result<&'d str> {
+        dataset.path.as_deref().ok_or_else(|| {
+            let (name, target) = (quoted(&dataset.name), quoted(self.name));
+            Error::usage(format_args!("the dataset {name} has no path in the folder of {target}"))
+                .advise("add path = \"file.csv\"")
+        })
+    }
+
+    fn in_remote_folder(&self, folder: &str, path: &str) -> Result<Place> {
+        let (place, query) = folder.split_at(folder.find('?').unwrap_or(folder.len()));
+        let (file, sheet) = split_sheet(path);
+        let source = Source::new(format!("{}/{file}{query}{sheet}", place.trim_end_matches('/')));
+        // A web server cannot be listed, so a wrong folder there would pass for one that lacks every dataset.
+        let exists = folder.starts_with("http") || source::exists(&source, self.progress)?;
+        if !exists && !source::exists(&Source::new(folder), self.progress)? {
+            return Err(Error::new(ErrorKind::NotFound, format_args!("the target {} is no folder", quoted(self.name)))
+                .of(Source::new(folder))
+                .advise("check the bucket and the path"));
+        }
+        Ok(Place { source, exists, is_spelled_out: false, primary_key: None })
+    }
+
     fn in_folder(&self, folder: &Path, dataset: &Dataset) -> Result<Place> {
         let target = quoted(self.name);
         if !folder.is_dir() {
             return Err(Error::new(ErrorKind::NotFound, format_args!("the target {target} is no folder"))
                 .advise("give it a folder that exists, or a database URL"));
         }
-        let path = dataset.path.as_ref().ok_or_else(|| {
-            Error::usage(format_args!("the dataset {} has no path in the folder of {target}", quoted(&dataset.name)))
-                .advise("add path = \"file.csv\"")
-        })?;
+        let path = self.path_of(dataset)?;
         let folder = folder.strip_prefix(".").unwrap_or(folder);
-        Ok(Place {
-            source: Source::new(folder.join(path)),
-            exists: path.contains('*') || folder.join(split_sheet(path).0).symlink_metadata().is_ok(),
-            is_spelled_out: false,
-            primary_key: None,
-        })
+        let source = Source::new(folder.join(path));
+        // The source knows where a table's name ends and its version begins.
+        let is_table = source.path_and_member().is_some_and(|(table, _)| table.is_dir());
+        let exists = path.contains('*') || is_table || folder.join(split_sheet(path).0).symlink_metadata().is_ok();
+        Ok(Place { source, exists, is_spelled_out: false, primary_key: None })
     }
 }
 

@@ -21,7 +21,8 @@ pub(super) fn expand_with(address: &str, variable: impl Fn(&str) -> Option<Strin
                 .advise("set it, or give the job that secret")
         })?;
         expanded.push_str(before);
-        let is_credential = expanded.contains("://") && after.contains('@');
+        let is_in_authority = expanded.split_once("://").is_some_and(|(_, rest)| !rest.contains('/'));
+        let is_credential = is_in_authority && after.contains('@');
         if is_credential {
             expanded.extend(utf8_percent_encode(&value, NON_ALPHANUMERIC));
         } else {

@@ -49,6 +49,7 @@ impl Archive {
         if !may_be_archive || !matches!(blob.slice(0, 4)?[..], [b'P', b'K', 3, 4] | [b'P', b'K', 5, 6]) {
             return Ok(None);
         }
+        blob.expect_whole();
         let bytes = BufReader::new(blob.reader()?);
         let mut zip = contain_panic(|| ZipArchive::new(bytes).map_err(unreadable))?;
         let mut members = Vec::new();
@@ -124,7 +125,7 @@ impl Archive {
         // The member of `orders.csv.zip` may have any name.
         let is_told_by_archive = !member.is_data() && split_name(&path.to_string_lossy()).1.is_some();
         let name = if is_told_by_archive { path } else { Path::new(&member.name) };
-        match file::detect_format(&blob, name, options)? {
+        match file::detect_format(&blob, name, false, options)? {
             InputFormat::Profile => Err(Error::new(ErrorKind::Unsupported, "the zip archive holds a stored profile")
                 .advise("unpack it, or compress it with gzip")),
             format => file::open(blob, format, part, options),

@@ -75,6 +75,11 @@ impl Dataset {
         self.reader.info().left_out
     }
 
+    /// By name, for a table format that knows its columns by more than their names.
+    pub fn column_ids(&self) -> HashMap<String, String> {
+        self.reader.info().column_ids
+    }
+
     /// The columns that some parts of a folder lack. Complete after a pass.
     pub fn partial_columns(&self) -> &[PartialColumn] {
         match &self.plan {

@@ -5,8 +5,11 @@ use std::path::Path;
 
 use super::address::{Address, Companion, Location, Source, companion_of};
 use super::format::text_input::TextInput;
+use super::store::blob::Blob;
+use super::store::file_system;
 use super::{limits, store};
 use crate::error::{Error, ErrorKind, Result};
+use crate::progress::Progress;
 
 /// Far more than any version needs.
 const SIDECAR_BYTES: u64 = 512;
@@ -15,8 +18,9 @@ const SIDECAR_BYTES: u64 = 512;
 pub(crate) fn open_document(source: &Source) -> Result<(impl Read, Option<String>)> {
     let address = source.address()?;
     if let Address::Object { location, member } = &*address
-        && let Some(blob) = store::open(location)?.into_file()
+        && let Some(blob) = store::open(location, &Progress::default())?.into_file()
     {
+        blob.expect_whole();
         return Ok((blob.reader()?, member.clone()));
     }
     Err(Error::usage("this must be a file").advise("name one, or git:REV:path"))
@@ -31,21 +35,35 @@ pub(crate) fn read_companion(source: &Source, companion: Companion) -> Result<Op
         return Ok(None);
     }
     let most_bytes = if companion == Companion::Version { SIDECAR_BYTES } else { limits::PROFILE_BYTES };
+    let is_web = matches!(location, Location::Web(_));
     match sidecar_text(&location, most_bytes) {
+        // An API may answer 200 with an error of its own for any file that it lacks.
+        Ok(Some(text)) if is_web && companion != Companion::Profile && text.starts_with('{') => Ok(None),
         Ok(Some(text)) => Ok(Some((location.to_string(), text))),
         Ok(None) => Ok(None),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        // A bucket that may not be listed refuses a key that it lacks, and so do many web servers.
+        Err(error) if error.kind() == ErrorKind::Denied => Ok(None),
+        Err(error) if is_web => Err(error
+            .of(&location)
+            .advise("it is looked for beside the data, unless --current-version and --accepted are given")),
         Err(error) => Err(error.of(&location)),
     }
 }
 
 pub(crate) fn read_sidecar_at(path: &Path) -> Result<String> {
-    Ok(sidecar_text(&Location::Path(path.to_owned()), SIDECAR_BYTES)?.unwrap_or_default())
+    text_of(file_system::open_file(path)?, SIDECAR_BYTES)
 }
 
 fn sidecar_text(location: &Location, most_bytes: u64) -> Result<Option<String>> {
-    let Some(blob) = store::open(location)?.into_file() else { return Ok(None) };
+    let Some(blob) = store::open_file(location, &Progress::default())? else { return Ok(None) };
+    let text = text_of(blob, most_bytes)?;
+    // Some sites answer with a page of their own for any file that they lack.
+    let is_page = matches!(location, Location::Web(_)) && text.trim_start().starts_with('<');
+    Ok(if is_page { None } else { Some(text) })
+}
+
+fn text_of(blob: Blob, most_bytes: u64) -> Result<String> {
     // PowerShell writes UTF-16, and Notepad a byte-order mark.
     let text = TextInput::open(blob, None)?.head(most_bytes)?;
-    Ok(Some(String::from_utf8_lossy(&text).into_owned()))
+    Ok(String::from_utf8_lossy(&text).into_owned())
 }

@@ -17,13 +17,14 @@ use crate::error::{Error, ErrorKind, Result};
 /// Every format announces itself within this many bytes, or not at all.
 pub(super) const SNIFFED_BYTES: u64 = 512;
 
-pub(super) fn detect_format(blob: &Blob, path: &Path, options: &ReadOptions) -> Result<InputFormat> {
+/// The path of a URL that `is_route` need not end in a file's name.
+pub(super) fn detect_format(blob: &Blob, path: &Path, is_route: bool, options: &ReadOptions) -> Result<InputFormat> {
     let named = split_name(&path.to_string_lossy()).1.or(options.format);
     if let Some(format) = InputFormat::settle(named, sniff(blob, options)?)? {
         return Ok(format);
     }
     // A pipe has no name to go by, and most often carries delimited text.
-    if blob.is_copy() && path.extension().is_none() {
+    if is_route || (blob.is_copy() && path.extension().is_none()) {
         return Ok(InputFormat::Csv);
     }
     Err(Error::new(ErrorKind::Unsupported, "neither the name nor the content tells the format")
@@ -57,6 +58,9 @@ pub(super) fn open(
     member: Option<&str>,
     options: &ReadOptions,
 ) -> Result<Box<dyn Reader>> {
+    if format != InputFormat::Parquet {
+        blob.expect_whole();
+    }
     let text = |blob| TextInput::open(blob, options.encoding.as_deref());
     Ok(match format {
         InputFormat::Workbook => Box::new(workbook::Workbook::open(&blob)?.read(member, options)?),
@@ -70,7 +74,7 @@ pub(super) fn open(
         }
         InputFormat::Csv => Box::new(Delimited::open(text(blob)?, b',', options)?),
         InputFormat::Tsv => Box::new(Delimited::open(text(blob)?, b'\t', options)?),
-        InputFormat::Parquet => Box::new(Parquet::open(blob, options.batch_bytes, options.edition)?),
+        InputFormat::Parquet => Box::new(Parquet::open(blob, options)?),
         InputFormat::Arrow => Box::new(Ipc::open(blob, options.edition)?),
     })
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::address::{Address, Source};
 use super::archive::Archive;
 use super::file::SNIFFED_BYTES;
 use super::format::stream::damage;
@@ -10,11 +11,23 @@ use super::format::text_input::TextInput;
 use super::format::{InputFormat, workbook};
 use super::options::ReadOptions;
 use super::store::blob::Blob;
-use super::store::file_system;
-use crate::error::Result;
+use super::store::{self, file_system};
+use crate::error::{ErrorKind, Result};
+use crate::progress::Progress;
 
 /// How many times larger than its data a workbook's markup may be.
 const WORKBOOK_MARKUP: u64 = 10;
+
+/// Whether there is a file or folder at the source's address.
+pub(crate) fn exists(source: &Source, progress: &Progress) -> Result<bool> {
+    let address = source.address()?;
+    let (Address::Object { location, .. } | Address::Delta { location, .. }) = &*address else { return Ok(true) };
+    match store::open(location, progress) {
+        Ok(_) => Ok(true),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(error.of(source)),
+    }
+}
 
 /// Whether a file unpacks to more than `most` bytes of data.
 pub(crate) fn expands_past(path: &Path, most: u64) -> Result<bool> {

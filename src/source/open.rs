@@ -9,7 +9,7 @@ use super::address::{Address, Location, Source};
 use super::archive::Archive;
 use super::database::LazyTable;
 use super::dataset::Dataset;
-use super::file;
+use super::delta::DeltaTable;
 use super::folder::Folder;
 use super::format::chunks::count_lines;
 use super::format::stream::{Compression, Stream, damage};
@@ -19,6 +19,7 @@ use super::options::ReadOptions;
 use super::reader::Reader;
 use super::store::blob::Blob;
 use super::store::{self, Object, stdin};
+use super::{file, table_folder};
 use crate::error::Result;
 
 pub(crate) enum Opened {
@@ -45,13 +46,23 @@ fn open_address(address: &Address, name: &str, options: &ReadOptions) -> Result<
     }
     let reader: Box<dyn Reader> = match address {
         Address::Table(database) => Box::new(LazyTable::open(database, name, options)?),
-        Address::Object { location, member } => match store::open(location)? {
-            Object::Folder(listing) => Box::new(Folder::open(name, listing.list(&|_| true)?, options)?),
+        Address::Delta { location, version } => Box::new(DeltaTable::open(location, Some(*version), options)?),
+        Address::Object { location, member } => match store::open(location, &options.progress)? {
+            Object::Folder(_) if table_folder::is_delta_table(location, &options.progress)? => {
+                Box::new(DeltaTable::open(location, None, options)?)
+            }
+            Object::Folder(listing) => {
+                table_folder::check_is_not_in_table(location, &options.progress)?;
+                let entries = listing.list(&|_| true)?;
+                table_folder::check_holds_no_table(&entries)?;
+                Box::new(Folder::open(name, entries, options)?)
+            }
             Object::File(blob) if let Some(archive) = Archive::of(&blob, location.path())? => {
                 archive.open(location.path(), member.as_deref(), options)?
             }
             Object::File(blob) => {
-                let format = file::detect_format(&blob, location.path(), options)?;
+                let is_route = matches!(location, Location::Web(_));
+                let format = file::detect_format(&blob, location.path(), is_route, options)?;
                 if format == InputFormat::Profile {
                     return read_profile(blob).map(Opened::Profile);
                 }
@@ -65,6 +76,7 @@ fn open_address(address: &Address, name: &str, options: &ReadOptions) -> Result<
 /// The limit holds for the file as it is stored, and again as it is unpacked.
 fn read_profile(blob: Blob) -> Result<Vec<u8>> {
     limits::check_profile(blob.len())?;
+    blob.expect_whole();
     let mut unpacked = Stream::unpack(&blob, Compression::of(&blob)?)?.take(limits::PROFILE_BYTES + 1);
     let mut text = Vec::new();
     unpacked.read_to_end(&mut text).map_err(damage)?;

@@ -28,8 +28,8 @@ pub(crate) fn overlap(source: &Source, target: &Path, format: Option<InputFormat
     } else if path.exists() {
         return None;
     } else {
-        let pattern = Pattern::new(path.file_name()?.to_str()?)?;
-        let mut names = names_within(&Path::new(".").join(path.parent()?), target, 1);
+        let (folder, pattern) = Pattern::split(path)?;
+        let mut names = names_within(&Path::new(".").join(folder), target, pattern.depth.unwrap_or(usize::MAX));
         names.retain(|name| pattern.matches(name));
         names
     };

@@ -9,6 +9,7 @@ use super::format::{InputFormat, is_zip_name, split_name};
 use super::options::ReadOptions;
 use super::store;
 use crate::error::Result;
+use crate::progress::Progress;
 
 pub(crate) struct Sheets {
     pub names: Vec<String>,
@@ -42,7 +43,8 @@ fn open_workbook(address: &Address) -> Result<Option<Workbook>> {
     if split_name(&name).1 != Some(InputFormat::Workbook) || is_zip_name(&name) {
         return Ok(None);
     }
-    let Some(blob) = store::open(location)?.into_file() else { return Ok(None) };
+    let Some(blob) = store::open(location, &Progress::default())?.into_file() else { return Ok(None) };
     file::check_format(&blob, InputFormat::Workbook, &ReadOptions::default())?;
+    blob.expect_whole();
     Workbook::open(&blob).map(Some)
 }

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::address::Pattern;
 use super::store::bookkeeping::is_hidden;
 use super::store::file_state::FileState;
+use super::store::file_system::with_slashes;
 use crate::error::{Error, ErrorKind, Result};
 
 pub(crate) struct Watch {
@@ -41,13 +42,16 @@ impl Watch {
 
 /// What cannot be listed is reported when the dataset is read.
 fn files_of(path: &Path) -> Vec<PathBuf> {
-    let pattern = path.file_name().filter(|_| !path.exists()).and_then(|name| Pattern::new(name.to_str()?));
-    let walk = match &pattern {
-        Some(_) => WalkDir::new(Path::new(".").join(path.parent().unwrap_or(path))).max_depth(1),
-        None => WalkDir::new(path),
+    let (folder, pattern) = match Pattern::split(path) {
+        Some((folder, pattern)) if !path.exists() => (Path::new(".").join(folder), Some(pattern)),
+        _ => (path.to_owned(), None),
     };
-    let is_wanted = |name: &str| !is_hidden(name) && pattern.as_ref().is_none_or(|pattern| pattern.matches(name));
-    let entries = walk.follow_links(true).into_iter();
-    let entries = entries.filter_entry(|entry| entry.depth() == 0 || is_wanted(&entry.file_name().to_string_lossy()));
-    entries.flatten().filter(|entry| entry.file_type().is_file()).map(|entry| entry.path().to_owned()).collect()
+    let depth = pattern.as_ref().and_then(|pattern| pattern.depth).unwrap_or(usize::MAX);
+    let entries = WalkDir::new(folder).max_depth(depth).follow_links(true).into_iter();
+    let entries = entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy()));
+    let is_part = |entry: &DirEntry| {
+        let is_matched = |pattern: &Pattern| pattern.matches(&with_slashes(entry.relative_path()));
+        entry.file_type().is_file() && pattern.as_ref().is_none_or(is_matched)
+    };
+    entries.flatten().filter(is_part).map(|entry| entry.path().to_owned()).collect()
 }

@@ -12,7 +12,7 @@ use syn::visit::Visit;
 const LAYERS: &[&[&str]] = &[
     &["text", "error", "progress", "pretty_json"],
     &["model"],
-    &["atomic_file", "duckdb_library", "file_lock", "leftovers", "memory_limit", "scratch", "settings"],
+    &["atomic_file", "duckdb_library", "file_lock", "leftovers", "memory_limit", "scratch", "settings", "spill_file"],
     &["acceptance_file", "profile_file", "source"],
     &["execution"],
     &["detect"],

@@ -10,9 +10,9 @@ use bytemuck::Pod;
 use super::backend::Visitor;
 use super::budget::Claim;
 use super::sorted_runs::SortedRuns;
-use super::spill_file::SpillFile;
 use crate::error::Result;
 use crate::progress::lock;
+use crate::spill_file::SpillFile;
 
 pub(super) trait Block: Sized + Send {
     type Value: Pod + Ord + Send;
@@ -56,7 +56,7 @@ impl<'a, B: Block> BlockStore<'a, B> {
             lock(&self.held).push(block);
             return Ok(());
         }
-        let file = self.claim.budget.shared_file()?;
+        let file = self.claim.budget.shared_file.get()?;
         let start = file.append(block.payload())?;
         block.drop_payload();
         lock(&self.spilled).push(Spilled { block, file, start, bytes });

@@ -1,12 +1,9 @@
 //! Decides what the default engine may hold in memory, and gives it a file for the rest.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, Weak};
 
-use super::spill_file::SpillFile;
-use crate::error::Result;
 use crate::memory_limit::MemoryLimit;
-use crate::progress::lock;
+use crate::spill_file::SharedSpillFile;
 
 /// The bytes that all the stores of one engine hold, and how many they may.
 pub(super) struct Budget {
@@ -14,8 +11,7 @@ pub(super) struct Budget {
     holding_bytes: u64,
     /// How much may be read back at once, beside what is held.
     pub sorting_bytes: u64,
-    /// The sorters of a table share one, since it may have more columns than a process can have files.
-    shared_file: Mutex<Weak<SpillFile>>,
+    pub shared_file: SharedSpillFile,
 }
 
 /// What one store holds. It is given back when the store goes.
@@ -26,7 +22,7 @@ pub(super) struct Claim<'a> {
 
 impl Budget {
     pub fn new(holding_bytes: u64, sorting_bytes: u64) -> Self {
-        Self { held: 0.into(), holding_bytes, sorting_bytes, shared_file: Mutex::default() }
+        Self { held: 0.into(), holding_bytes, sorting_bytes, shared_file: SharedSpillFile::default() }
     }
 
     pub fn within(limit: MemoryLimit) -> Self {
@@ -35,17 +31,6 @@ impl Budget {
 
     pub fn claim(&self) -> Claim<'_> {
         Claim { budget: self, bytes: 0.into() }
-    }
-
-    /// Its room on disk is freed when the last store lets go of it.
-    pub fn shared_file(&self) -> Result<Arc<SpillFile>> {
-        let mut shared = lock(&self.shared_file);
-        if let Some(file) = shared.upgrade() {
-            return Ok(file);
-        }
-        let file = Arc::new(SpillFile::new()?);
-        *shared = Arc::downgrade(&file);
-        Ok(file)
     }
 }
 

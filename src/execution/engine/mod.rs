@@ -26,7 +26,6 @@ mod partitioned_rows;
 mod runs;
 mod sample_sort;
 mod sorted_runs;
-mod spill_file;
 
 pub(crate) use backend::{Backend, Join, Sorter, Visitor};
 pub use choice::Engine;

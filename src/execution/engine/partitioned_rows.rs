@@ -10,9 +10,9 @@ use std::sync::{Arc, Mutex};
 use super::budget::Claim;
 use super::counting_sort::prefix_sums;
 use super::join::RowPrint;
-use super::spill_file::SpillFile;
 use crate::error::Result;
 use crate::progress::lock;
+use crate::spill_file::SpillFile;
 
 /// At 16 million rows, a partition of both sides fits a core's cache.
 const PARTITION_BITS: u32 = 10;

@@ -24,6 +24,16 @@ impl Condition {
             _ => true,
         })
     }
+
+    /// Whether it can be true of a row of which only some columns are known to be null.
+    pub fn may_hold_with_nulls(&self, is_null: impl Fn(usize) -> bool) -> bool {
+        self.is_true(&|test| match test {
+            Test::Compare { left: Operand::Column(column), .. } | Test::In { operand: Operand::Column(column), .. } => {
+                !is_null(*column)
+            }
+            _ => true,
+        })
+    }
 }
 
 impl Bounds<'_> {

@@ -133,11 +133,13 @@ fn namesake<'a>(deleted: &'a str, path: &str) -> Option<&'a str> {
     deleted.strip_prefix(stem).filter(|rest| rest.starts_with('/')).map(|_| &deleted[..stem.len()])
 }
 
-/// `None` unless `path` ends in a pattern that some files match.
+/// `None` unless `path` is a pattern that some files match.
 fn content_of_matches(revision: &Revision, path: &str) -> Result<Option<String>> {
     let Some((folder, pattern)) = pattern_in(path) else { return Ok(None) };
     let Some(folder) = revision.find(folder)?.filter(|node| node.is_folder) else { return Ok(None) };
-    let files = revision.files(&folder, &|name| Ok(pattern.matches(name) && !is_hidden(name)))?;
+    let is_wanted = |path: &str| Ok(pattern.may_lead_to_match(path) && !path.split('/').any(is_hidden));
+    let mut files = revision.files(&folder, &is_wanted)?;
+    files.retain(|(path, _)| pattern.matches(path));
     if files.is_empty() {
         return Ok(None);
     }

@@ -37,7 +37,7 @@ fn anchored(path: &Path) -> Result<(PathBuf, PathBuf)> {
 impl Tracked {
     pub fn locate(given: &str) -> Result<Self> {
         if given.contains("://") || (given.starts_with("git:") && !Path::new(given).exists()) || given.ends_with("#*") {
-            return Err(Error::usage("a history is that of one file, sheet or folder in git")
+            return Err(Error::usage("a history is that of a Delta table, or of one file, sheet or folder in git")
                 .of(Source::new(given))
                 .advise("name its path, and any revisions after it"));
         }

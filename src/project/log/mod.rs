@@ -1,7 +1,7 @@
 //! A dataset's history, replayed: each version is compared with the one before.
 //!
 //! ```text
-//! git ─▶ Timeline ─▶ replay ─▶ Log ─▶ text, Markdown, JSON, a changelog
+//! git or a Delta log ─▶ Timeline ─▶ replay ─▶ Log ─▶ text, Markdown, JSON, a changelog
 //! ```
 //!
 //! Only a [`Timeline`](timeline::Timeline) is known of where the versions are kept.
@@ -9,6 +9,7 @@
 mod advice;
 mod commits;
 mod entry;
+mod in_delta;
 mod in_git;
 mod numbering;
 mod render;
@@ -17,6 +18,7 @@ mod settings;
 mod stretch;
 mod timeline;
 
+pub(crate) use in_delta::delta_timeline;
 pub(crate) use in_git::Tracked;
 pub(crate) use replay::replay;
 pub(crate) use settings::options_for;

@@ -91,7 +91,8 @@ impl Log {
         let name = dataset.map_or_else(|| crate::Source::new(&self.name).dataset_name(), String::from);
         let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
         let mut text = format!("[datasets.{}]\n", if is_bare { name } else { string_literal(&name) });
-        if dataset.is_none() {
+        // The path of a table in a bucket starts at a target.
+        if dataset.is_none() && !crate::source::is_remote(&self.name) {
             let _ = writeln!(text, "path = {}", string_literal(self.path_in_settings.as_ref().unwrap_or(&self.name)));
         }
         if let Some(key) = &self.advice.key {

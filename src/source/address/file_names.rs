@@ -4,9 +4,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::parse::{Address, Location};
-use super::pattern::without_wildcards;
+use super::location::Location;
+use super::parse::{Address, is_named_as_file};
+use super::pattern::{Pattern, without_wildcards};
 use super::query::is_query;
+use super::table_version::TableVersion;
 use crate::error::{Error, Result};
 use crate::source::format::{PROFILE_SUFFIX, split_name};
 
@@ -17,7 +19,7 @@ pub(super) const UNNAMED: &str = "dataset";
 pub(super) fn dataset_name(address: &Address) -> String {
     let name = match address {
         Address::Object { member: Some(member), .. } => member.clone(),
-        Address::Object { location, member: None } => stem(location.path()),
+        Address::Object { location, member: None } | Address::Delta { location, .. } => stem(location.path()),
         Address::Table(database) if database.table().is_some_and(is_query) => "query".to_owned(),
         Address::Table(database) => database.table().unwrap_or_default().to_owned(),
     };
@@ -31,11 +33,17 @@ pub(super) fn profile_path(address: &Address) -> Result<PathBuf> {
             Err(Error::usage("standard input has no name to give its profile").advise("name a file with -o"))
         }
         Address::Object { location: Location::Path(path), member } => {
-            let name = match member {
-                Some(member) => format!("{}-{}", stem(path), file_safe(member)),
-                None => stem(path),
+            Ok(folder_of(path).join(profile_name(path, member.as_deref())))
+        }
+        Address::Object { location: location @ (Location::Web(_) | Location::Bucket(_)), member } => {
+            Ok(profile_name(Path::new(&file_safe(&stem(location.path()))), member.as_deref()).into())
+        }
+        Address::Delta { location, version } => {
+            let version = match version {
+                TableVersion::Number(number) => format!("v{number}"),
+                TableVersion::AsOf(time) => time.strftime("%Y-%m-%d").to_string(),
             };
-            Ok(path.with_file_name(name + PROFILE_SUFFIX))
+            Ok(profile_name(Path::new(&file_safe(&stem(location.path()))), Some(&version)).into())
         }
         Address::Object { location: Location::Git { revision, path, .. }, .. } => {
             Ok(format!("{}-{}{PROFILE_SUFFIX}", stem(Path::new(path)), file_safe(revision)).into())
@@ -47,6 +55,21 @@ pub(super) fn profile_path(address: &Address) -> Result<PathBuf> {
             let name = file_safe(database.table().unwrap_or_default());
             Ok(PathBuf::from(name + PROFILE_SUFFIX))
         }
+    }
+}
+
+fn profile_name(path: &Path, member: Option<&str>) -> String {
+    match member {
+        Some(member) => format!("{}-{}{PROFILE_SUFFIX}", stem(path), file_safe(member)),
+        None => format!("{}{PROFILE_SUFFIX}", stem(path)),
+    }
+}
+
+/// The folder that holds a file, or all the files that a pattern matches.
+fn folder_of(path: &Path) -> PathBuf {
+    match Pattern::split(path) {
+        Some((folder, _)) if !path.exists() => folder,
+        _ => path.parent().unwrap_or(Path::new("")).to_owned(),
     }
 }
 
@@ -75,8 +98,16 @@ pub(in crate::source) fn companion_of(address: &Address, companion: Companion) -
     };
     match location {
         Location::Stdin => None,
-        Location::Path(path) => {
-            Some(Location::Path(path.with_file_name(name_for(&path.file_name()?.to_string_lossy()))))
+        // What lies beside an object tells of its latest version.
+        Location::Bucket(address) if address.version.is_some() => None,
+        Location::Path(_) | Location::Bucket(_) => {
+            let path = location.path();
+            location.at(&folder_of(path).join(name_for(&path.file_name()?.to_string_lossy())))
+        }
+        Location::Web(address) => {
+            // Without an extension it is a route, which may answer to any name.
+            let name = address.path.rsplit('/').next().filter(|name| is_named_as_file(name))?;
+            address.beside(&name_for(name)).map(Location::Web)
         }
         Location::Git { revision, path, repository } => Some(Location::Git {
             revision: revision.clone(),

@@ -2,14 +2,15 @@
 //!
 //! Parsing looks at the disk, because `#` and `git:` are legal in file names: a file that exists is taken at its word.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
+use super::location::Location;
+use super::remote::{BucketAddress, Cloud, WebAddress, is_web};
+use super::table_version::TableVersion;
 use super::url::DatabaseUrl;
 use super::url_parts::Scheme;
 use crate::error::{Error, Result};
 use crate::source::format::{is_zip_name, split_name};
-use crate::source::store::git_command::Git;
 
 pub(in crate::source) enum Address {
     /// A file or folder in a store.
@@ -18,19 +19,12 @@ pub(in crate::source) enum Address {
         /// What follows the `#`: a sheet, a key of a JSON object, or a table of a contract.
         member: Option<String>,
     },
-    Table(Database),
-}
-
-/// A store, and a place in it.
-pub(in crate::source) enum Location {
-    Stdin,
-    Path(PathBuf),
-    Git {
-        revision: String,
-        path: String,
-        /// Git at the top of the repository, if that is known, as it is for the many versions of a history.
-        repository: Option<Git>,
+    /// A Delta table that is named without a version is only known as one once its folder is opened.
+    Delta {
+        location: Location,
+        version: TableVersion,
     },
+    Table(Database),
 }
 
 /// A database, and a table in it.
@@ -42,20 +36,30 @@ pub(in crate::source) enum Database {
 }
 
 impl Address {
-    pub(super) fn parse(given: &Path) -> Result<Self> {
+    pub fn parse(given: &Path) -> Result<Self> {
         let whole_path = || Self::Object { location: Location::Path(given.to_owned()), member: None };
         let Some(text) = given.to_str() else { return Ok(whole_path()) };
         if text == "-" {
             return Ok(Self::Object { location: Location::Stdin, member: None });
         }
         if let Some(scheme) = Scheme::of(text) {
-            return parse_database(&scheme).map(Self::Table);
+            if is_web(&scheme) {
+                let (url, member) = split_member(text, |_| true);
+                return Ok(Self::Object { location: Location::Web(WebAddress::parse(url)?), member });
+            }
+            return match Cloud::of(&scheme) {
+                Some(cloud) => parse_bucket(cloud, &scheme),
+                None => parse_database(&scheme).map(Self::Table),
+            };
         }
         if given.exists() {
             return Ok(whole_path());
         }
         if let Some(rest) = text.strip_prefix("git:") {
             return parse_git(rest);
+        }
+        if let Some((table, version)) = TableVersion::split(text) {
+            return Ok(Self::Delta { location: Location::Path(table.into()), version });
         }
         let (path, member) = split_member(text, |file| Path::new(file).is_file());
         Ok(Self::Object { location: Location::Path(path.into()), member })
@@ -65,29 +69,9 @@ impl Address {
     pub fn local_path(&self) -> Option<&Path> {
         match self {
             Self::Object { location: Location::Path(path), .. }
+            | Self::Delta { location: Location::Path(path), .. }
             | Self::Table(Database::Sqlite { path, .. } | Database::DuckDb { path, .. }) => Some(path),
-            Self::Object { .. } | Self::Table(Database::Server(_)) => None,
-        }
-    }
-}
-
-impl Location {
-    /// The path within the store, whose extension tells the format. Empty for standard input.
-    pub fn path(&self) -> &Path {
-        match self {
-            Self::Stdin => Path::new(""),
-            Self::Path(path) => path,
-            Self::Git { path, .. } => Path::new(path),
-        }
-    }
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Stdin => f.write_str("-"),
-            Self::Path(path) => write!(f, "{}", path.display()),
-            Self::Git { revision, path, .. } => write!(f, "git:{revision}:{path}"),
+            Self::Object { .. } | Self::Delta { .. } | Self::Table(Database::Server(_)) => None,
         }
     }
 }
@@ -115,6 +99,20 @@ fn parse_database(scheme: &Scheme<'_>) -> Result<Database> {
     if name == "sqlite" { Ok(Database::Sqlite { path, table }) } else { Ok(Database::DuckDb { path, table }) }
 }
 
+fn parse_bucket(cloud: Cloud, scheme: &Scheme<'_>) -> Result<Address> {
+    let locate = |rest| BucketAddress::parse(cloud, &scheme.name, rest).map(Location::Bucket);
+    if let Some((table, version)) = TableVersion::split(scheme.rest) {
+        return Ok(Address::Delta { location: locate(table)?, version });
+    }
+    let (rest, member) = split_member(scheme.rest, |file| is_named_as_file(file) || file.contains("?version"));
+    Ok(Address::Object { location: locate(rest)?, member })
+}
+
+/// Of a file that is not on the disk, only the extension can tell where the name ends.
+pub(super) fn is_named_as_file(name: &str) -> bool {
+    split_name(name).1.is_some() || is_zip_name(name) || name.ends_with(".yml") || name.ends_with(".yaml")
+}
+
 /// From `REV:path`.
 fn parse_git(text: &str) -> Result<Address> {
     let (revision, path) = text.split_once(':').unwrap_or_default();
@@ -122,11 +120,7 @@ fn parse_git(text: &str) -> Result<Address> {
         return Err(Error::usage("a git source needs a revision and a path")
             .advise("write git:REV:path, as in git:HEAD~1:data/orders.csv"));
     }
-    // The file need not be on the disk, so only its extension can tell where its name ends.
-    let is_file = |name: &str| {
-        split_name(name).1.is_some() || is_zip_name(name) || name.ends_with(".yml") || name.ends_with(".yaml")
-    };
-    let (path, member) = split_member(path, is_file);
+    let (path, member) = split_member(path, is_named_as_file);
     Ok(Address::Object {
         location: Location::Git { revision: revision.into(), path: path.into(), repository: None },
         member,

@@ -1,13 +1,15 @@
 //! Makes an address safe to print. Whatever could be a password is hidden, however malformed the address is.
 
 use super::query::{on_one_line, split_query};
-use super::url_parts::{Parts, Scheme};
+use super::remote::{is_remote, redact_remote};
+use super::url_parts::{HIDDEN, Parts, Scheme};
 
-/// What is printed in place of a password.
-pub(crate) const HIDDEN: &str = "***";
 const PASSWORD_KEYS: [&str; 3] = ["password=", "passwd=", "pwd="];
 
 pub(super) fn redact(text: &str) -> String {
+    if is_remote(text.trim_start()) {
+        return redact_remote(text.trim_start());
+    }
     // In a server's URL, a `#` before that of the query may be part of the password.
     let is_sound = |url: &str| Scheme::of(url).is_some_and(|scheme| scheme.is_database_file() || !url.contains('#'));
     match split_query(text) {

@@ -5,18 +5,21 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::file_names::{self, Companion, UNNAMED, companion_of};
-use super::parse::{Address, Location};
+use super::location::Location;
+use super::parse::Address;
 use super::query::is_query;
 use super::redact::redact;
+use super::remote::is_remote;
 use super::url_parts::Scheme;
 use crate::error::Result;
 use crate::source::format::workbook::Workbook;
+use crate::source::format::{InputFormat, split_name};
 use crate::source::store::git_command::Git;
 
-/// A dataset's address, as on the command line: a file or folder, `book.xlsx#Sheet`, a database
-/// URL, `git:REV:path`, a stored profile, or `-` for standard input.
+/// A dataset's address, as on the command line: a file or folder, `book.xlsx#Sheet`, the URL of a file, a
+/// bucket or a database, `git:REV:path`, a Delta `table@v12`, a stored profile, or `-` for standard input.
 ///
-/// It prints without its password, in `Display` and `Debug` alike.
+/// It prints without its password or signature, in `Display` and `Debug` alike.
 #[derive(Clone)]
 pub struct Source {
     given: PathBuf,
@@ -92,9 +95,10 @@ impl Source {
         Some(path.strip_prefix(top).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
-    /// Whether files can lie beside it, in whatever store.
+    /// Whether files can be written beside it, on this machine or in a commit.
     pub(crate) fn has_companions(&self) -> bool {
-        self.address().is_ok_and(|address| companion_of(&address, Companion::Version).is_some())
+        let sidecar = self.address().ok().and_then(|address| companion_of(&address, Companion::Version));
+        sidecar.is_some_and(|sidecar| !sidecar.is_remote())
     }
 
     /// `None` unless it is a file or folder on this machine.
@@ -102,7 +106,7 @@ impl Source {
         let address = self.address().ok()?;
         match companion_of(&address, companion)? {
             Location::Path(path) => Some(path),
-            Location::Stdin | Location::Git { .. } => None,
+            Location::Stdin | Location::Git { .. } | Location::Web(_) | Location::Bucket(_) => None,
         }
     }
 
@@ -124,8 +128,22 @@ impl Source {
     pub(crate) fn path_and_member(&self) -> Option<(PathBuf, Option<String>)> {
         match &*self.address().ok()? {
             Address::Object { location: Location::Stdin, .. } | Address::Table(_) => None,
+            Address::Object { location, .. } | Address::Delta { location, .. } if location.is_remote() => None,
             Address::Object { location, member } => Some((location.path().to_owned(), member.clone())),
+            Address::Delta { location, .. } => Some((location.path().to_owned(), None)),
         }
+    }
+
+    /// Whether its name is that of a stored profile, in whatever store.
+    pub(crate) fn is_named_as_profile(&self) -> bool {
+        let Ok(address) = self.address() else { return false };
+        let Address::Object { location, .. } = &*address else { return false };
+        split_name(&location.path().to_string_lossy()).1 == Some(InputFormat::Profile)
+    }
+
+    /// One version of this Delta table.
+    pub(in crate::source) fn at_version(&self, number: u64) -> Self {
+        Self::new(format!("{}@v{number}", self.given.display()))
     }
 
     pub(crate) fn is_stdin(&self) -> bool {
@@ -156,10 +174,11 @@ impl Source {
                 && self.dataset_name_within() == other.dataset_name_within())
     }
 
-    /// The sheet or table that it names in its file.
+    /// The sheet or table that it names in its file, or the version of its table.
     fn dataset_name_within(&self) -> Option<String> {
         match &*self.address().ok()? {
             Address::Object { member, .. } => member.clone(),
+            Address::Delta { version, .. } => Some(format!("{version:?}")),
             Address::Table(database) => database.table().map(String::from),
         }
     }
@@ -214,7 +233,7 @@ impl Source {
     /// A database's URL before and after its `#`. It goes by the text, since a URL without a table does not parse.
     pub(crate) fn split_table(&self) -> Option<(&str, &str)> {
         let text = self.given.to_str()?;
-        Scheme::of(text)?;
+        Scheme::of(text).filter(|_| !is_remote(text))?;
         Some(text.split_once('#').unwrap_or((text, "")))
     }
 }

@@ -72,7 +72,7 @@ impl DatabaseUrl {
             "mysql" | "mariadb" => Server::MySql,
             _ => {
                 return Err(Error::new(ErrorKind::Unsupported, "this kind of URL cannot be read").advise(
-                    "the databases are sqlite, duckdb, postgresql, mysql and mariadb; download any other file first",
+                    "files are read from https, http, s3, az and gs, and tables from sqlite, duckdb, postgresql, mysql and mariadb",
                 ));
             }
         };

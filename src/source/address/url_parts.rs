@@ -3,6 +3,9 @@
 
 use super::query::split_query;
 
+/// What is printed in place of a secret.
+pub(crate) const HIDDEN: &str = "***";
+
 /// Text of the form `name://rest`.
 pub(super) struct Scheme<'a> {
     /// In lower case, without a `+driver`.

@@ -17,7 +17,7 @@ use crate::source::file;
 use crate::source::format::{InputFormat, is_zip_name, split_name};
 use crate::source::options::ReadOptions;
 use crate::source::reader::{
-    Field, Halt, Raw, RawBatch, Reader, Remarks, SourceInfo, SparseCells, Stated, Task, Tasks,
+    Field, Halt, PARTS_AHEAD, Raw, RawBatch, Reader, Remarks, SourceInfo, SparseCells, Stated, Task, Tasks,
 };
 use crate::source::store::Entry;
 use crate::source::store::bookkeeping::is_hidden;
@@ -43,6 +43,9 @@ impl Folder {
         let mut parts: Vec<Part> = Vec::new();
         let mut skipped = Vec::new();
         let (entries, text_columns) = without_excluded(entries, options);
+        for entry in entries.iter().filter(|entry| is_named_as_part(&entry.path, Some(InputFormat::Parquet))) {
+            entry.blob.expect_ends();
+        }
         for entry in entries {
             if is_profile_or_sidecar(&entry.path) {
                 continue;
@@ -63,7 +66,7 @@ impl Folder {
         }
         if parts.is_empty() {
             return Err(Error::new(ErrorKind::NotFound, "the folder is empty of data files")
-                .advise("parts need an extension such as .parquet or .csv, or --input-format"));
+                .advise("check any pattern; parts need an extension such as .parquet or .csv, or --input-format"));
         }
         Ok(Self { parts, skipped, options: options.clone() })
     }
@@ -148,7 +151,10 @@ impl Reader for Folder {
     fn tasks(&self) -> Result<Tasks<'_>> {
         let count = self.parts.len();
         // A part is started only when the one before it is used up, so few are open at a time.
-        let tasks = self.parts.iter().enumerate().flat_map(move |(index, part)| part.tasks(index, count));
+        let tasks = self.parts.iter().enumerate().flat_map(move |(index, part)| {
+            self.parts[index..].iter().take(PARTS_AHEAD).for_each(|coming| coming.reader.prepare());
+            part.tasks(index, count)
+        });
         Ok(Box::new(tasks))
     }
 

@@ -39,7 +39,21 @@ const EXTENSIONS: [(InputFormat, &[&str]); 8] = [
 const ZIP: &str = ".zip";
 const PACKINGS: [&str; 5] = [".gz", ".zst", ".bz2", ".xz", ZIP];
 
-const MARKUP_OPENINGS: [&str; 8] = ["<!doctype", "<html", "<?xml", "<head>", "<body", "<table", "<error>", "<!--"];
+const MARKUP_OPENINGS: [&str; 13] = [
+    "<!doctype",
+    "<html",
+    "<?xml",
+    "<head>",
+    "<head ",
+    "<meta ",
+    "<title>",
+    "<script",
+    "<style",
+    "<body",
+    "<table",
+    "<error>",
+    "<!--",
+];
 
 /// Every extension of a dataset, compressed ones too, in order.
 pub(crate) fn extensions() -> Vec<String> {

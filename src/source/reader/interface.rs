@@ -1,5 +1,7 @@
 //! The trait that every format, database and folder implements. Nothing above it knows how rows are stored.
 
+use hashbrown::HashMap;
+
 use super::batch::Tasks;
 use crate::error::Result;
 use crate::model::value::number::DecimalMark;
@@ -7,12 +9,18 @@ use crate::model::value::time::DateOrder;
 use crate::model::{Footer, Format, Layout, Margins, Precedent, ReadNote, SetAside};
 use crate::source::options::ReadOptions;
 
+/// Of a dataset in many files, so many are prepared at a time.
+pub(in crate::source) const PARTS_AHEAD: usize = 8;
+
 pub(in crate::source) trait Reader: Send + Sync {
     /// Starts again from the first row. There is always a task, even with no rows, to carry the
     /// columns; and every pass cuts the same batches.
     fn tasks(&self) -> Result<Tasks<'_>>;
 
     fn info(&self) -> SourceInfo;
+
+    /// Its first rows will be read soon, so a remote store may start to fetch them.
+    fn prepare(&self) {}
 
     /// Drops whichever of its own guesses made it return [`WrongGuess`](super::Halt::WrongGuess). False if none did.
     fn revise(&mut self) -> Result<bool> {
@@ -52,6 +60,8 @@ pub(in crate::source) struct SourceInfo {
     pub date_order: Option<DateOrder>,
     /// The names of columns that it has and does not yield, since they are not wanted.
     pub left_out: Vec<String>,
+    /// By name, what tells a column in every version of its table, whatever it is called there.
+    pub column_ids: HashMap<String, String>,
     pub notes: Vec<ReadNote>,
     /// Each has a note too.
     pub set_aside: Vec<SetAside>,

@@ -10,6 +10,6 @@ mod remarks;
 pub(super) use batch::{Raw, RawBatch, SAMPLE_ROWS, SparseCells, Task, Tasks};
 pub(super) use field::{Field, Stated, Tags, keep_names_apart};
 pub(crate) use halt::{Halt, Scan};
-pub(super) use interface::{Reader, SourceInfo};
+pub(super) use interface::{PARTS_AHEAD, Reader, SourceInfo};
 pub(super) use parallel::fold_batches;
 pub(super) use remarks::Remarks;

@@ -7,16 +7,22 @@ use std::fmt;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use crate::error::Result;
 use crate::scratch::{Scratch, ScratchWriter};
 
 const COPY_BUFFER_BYTES: usize = 256 << 10;
+const HEAD_BYTES: u64 = 4 << 10;
+/// What the Parquet decoder reads first.
+const TAIL_BYTES: u64 = 64 << 10;
 
 #[derive(Clone)]
 pub(in crate::source) struct Blob {
     access: Access,
     length: u64,
+    /// Where the store tells it.
+    pub modified: Option<SystemTime>,
 }
 
 #[derive(Clone)]
@@ -33,6 +39,9 @@ enum Access {
 pub(super) trait ReadAt: Send + Sync {
     /// Like [`Read::read`], from `position`. Several threads may call it at once.
     fn read_at(&self, buffer: &mut [u8], position: u64) -> io::Result<usize>;
+
+    /// See [`Blob::expect`].
+    fn expect(&self, _ranges: &[Range<u64>]) {}
 }
 
 impl ReadAt for Scratch {
@@ -49,11 +58,19 @@ pub(super) trait Reopen: Send + Sync {
 
 impl Blob {
     pub(super) fn new(handle: impl ReadAt + 'static, length: u64) -> Self {
-        Self { access: Access::Open(Arc::new(handle)), length }
+        Self::shared(Arc::new(handle), length)
+    }
+
+    pub(super) fn shared(handle: Arc<dyn ReadAt>, length: u64) -> Self {
+        Self { access: Access::Open(handle), length, modified: None }
+    }
+
+    pub(super) fn modified_at(self, modified: Option<SystemTime>) -> Self {
+        Self { modified, ..self }
     }
 
     pub(super) fn on_demand(object: impl Reopen + 'static, length: u64) -> Self {
-        Self { access: Access::OnDemand(Arc::new(object)), length }
+        Self { access: Access::OnDemand(Arc::new(object)), length, modified: None }
     }
 
     pub(super) fn copy_of(mut stream: impl Read) -> Result<Self> {
@@ -72,6 +89,22 @@ impl Blob {
     /// Whether the bytes came as a stream.
     pub fn is_copy(&self) -> bool {
         matches!(self.access, Access::Copy(_))
+    }
+
+    /// Says that these ranges will be read. A remote store starts to fetch them, several at once.
+    pub fn expect(&self, ranges: &[Range<u64>]) {
+        if let Access::Open(handle) = &self.access {
+            handle.expect(ranges);
+        }
+    }
+
+    pub fn expect_whole(&self) {
+        self.expect(std::slice::from_ref(&(0..self.length)));
+    }
+
+    /// For the bytes that tell a file's format, and its footer.
+    pub fn expect_ends(&self) {
+        self.expect(&[0..HEAD_BYTES, self.length.saturating_sub(TAIL_BYTES)..self.length]);
     }
 
     /// A reader at the first byte. Its position is its own.
@@ -93,6 +126,7 @@ impl Blob {
     pub fn joined(&self, ranges: &[Range<u64>]) -> io::Result<Vec<u8>> {
         let length_of = |range: &Range<u64>| range.end.min(self.length).saturating_sub(range.start) as usize;
         let mut bytes = vec![0; ranges.iter().map(length_of).sum()];
+        self.expect(ranges);
         let mut reader = self.reader()?;
         let mut rest = &mut bytes[..];
         for range in ranges {
@@ -107,7 +141,7 @@ impl Blob {
 
 impl From<Scratch> for Blob {
     fn from(scratch: Scratch) -> Self {
-        Self { length: scratch.len(), access: Access::Copy(Arc::new(scratch)) }
+        Self { length: scratch.len(), access: Access::Copy(Arc::new(scratch)), modified: None }
     }
 }
 

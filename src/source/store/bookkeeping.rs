@@ -2,7 +2,8 @@
 //!
 //! Every store leaves them out of its listing, so they are never opened or fetched.
 
-use crate::error::{Error, ErrorKind, Result};
+use super::table_format::TableFormat;
+use crate::error::Result;
 use crate::source::format::split_name;
 
 /// A partition such as `_day=1` is data, whatever it starts with.
@@ -12,9 +13,8 @@ pub(crate) fn is_hidden(name: &str) -> bool {
 
 /// Whether a path within a dataset is passed over without a word. Refuses the log of a table format.
 pub(super) fn is_bookkeeping(path: &str) -> Result<bool> {
-    if path.split('/').any(|name| matches!(name, "_delta_log" | ".hoodie")) {
-        let cause = "this is a Delta or Hudi table, whose folder also holds rows that were deleted";
-        return Err(Error::new(ErrorKind::Unsupported, cause).advise("export the version that you mean to Parquet"));
+    if let Some((format, _)) = TableFormat::marked_by(path) {
+        return Err(format.refusal());
     }
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
     if folders.split('/').any(is_hidden) {

@@ -44,8 +44,8 @@ pub(super) fn open_part(path: &Path) -> Result<Blob> {
     if !metadata.is_file() {
         return Blob::copy_of(file);
     }
-    let length = metadata.len();
-    Ok(Blob::on_demand(ClosedFile { state: FileState::new(path, metadata) }, length))
+    let (length, modified) = (metadata.len(), metadata.modified().ok());
+    Ok(Blob::on_demand(ClosedFile { state: FileState::new(path, metadata) }, length).modified_at(modified))
 }
 
 struct OpenFile {

@@ -22,6 +22,11 @@ impl Object {
 pub(in crate::source) trait Listing {
     /// Every file below the folder that is not [bookkeeping](super::bookkeeping), in any order.
     fn list(&self, is_wanted: Wanted<'_>) -> Result<Vec<Entry>>;
+
+    /// The files of the folder itself, and of none below it.
+    fn list_top(&self, is_wanted: Wanted<'_>) -> Result<Vec<Entry>> {
+        self.list(&|path| !path.contains('/') && is_wanted(path))
+    }
 }
 
 /// Is asked of the path of each file and folder, before that is opened.

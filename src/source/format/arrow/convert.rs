@@ -36,6 +36,11 @@ pub(super) fn leaf(root: &dyn Array, path: &[usize]) -> Result<Raw> {
     leaf(&*child.with_validity(validity), rest)
 }
 
+/// Whatever its type.
+pub(super) fn as_json(array: &dyn Array) -> Result<Texts> {
+    nested::as_json(array, convert)
+}
+
 fn convert(array: &dyn Array) -> Result<Raw> {
     use ArrowDataType as Arrow;
     let unit = nanos_per_tick(array.dtype());
@@ -97,7 +102,7 @@ fn texts(array: &dyn Array, nanos_per_tick: i64) -> Result<Texts> {
         Arrow::FixedSizeBinary(_) => binaries(array, FixedSizeBinaryArray::value),
         Arrow::Time32(_) => Ok(clocks(array, &widened::<i32>(array)?, nanos_per_tick)),
         Arrow::Time64(_) | Arrow::Duration(_) => Ok(clocks(array, native::<i64>(array)?, nanos_per_tick)),
-        _ => nested::as_json(array, convert),
+        _ => as_json(array),
     }
 }
 

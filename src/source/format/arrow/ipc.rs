@@ -31,7 +31,7 @@ impl Ipc {
         let mut batches = Batches::open(&blob)?;
         let schema = batches.schema().clone();
         let range = batches.range_index()?;
-        Ok(Self { columns: flatten(&schema, range, edition)?, schema, blob })
+        Ok(Self { columns: flatten(&schema.iter_values().cloned().collect::<Vec<_>>(), range, edition)?, schema, blob })
     }
 
     /// For rows whose origin does not say which columns may be null. Arrow has no way to leave that open.

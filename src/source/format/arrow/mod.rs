@@ -28,4 +28,7 @@ mod statistics;
 mod unreadable;
 
 pub(in crate::source) use ipc::Ipc;
-pub(in crate::source) use parquet::Parquet;
+pub(in crate::source) use parquet::{JsonBatch, Parquet};
+pub(in crate::source) use parquet_types::children;
+pub(in crate::source) use schema::{DROPPED, columns_of};
+pub(in crate::source) use unreadable::mark as mark_unreadable;

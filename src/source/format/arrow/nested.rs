@@ -10,7 +10,7 @@ use polars_arrow::offset::{Offset, OffsetsBuffer};
 use polars_buffer::Buffer;
 
 use super::decoder::{downcast, undecodable};
-use super::schema::{is_map_entry, logical_type};
+use super::schema::{DROPPED, is_map_entry, logical_type};
 use crate::error::{Error, Result, contain_panic};
 use crate::model::value::{Cell, Column, LogicalType, Texts, Values, number};
 use crate::source::format::json::{close_list, write_members, write_string};
@@ -89,7 +89,7 @@ impl Kind {
 
     fn of_struct(array: &StructArray, convert: ConvertScalars) -> Result<Self> {
         let mut members = Vec::new();
-        for (field, values) in array.fields().iter().zip(array.values()) {
+        for (field, values) in array.fields().iter().zip(array.values()).filter(|(field, _)| field.name != DROPPED) {
             if values.len() < array.len() {
                 return Err(undecodable("the fields of a struct differ in length"));
             }

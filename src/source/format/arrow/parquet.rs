@@ -19,13 +19,21 @@ use super::read_ahead::ReadAhead;
 use super::schema::{Flattened, Leaf, flatten};
 use super::{convert, leaves, pandas, parquet_footer, statistics};
 use crate::error::{Error, Result};
-use crate::model::value::{Column, LogicalType};
-use crate::model::{Edition, Footer, FooterColumn};
+use crate::model::value::{Column, LogicalType, Texts};
+use crate::model::{Footer, FooterColumn};
+use crate::source::options::ReadOptions;
 use crate::source::reader::{Field, Raw, RawBatch, Reader, Remarks, SourceInfo, Stated, Task, Tasks};
 use crate::source::store::blob::Blob;
 
 /// The most cells, over all columns, that are decoded before a batch asks for them.
 const CELLS_AHEAD: usize = 1 << 22;
+
+const GROUPS_AHEAD: usize = 3;
+
+pub(in crate::source) struct JsonBatch {
+    pub rows: usize,
+    pub columns: Vec<(String, Texts)>,
+}
 
 /// One for each leaf of a top-level field in one row group. They are built when they are first needed.
 type PageIndexes = OnceLock<Result<Vec<PageIndex>>>;
@@ -34,6 +42,12 @@ pub(in crate::source) struct Parquet {
     blob: Blob,
     metadata: FileMetadata,
     roots: Vec<ArrowField>,
+    /// What the file itself calls each root.
+    stored_names: Vec<String>,
+    /// For each root, whether any of its columns is wanted.
+    is_wanted: Vec<bool>,
+    /// Without a filter, every row group will be read.
+    is_filtered: bool,
     columns: Flattened,
     /// For each row group that is read in slices, one for each root.
     page_indexes: Vec<OnceLock<Vec<PageIndexes>>>,
@@ -41,19 +55,93 @@ pub(in crate::source) struct Parquet {
 }
 
 impl Parquet {
-    pub fn open(blob: Blob, batch_rows: Option<usize>, edition: Edition) -> Result<Self> {
+    pub fn open(blob: Blob, options: &ReadOptions) -> Result<Self> {
+        Self::open_renamed(blob, options, |_| {})
+    }
+
+    /// `rename` may give the fields, at any depth, the names that their table has for them, or [`DROPPED`](super::DROPPED).
+    pub fn open_renamed(blob: Blob, options: &ReadOptions, rename: impl FnOnce(&mut [ArrowField])) -> Result<Self> {
+        blob.expect_ends();
         if blob.slice(blob.len().saturating_sub(4), 4)? != b"PAR1" {
             return Err(Error::damaged("the Parquet file is cut short: its footer is missing")
                 .at("the end")
                 .advise("copy or write it again"));
         }
         let (mut metadata, variants) = parquet_footer::read(&blob)?;
-        let schema = arrow_schema(&mut metadata, &variants, edition)?;
-        let columns = flatten(&schema, range_index(&metadata), edition)?;
-        let roots: Vec<_> = schema.iter_values().cloned().collect();
-        let batch_rows = batch_rows.unwrap_or(BATCH_ROWS);
+        let mut roots: Vec<_> = arrow_schema(&mut metadata, &variants, options.edition)?.into_iter_values().collect();
+        let stored_names = roots.iter().map(|root| root.name.to_string()).collect();
+        rename(&mut roots);
+        let columns = flatten(&roots, range_index(&metadata), options.edition)?;
+        let mut is_wanted = vec![false; roots.len()];
+        for (field, leaf) in columns.fields.iter().zip(&columns.leaves) {
+            is_wanted[leaf.root] |= options.scope.keeps_column(&field.name);
+        }
+        let is_filtered = options.scope.filter.is_some();
+        let batch_rows = options.batch_bytes.unwrap_or(BATCH_ROWS);
         let page_indexes = metadata.row_groups.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { blob, columns, metadata, roots, page_indexes, batch_rows })
+        Ok(Self { blob, metadata, roots, stored_names, is_wanted, is_filtered, columns, page_indexes, batch_rows })
+    }
+
+    pub fn root_names(&self) -> &[String] {
+        &self.stored_names
+    }
+
+    pub fn fields(&self) -> &[Field] {
+        &self.columns.fields
+    }
+
+    pub fn rows(&self) -> u64 {
+        count_rows(&self.metadata.row_groups)
+    }
+
+    /// Each task, after the place in the file of its first row.
+    pub fn placed_tasks(&self) -> Box<dyn Iterator<Item = (u64, Task<'_>)> + Send + '_> {
+        let total = self.rows();
+        if total == 0 {
+            let cut = Cut { group: 0, rows: 0..0, read_ahead: None };
+            return Box::new(std::iter::once((0, self.task(cut, 0, 0.0))));
+        }
+        let cuts = (0..self.metadata.row_groups.len()).flat_map(|group| self.cut(group));
+        let mut rows_read = 0_u64;
+        Box::new(cuts.map(move |cut| {
+            let first_row = rows_read;
+            rows_read += cut.rows.len() as u64;
+            (first_row, self.task(cut, first_row, rows_read as f64 / total as f64))
+        }))
+    }
+
+    /// For each batch, the values of the named top-level fields as JSON, in the order of the file's own.
+    pub fn roots_as_json(self: Arc<Self>, names: Vec<String>) -> impl Iterator<Item = Result<JsonBatch>> + Send {
+        let roots: Vec<usize> =
+            (0..self.roots.len()).filter(|root| names.contains(&self.stored_names[*root])).collect();
+        let cuts: Vec<Cut> = (0..self.metadata.row_groups.len()).flat_map(|group| self.cut(group)).collect();
+        cuts.into_iter().map(move |cut| {
+            let slice = Slice { file: &self, cut, is_sample: false, first_row: 0, last_struct: None };
+            let mut columns = Vec::new();
+            for root in &roots {
+                columns.push((self.stored_names[*root].clone(), convert::as_json(&*slice.decode(*root)?)?));
+            }
+            Ok(JsonBatch { rows: slice.rows(), columns })
+        })
+    }
+
+    /// Has a remote store fetch these roots of a row group.
+    fn expect(&self, group: usize, roots: impl Iterator<Item = usize>) {
+        let chunks = roots.flat_map(|root| self.chunks(group, root));
+        self.blob.expect(&chunks.filter_map(|chunk| pages::byte_range(chunk).ok()).collect::<Vec<_>>());
+    }
+
+    /// Keeps the store some row groups ahead of this one. A filter may yet rule any of them out.
+    fn expect_from(&self, first: usize) {
+        if !self.is_filtered {
+            for group in (first..self.metadata.row_groups.len()).take(GROUPS_AHEAD) {
+                self.expect(group, self.wanted_roots());
+            }
+        }
+    }
+
+    fn wanted_roots(&self) -> impl Iterator<Item = usize> {
+        (0..self.roots.len()).filter(|root| self.is_wanted[*root])
     }
 
     /// Some rows of one top-level field, from all of its pages in one row group.
@@ -99,7 +187,8 @@ impl Parquet {
     fn cut(&self, group: usize) -> impl Iterator<Item = Cut> {
         let all_rows = self.metadata.row_groups[group].num_rows();
         let mut large = Vec::new();
-        for (root, field) in self.roots.iter().enumerate() {
+        self.expect_from(group);
+        for (root, field) in self.wanted_roots().map(|root| (root, &self.roots[root])) {
             // If the pages are damaged, that is reported when the column is read.
             let indexes = || self.page_indexes(group, root).ok();
             large.extend(LargeColumn::of(&self.blob, field, &self.chunks(group, root), all_rows, indexes));
@@ -112,7 +201,11 @@ impl Parquet {
     }
 
     fn chunks(&self, group: usize, root: usize) -> Vec<&ColumnChunkMetadata> {
-        self.metadata.row_groups[group].columns_under_root_iter(&self.roots[root].name).into_iter().flatten().collect()
+        self.metadata.row_groups[group]
+            .columns_under_root_iter(&self.stored_names[root])
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     /// Statistics that cannot be decoded count as absent: the rows can still be read.
@@ -179,22 +272,15 @@ fn range_index(metadata: &FileMetadata) -> Option<RangeIndex> {
 
 impl Reader for Parquet {
     fn tasks(&self) -> Result<Tasks<'_>> {
-        let total = count_rows(&self.metadata.row_groups);
-        if total == 0 {
-            let cut = Cut { group: 0, rows: 0..0, read_ahead: None };
-            return Ok(Box::new(std::iter::once(Ok(self.task(cut, 0, 0.0)))));
-        }
-        let cuts = (0..self.metadata.row_groups.len()).flat_map(|group| self.cut(group));
-        let mut rows_read = 0_u64;
-        Ok(Box::new(cuts.map(move |cut| {
-            let first_row = rows_read;
-            rows_read += cut.rows.len() as u64;
-            Ok(self.task(cut, first_row, rows_read as f64 / total as f64))
-        })))
+        Ok(Box::new(self.placed_tasks().map(|(_, task)| Ok(task))))
     }
 
     fn info(&self) -> SourceInfo {
         self.columns.info.clone()
+    }
+
+    fn prepare(&self) {
+        self.expect_from(0);
     }
 
     fn footer(&self) -> Option<Footer> {
@@ -230,8 +316,11 @@ impl Slice<'_> {
 
     fn decode(&self, root: usize) -> Result<Box<dyn Array>> {
         let Self { file, cut: Cut { group, rows, read_ahead }, .. } = self;
+        if rows.is_empty() {
+            return empty_array(&file.roots[root].dtype);
+        }
+        file.expect(*group, std::iter::once(root));
         match read_ahead {
-            _ if rows.is_empty() => empty_array(&file.roots[root].dtype),
             None => file.decode_chunks(*group, root, rows),
             Some(_) if self.is_sample => file.decode_pages(*group, root, rows),
             Some(read_ahead) => {

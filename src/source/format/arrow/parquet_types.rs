@@ -125,7 +125,7 @@ fn mark_variants(field: &mut Field, variants: &[String]) {
     }
 }
 
-fn children(dtype: &mut ArrowDataType) -> &mut [Field] {
+pub(in crate::source) fn children(dtype: &mut ArrowDataType) -> &mut [Field] {
     use ArrowDataType::{Extension, FixedSizeList, LargeList, List, Map, Struct};
     match dtype {
         List(item) | LargeList(item) | FixedSizeList(item, _) | Map(item, _) => std::slice::from_mut(item),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field as ArrowField, TimeUnit};
+use polars_arrow::datatypes::{ArrowDataType, Field as ArrowField, TimeUnit};
 
 use super::range_index::RangeIndex;
 use super::{interval, unreadable};
@@ -13,6 +13,9 @@ use crate::model::{Aside, DEEPEST_ITEM, Edition, Format, ItemKind, ItemType, Rea
 use crate::source::limits;
 use crate::source::reader::{Field, SourceInfo, Stated, keep_names_apart};
 use crate::text::quoted;
+
+/// The name of a field that a file still stores, and its table no longer has. It is not read.
+pub(in crate::source) const DROPPED: &str = "\0dropped";
 
 /// A column: a top-level field, and the way down through its structs.
 pub(super) struct Leaf {
@@ -42,11 +45,17 @@ struct Found {
     unreadable: Vec<(String, String)>,
 }
 
-pub(super) fn flatten(schema: &ArrowSchema, range: Option<RangeIndex>, edition: Edition) -> Result<Flattened> {
+/// The columns of a table whose schema is known apart from its files.
+pub(in crate::source) fn columns_of(roots: &[ArrowField]) -> Result<(Arc<[Field]>, SourceInfo)> {
+    let Flattened { fields, info, .. } = flatten(roots, None, Edition::LATEST)?;
+    Ok((fields, info))
+}
+
+pub(super) fn flatten(roots: &[ArrowField], range: Option<RangeIndex>, edition: Edition) -> Result<Flattened> {
     let mut found = Found::default();
     let mut labels = Vec::new();
     let mut info = SourceInfo { format: Format::Arrow, ..SourceInfo::default() };
-    for (root, field) in schema.iter_values().enumerate() {
+    for (root, field) in roots.iter().enumerate() {
         // pandas stores the row labels of a filtered table so, and hides them when it reads.
         if field.name.starts_with("__index_level_") {
             info.notes.push(ReadNote::PandasIndex(field.name.to_string()));
@@ -63,7 +72,7 @@ pub(super) fn flatten(schema: &ArrowSchema, range: Option<RangeIndex>, edition: 
     if edition < Edition::SECOND {
         labels.clear();
     } else if let Some(range) = range {
-        if let Some(name) = range.name().filter(|name| !schema.contains(name)) {
+        if let Some(name) = range.name().filter(|name| roots.iter().all(|root| root.name != name.as_str())) {
             fields.push(range_field(name));
             named_range = Some(range);
         } else {
@@ -108,6 +117,9 @@ fn type_name(dtype: &ArrowDataType) -> String {
 
 /// Adds `field` as a column, or, for a struct, each of its fields under a dotted name.
 fn descend(field: &ArrowField, name: String, required: bool, leaf: Leaf, found: &mut Found) {
+    if field.name == DROPPED {
+        return;
+    }
     let required = required && !field.is_nullable;
     if let ArrowDataType::Struct(children) = field.dtype.to_storage()
         && unreadable::marked(field).is_none()

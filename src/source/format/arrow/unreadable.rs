@@ -7,7 +7,7 @@ use polars_arrow::datatypes::{ArrowDataType, Field};
 /// A key of a field's metadata. Its value is the name of the type.
 pub(super) const MARK: &str = "datasemver.unreadable";
 
-pub(super) fn mark(field: &mut Field, type_name: &str) {
+pub(in crate::source) fn mark(field: &mut Field, type_name: &str) {
     field.metadata = Some(Arc::new([(MARK.into(), type_name.into())].into()));
 }
 

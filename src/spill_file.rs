@@ -4,12 +4,31 @@
 use std::fs::File;
 use std::io;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, Weak};
 
+use crate::progress::lock;
 use crate::scratch::{no_temporary_place, read_file_at, temporary_file, write_file_at};
 
-pub(super) struct SpillFile {
+pub(crate) struct SpillFile {
     file: File,
     length: AtomicU64,
+}
+
+/// One file for many users, of which there may be more than a process can have files. Its room on disk is freed when
+/// the last of them lets go of it.
+#[derive(Default)]
+pub(crate) struct SharedSpillFile(Mutex<Weak<SpillFile>>);
+
+impl SharedSpillFile {
+    pub fn get(&self) -> io::Result<Arc<SpillFile>> {
+        let mut shared = lock(&self.0);
+        if let Some(file) = shared.upgrade() {
+            return Ok(file);
+        }
+        let file = Arc::new(SpillFile::new()?);
+        *shared = Arc::downgrade(&file);
+        Ok(file)
+    }
 }
 
 impl SpillFile {
@@ -19,7 +38,17 @@ impl SpillFile {
 
     /// Returns where the bytes start.
     pub fn append(&self, bytes: &[u8]) -> io::Result<u64> {
-        let start = self.length.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        let start = self.reserve(bytes.len() as u64);
+        self.write(bytes, start)?;
+        Ok(start)
+    }
+
+    /// Sets room aside, to be written later. Returns where it starts.
+    pub fn reserve(&self, bytes: u64) -> u64 {
+        self.length.fetch_add(bytes, Ordering::Relaxed)
+    }
+
+    pub fn write(&self, bytes: &[u8], start: u64) -> io::Result<()> {
         let mut written = 0;
         while written < bytes.len() {
             match write_file_at(&self.file, &bytes[written..], start + written as u64).map_err(no_temporary_place)? {
@@ -27,7 +56,7 @@ impl SpillFile {
                 count => written += count,
             }
         }
-        Ok(start)
+        Ok(())
     }
 
     pub fn read(&self, mut buffer: &mut [u8], mut position: u64) -> io::Result<()> {
