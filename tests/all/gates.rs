@@ -313,3 +313,14 @@ fn one_part_of_many_may_not_drop_a_column() {
         &["t modified major 1.0.0"],
     );
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_pattern_may_span_folders() {
+    let before = format!("good d/a/o.csv; good d/b/o.csv 21 40; {NAMED} 'd/*/o.csv' >datasemver.toml");
+    assert_gate(&before, "broken d/a/o.csv; rm d/b/o.csv", 1, &["d/*/o.csv modified major 1.0.0"]);
+
+    let folder = changed(&before, "good d/c/o.csv 41 60; commit");
+    let log = folder.run("log d/*/o.csv --json").json();
+    assert_eq!(log["versions"][0]["bump"], "minor", "{log}");
+}

@@ -4,6 +4,7 @@
 mod acceptances;
 mod action;
 mod browser;
+mod buckets;
 #[cfg(unix)]
 mod ci_formats;
 mod command_line;
@@ -15,10 +16,12 @@ mod damage;
 mod dashboard;
 mod databases;
 mod delimited;
+mod delta;
 mod docs;
 mod drafts;
 mod empty_text;
 mod engines;
+mod faulty_proxy;
 mod findings;
 mod formats;
 #[cfg(unix)]
@@ -61,6 +64,7 @@ mod terminal;
 mod typed;
 mod update;
 mod updates;
+mod urls;
 mod verdicts;
 #[cfg_attr(windows, expect(dead_code))]
 mod web;

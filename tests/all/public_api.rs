@@ -77,6 +77,7 @@ fn the_enums_keep_their_variants() {
     use ErrorKind::*;
     let errors = [NotFound, Io, Damaged, Unsupported, Limit, Rules, Contract, Usage, Database, Cancelled];
     assert_eq!(errors.map(|kind| format!("{kind:?}")).into_iter().collect::<HashSet<_>>().len(), 10);
+    assert!(!errors.contains(&Denied));
     use InputFormat::*;
     let formats = [Csv, Tsv, Json, JsonLines, Parquet, Arrow, Workbook, Profile];
     assert_eq!(formats.map(|format| format!("{format:?}")).into_iter().collect::<HashSet<_>>().len(), 8);
@@ -240,6 +241,7 @@ fn an_error_has_its_parts_and_work_can_be_watched_and_cancelled() {
 
     let progress: Progress = options.read.progress.clone();
     let (stage, share): (String, f64) = progress.stage();
+    assert_eq!(progress.bytes_received(), 0_u64);
     assert!(stage.contains("cut.csv") && (0.0..=1.0).contains(&share));
     progress.cancel();
     assert_eq!(profile(folder.write("old.csv", OLD), &options).unwrap_err().kind(), ErrorKind::Cancelled);

@@ -37,12 +37,17 @@ pub fn isolate(command: &mut Command) -> &mut Command {
     for (name, _) in std::env::vars_os() {
         let upper = name.to_string_lossy().to_uppercase();
         let is_of_a_database = upper.starts_with("PG") || upper == "MYSQL_PWD";
-        if is_of_a_database || upper.starts_with("DATASEMVER_") || upper.ends_with("_PROXY") || upper.contains("COLOR")
+        let is_of_a_cloud = ["AWS_", "AZURE_", "GOOGLE_"].iter().any(|prefix| upper.starts_with(prefix));
+        if is_of_a_database
+            || is_of_a_cloud
+            || upper.starts_with("DATASEMVER_")
+            || upper.ends_with("_PROXY")
+            || upper.contains("COLOR")
         {
             command.env_remove(name);
         }
     }
-    command.envs(["HOME", "APPDATA"].map(|name| (name, env!("CARGO_TARGET_TMPDIR"))));
+    command.envs(["HOME", "APPDATA", "USERPROFILE"].map(|name| (name, env!("CARGO_TARGET_TMPDIR"))));
     command.stdin(Stdio::null()).env("SOURCE_DATE_EPOCH", "1767225600").env("COLUMNS", "80")
 }
 
