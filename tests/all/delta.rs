@@ -230,7 +230,7 @@ fn a_table_is_one_dataset_of_a_project_in_any_version() {
     let draft = folder.read("datasemver.toml");
     assert!(draft.contains("path = \"orders\"") && !draft.contains("_delta_log"), "{draft}");
 
-    let dataset = "[datasets.orders]\npath = \"orders@v1\"\nsources = { first = \"v0.parquet\" }";
-    folder.write("datasemver.toml", format!("[targets]\nhere = \".\"\n{dataset}\n"));
+    let dataset = "[datasets.orders]\npath = \"orders@v1\"\nsource = { first = \"v0.parquet\" }";
+    folder.write("datasemver.toml", format!("[targets]\nhere = \".\"\nfirst = \".\"\n{dataset}\n"));
     assert_eq!(folder.run("diff first:here --json").json()["bump"], "minor");
 }
