@@ -11,7 +11,7 @@ use reqwest::{Client, StatusCode};
 use tokio::runtime::Runtime;
 use tokio::task::JoinHandle;
 
-use super::database::tls_provider;
+use super::database::{system_authorities, tls_provider};
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
 use crate::text::quoted;
@@ -31,12 +31,10 @@ pub(super) fn client() -> Result<Client> {
 }
 
 fn new_client() -> Result<Client> {
-    let mut authorities = rustls::RootCertStore::empty();
-    authorities.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     let tls = rustls::ClientConfig::builder_with_provider(tls_provider().into())
         .with_safe_default_protocol_versions()
         .map_err(|error| broken(&error))?
-        .with_root_certificates(authorities)
+        .with_root_certificates(system_authorities())
         .with_no_client_auth();
     let timeout = timeout()?;
     Client::builder()

@@ -30,3 +30,4 @@ pub(super) use lazy::LazyTable;
 pub(crate) use lazy::greatest_value;
 pub(super) use relations::{Relation, Role, list_relations};
 pub(crate) use tls::provider as tls_provider;
+pub(super) use tls::system_authorities;

@@ -50,9 +50,13 @@ fn trusted_roots(url: &DatabaseUrl) -> Result<RootCertStore> {
     if let Some(path) = url.authority_file() {
         return authorities(path);
     }
+    Ok(system_authorities())
+}
+
+pub(in crate::source) fn system_authorities() -> RootCertStore {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    Ok(roots)
+    roots
 }
 
 /// The certificates in a PEM file, of which there must be one.
