@@ -37,8 +37,7 @@ pub(crate) fn read_companion(source: &Source, companion: Companion) -> Result<Op
     let most_bytes = if companion == Companion::Version { SIDECAR_BYTES } else { limits::PROFILE_BYTES };
     let is_web = matches!(location, Location::Web(_));
     match sidecar_text(&location, most_bytes) {
-        // An API may answer 200 with an error of its own for any file that it lacks.
-        Ok(Some(text)) if is_web && companion != Companion::Profile && text.starts_with('{') => Ok(None),
+        Ok(Some(text)) if is_web && stands_for_absence(&text, companion) => Ok(None),
         Ok(Some(text)) => Ok(Some((location.to_string(), text))),
         Ok(None) => Ok(None),
         // A bucket that may not be listed refuses a key that it lacks, and so do many web servers.
@@ -55,11 +54,12 @@ pub(crate) fn read_sidecar_at(path: &Path) -> Result<String> {
 }
 
 fn sidecar_text(location: &Location, most_bytes: u64) -> Result<Option<String>> {
-    let Some(blob) = store::open_file(location, &Progress::default())? else { return Ok(None) };
-    let text = text_of(blob, most_bytes)?;
-    // Some sites answer with a page of their own for any file that they lack.
-    let is_page = matches!(location, Location::Web(_)) && text.trim_start().starts_with('<');
-    Ok(if is_page { None } else { Some(text) })
+    store::open_file(location, &Progress::default())?.map(|blob| text_of(blob, most_bytes)).transpose()
+}
+
+/// Some sites answer 200 for any file that they lack, with a page or with an error in JSON.
+fn stands_for_absence(text: &str, companion: Companion) -> bool {
+    text.trim_start().starts_with('<') || (companion != Companion::Profile && text.starts_with('{'))
 }
 
 fn text_of(blob: Blob, most_bytes: u64) -> Result<String> {
