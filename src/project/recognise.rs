@@ -93,12 +93,9 @@ pub(super) fn shard_pattern(path: &str) -> Option<String> {
 }
 
 /// The folder before the first name with a `*`, and the pattern of the paths from there.
-pub(super) fn pattern_in(path: &str) -> Option<(&str, Pattern)> {
-    let (folder, rest) = match path[..path.find('*')?].rfind('/') {
-        Some(slash) => (&path[..slash], &path[slash + 1..]),
-        None => ("", path),
-    };
-    Some((folder, Pattern::new(rest)?))
+pub(super) fn pattern_in(path: &str) -> Option<(String, Pattern)> {
+    let (folder, pattern) = Pattern::split(path.as_ref())?;
+    Some((folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), pattern))
 }
 
 /// Whether `file` is the dataset at `path`, or a part of it.

@@ -92,17 +92,17 @@ impl Repository {
     pub fn files(&self, side: Side, path: &str) -> Result<BTreeMap<String, String>> {
         let (folder, pattern) = match pattern_in(path) {
             Some((folder, pattern)) => (folder, Some(pattern)),
-            None => (path, None),
+            None => (path.to_owned(), None),
         };
         let is_wanted = |below: &str| {
             !below.split('/').any(is_hidden) && pattern.as_ref().is_none_or(|pattern| pattern.may_lead_to_match(below))
         };
         let mut files = match &self.revisions[side as usize] {
-            Some(checkout) => committed_files(&checkout.files, &self.in_git(folder), &is_wanted)?,
-            None => self.working_files(folder, &is_wanted)?,
+            Some(checkout) => committed_files(&checkout.files, &self.in_git(&folder), &is_wanted)?,
+            None => self.working_files(&folder, &is_wanted)?,
         };
         files.retain(|(below, _)| pattern.as_ref().is_none_or(|pattern| pattern.matches(below)));
-        Ok(files.into_iter().map(|(below, real)| (joined(folder, &below), real)).collect())
+        Ok(files.into_iter().map(|(below, real)| (joined(&folder, &below), real)).collect())
     }
 
     fn in_git(&self, path: &str) -> String {

@@ -136,7 +136,7 @@ fn namesake<'a>(deleted: &'a str, path: &str) -> Option<&'a str> {
 /// `None` unless `path` is a pattern that some files match.
 fn content_of_matches(revision: &Revision, path: &str) -> Result<Option<String>> {
     let Some((folder, pattern)) = pattern_in(path) else { return Ok(None) };
-    let Some(folder) = revision.find(folder)?.filter(|node| node.is_folder) else { return Ok(None) };
+    let Some(folder) = revision.find(&folder)?.filter(|node| node.is_folder) else { return Ok(None) };
     let is_wanted = |path: &str| Ok(pattern.may_lead_to_match(path) && !path.split('/').any(is_hidden));
     let mut files = revision.files(&folder, &is_wanted)?;
     files.retain(|(path, _)| pattern.matches(path));

@@ -1,4 +1,4 @@
-//! A path that stands for several: `*` is any run of characters within a name, `?` any one, and `**/` any folders.
+//! A path that stands for several: `*` is any run of characters within a name, `?` any one, and `**` any folders.
 
 use std::path::{Path, PathBuf};
 
