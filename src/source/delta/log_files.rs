@@ -13,9 +13,9 @@ use url::Url;
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::{Progress, lock};
 use crate::source::address::{Address, Location};
+use crate::source::store;
 use crate::source::store::blob::Blob;
 use crate::source::store::table_format::DELTA_LOG;
-use crate::source::store::{self};
 
 pub(super) const ROOT: &str = "delta://table/";
 
