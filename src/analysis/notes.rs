@@ -31,6 +31,12 @@ pub(super) fn gather(
     if old.detail.schema_only || new.detail.schema_only {
         notes.push(Note::SchemaOnly);
     }
+    if old.detail.row_scheme != new.detail.row_scheme
+        && [old, new].iter().all(|side| side.detail.row_fingerprint.is_some())
+    {
+        let unproven = pairing.pairs.iter().filter(|pair| pair.same_values().is_none());
+        notes.push(Note::UnlikeSchemes(unproven.map(|pair| pair.name().to_owned()).collect()));
+    }
     if !options.rows.exclude.is_empty() {
         notes.push(Note::Excluded { columns: options.rows.exclude.clone(), rows_compared: rows.is_some() });
     }

@@ -54,7 +54,7 @@ pub(crate) fn proven_unchanged(context: &Context<'_>) -> Vec<String> {
 
 /// A row's hash depends on the columns' names, so it proves nothing once they differ.
 pub(crate) fn rows_are_the_same([old, new]: [&Profile; 2], pairing: &Pairing<'_>) -> Option<bool> {
-    if !pairing.has_same_names() {
+    if !pairing.has_same_names() || old.detail.row_scheme != new.detail.row_scheme {
         return None;
     }
     let old = row_fingerprint(old, pairing.pairs.iter().map(|pair| pair.old_view))?;

@@ -28,6 +28,8 @@ pub(crate) struct ColumnProfile {
     pub empty_texts: u64,
     pub distinct: Option<u64>,
     pub fingerprint: Option<Fingerprint>,
+    /// By the hashes that a cluster has. There, [`Self::fingerprint`] can be taken only of numbers, times and few labels.
+    pub cluster_fingerprint: Option<Fingerprint>,
     /// The least and greatest finite value. Times are seconds since 1970.
     pub range: Option<(f64, f64)>,
     pub numbers: Option<Numbers>,
@@ -93,6 +95,7 @@ impl ColumnProfile {
             empty_texts: 0,
             distinct: None,
             fingerprint: None,
+            cluster_fingerprint: None,
             range: None,
             numbers: None,
             categories: None,
@@ -106,6 +109,29 @@ impl ColumnProfile {
             untyped: None,
             strays: Vec::new(),
         }
+    }
+
+    /// By either scheme. `None` where its values were not read.
+    pub fn any_fingerprint(&self) -> Option<Fingerprint> {
+        self.fingerprint.or(self.cluster_fingerprint)
+    }
+
+    /// Whether both hold the same values, in any order. Fingerprints of different schemes prove nothing, and then it is
+    /// `None` unless exact counts differ.
+    pub fn has_same_values_as(&self, other: &Self) -> Option<bool> {
+        let shared =
+            self.fingerprint.zip(other.fingerprint).or(self.cluster_fingerprint.zip(other.cluster_fingerprint));
+        if let Some((own, others)) = shared {
+            return Some(own == others);
+        }
+        let counts = |column: &Self| {
+            column.any_fingerprint()?;
+            let lengths = column.text.as_ref().map(|text| (text.shortest, text.longest));
+            Some(((column.rows, column.nulls, column.empty_texts), lengths))
+        };
+        let ((own, own_lengths), (others, other_lengths)) = (counts(self)?, counts(other)?);
+        let lengths_differ = own_lengths.zip(other_lengths).is_some_and(|(own, others)| own != others);
+        if own != others || lengths_differ { Some(false) } else { None }
     }
 
     /// How many cells are not null, as far as is known.
@@ -190,7 +216,10 @@ impl ColumnProfile {
     }
 }
 
+/// The words that DataSemver 0.8.2 read as null in a CSV, beside the usual ones.
+pub(crate) const NULL_LOOKALIKES: [&str; 4] = ["None", "-nan", "-NaN", "#NA"];
+
 /// Whether DataSemver 0.8.2 read this word as null in a CSV.
 pub(crate) fn is_null_lookalike(text: &[u8]) -> bool {
-    is_null_word(text) || matches!(text, b"None" | b"-nan" | b"-NaN" | b"#NA")
+    is_null_word(text) || NULL_LOOKALIKES.iter().any(|word| word.as_bytes() == text)
 }

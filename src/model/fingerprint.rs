@@ -20,3 +20,18 @@ impl TryFrom<String> for Fingerprint {
         u64::from_str_radix(&digits, 16).map(Self)
     }
 }
+
+/// Whose hashes a fingerprint is the sum of. Two of different schemes prove nothing of each other.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Scheme {
+    #[default]
+    Local,
+    Cluster,
+}
+
+impl Scheme {
+    pub fn is_local(&self) -> bool {
+        *self == Self::Local
+    }
+}

@@ -17,6 +17,7 @@ pub(crate) enum Format {
     Sqlite,
     PostgreSql,
     MySql,
+    Trino,
     /// Not recorded: the profile was written by DataSemver 0.8.2.
     #[default]
     #[serde(rename = "")]
@@ -29,6 +30,6 @@ pub(crate) enum Format {
 impl Format {
     /// A database server, whose declared types and constraints are enforced.
     pub fn is_server(self) -> bool {
-        matches!(self, Self::PostgreSql | Self::MySql)
+        matches!(self, Self::PostgreSql | Self::MySql | Self::Trino)
     }
 }

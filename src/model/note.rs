@@ -60,6 +60,8 @@ pub(crate) enum Note {
         source: String,
     },
     NoPeriodsInCommon,
+    /// One version was profiled in a cluster and the other here. The columns are those that no fingerprint compares.
+    UnlikeSchemes(Vec<String>),
 }
 
 /// What a comparison with a profile could not see of the added rows.
@@ -159,6 +161,13 @@ impl fmt::Display for Note {
             ),
             Self::NoPeriodsInCommon => {
                 f.write_str("a profile holds no rows, and no column of periods could stand in for them")
+            }
+            Self::UnlikeSchemes(columns) => {
+                f.write_str("only one version was profiled in a cluster, so nothing proves which values share a row")?;
+                if !columns.is_empty() {
+                    write!(f, ", or that those of {} are the same", some_quoted(columns))?;
+                }
+                f.write_str("; with --key, the rows are downloaded and compared")
             }
             Self::PossibleKey(name) => {
                 let doubt = if is_named_like_an_id(name) { "" } else { "if it identifies a row, " };

@@ -48,9 +48,13 @@ impl<'a> Pair<'a> {
         self.old.name == name || self.new.name == name
     }
 
-    /// Whether both hold the same values, in any order. `None` where a side has no fingerprint.
+    /// Whether both hold the same values, in any order. `None` where nothing proves it either way.
     pub fn same_values(&self) -> Option<bool> {
-        Some(self.old.fingerprint? == self.new.fingerprint?)
+        self.old.has_same_values_as(self.new)
+    }
+
+    pub fn both_were_read(&self) -> bool {
+        self.old.any_fingerprint().is_some() && self.new.any_fingerprint().is_some()
     }
 
     pub fn same_family(&self) -> bool {

@@ -59,7 +59,7 @@ impl<'a> Pairing<'a> {
         }
         pairing.pair_by(|column| Some(plain_name(&column.name)).filter(|name| !name.is_empty()));
         if pairing.removed.len().saturating_mul(pairing.added.len()) > MOST_CANDIDATES {
-            pairing.pair_by(|column| column.fingerprint.filter(|_| column.values() > 0));
+            pairing.pair_by(|column| column.any_fingerprint().filter(|_| column.values() > 0));
         } else {
             // Fingerprints are quick to compare, and mostly leave few columns for the weaker signs.
             pairing.pair_by_values(agreements, RenameSign::SameFingerprint);
@@ -160,6 +160,11 @@ impl<'a> Pairing<'a> {
     pub fn likeliest_key(&self) -> Option<&Pair<'a>> {
         let candidates = self.pairs.iter().filter(|pair| key_rank(pair.old, pair.new).is_some());
         candidates.min_by_key(|pair| key_rank(pair.old, pair.new))
+    }
+
+    /// By side. They are 0 if no column is paired.
+    pub fn row_counts(&self) -> [u64; 2] {
+        self.pairs.first().map_or([0, 0], |pair| [pair.old.rows, pair.new.rows])
     }
 
     /// The places of the old and the new columns that their names do not pair. Rows can tell more about these.

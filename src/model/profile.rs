@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::value::Typing;
 use super::{
     Acceptance, ColumnProfile, Digest, Edition, Extent, Fingerprint, Footer, Format, Layout, ListProfile, Margins,
-    Notes, PartialColumn, SetAside,
+    Notes, PartialColumn, Scheme, SetAside,
 };
 
 /// A summary of one version of a dataset: enough to compare it with another, and small enough to
@@ -30,6 +30,9 @@ pub(crate) struct Detail {
     pub format: Format,
     pub schema_only: bool,
     pub row_fingerprint: Option<Fingerprint>,
+    /// That of the row fingerprint and the digests.
+    #[serde(skip_serializing_if = "Scheme::is_local")]
+    pub row_scheme: Scheme,
     /// Of the rows with every column's untyped view, where there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub untyped_row_fingerprint: Option<Fingerprint>,
@@ -90,6 +93,11 @@ impl Profile {
             && (&own.layout, &own.set_aside, &own.extent) == (&others.layout, &others.set_aside, &others.extent)
             && self.columns.len() == other.columns.len()
             && self.columns.iter().zip(&other.columns).all(is_same_column)
+    }
+
+    /// Whether its counts of distinct values may be estimates.
+    pub(crate) fn is_estimated(&self) -> bool {
+        self.engine.ends_with("-sketch")
     }
 
     pub(crate) fn is_legacy(&self) -> bool {

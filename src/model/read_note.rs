@@ -100,6 +100,10 @@ pub(crate) enum ReadNote {
     NullWords(Vec<String>),
     /// The engine estimated some statistics.
     Estimated,
+    /// A cluster estimated them, for the columns of many values.
+    Approximate,
+    /// So many rows were fetched from a cluster.
+    Downloaded(u64),
     /// The dates fit either order, so that of the other version was taken.
     DateOrderOfOtherVersion(DateOrder),
 }
@@ -236,6 +240,11 @@ impl fmt::Display for ReadNote {
                 "read null words or blanks as null in {}; --null-values chooses the words",
                 some_quoted(columns)
             ),
+            Self::Approximate => f.write_str(
+                "under --approximate, the quantiles and distinct counts of columns with many values \
+                 are estimates, and their uniqueness is not checked",
+            ),
+            Self::Downloaded(rows) => write!(f, "downloaded {} from the cluster", counted(*rows, "row")),
             Self::Estimated => f.write_str(
                 "the quantiles and distinct counts of floats and timestamps are estimated; --engine duckdb is exact",
             ),

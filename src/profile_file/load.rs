@@ -152,15 +152,16 @@ fn with_detail(column: ColumnProfile, detail: ColumnDetail) -> Option<ColumnProf
         }
         None => None,
     };
-    let values_were_read = detail.fingerprint.is_some();
+    let values_were_read = detail.fingerprint.or(detail.cluster_fingerprint).is_some();
     Some(ColumnProfile {
         typing: detail.typing,
         required: detail.required,
         nulls: detail.nulls,
         spelled_nulls: detail.spelled_nulls,
         empty_texts: detail.empty_texts,
-        distinct: if values_were_read { column.distinct } else { None },
+        distinct: if values_were_read && !detail.is_uncounted { column.distinct } else { None },
         fingerprint: detail.fingerprint,
+        cluster_fingerprint: detail.cluster_fingerprint,
         numbers: column.numbers.map(|numbers| Numbers { grid: detail.grid, ..numbers }),
         text: detail.text,
         list: ListProfile { declared: detail.declared_items, observed: detail.observed_items, elements },

@@ -94,6 +94,8 @@ impl ColumnDetail {
             spelled_nulls: column.spelled_nulls,
             empty_texts: column.empty_texts,
             fingerprint: column.fingerprint,
+            cluster_fingerprint: column.cluster_fingerprint,
+            is_uncounted: column.cluster_fingerprint.is_some() && column.distinct.is_none(),
             grid: column.numbers.as_ref().and_then(|numbers| numbers.grid.clone()),
             text: column.text.clone(),
             declared_items: column.list.declared.clone(),

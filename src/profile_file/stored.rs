@@ -78,8 +78,13 @@ pub(super) struct ColumnDetail {
     pub(super) spelled_nulls: u64,
     #[serde(default, skip_serializing_if = "is_zero")]
     pub(super) empty_texts: u64,
-    /// Absent, as is all below, where no values were read.
+    /// Both are absent, as is all below, where no values were read.
     pub(super) fingerprint: Option<Fingerprint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) cluster_fingerprint: Option<Fingerprint>,
+    /// An estimate could not tell whether it is unique, so its cardinality is no count.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_uncounted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) grid: Option<Grid>,
     #[serde(skip_serializing_if = "Option::is_none")]

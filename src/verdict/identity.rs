@@ -56,7 +56,7 @@ fn columns_by_name<'a>(
 }
 
 fn content_of_column(column: &ColumnProfile) -> String {
-    let values = match column.fingerprint {
+    let values = match column.cluster_fingerprint.or(column.fingerprint) {
         Some(fingerprint) => String::from(fingerprint),
         // A footer or a profile of DataSemver 0.8.2 tells no more.
         None => column.range.map(|(least, most)| format!("{least} {most}")).unwrap_or_default(),

@@ -4,7 +4,6 @@ use super::CheckOptions;
 use super::answers::{Checked, freshness};
 use super::binding::{Binding, Bindings, Found};
 use super::test::Test;
-use crate::Engine;
 use crate::contract::checklist::{Check, Example};
 use crate::contract::data_type::Fit;
 use crate::contract::{Contract, Guarantee};
@@ -145,7 +144,7 @@ fn fit_by_statistics(promised: &LogicalType, column: &ColumnProfile) -> Fit {
 
 /// The rows that repeat an earlier value. `None` from a sketch, whose count of distinct values is an estimate.
 fn repeats(column: &ColumnProfile, profile: &Profile) -> Option<u64> {
-    if matches!(profile.engine.parse(), Ok(Engine::DuckDbSketch)) {
+    if profile.is_estimated() {
         return None;
     }
     Some(column.values().saturating_sub(column.distinct?))

@@ -19,8 +19,7 @@ pub(super) fn changed(context: &Context<'_>, column: &Column<'_>) -> Option<Chan
     let after = nulls_as_seen_by(pair.new, pair.old)?;
     // A value that became an empty text is as lost as one that became null.
     let gaps = [before + pair.old.empty_texts, after + pair.new.empty_texts];
-    let both_were_read = pair.same_values().is_some();
-    if both_were_read
+    if pair.both_were_read()
         && gaps != [before, after]
         && let Some(change) = count_changed(context, column, gaps, Counted::Gaps)
     {
@@ -116,7 +115,7 @@ pub(super) fn emptied(context: &Context<'_>, column: &Column<'_>) -> Option<Chan
 /// could give for this column, this is the nearest to `other`'s own.
 fn nulls_as_seen_by(column: &ColumnProfile, other: &ColumnProfile) -> Option<u64> {
     let nulls = column.nulls?;
-    let other_is_footer = other.typing == Typing::Declared && other.fingerprint.is_none();
+    let other_is_footer = other.typing == Typing::Declared && other.any_fingerprint().is_none();
     if !other_is_footer && other.typing != Typing::Legacy {
         return Some(nulls);
     }

@@ -30,7 +30,7 @@ pub(super) fn introduced(_: &Context<'_>, column: &Column<'_>) -> Option<Change>
 /// Such a column has no distribution left to compare.
 pub(super) fn all_infinite(_: &Context<'_>, column: &Column<'_>) -> Option<Change> {
     let pair = &column.pair;
-    let values_were_read = pair.new.fingerprint.is_some();
+    let values_were_read = pair.new.any_fingerprint().is_some();
     if pair.new.family() != Family::Number || pair.old.range.is_none() || pair.new.range.is_some() || !values_were_read
     {
         return None;

@@ -46,7 +46,8 @@ fn moves_by_fingerprint(columns: &[Column<'_>], changed: &[usize]) -> Moves {
     let is_varied = |pair: &Pair<'_>| pair.old.distinct >= Some(MIN_DISTINCT_FOR_SWAP);
     let rows_are_the_same = changed.len() <= MAX_CHANGED_BESIDE_SWAP
         && columns.iter().any(|column| column.pair.same_values() == Some(true) && is_varied(&column.pair));
-    let holders: HashMap<_, _> = changed.iter().map(|index| (columns[*index].pair.new.fingerprint, *index)).collect();
+    let holders: HashMap<_, _> =
+        changed.iter().map(|index| (columns[*index].pair.new.any_fingerprint(), *index)).collect();
 
     let mut moves = Moves::new();
     for &from in changed {
@@ -55,8 +56,8 @@ fn moves_by_fingerprint(columns: &[Column<'_>], changed: &[usize]) -> Moves {
         let is_no_luck =
             is_varied(&column.pair) || (old.is_unique() && old.values() > 1) || is_broken(column) || rows_are_the_same;
         if is_no_luck
-            && old.fingerprint.is_some()
-            && let Some(to) = holders.get(&old.fingerprint)
+            && old.any_fingerprint().is_some()
+            && let Some(to) = holders.get(&old.any_fingerprint())
         {
             moves.insert(from, *to);
         }

@@ -78,7 +78,7 @@ fn is_sqlite_flag(column: &ColumnProfile, format: Format) -> bool {
 
 /// Declared text with no values, or whose values were not read, may hold text of any look.
 fn is_opaque_text(column: &ColumnProfile, other: &ColumnProfile) -> bool {
-    let is_unread = column.fingerprint.is_none() && column.untyped.is_none() && column.typing == Typing::Declared;
+    let is_unread = column.any_fingerprint().is_none() && column.untyped.is_none() && column.typing == Typing::Declared;
     let other_cannot_state_text =
         other.typing == Typing::Inferred || (other.typing == Typing::Tagged && other.family() == Family::Time);
     column.family() == Family::Text && (is_unread || column.values() == 0) && other_cannot_state_text

@@ -10,7 +10,7 @@ use super::watcher::RowWatcher;
 use crate::error::Result;
 use crate::execution::engine::{Backend, Engine};
 use crate::model::value::Typing;
-use crate::model::{ColumnProfile, Detail, Fingerprint, Notes, Profile, ReadNote};
+use crate::model::{ColumnProfile, Detail, Fingerprint, Notes, Profile, ReadNote, Scheme};
 use crate::source::{Dataset, Scan};
 
 /// What the profiles of one run share.
@@ -87,6 +87,7 @@ fn assemble(
         format: dataset.format(),
         schema_only: false,
         row_fingerprint: Some(Fingerprint(totals.fingerprint)),
+        row_scheme: Scheme::Local,
         untyped_row_fingerprint: if has_untyped_views { Some(Fingerprint(totals.untyped_fingerprint)) } else { None },
         layout: dataset.layout(),
         margins: dataset.margins(),

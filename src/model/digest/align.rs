@@ -57,8 +57,9 @@ pub(crate) fn align_digests(
     let best = candidates.into_iter().rev().max_by_key(Candidate::merit)?;
     let column = &old.columns[pairing.pairs[best.place].old_view.column];
     let last_old_period = best.last_old_period(column);
-    // A row's hash depends on the columns' names, and on how the format states their types.
-    let hashes_compare = best.proven > 0 || (pairing.has_same_names() && old.detail.format == new.detail.format);
+    // A row's hash depends on the columns' names, on how the format states their types, and on who took it.
+    let are_alike = (old.detail.format, old.detail.row_scheme) == (new.detail.format, new.detail.row_scheme);
+    let hashes_compare = best.proven > 0 || (pairing.has_same_names() && are_alike);
     Some(DigestAlignment {
         alignment: best.alignment(pairing, hashes_compare),
         period: best.place,

@@ -5,12 +5,16 @@ use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
 use super::{Cell, Column, Values};
 
+/// What [`mix`] shifts by, and multiplies by between the shifts.
+pub(crate) const MIX_SHIFTS: [u32; 3] = [30, 27, 31];
+pub(crate) const MIX_FACTORS: [u64; 2] = [0xbf58_476d_1ce4_e5b9, 0x94d0_49bb_1331_11eb];
+
 /// A bijection that spreads every input bit over the output (the SplitMix64 finaliser).
 #[inline(always)]
 pub(crate) fn mix(mut bits: u64) -> u64 {
-    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ (bits >> 31)
+    bits = (bits ^ (bits >> MIX_SHIFTS[0])).wrapping_mul(MIX_FACTORS[0]);
+    bits = (bits ^ (bits >> MIX_SHIFTS[1])).wrapping_mul(MIX_FACTORS[1]);
+    bits ^ (bits >> MIX_SHIFTS[2])
 }
 
 /// One of a family of independent hash functions. It has a seed for each kind of cell, so that cells
@@ -18,9 +22,9 @@ pub(crate) fn mix(mut bits: u64) -> u64 {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Hasher {
     null: u64,
-    int: u64,
-    float: u64,
-    time: u64,
+    pub int: u64,
+    pub float: u64,
+    pub time: u64,
     exact: u64,
     text: u64,
 }

@@ -39,28 +39,15 @@ pub(crate) fn float_key(value: f64) -> u64 {
     bits ^ (ones_if_negative | 1 << 63)
 }
 
-/// Whether untyped text means null by this word, unless the user names others.
+/// The words by which untyped text means null, unless the user names others.
+pub(crate) const NULL_WORDS: [&str; 18] = [
+    "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "\\N", "<NA>", "#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!",
+    "#NAME?", "#NUM!", "#SPILL!", "#CALC!",
+];
+
 #[inline]
 pub(crate) fn is_null_word(text: &[u8]) -> bool {
-    matches!(
-        text,
-        b"NA"
-            | b"N/A"
-            | b"n/a"
-            | b"NULL"
-            | b"null"
-            | b"NaN"
-            | b"nan"
-            | b"\\N"
-            | b"<NA>"
-            | b"#N/A"
-            | b"#NULL!"
-            | b"#DIV/0!"
-            | b"#VALUE!"
-            | b"#REF!"
-            | b"#NAME?"
-            | b"#NUM!"
-            | b"#SPILL!"
-            | b"#CALC!"
-    )
+    // The first letter rules out nearly every cell, without a branch on its length.
+    matches!(text.first(), Some(b'N' | b'n' | b'\\' | b'<' | b'#'))
+        && NULL_WORDS.iter().any(|word| word.as_bytes() == text)
 }

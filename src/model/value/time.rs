@@ -328,6 +328,11 @@ fn days_since_1970(year: u32, month: u32, day: u32) -> Option<i64> {
     Some(i64::from(year * 365 + year / 4 - year / 100 + year / 400 + day_of_year) - DAYS_BEFORE_1970 - DAYS_PER_ERA)
 }
 
+/// The day since 1970 on which a month begins, in any year. The calendar repeats every 400.
+pub(crate) fn first_day_of(year: i64, month: i64) -> i64 {
+    days_since_1970(year.rem_euclid(400) as u32, month as u32, 1).unwrap_or(0) + year.div_euclid(400) * DAYS_PER_ERA
+}
+
 /// The year, month and day, by Howard Hinnant's `civil_from_days`.
 pub(crate) fn civil_date(days_since_1970: i64) -> (i64, i64, i64) {
     let days = days_since_1970 + DAYS_BEFORE_1970;

@@ -89,6 +89,11 @@ impl LogicalType {
         matches!(self, Self::Other(name) if name == "list" || name.starts_with("list<"))
     }
 
+    /// Whether its values are compared as JSON.
+    pub fn is_json(&self) -> bool {
+        self.is_list() || matches!(self, Self::Other(name) if name == "json" || name == "map")
+    }
+
     /// The type of a list's items, where it is declared.
     pub fn item(&self) -> Option<Self> {
         let Self::Other(name) = self else { return None };

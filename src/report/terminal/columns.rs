@@ -47,7 +47,7 @@ pub(super) fn write(page: &mut Page, contents: &Contents<'_>) {
 /// Only where there are two distributions, and they may differ.
 fn write_chart(page: &mut Page, column: &ColumnDiff) {
     let [Some(old), Some(new)] = column.sides() else { return };
-    if old.fingerprint == new.fingerprint || column.changed_family() {
+    if old.any_fingerprint() == new.any_fingerprint() || column.changed_family() {
         return;
     }
     match Chart::of(column, (page.width - MARGIN).min(MOST_BINS)) {

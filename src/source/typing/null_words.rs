@@ -13,8 +13,7 @@ impl NullWords<'_> {
     #[inline(always)]
     pub(super) fn contains(self, text: &[u8]) -> bool {
         match self.0 {
-            // The first letter rules out nearly every cell, without a branch on its length.
-            None => matches!(text.first(), Some(b'N' | b'n' | b'\\' | b'<' | b'#')) && is_null_word(text),
+            None => is_null_word(text),
             Some(words) => words.iter().any(|word| word.as_bytes() == text),
         }
     }

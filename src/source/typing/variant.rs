@@ -152,6 +152,12 @@ impl Variant {
         }
     }
 
+    /// Whether its numbers or times are written as a program would write them.
+    pub fn is_written_plainly(&self) -> bool {
+        let has_plain_dates = !matches!(self.reading, Reading::Time(time) if time.spelling.pattern != Pattern::ISO);
+        has_plain_dates && self.notation().is_none() && !self.is_dressed
+    }
+
     pub fn holds_floats(&self) -> bool {
         matches!(self.reading, Reading::Float { .. })
     }
