@@ -1,12 +1,15 @@
-//! Temporary files and folders that have names, so that an interrupted run can remove them.
+//! What an interrupted run must not leave behind: temporary files and folders that have names, and work on a server.
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use crate::progress::lock;
 
 static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static REMOTE_WORK: Mutex<Vec<Stop>> = Mutex::new(Vec::new());
+
+type Stop = Arc<dyn Fn() + Send + Sync>;
 
 /// Removed when it is dropped, unless it has been moved away by then.
 pub(crate) struct Leftover {
@@ -39,6 +42,25 @@ impl Drop for Leftover {
     }
 }
 
+/// Stopped when it is dropped, or when the run is interrupted.
+pub(crate) struct RemoteWork(Stop);
+
+impl RemoteWork {
+    /// `stop` must do nothing once the work has ended.
+    pub fn new(stop: impl Fn() + Send + Sync + 'static) -> Self {
+        let stop: Stop = Arc::new(stop);
+        lock(&REMOTE_WORK).push(stop.clone());
+        Self(stop)
+    }
+}
+
+impl Drop for RemoteWork {
+    fn drop(&mut self) {
+        (self.0)();
+        lock(&REMOTE_WORK).retain(|stop| !Arc::ptr_eq(stop, &self.0));
+    }
+}
+
 fn remove(path: &Path) {
     // Another thread may be adding a file to the folder, so one try is not always enough.
     for _ in 0..3 {
@@ -58,5 +80,8 @@ pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
 pub(crate) fn remove_all() {
     for path in lock(&PATHS).iter() {
         remove(path);
+    }
+    for stop in lock(&REMOTE_WORK).iter() {
+        stop();
     }
 }

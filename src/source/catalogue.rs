@@ -87,7 +87,7 @@ impl Catalogue {
 
     /// Whether `Orders` and `orders` are one name.
     pub fn ignores_case(&self) -> bool {
-        !matches!(self.database, Database::Server(_))
+        !matches!(&self.database, Database::Server(url) if url.server != Server::Trino)
     }
 
     /// Every table of `schema`, or else of the database, by its shortest name there.
@@ -150,9 +150,13 @@ impl Catalogue {
 
     fn is_dataset_of(&self, schema: Option<&str>, relation: &Relation) -> bool {
         let is_within = |other: &str| schema.is_none_or(|schema| self.is_same_name(schema, other));
-        // MySQL's schemas are its databases, of which the URL names one.
-        let is_mysql = matches!(&self.database, Database::Server(url) if url.server == Server::MySql);
-        if is_mysql && schema.is_none() && !relation.listed.is_visible {
+        // The URL names one of MySQL's databases, which are its schemas, and it may name one schema of Trino's.
+        let url_names_schema = match &self.database {
+            Database::Server(url) if url.server == Server::Trino => url.database.iter().any(|path| path.contains('/')),
+            Database::Server(url) => url.server == Server::MySql,
+            Database::Sqlite { .. } | Database::DuckDb { .. } => false,
+        };
+        if url_names_schema && schema.is_none() && !relation.listed.is_visible {
             return false;
         }
         match &relation.role {

@@ -8,6 +8,7 @@ use std::sync::Mutex;
 
 use hashbrown::HashMap;
 
+use super::database::{ClusterTable, download};
 use super::narrow::Narrowed;
 use super::options::ReadOptions;
 use super::reader::{Field, Halt, Raw, RawBatch, Reader, Remarks, SAMPLE_ROWS, Scan, fold_batches};
@@ -22,6 +23,8 @@ pub(crate) struct Dataset {
     name: String,
     reader: Box<dyn Reader>,
     options: ReadOptions,
+    /// Set for as long as its rows are to stay in the cluster that holds them. A pass would download them all.
+    cluster: Option<ClusterTable>,
     /// `None` until the first pass.
     plan: Option<TypePlan>,
     /// Each planned column's place, with the vacant ones counted after the rest.
@@ -38,11 +41,33 @@ impl Dataset {
             name,
             reader: Narrowed::around(reader, options),
             options: options.clone(),
+            cluster: None,
             plan: None,
             by_name: HashMap::new(),
             surveyed: false,
             remarks: Mutex::default(),
         }
+    }
+
+    pub(super) fn held_by(self, cluster: Option<ClusterTable>) -> Self {
+        Self { cluster: cluster.filter(|_| !self.options.download), ..self }
+    }
+
+    pub fn in_cluster(&self) -> Option<&ClusterTable> {
+        self.cluster.as_ref()
+    }
+
+    /// Has its rows read on this machine, as any other source's are.
+    pub fn leave_cluster(&mut self) {
+        self.cluster = None;
+    }
+
+    /// At most so many rows of `table`, which is this dataset's or a part of that. With none, it only has the types.
+    pub fn first_rows(&self, table: &ClusterTable, most: u64) -> Result<Self> {
+        let options = ReadOptions { scope: Default::default(), ..self.options.clone() };
+        let mut first = Self::new(self.name.clone(), download(table, Some(most), &options)?, &options);
+        first.settle(|_| Ok(()))?;
+        Ok(first)
     }
 
     pub fn name(&self) -> &str {
@@ -72,7 +97,10 @@ impl Dataset {
 
     /// The names of the columns that are not wanted. Complete after a pass.
     pub fn left_out(&self) -> Vec<String> {
-        self.reader.info().left_out
+        match &self.cluster {
+            Some(table) => table.left_out.clone(),
+            None => self.reader.info().left_out,
+        }
     }
 
     /// By name, for a table format that knows its columns by more than their names.
@@ -225,6 +253,11 @@ impl Dataset {
         }
         self.plan = Some(plan);
         self.surveyed = complete;
+    }
+
+    /// The words that would mean null if it were untyped text, where the user has named them.
+    pub fn chosen_null_words(&self) -> Option<&[String]> {
+        self.options.null_values.as_deref()
     }
 
     fn null_words(&self) -> NullWords<'_> {

@@ -10,6 +10,7 @@
 mod address;
 mod archive;
 mod catalogue;
+mod certificates;
 mod database;
 mod dataset;
 mod delta;
@@ -36,7 +37,11 @@ pub(crate) use address::{
     ACCEPTANCES_SUFFIX, Companion, HIDDEN, Pattern, SqlTable, is_query, is_remote, without_wildcards,
 };
 pub(crate) use catalogue::{Catalogue, CataloguedTable, SchemaAddress};
-pub(crate) use database::{Greatest, greatest_value, tls_provider};
+pub(crate) use certificates::tls_provider;
+pub(crate) use database::{
+    CellSql, Cluster, ClusterCell, ClusterColumn, ClusterTable, Double, Greatest, Reading, Suspicion, greatest_value,
+    sql,
+};
 pub(crate) use dataset::{Batch, Dataset};
 pub(crate) use delta::DeltaHistory;
 pub(crate) use document::{open_document, read_companion, read_sidecar_at};

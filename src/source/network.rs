@@ -11,7 +11,7 @@ use reqwest::{Client, StatusCode};
 use tokio::runtime::Runtime;
 use tokio::task::JoinHandle;
 
-use super::database::{system_authorities, tls_provider};
+use super::certificates::{system_authorities, tls_provider};
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
 use crate::text::quoted;
@@ -26,15 +26,15 @@ const MOST_REDIRECTS: usize = 10;
 const CANCEL_CHECK: Duration = Duration::from_millis(100);
 
 pub(super) fn client() -> Result<Client> {
-    static CLIENT: LazyLock<Result<Client>> = LazyLock::new(new_client);
+    static CLIENT: LazyLock<Result<Client>> = LazyLock::new(|| client_trusting(system_authorities()));
     CLIENT.clone()
 }
 
-fn new_client() -> Result<Client> {
+pub(super) fn client_trusting(authorities: rustls::RootCertStore) -> Result<Client> {
     let tls = rustls::ClientConfig::builder_with_provider(tls_provider().into())
         .with_safe_default_protocol_versions()
         .map_err(|error| broken(&error))?
-        .with_root_certificates(system_authorities())
+        .with_root_certificates(authorities)
         .with_no_client_auth();
     let timeout = timeout()?;
     Client::builder()
@@ -50,7 +50,7 @@ fn new_client() -> Result<Client> {
 }
 
 /// How long a server may stay silent.
-fn timeout() -> Result<Duration> {
+pub(super) fn timeout() -> Result<Duration> {
     let Some(text) = std::env::var(TIMEOUT_VARIABLE).ok().filter(|text| !text.is_empty()) else {
         return Ok(USUAL_TIMEOUT);
     };

@@ -45,7 +45,12 @@ fn open_address(address: &Address, name: &str, options: &ReadOptions) -> Result<
         stdin::check_is_piped()?;
     }
     let reader: Box<dyn Reader> = match address {
-        Address::Table(database) => Box::new(LazyTable::open(database, name, options)?),
+        Address::Table(database) => {
+            let table = LazyTable::open(database, name, options)?;
+            let in_cluster = table.in_cluster()?;
+            let dataset = Dataset::new(name.to_owned(), Box::new(table), options);
+            return Ok(Opened::Dataset(Box::new(dataset.held_by(in_cluster))));
+        }
         Address::Delta { location, version } => Box::new(DeltaTable::open(location, Some(*version), options)?),
         Address::Object { location, member } => match store::open(location, &options.progress)? {
             Object::Folder(_) if table_folder::is_delta_table(location, &options.progress)? => {

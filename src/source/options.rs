@@ -32,6 +32,8 @@ pub struct ReadOptions {
     pub progress: Progress,
     /// The ceiling on the memory of the whole run.
     pub memory_limit: MemoryLimit,
+    /// Fetch every row of a table on Trino and work on it here, where otherwise the cluster does the work.
+    pub download: bool,
     /// The latest, unless the data is compared with a profile of an earlier one.
     pub(crate) edition: Edition,
     pub(crate) hints: TypeHints,

@@ -2,9 +2,10 @@
 
 use super::query::{on_one_line, split_query};
 use super::remote::{is_remote, redact_remote};
+use super::table_version::TableVersion;
 use super::url_parts::{HIDDEN, Parts, Scheme};
 
-const PASSWORD_KEYS: [&str; 3] = ["password=", "passwd=", "pwd="];
+const PASSWORD_KEYS: [&str; 4] = ["password=", "passwd=", "pwd=", "token="];
 
 pub(super) fn redact(text: &str) -> String {
     if is_remote(text.trim_start()) {
@@ -23,6 +24,10 @@ fn redact_url(text: &str) -> String {
     if let Some(scheme) = Scheme::of(text) {
         if scheme.is_database_file() && text.contains(":///") {
             return text.to_owned();
+        }
+        if let (table, Some(_)) = TableVersion::split_from_trino(&scheme) {
+            let (url, version) = text.split_at(text.len() - scheme.rest.len() + table.len());
+            return redact_url(url) + version;
         }
         after_scheme = text.len() - scheme.rest.len();
         if Parts::split(scheme.rest).is_err() {
@@ -68,6 +73,8 @@ mod tests {
             "postgresql+psycopg://u:***@db:5432/shop#s.t"
         );
         assert_eq!(redact("mysql://db/shop?password=a&b#t"), "mysql://db/shop?password=***#t");
+        assert_eq!(redact("trino://u:p@db/c/s#t@2026-01-31T08:00"), "trino://u:***@db/c/s#t@2026-01-31T08:00");
+        assert_eq!(redact("trino://db/c/s?access_token=a.b#t@12"), "trino://db/c/s?access_token=***#t@12");
         assert_eq!(redact(r"C:\data\me@work.csv"), r"C:\data\me@work.csv");
     }
 

@@ -221,7 +221,8 @@ impl Source {
     /// Another table of the same database and, unless it names one, the same schema.
     pub(crate) fn sibling_table(&self, table: &str) -> Option<Self> {
         let (database, own_table) = self.split_table()?;
-        let address = match own_table.rsplit_once('.') {
+        let own_name = if is_query(own_table) { own_table } else { own_table.split('@').next().unwrap_or_default() };
+        let address = match own_name.rsplit_once('.') {
             Some((schema, _)) if !table.contains('.') && !is_query(own_table) && !is_query(table) => {
                 format!("{database}#{schema}.{table}")
             }

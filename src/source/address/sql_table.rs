@@ -10,7 +10,7 @@ pub(crate) struct SqlTable {
     pub quote: char,
     /// Whether a backslash in a text escapes what follows it.
     pub has_backslash_escapes: bool,
-    /// The schema, if the address gives one, and the table. Empty if the source is itself a query.
+    /// The schema, if the address gives one, and the table. Empty if the source is itself a query, or an earlier version.
     pub path: Vec<String>,
 }
 
@@ -21,9 +21,13 @@ impl Source {
         let Address::Table(database) = &*address else { return None };
         let is_sqlite = matches!(database, Database::Sqlite { .. });
         let is_mysql = matches!(database, Database::Server(url) if matches!(url.server, Server::MySql));
+        let is_trino = matches!(database, Database::Server(url) if url.server == Server::Trino);
+        // Its name alone would stand for the latest version.
+        let has_version = matches!(database, Database::Server(url) if url.version.is_some());
         let path = match database.table()? {
-            table if is_query(table) => Vec::new(),
+            table if is_query(table) || has_version => Vec::new(),
             table if is_sqlite => vec![table.into()],
+            table if is_trino => table.splitn(3, '.').map(String::from).collect(),
             table => table.splitn(2, '.').map(String::from).collect(),
         };
         // In double quotes, SQLite would take the name of a missing column for a text.

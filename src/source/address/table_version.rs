@@ -1,8 +1,11 @@
-//! What follows the `@` in the address of a Delta table.
+//! What follows the `@` in the address of a Delta table, or of an Iceberg table on Trino.
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
+
+use super::query::split_query;
+use super::url_parts::Scheme;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::source) enum TableVersion {
@@ -26,6 +29,19 @@ impl TableVersion {
             in_utc(version.parse::<Date>().ok()?.to_datetime(Time::MAX))
         };
         Some((table, Self::AsOf(time?)))
+    }
+
+    /// What follows the `://`, without the `@` and the snapshot's id or the time that may end a table's name on Trino.
+    pub(super) fn split_from_trino<'a>(scheme: &Scheme<'a>) -> (&'a str, Option<Self>) {
+        let by_id = || {
+            let (table, id) = scheme.rest.rsplit_once('@')?;
+            Some((table, Self::Number(id.parse().ok()?)))
+        };
+        let may_have_one = scheme.name == "trino" && split_query(scheme.rest).is_none();
+        match by_id().or_else(|| Self::split(scheme.rest)) {
+            Some((table, version)) if may_have_one && table.contains('#') => (table, Some(version)),
+            _ => (scheme.rest, None),
+        }
     }
 }
 

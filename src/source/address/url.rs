@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::query::is_query;
+use super::table_version::TableVersion;
 use super::url_parts::{Parts, Scheme};
 use super::url_settings::{PostgresFiles, Setting, Settings, decoded, of_libpq};
 use crate::error::{Error, ErrorKind, Result};
@@ -18,6 +19,7 @@ const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 pub(in crate::source) enum Server {
     Postgres,
     MySql,
+    Trino,
 }
 
 /// PostgreSQL's `sslmode`, from the weakest to the strongest.
@@ -43,12 +45,16 @@ pub(in crate::source) enum ChannelBinding {
 pub(in crate::source) struct DatabaseUrl {
     pub server: Server,
     pub table: String,
+    /// Only on Trino.
+    pub version: Option<TableVersion>,
     pub host: String,
     /// Where to connect, if `host` is only the name to expect there.
     pub host_address: Option<IpAddr>,
     pub port: Option<u16>,
     pub user: Option<String>,
     pub password: Option<String>,
+    /// Trino takes one in place of a password.
+    pub access_token: Option<String>,
     pub database: Option<String>,
     /// The mode that the user asked for. [`Self::tls`] is the one to use.
     chosen_tls: Option<TlsMode>,
@@ -70,19 +76,22 @@ impl DatabaseUrl {
         let server = match scheme.name.as_str() {
             "postgresql" | "postgres" => Server::Postgres,
             "mysql" | "mariadb" => Server::MySql,
+            "trino" => Server::Trino,
             _ => {
                 return Err(Error::new(ErrorKind::Unsupported, "this kind of URL cannot be read").advise(
-                    "files are read from https, http, s3, az and gs, and tables from sqlite, duckdb, postgresql, mysql and mariadb",
+                    "files are read from https, http, s3, az and gs, and tables from sqlite, duckdb, postgresql, mysql, mariadb and trino",
                 ));
             }
         };
-        let parts = Parts::split(scheme.rest).map_err(malformed)?;
+        let (rest, version) = TableVersion::split_from_trino(scheme);
+        let parts = Parts::split(rest).map_err(malformed)?;
         let table = if is_query(parts.table) { Some(parts.table.to_owned()) } else { decoded(parts.table) };
         let table = table.ok_or_else(|| malformed("no table is named after a #"))?;
-        let mut url = Self::with_defaults(server, table);
+        let mut url = Self { version, ..Self::with_defaults(server, table) };
         let settings = match server {
             Server::Postgres => Settings::of_postgres(&parts),
             Server::MySql => Settings::of_mysql(&parts),
+            Server::Trino => Settings::of_trino(&parts),
         };
         for setting in settings {
             url.set(&setting).map_err(|error| match setting.variable {
@@ -103,11 +112,13 @@ impl DatabaseUrl {
         Self {
             server,
             table,
+            version: None,
             host: String::new(),
             host_address: None,
             port: None,
             user: None,
             password: None,
+            access_token: None,
             database: None,
             chosen_tls: None,
             authority: None,
@@ -142,6 +153,8 @@ impl DatabaseUrl {
             // Common in URLs that are copied from other programs. Text always arrives as UTF-8.
             "charset" | "clientencoding" => {}
             name if self.server == Server::Postgres => return self.set_for_postgres(name, value),
+            "accesstoken" if self.server == Server::Trino => self.access_token = Some(value),
+            _ if self.server == Server::Trino => return Err(unknown_parameter("access_token, ")),
             _ => return Err(unknown_parameter("")),
         }
         Ok(())

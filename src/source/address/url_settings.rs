@@ -68,6 +68,21 @@ impl Settings {
         settings.with_url(parts)
     }
 
+    pub fn of_trino(parts: &Parts<'_>) -> Vec<Setting> {
+        let mut settings = Self::of_login();
+        settings.put_variable("password", "TRINO_PASSWORD");
+        settings.put_variable("access_token", "TRINO_ACCESS_TOKEN");
+        let mut settings = settings.with_url(parts);
+        // A variable may be meant for another server, and a secret is never sent without TLS.
+        if settings
+            .iter()
+            .any(|setting| setting.name == "sslmode" && setting.value.to_lowercase().starts_with("disable"))
+        {
+            settings.retain(|setting| setting.variable.is_none() || setting.name == "user");
+        }
+        settings
+    }
+
     fn of_login() -> Self {
         let mut settings = Self::default();
         settings.put_variable("user", "USERNAME");

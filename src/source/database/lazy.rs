@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use super::aggregates::{self, Greatest};
 use super::request::request_for;
 use super::table::{Request, Table};
+use super::trino::{ClusterTable, TrinoTable};
 use super::{mysql, postgres, sqlite};
 use crate::error::Result;
 use crate::model::scope::ColumnName;
@@ -23,6 +24,8 @@ pub(in crate::source) struct LazyTable {
     name: String,
     format: Format,
     options: ReadOptions,
+    /// Trino holds no connection, so what it was asked on opening need not be asked again.
+    on_trino: Option<TrinoTable>,
     /// A failure is kept too, so that the query never runs twice.
     fetched: OnceLock<Result<Box<dyn Reader>>>,
     /// The names of the columns that were not asked for.
@@ -31,22 +34,37 @@ pub(in crate::source) struct LazyTable {
 
 impl LazyTable {
     pub fn open(database: &Database, name: &str, options: &ReadOptions) -> Result<Self> {
-        let table = connect(database, &options.progress)?;
+        let on_trino = match database {
+            Database::Server(url) if url.server == Server::Trino => Some(TrinoTable::find(url, &options.progress)?),
+            _ => None,
+        };
+        let format = if on_trino.is_some() { Format::Trino } else { connect(database, &options.progress)?.format() };
         Ok(Self {
             database: database.clone(),
             name: name.to_owned(),
-            format: table.format(),
+            format,
             options: options.clone(),
+            on_trino,
             fetched: OnceLock::new(),
             left_out: OnceLock::new(),
         })
+    }
+
+    /// The wanted part of the table, if it is in a cluster that can work on it.
+    pub fn in_cluster(&self) -> Result<Option<ClusterTable>> {
+        let Some(mut table) = self.on_trino.clone() else { return Ok(None) };
+        let request = request_for(&mut table, &self.options)?;
+        Ok(Some(table.part(&request, |name| self.options.scope.keeps_column(name))))
     }
 
     /// Connects again, and has `work` read the wanted part of the table.
     fn read<T>(&self, work: impl FnOnce(&mut dyn Table, &Request, &ReadOptions) -> Result<T>) -> Result<T> {
         self.options.progress.begin("Opening", &self.name);
         let connect_and_work = || {
-            let mut table = connect(&self.database, &self.options.progress)?;
+            let mut table = match &self.on_trino {
+                Some(table) => Box::new(table.clone()),
+                None => connect(&self.database, &self.options.progress)?,
+            };
             let request = request_for(&mut *table, &self.options)?;
             self.left_out.get_or_init(|| request.left_out(&*table));
             work(&mut *table, &request, &self.options)
@@ -116,6 +134,7 @@ fn connect(database: &Database, progress: &Progress) -> Result<Box<dyn Table>> {
         Database::Server(url) => match url.server {
             Server::Postgres => postgres::connect(url, progress),
             Server::MySql => mysql::connect(url, progress),
+            Server::Trino => Ok(Box::new(TrinoTable::find(url, progress)?)),
         },
     }
 }

@@ -24,10 +24,11 @@ mod sqlite_open;
 mod table;
 mod tls;
 mod tls_identity;
+mod trino;
 
 pub(crate) use aggregates::Greatest;
 pub(super) use lazy::LazyTable;
 pub(crate) use lazy::greatest_value;
 pub(super) use relations::{Relation, Role, list_relations};
-pub(crate) use tls::provider as tls_provider;
-pub(super) use tls::system_authorities;
+pub(super) use trino::download;
+pub(crate) use trino::{CellSql, Cluster, ClusterCell, ClusterColumn, ClusterTable, Double, Reading, Suspicion, sql};

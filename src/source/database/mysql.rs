@@ -15,6 +15,7 @@ use crate::model::value::{LogicalType, time};
 use crate::model::{Edition, Format, ReadNote};
 use crate::progress::Progress;
 use crate::source::address::{DatabaseUrl, TlsMode};
+use crate::source::certificates;
 use crate::source::format::csv::Delimited;
 use crate::source::format::json;
 use crate::source::format::spool::{Spool, binary_as_text};
@@ -81,7 +82,7 @@ pub(super) fn log_in(url: &DatabaseUrl, progress: &Progress) -> Result<Conn> {
     tls::install_provider();
     if let Some(path) = url.authority_file() {
         // The driver reads the file itself, and would not say what is wrong with it.
-        tls::authorities(path)?;
+        certificates::authorities(path)?;
     }
     let is_socket = url.is_socket();
     let mut plain = OptsBuilder::new()

@@ -6,7 +6,7 @@ use std::path::Path;
 use ::mysql::prelude::Queryable;
 
 use super::table::Listed;
-use super::{mysql, postgres_login, server, sqlite};
+use super::{mysql, postgres_login, server, sqlite, trino};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::source::address::{Database, DatabaseUrl, Server};
@@ -72,6 +72,7 @@ pub(in crate::source) fn list_relations(database: &Database, progress: &Progress
         Database::Server(url) => match url.server {
             Server::Postgres => in_postgres(url, progress),
             Server::MySql => in_mysql(url, progress),
+            Server::Trino => in_trino(url, progress),
         },
     }
 }
@@ -138,6 +139,12 @@ fn in_mysql(url: &DatabaseUrl, progress: &Progress) -> Result<Vec<Relation>> {
         Ok(relations)
     };
     list().map_err(|error| mysql::failure(url, &error))
+}
+
+/// It has no primary keys.
+fn in_trino(url: &DatabaseUrl, progress: &Progress) -> Result<Vec<Relation>> {
+    let tables = trino::list_tables(url, progress)?;
+    Ok(tables.into_iter().map(|listed| Relation { listed, primary_key: Vec::new(), role: Role::Data }).collect())
 }
 
 /// The columns of each primary key, by schema and table.

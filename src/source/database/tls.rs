@@ -1,36 +1,27 @@
-//! TLS for the database servers: one provider of cryptography, and PostgreSQL's `sslmode` as a rustls configuration.
+//! TLS for the database servers: PostgreSQL's `sslmode` as a rustls configuration.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature};
-use rustls::pki_types::pem::PemObject;
+use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 
 use super::server::failure;
 use super::tls_identity::Identity;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::source::address::{DatabaseUrl, TlsMode};
-
-#[expect(
-    deprecated,
-    reason = "the other provider needs a larger toolchain, and the MySQL driver panics when both are built in"
-)]
-pub(crate) fn provider() -> rustls::crypto::CryptoProvider {
-    ring::default_provider()
-}
+use crate::source::certificates::{authorities, system_authorities, tls_provider};
 
 pub(super) fn install_provider() {
     // An error means that a provider is installed already, which is as good.
-    let _ = provider().install_default();
+    let _ = tls_provider().install_default();
 }
 
 pub(super) fn client_config(url: &DatabaseUrl, identity: Option<Identity>) -> Result<ClientConfig> {
-    let provider = Arc::new(provider());
+    let provider = Arc::new(tls_provider());
     let roots = trusted_roots(url)?;
     let verifier = Verifier { mode: url.tls(), roots, algorithms: provider.signature_verification_algorithms };
     let builder = ClientConfig::builder_with_provider(provider)
@@ -51,25 +42,6 @@ fn trusted_roots(url: &DatabaseUrl) -> Result<RootCertStore> {
         return authorities(path);
     }
     Ok(system_authorities())
-}
-
-pub(in crate::source) fn system_authorities() -> RootCertStore {
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    roots
-}
-
-/// The certificates in a PEM file, of which there must be one.
-pub(super) fn authorities(path: &Path) -> Result<RootCertStore> {
-    let text = std::fs::read(path).map_err(|error| Error::from(error).of(path.display()))?;
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&text).flatten());
-    if roots.is_empty() {
-        return Err(Error::damaged("it holds no certificate")
-            .of(path.display())
-            .advise("sslrootcert names a file in PEM format"));
-    }
-    Ok(roots)
 }
 
 /// Checks as much as the mode asks for. Below `verify-ca` that is only the handshake, as in libpq.

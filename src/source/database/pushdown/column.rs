@@ -3,6 +3,7 @@
 use crate::model::value::LogicalType;
 
 /// A column that a database can be asked about.
+#[derive(Clone)]
 pub(in crate::source::database) struct Testable {
     /// As it is written in a condition.
     pub sql: String,

@@ -1,6 +1,7 @@
 //! Writes a filter's condition as SQL that is true of every row that the filter keeps, and of as few others as can be proven.
 
 use super::column::{Kind, Testable};
+use super::computed::{are_comparable, computed, is_common_regex};
 use super::constant::{Place, is_plain, place};
 use super::dialect::{Dialect, characters};
 use crate::model::scope::{Condition, Constant, Function, Operand, Operator, Test, TextPattern};
@@ -65,6 +66,14 @@ impl Clause {
         }
     }
 
+    pub fn is_of_no_row(&self) -> bool {
+        self.sql == Self::no_row().sql
+    }
+
+    pub fn sql(&self) -> &str {
+        self.sql.as_deref().unwrap_or("TRUE")
+    }
+
     /// What follows the table in a query: nothing, or a space and `WHERE …`.
     pub fn after_table(&self) -> String {
         self.sql.as_ref().map_or(String::new(), |sql| format!(" WHERE {sql}"))
@@ -76,38 +85,39 @@ fn joined(mut parts: Vec<String>, joint: &str) -> Option<String> {
 }
 
 fn clause_for_test(test: &Test, columns: &[Option<Testable>], dialect: Dialect) -> Option<Clause> {
-    let writer_of = |operand: &Operand| match operand {
-        Operand::Column(column) => Some(Writer { column: columns[*column].as_ref()?, dialect }),
-        Operand::Constant(_) | Operand::Call(..) => None,
+    let testable = |operand: &Operand| computed(operand, columns, dialect);
+    let mut tested = Vec::new();
+    let mut on = |operand: &Operand, write: &dyn Fn(Writer<'_>) -> Option<Clause>| {
+        let column = testable(operand)?;
+        let clause = write(Writer { column: &column, dialect });
+        tested.push(column);
+        clause
     };
-    let (writer, clause) = match test {
-        Test::IsNull { operand, negated: false } => return Some(Clause::exact(writer_of(operand)?.column.is_null())),
-        Test::IsNull { operand, negated: true } => {
-            let writer = writer_of(operand)?;
-            (writer, writer.has_value())
-        }
-        Test::Compare { left: Operand::Call(Function::Year, time), operator, right: Operand::Constant(year) } => {
-            let writer = writer_of(time)?;
-            (writer, writer.compare_year(*operator, &year.literal)?)
+    let clause = match test {
+        Test::IsNull { operand, negated: false } => return Some(Clause::exact(testable(operand)?.is_null())),
+        Test::IsNull { operand, negated: true } => on(operand, &|writer| Some(writer.has_value()))?,
+        Test::Compare { left: Operand::Call(Function::Year, time), operator, right: Operand::Constant(year) }
+            if dialect != Dialect::Trino =>
+        {
+            on(time, &|writer| writer.compare_year(*operator, &year.literal))?
         }
         Test::Compare { left, operator, right: Operand::Constant(constant) } => {
-            let writer = writer_of(left)?;
-            (writer, writer.compare(*operator, &constant.literal)?)
+            on(left, &|writer| writer.compare(*operator, &constant.literal))?
         }
-        Test::Compare { .. } => return None,
-        Test::In { operand, list, negated } => {
-            let writer = writer_of(operand)?;
-            (writer, writer.is_in(&list.constants, *negated)?)
+        Test::Compare { left, operator, right } => {
+            let other = testable(right)?;
+            let clause = on(left, &|writer| writer.compare_with(*operator, &other))?;
+            tested.push(other);
+            clause
         }
-        Test::Matches { operand, pattern, negated } => {
-            let writer = writer_of(operand)?;
-            (writer, writer.matches(pattern, *negated)?)
-        }
+        Test::In { operand, list, negated } => on(operand, &|writer| writer.is_in(&list.constants, *negated))?,
+        Test::Matches { operand, pattern, negated } => on(operand, &|writer| writer.matches(pattern, *negated))?,
     };
-    Some(match &writer.column.read_as_null {
-        Some(read_as_null) => Clause::all(vec![clause, Clause::exact(format!("NOT ({read_as_null})"))]),
-        None => clause,
-    })
+    let mut parts = vec![clause];
+    for read_as_null in tested.iter().filter_map(|column| column.read_as_null.as_ref()) {
+        parts.push(Clause::exact(format!("NOT ({read_as_null})")));
+    }
+    Some(Clause::all(parts))
 }
 
 /// Writes the tests of one column. `None` is a test that cannot be sent.
@@ -141,6 +151,11 @@ impl Writer<'_> {
             (Place::Near { low, .. }, _) if is_lower_bound => Clause::loose(format!("{column} >= {low}")),
             (Place::Near { high, .. }, _) => Clause::loose(format!("{column} <= {high}")),
         })
+    }
+
+    fn compare_with(self, operator: Operator, other: &Testable) -> Option<Clause> {
+        let sql = format!("{} {} {}", self.column.sql, symbol(operator), other.sql);
+        are_comparable(self.column.kind, other.kind, self.dialect).then(|| Clause::exact(sql))
     }
 
     /// As a range of times, which an index can serve.
@@ -190,9 +205,12 @@ impl Writer<'_> {
         Clause::all(vec![Clause::exact(format!("{} {test}", self.column.sql)), exact])
     }
 
-    /// Databases differ on which letters are the same but for their case, so `ilike` is not sent.
+    /// Databases differ on which letters are the same but for their case, so `ilike` is sent only to Trino.
     fn matches(self, pattern: &TextPattern, negated: bool) -> Option<Clause> {
         let Kind::Text(index) = self.column.kind else { return None };
+        if self.dialect == Dialect::Trino && (pattern.is_regex || pattern.ignores_case) {
+            return self.matches_on_trino(pattern, negated);
+        }
         if pattern.ignores_case || !is_plain(&pattern.text) || pattern.text.len() > LONGEST_PATTERN {
             return None;
         }
@@ -210,6 +228,20 @@ impl Writer<'_> {
         // A text with a zero byte may have the prefix, and not be read with it.
         let is_exact = self.dialect != Dialect::MySql;
         Some(if has_prefix { Clause { is_exact, ..clause } } else { self.or_in_hexadecimal(clause) })
+    }
+
+    fn matches_on_trino(self, pattern: &TextPattern, negated: bool) -> Option<Clause> {
+        let column = &self.column.sql;
+        if pattern.is_regex {
+            // Its regular expressions agree with ours on printable ASCII, so it can clear only such a text.
+            let regex = self.dialect.text(&pattern.text);
+            let is_cleared = format!("regexp_like({column}, {regex}) AND NOT regexp_like({column}, '[^ -~]')");
+            return (negated && is_common_regex(&pattern.text)).then(|| Clause::loose(format!("NOT ({is_cleared})")));
+        }
+        let escape = pattern.escape.and_then(|escape| escape.to_lowercase().next());
+        let lowered = TextPattern::like(&pattern.text.to_lowercase(), escape, false).ok()?;
+        let like = self.dialect.like(&format!("lower({column})"), &lowered);
+        Some(Clause::exact(if negated { format!("NOT ({like})") } else { like }))
     }
 
     /// MySQL's text may hold a zero byte. It is then read in hexadecimal, which sorts and matches otherwise.

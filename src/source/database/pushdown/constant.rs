@@ -45,7 +45,11 @@ pub(super) fn place(literal: &Literal, kind: Kind, dialect: Dialect) -> Option<P
             let value = decimal(number?)?;
             let floor = value.with_scale_round(scale, RoundingMode::Floor).normalized();
             let fits = floor.abs() < BigDecimal::new(1.into(), -whole_digits);
-            let sql = digits(&floor).filter(|_| fits)?;
+            let mut sql = digits(&floor).filter(|_| fits)?;
+            // Without a point, Trino takes no number beyond 64 bits.
+            if dialect == Dialect::Trino && sql.parse::<i64>().is_err() {
+                sql = format!("DECIMAL '{sql}'");
+            }
             Some(if floor == value { Place::At(sql) } else { Place::After(sql) })
         }
         Kind::Numeric => digits(&decimal(number?)?).map(Place::At),

@@ -12,6 +12,7 @@ pub(in crate::source::database) enum Dialect {
     Sqlite,
     #[cfg(feature = "duckdb")]
     DuckDb,
+    Trino,
 }
 
 impl Dialect {
@@ -40,11 +41,19 @@ impl Dialect {
     /// MySQL has no literal with a zone, and its session is in UTC.
     pub(super) fn timestamp(self, nanos: i128, is_zoned: bool) -> String {
         let text = time::spell(nanos, &LogicalType::timestamp(None));
-        if is_zoned && self != Self::MySql { format!("TIMESTAMPTZ '{text}+00'") } else { format!("TIMESTAMP '{text}'") }
+        match self {
+            Self::Trino if is_zoned => format!("TIMESTAMP '{text} UTC'"),
+            _ if is_zoned && self != Self::MySql => format!("TIMESTAMPTZ '{text}+00'"),
+            _ => format!("TIMESTAMP '{text}'"),
+        }
     }
 
     pub fn as_text(self, sql: &str) -> String {
-        if self == Self::MySql { format!("CONVERT({sql} USING utf8mb4)") } else { format!("CAST({sql} AS text)") }
+        match self {
+            Self::MySql => format!("CONVERT({sql} USING utf8mb4)"),
+            Self::Trino => format!("CAST({sql} AS varchar)"),
+            _ => format!("CAST({sql} AS text)"),
+        }
     }
 
     /// The column's text, compared byte by byte whatever its collation.
@@ -54,6 +63,7 @@ impl Dialect {
             // Its binary collation would ignore spaces at the end.
             Self::MySql => format!("CAST({text} AS BINARY)"),
             Self::Sqlite => format!("{text} COLLATE BINARY"),
+            Self::Trino => column.to_owned(),
             _ => format!("{text} COLLATE \"C\""),
         }
     }

@@ -3,6 +3,7 @@
 //! Every row that arrives is tested against the filter again. So the database may send too many, but never too few.
 
 mod column;
+mod computed;
 mod condition;
 mod constant;
 mod dialect;
