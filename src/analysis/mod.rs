@@ -4,10 +4,12 @@
 mod acceptances;
 mod consumers;
 mod data_alignment;
+mod explain;
 mod like_types;
 mod notes;
 mod options;
 mod pipeline;
+mod placement;
 mod precedent;
 mod profiled;
 mod scope;
@@ -21,6 +23,7 @@ mod window;
 
 pub(crate) use acceptances::recorded_acceptances;
 pub(crate) use consumers::check as check_consumers;
+pub(crate) use explain::{explain_comparison, explain_profile};
 pub use options::Options;
 pub use pipeline::{analyze, compare, profile};
 pub(crate) use series::{Series, Step};

@@ -21,6 +21,8 @@ pub struct Options {
     pub engine: Engine,
     /// What DuckDB may use under either of its engines, such as `512MB`. If unset, 1GB, or what the memory limit leaves.
     pub duckdb_memory_limit: Option<String>,
+    /// On Trino, estimate the quantiles and distinct counts of columns with many values, which spares most of the work.
+    pub approximate: bool,
     /// Compare only names, types and what a Parquet footer states.
     pub schema_only: bool,
     /// What gives each finding its severity.

@@ -1,6 +1,7 @@
 //! Open, profile, pair the columns, align the rows, detect, and judge.
 
 use super::data_alignment::align_data;
+use super::placement::{are_together, executor_for};
 use super::profiled::{Profiled, read_alike};
 use super::stored_alignment::align_stored;
 use super::subject::has_no_rows;
@@ -9,7 +10,7 @@ use crate::detect::{
     Context, RowFacts, accounts_for, describe_update, find_changes, is_identical, proven_unchanged, rows_are_the_same,
 };
 use crate::error::{Error, Result};
-use crate::execution::{Aligned, Executor, LocalExecutor};
+use crate::execution::{Aligned, Executor};
 use crate::model::{Extent, Pairing, Profile, RowEvidence, Side, UpdateKind, unlike_asides};
 use crate::report::{Comparison, Report};
 use crate::source::Source;
@@ -43,16 +44,7 @@ fn analyze_sources(old: &Source, new: &Source, options: &Options) -> Result<Repo
         old.require_rows()?;
         new.require_rows()?;
     }
-    let has_both_sides = old.data().is_some() && new.data().is_some() && !options.schema_only;
-    let executor = &mut LocalExecutor::new(options.engine, &*backend, options.update, has_both_sides)?;
-    if options.offers_profiles {
-        executor.always_gather_digests();
-    }
-    if let (Subject::Data { table: old, .. }, Subject::Data { table: new, .. }, true) =
-        (&mut old, &mut new, has_both_sides)
-    {
-        executor.foresee([old, new], &options.rows, &options.scope);
-    }
+    let executor = &mut executor_for([old.data_mut(), new.data_mut()], &*backend, options)?;
 
     let mut old = Profiled::new(old, executor, Side::Old, options)?;
     let mut new = Profiled::new(new, executor, Side::New, options)?;
@@ -76,7 +68,7 @@ pub(super) fn compare_profiled(
     let mut aligned = Aligned::default();
     if needs_aligning(profiles, &pairing, options) {
         match (old.subject.data(), new.subject.data()) {
-            (Some(old), Some(new)) => {
+            (Some(old), Some(new)) if are_together(old, new) => {
                 (pairing, aligned) = align_data(executor, [old, new], profiles, pairing, options)?
             }
             (_, Some(new)) => aligned = align_stored(profiles, &pairing, Some((executor, new)), options)?,
@@ -158,7 +150,7 @@ pub fn compare(old: &Profile, new: &Profile, options: &Options) -> Result<Report
     Ok(report.accepting(acceptances::in_named_file(options)?))
 }
 
-fn pair<'a>(profiles: [&'a Profile; 2], options: &Options) -> Result<Pairing<'a>> {
+pub(super) fn pair<'a>(profiles: [&'a Profile; 2], options: &Options) -> Result<Pairing<'a>> {
     let pairing = Pairing::new(profiles[0], profiles[1], &options.scope);
     for name in &options.rows.exclude {
         pairing.check_exists(name).map_err(|error| error.of("--exclude"))?;

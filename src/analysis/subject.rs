@@ -1,8 +1,9 @@
 //! One side of a comparison, opened: data, or a stored profile.
 
+use super::placement::executor_for_one;
 use super::{Options, scope};
 use crate::error::{Error, Result};
-use crate::execution::{Executor, LocalExecutor};
+use crate::execution::Executor;
 use crate::model::value::Family;
 use crate::model::value::time::DateOrder;
 use crate::model::{ColumnProfile, Edition, Extent, Profile, ReadNote, Side};
@@ -76,6 +77,13 @@ impl Subject {
         }
     }
 
+    pub(super) fn data_mut(&mut self) -> Option<&mut Dataset> {
+        match self {
+            Self::Data { table, .. } => Some(table),
+            Self::Stored(_) => None,
+        }
+    }
+
     /// The names of its columns that are not wanted. Complete once it is profiled.
     pub(super) fn left_out(&self, profile: &Profile) -> Vec<String> {
         match self {
@@ -87,7 +95,7 @@ impl Subject {
     /// Profiles it alone, with no rows to be aligned afterwards.
     pub fn profile(&mut self, options: &Options) -> Result<Profile> {
         let backend = options.start_engine()?;
-        let mut executor = LocalExecutor::new(options.engine, &*backend, None, false)?;
+        let mut executor = executor_for_one(&*backend, options)?;
         self.profile_with(&mut executor, Side::New, options)
     }
 

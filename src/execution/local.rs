@@ -3,7 +3,7 @@
 use super::alignment::{Aligner, survey_added};
 use super::engine::{Backend, Engine};
 use super::profiler::{Digests, KnownSummaries, Profiler, RowWatcher};
-use super::rows::{Matcher, RowOptions};
+use super::rows::{Matcher, RowOptions, SampleLimits, split_at_period};
 use super::{Aligned, Executor};
 use crate::error::Result;
 use crate::model::{AddedValues, Pairing, Profile, RowAgreements, Scope, Side, UpdateKind};
@@ -33,6 +33,10 @@ impl<'a> LocalExecutor<'a> {
         self.profiler.digests = Digests::Gather;
     }
 
+    pub(super) fn digests(&self) -> Digests {
+        self.profiler.digests
+    }
+
     /// Prepares to hash the rows of both while they are profiled, for the comparison that is likely to come.
     pub fn foresee(&mut self, [old, new]: [&mut Dataset; 2], options: &RowOptions, scope: &Scope) {
         if self.declared != Some(UpdateKind::Sample) || !options.key.is_empty() {
@@ -47,9 +51,8 @@ impl<'a> LocalExecutor<'a> {
         datasets: [&'s Dataset; 2],
         pairing: &'s Pairing<'s>,
         options: &'s RowOptions,
-    ) -> Aligner<'s, 'a> {
-        let is_declared = self.declared.is_some_and(|kind| kind != UpdateKind::Sample);
-        Aligner { matcher: &mut self.matcher, datasets, pairing, options, is_declared }
+    ) -> Aligner<'s> {
+        Aligner { matcher: &mut self.matcher, datasets, pairing, options, declared: self.declared }
     }
 }
 
@@ -70,21 +73,7 @@ impl Executor for LocalExecutor<'_> {
     }
 
     fn align(&mut self, datasets: [&Dataset; 2], pairing: &Pairing<'_>, options: &RowOptions) -> Result<Aligned> {
-        let mut aligned = Aligned::default();
-        let is_two_samples = self.declared == Some(UpdateKind::Sample);
-        if !is_two_samples || !options.key.is_empty() {
-            let (alignment, rows) = self.aligner(datasets, pairing, options).align()?;
-            aligned.alignment = if is_two_samples { None } else { alignment };
-            aligned.key_repeats = rows.as_ref().map_or([0, 0], |rows| rows.evidence().repeats);
-            aligned.rows = rows;
-        }
-        // A window, or whole rows, is another comparison than the one that aligned every row on a key.
-        if options.are_wanted() && (aligned.rows.is_none() || options.bounded.is_some()) {
-            let matched = self.matcher.match_rows(datasets, pairing, options)?;
-            let most_rows = self.aligner(datasets, pairing, options).sample_rows();
-            aligned.rows = Some(matched.compare(datasets, options, most_rows)?);
-        }
-        Ok(aligned)
+        self.aligner(datasets, pairing, options).align()
     }
 
     fn survey_added(
@@ -95,6 +84,7 @@ impl Executor for LocalExecutor<'_> {
         last_old_period: i64,
         added_rows: u64,
     ) -> Result<Vec<AddedValues>> {
-        survey_added(dataset, pairing, period, last_old_period, added_rows)
+        let split = |rates| split_at_period(dataset, pairing, period, last_old_period, rates);
+        survey_added(pairing, period, added_rows, SampleLimits::LOCAL, split)
     }
 }

@@ -6,32 +6,50 @@ use super::role::Role;
 use super::timeline::Timeline;
 use super::{renames, summary};
 use crate::error::Result;
+use crate::execution::Aligned;
 use crate::execution::rows::{
-    Matched, Matcher, RowDiff, RowOptions, Sample, SampleRate, Segments, Survey, split_at_period, survey,
+    AlignedSample, Matched, RowAccess, RowDiff, RowOptions, Sample, SampleLimits, SampleRate, Segments, Survey,
 };
 use crate::model::thresholds::{CONVINCING_AGREEMENT, MIN_FOUND_SHARE};
-use crate::model::{AddedValues, Alignment, ColumnProfile, Pair, Pairing, RowAgreements, is_named_like_an_id};
+use crate::model::{AddedValues, Alignment, Pair, Pairing, RowAgreements, UpdateKind, is_named_like_an_id};
 use crate::source::Dataset;
 
-/// A sample holds at most about this many rows, cells and bytes, but no fewer rows than the least.
-const MOST_SAMPLE_ROWS: u64 = 100_000;
-const MOST_SAMPLE_CELLS: u64 = 1_000_000;
-const MOST_SAMPLE_BYTES: u64 = 32 << 20;
-const LEAST_SAMPLE_ROWS: u64 = 200;
-
-pub(in crate::execution) struct Aligner<'a, 'm> {
-    pub matcher: &'a mut Matcher<'m>,
+pub(in crate::execution) struct Aligner<'a> {
+    pub matcher: &'a mut dyn RowAccess,
     pub datasets: [&'a Dataset; 2],
     pub pairing: &'a Pairing<'a>,
     /// The user's. Their key, tolerances and exclusions hold, but every row is aligned whatever their window.
     pub options: &'a RowOptions,
-    /// The user has said what kind of update it is, and so that the rows align.
-    pub is_declared: bool,
+    /// The kind of update, if the user has said it.
+    pub declared: Option<UpdateKind>,
 }
 
-impl Aligner<'_, '_> {
+impl Aligner<'_> {
+    /// Finds out which rows were kept, added and removed, and compares them as the user asked.
+    pub fn align(&mut self) -> Result<Aligned> {
+        let mut aligned = Aligned::default();
+        let is_two_samples = self.declared == Some(UpdateKind::Sample);
+        if !is_two_samples || !self.options.key.is_empty() {
+            let (alignment, rows) = self.align_every_row()?;
+            aligned.alignment = if is_two_samples { None } else { alignment };
+            aligned.key_repeats = rows.as_ref().map_or([0, 0], |rows| rows.evidence().repeats);
+            aligned.rows = rows;
+        }
+        // A window, or whole rows, is another comparison than the one that aligned every row on a key.
+        if self.options.are_wanted() && (aligned.rows.is_none() || self.options.bounded.is_some()) {
+            let matched = self.matcher.match_rows(self.datasets, self.pairing, self.options)?;
+            aligned.rows = Some(matched.compare(self.datasets, self.options, self.sample_rows())?);
+        }
+        Ok(aligned)
+    }
+
+    /// Whoever says what kind of update it is vouches that the rows align.
+    fn is_declared(&self) -> bool {
+        self.declared.is_some_and(|kind| kind != UpdateKind::Sample)
+    }
+
     /// The alignment, if the rows align, and the row comparison on a key that the user named.
-    pub fn align(&mut self) -> Result<(Option<Alignment>, Option<RowDiff>)> {
+    fn align_every_row(&mut self) -> Result<(Option<Alignment>, Option<RowDiff>)> {
         if !self.options.key.is_empty() {
             let options = self.on_key(self.options.key.clone());
             let matched = self.matcher.match_rows(self.datasets, self.pairing, &options)?;
@@ -42,7 +60,7 @@ impl Aligner<'_, '_> {
             Some((options, matched)) => (options, matched, true),
             None => {
                 let survey = self.survey()?;
-                let Some(key) = key::infer(&survey, &self.roles_in(&survey), self.is_declared) else {
+                let Some(key) = key::infer(&survey, &self.roles_in(&survey), self.is_declared()) else {
                     return Ok((None, None));
                 };
                 let names =
@@ -82,20 +100,15 @@ impl Aligner<'_, '_> {
         RowOptions { key, bounded: None, ..self.options.clone() }
     }
 
-    fn row_counts(&self) -> [u64; 2] {
-        self.pairing.pairs.first().map_or([0, 0], |pair| [pair.old.rows, pair.new.rows])
-    }
-
-    pub fn sample_rows(&self) -> u64 {
+    fn sample_rows(&self) -> u64 {
         let one_sided = self.pairing.removed.iter().chain(&self.pairing.added).map(|placed| placed.column);
-        sample_rows(self.pairing.pairs.iter().map(|pair| pair.new).chain(one_sided))
+        self.matcher.sample_limits().rows_of(self.pairing.pairs.iter().map(|pair| pair.new).chain(one_sided))
     }
 
     fn survey(&self) -> Result<Survey> {
-        let rates = self.row_counts().map(|rows| SampleRate::to_get(self.sample_rows(), rows));
         // A tolerance may name a column that is not paired yet, and has no say in which rows belong together.
         let options = RowOptions { tolerances: Vec::new(), cursor: None, ..self.on_key(self.options.key.clone()) };
-        survey(self.datasets, self.pairing, &options, rates)
+        self.matcher.survey(self.datasets, self.pairing, &options, self.sample_rows())
     }
 
     fn roles_in(&self, survey: &Survey) -> Vec<Role> {
@@ -103,7 +116,7 @@ impl Aligner<'_, '_> {
     }
 
     /// Large data is spared the search if it was hashed on a unique column, and nearly every row came out identical.
-    fn try_hashed_key(&mut self) -> Result<Option<(RowOptions, Matched)>> {
+    fn try_hashed_key(&mut self) -> Result<Option<(RowOptions, Box<dyn Matched>)>> {
         let Some(key) = self.matcher.hashed_key() else { return Ok(None) };
         let Some(pair) = self.pairing.pairs.iter().find(|pair| pair.name() == key[0]) else { return Ok(None) };
         let is_large = pair.old.rows > self.sample_rows();
@@ -121,7 +134,12 @@ impl Aligner<'_, '_> {
     }
 
     /// `has_key` is false where the options' key is only all columns but one.
-    fn compare(&self, matched: Matched, options: &RowOptions, has_key: bool) -> Result<(Option<Alignment>, RowDiff)> {
+    fn compare(
+        &self,
+        matched: Box<dyn Matched>,
+        options: &RowOptions,
+        has_key: bool,
+    ) -> Result<(Option<Alignment>, RowDiff)> {
         let repeats = matched.repeats();
         let is_reported = !self.options.key.is_empty() && self.options.bounded.is_none();
         let segments = if is_reported { Segments::Sought } else { Segments::Skipped };
@@ -132,23 +150,15 @@ impl Aligner<'_, '_> {
         let alignment = summary::summarise(evidence, repeats, &sample, &pairs, &key, &roles(&pairs, &sample.old));
         let kept = alignment.counts.kept;
         let is_found_again = kept as f64 >= MIN_FOUND_SHARE * (kept + alignment.lost_rows()) as f64;
-        Ok((if is_found_again || self.is_declared || self.row_counts()[1] == 0 { Some(alignment) } else { None }, rows))
+        Ok((
+            if is_found_again || self.is_declared() || self.pairing.row_counts()[1] == 0 {
+                Some(alignment)
+            } else {
+                None
+            },
+            rows,
+        ))
     }
-}
-
-fn sample_rows<'a>(columns: impl Iterator<Item = &'a ColumnProfile>) -> u64 {
-    const NUMBER_BYTES: u64 = 17;
-    let (mut cells, mut bytes) = (0, 0);
-    for column in columns {
-        cells += 1;
-        // Nine in ten texts are no longer than `long`, which stops counting at 511.
-        bytes += column
-            .text
-            .as_ref()
-            .map_or(NUMBER_BYTES, |text| if text.long < 511 { text.long + 2 } else { text.longest });
-    }
-    let fitting = (MOST_SAMPLE_CELLS / u64::max(cells, 1)).min(MOST_SAMPLE_BYTES / bytes.max(1));
-    fitting.clamp(LEAST_SAMPLE_ROWS, MOST_SAMPLE_ROWS)
 }
 
 /// The pair of each of a sample's first `count` columns.
@@ -161,19 +171,20 @@ fn roles(pairs: &[Pair<'_>], sample: &Sample) -> Vec<Role> {
     pairs.iter().zip(&sample.columns).map(|(pair, column)| Role::of(pair.old, column)).collect()
 }
 
-/// For an old version that is only a profile: the new one's rows after `last_old_period`, beside its own earlier
-/// rows. `period` is a place among the pairs, and there is one result for each pair.
+/// For an old version that is only a profile: the new one's rows after the last old period, beside its own earlier
+/// rows. `period` is a place among the pairs, and there is one result for each pair. `split` draws the earlier and the
+/// later rows at two rates.
 pub(in crate::execution) fn survey_added(
-    dataset: &Dataset,
     pairing: &Pairing<'_>,
     period: usize,
-    last_old_period: i64,
     added_rows: u64,
+    limits: SampleLimits,
+    split: impl FnOnce([SampleRate; 2]) -> Result<AlignedSample>,
 ) -> Result<Vec<AddedValues>> {
-    let most_rows = sample_rows(pairing.pairs.iter().map(|pair| pair.new));
+    let most_rows = limits.rows_of(pairing.pairs.iter().map(|pair| pair.new));
     let earlier_rows = pairing.pairs[period].new.rows.saturating_sub(added_rows);
     let rates = [earlier_rows, added_rows].map(|rows| SampleRate::to_get(most_rows, rows));
-    let sample = split_at_period(dataset, pairing, period, last_old_period, rates)?;
+    let sample = split(rates)?;
     if sample.old.rows == 0 || sample.added.is_empty() {
         return Ok(Vec::new());
     }

@@ -16,7 +16,7 @@ use crate::model::value::{Cell, Column, Family, Values};
 use crate::model::{Digest, GREATEST_PERIOD, PeriodUnit, Stretch, Totals, period_ordinal};
 use crate::source::Dataset;
 
-const MOST_DIGESTS: usize = 3;
+pub(super) const MOST_DIGESTS: usize = 3;
 /// `W`, `Q` or `KW` belong to a period's spelling. More letters may be private text.
 const MOST_LETTERS_IN_LABEL: usize = 2;
 /// The slot of the rows that have no period.
@@ -93,22 +93,27 @@ impl DigestAccumulator {
         }
     }
 
-    /// Keeps the first columns, but those with a single period last: they are mostly a release's stamp.
     pub fn finish(self, dataset: &Dataset, states: &[ColumnState<'_>]) -> Vec<Digest> {
-        let mut digests = Vec::new();
-        for (table, state) in self.tables.into_iter().zip(states) {
-            if let Some(table) = table.filter(|table| table.slots.len() > 1) {
-                digests.push(table.into_digest(&dataset.columns()[state.view.column].name));
-            }
-        }
-        digests.sort_by_key(|digest| digest.stretches.len() == 1);
-        digests.truncate(MOST_DIGESTS);
-        digests
+        let name = |state: &ColumnState<'_>| dataset.columns()[state.view.column].name.as_str();
+        into_digests(self.tables.into_iter().zip(states.iter().map(name)))
     }
 }
 
+/// Keeps the first columns, but those with a single period last: they are mostly a release's stamp.
+pub(super) fn into_digests<'a>(tables: impl Iterator<Item = (Option<PeriodTable>, &'a str)>) -> Vec<Digest> {
+    let mut digests = Vec::new();
+    for (table, column) in tables {
+        if let Some(table) = table.filter(|table| table.slots.len() > 1) {
+            digests.push(table.into_digest(column));
+        }
+    }
+    digests.sort_by_key(|digest| digest.stretches.len() == 1);
+    digests.truncate(MOST_DIGESTS);
+    digests
+}
+
 /// The periods of one column. A method that returns `None` has found that it holds none, or too many.
-struct PeriodTable {
+pub(super) struct PeriodTable {
     unit: PeriodUnit,
     capacity: usize,
     /// By a time's day or another value's hash, so that each distinct value is read as a period once.
@@ -163,7 +168,7 @@ impl Slot {
 }
 
 impl PeriodTable {
-    fn new(unit: PeriodUnit, capacity: usize) -> Self {
+    pub fn new(unit: PeriodUnit, capacity: usize) -> Self {
         let slots = vec![Slot::default()];
         Self {
             unit,
@@ -174,6 +179,13 @@ impl PeriodTable {
             row_slots: Vec::new(),
             filled_rows: None,
         }
+    }
+
+    /// Adds all the rows of one period, which were summed up elsewhere.
+    pub fn add_period(&mut self, cell: Cell<'_>, rows: u64, hash_sum: u64, hash_xor: u64) -> Option<()> {
+        let slot = self.admit(self.slots.len() as u64, cell)?;
+        self.slots[slot as usize].merge(&Slot { period: 0, rows, hash_sum, hash_xor });
+        Some(())
     }
 
     fn place_rows(&mut self, column: &Column, cell_hashes: &[u64]) -> Option<()> {

@@ -11,8 +11,10 @@
 //! 3. If no thread kept the text of a common value, `labels` reads that column a second time.
 //!
 //! A profile does not depend on the order of rows, the size of batches or the number of threads.
+//! `cluster` has Trino do the counting and sorting, and makes the same statistics of what comes back.
 
 mod accumulator;
+mod cluster;
 mod collect;
 mod column;
 mod digest;
@@ -27,6 +29,8 @@ mod tally;
 mod text;
 mod watcher;
 
+pub(crate) use cluster::ClusterProfiler;
+pub(super) use cluster::null_words;
 pub(crate) use collect::Profiler;
 pub(crate) use digest::Digests;
 pub(crate) use known::KnownSummaries;

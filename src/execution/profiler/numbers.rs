@@ -9,7 +9,7 @@ use crate::model::{Grid, Numbers, QUANTILE_LEVELS};
 /// The finest grid that keeps a column's profile under 8 KB.
 const GRID_STEPS: u64 = 160;
 /// Flipping this bit makes signed integers sort as unsigned ones.
-const SIGN: u64 = 1 << 63;
+pub(super) const SIGN: u64 = 1 << 63;
 /// The mean and the variance are taken over this many distinct values at a time.
 const MOMENT_BLOCK: usize = 1024;
 
@@ -86,12 +86,8 @@ impl NumberSummary {
     /// For a column of `values` cells that are not null, of which `infinite` are infinite.
     pub fn new(scale: Scale, values: u64, infinite: u64) -> Self {
         let finite = values - infinite;
-        let mut wanted_ranks = grid_ranks(finite);
-        for level in QUANTILE_LEVELS {
-            let position = QuantilePosition::new(level, finite);
-            wanted_ranks.extend([position.lower_rank, position.upper_rank]);
-        }
-        wanted_ranks.sort_unstable_by(|a, b| b.cmp(a));
+        let mut wanted_ranks = wanted_ranks(finite);
+        wanted_ranks.reverse();
         Self {
             scale,
             finite,
@@ -104,6 +100,12 @@ impl NumberSummary {
             all_values: Some(Grid::default()),
             is_whole: true,
         }
+    }
+
+    /// For values that were sorted elsewhere. `ranked` has those at the [`wanted_ranks`]. `None` if it lacks one.
+    pub fn of_ranked(ranked: Grid, moments: Moments, infinite: u64, is_whole: bool) -> Option<Numbers> {
+        let empty = Self::new(Scale::Floats, moments.count + infinite, infinite);
+        Self { ranked, moments, is_whole, all_values: None, ..empty }.finish()
     }
 
     pub fn distinct(&self) -> u64 {
@@ -231,11 +233,11 @@ fn if_finite(value: f64) -> Option<f64> {
 
 /// What the mean and the variance are made of.
 #[derive(Default)]
-struct Moments {
-    count: u64,
-    mean: f64,
+pub(super) struct Moments {
+    pub count: u64,
+    pub mean: f64,
     /// The sum of the squared distances from the mean.
-    squared_deviations: f64,
+    pub squared_deviations: f64,
 }
 
 impl Moments {
@@ -250,7 +252,7 @@ impl Moments {
     }
 
     /// The pairwise update of Chan, Golub and LeVeque.
-    fn merge(&mut self, other: &Self) {
+    pub fn merge(&mut self, other: &Self) {
         let share = other.count as f64 / (self.count + other.count) as f64;
         let step = other.mean - self.mean;
         self.squared_deviations += other.squared_deviations + step * (step * (self.count as f64 * share));
@@ -285,6 +287,18 @@ impl QuantilePosition {
         let lower_rank = position as u64;
         Self { lower_rank, upper_rank: last.min(lower_rank + 1), fraction: position.fract() }
     }
+}
+
+/// Those of the grid and of the quantiles among `count` values, in rising order.
+pub(super) fn wanted_ranks(count: u64) -> Vec<u64> {
+    let mut ranks = grid_ranks(count);
+    for level in QUANTILE_LEVELS {
+        let position = QuantilePosition::new(level, count);
+        ranks.extend([position.lower_rank, position.upper_rank]);
+    }
+    ranks.sort_unstable();
+    ranks.dedup();
+    ranks
 }
 
 /// Even steps and the 1% that outliers are judged at, the same from both ends, so that a change of

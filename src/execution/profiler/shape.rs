@@ -4,11 +4,11 @@
 //! none of its values in the profile.
 
 /// As many as fit a `u128`.
-const SYMBOLS: usize = 16;
+pub(super) const SYMBOLS: usize = 16;
 /// The rest of a long text says nothing more about its format.
-const EXAMINED_BYTES: usize = 96;
+pub(super) const EXAMINED_BYTES: usize = 96;
 /// Shorter hexadecimal may well be a word or a code.
-const SHORTEST_DIGEST: usize = 16;
+pub(super) const SHORTEST_DIGEST: usize = 16;
 
 // The classes of a byte are bits, so that those of a run can be gathered with `|`.
 const PUNCTUATION: u8 = 0;
@@ -101,6 +101,13 @@ impl Shape {
                 shape.push_run(&run);
             }
         }
+        shape
+    }
+
+    /// From its symbols, which were worked out elsewhere.
+    pub(super) fn of_symbols(symbols: &str) -> Self {
+        let mut shape = Self(0);
+        symbols.bytes().for_each(|symbol| shape.push(symbol));
         shape
     }
 

@@ -13,7 +13,9 @@ use super::tally;
 use super::text::{Categories, TextAccumulator, is_category, summarise_text};
 use crate::error::Result;
 use crate::model::value::Family;
-use crate::model::{ColumnProfile, Counts, DateSpelling, Fingerprint, Grid, ListProfile, MOST_CATEGORIES, View};
+use crate::model::{
+    ColumnProfile, Counts, DateSpelling, Fingerprint, Grid, ListProfile, MOST_CATEGORIES, Numbers, View,
+};
 use crate::source::{Dataset, Scan};
 
 /// The profile of one view of a column, which may still lack the labels of some categories.
@@ -167,15 +169,19 @@ fn summarise(dataset: &Dataset, job: Job<'_>, rows: u64, known: &KnownSummaries)
         Ok((distinct, summary.finish()))
     })?;
     profile.distinct = Some(distinct);
-    if let Some(numbers) = numbers {
-        if family != Family::Bool {
-            profile.range = numbers.quantiles.first().copied().zip(numbers.quantiles.last().copied());
-            profile.numbers = Some(numbers);
-        } else if is_category(distinct, profile.values()) {
-            profile.categories = numbers.grid.as_ref().map(boolean_categories);
-        }
-    }
+    set_numbers(&mut profile, numbers);
     Ok(ColumnSummary { view, profile, categories: None })
+}
+
+/// For a column of numbers, times or booleans, whose distinct values have been counted.
+pub(super) fn set_numbers(profile: &mut ColumnProfile, numbers: Option<Numbers>) {
+    let Some(numbers) = numbers else { return };
+    if profile.family() != Family::Bool {
+        profile.range = numbers.quantiles.first().copied().zip(numbers.quantiles.last().copied());
+        profile.numbers = Some(numbers);
+    } else if is_category(profile.distinct.unwrap_or(0), profile.values()) {
+        profile.categories = numbers.grid.as_ref().map(boolean_categories);
+    }
 }
 
 /// Feeds a column's numbers to `summary` in rising order. Returns how many are distinct.

@@ -22,7 +22,7 @@ const RECENT_TEXTS: usize = 1 << 10;
 const FEWEST_ROWS_TO_REMEMBER: usize = 2 * RECENT_TEXTS;
 const MOST_SHAPES: usize = 12;
 /// Longer texts are counted as having this length.
-const LONGEST_COUNTED: u64 = 511;
+pub(super) const LONGEST_COUNTED: u64 = 511;
 
 /// The text of a category. A very long one is cut, and told apart by its hash.
 pub(super) fn label(text: &[u8], hash: u128) -> String {
@@ -54,19 +54,19 @@ impl Features {
 }
 
 /// How many values have each feature.
-struct FeatureCounts {
-    shapes: HashMap<Shape, u64>,
-    shortest: u64,
-    longest: u64,
+pub(super) struct FeatureCounts {
+    pub shapes: HashMap<Shape, u64>,
+    pub shortest: u64,
+    pub longest: u64,
     /// How many values have each length, up to [`LONGEST_COUNTED`].
     by_length: Vec<u64>,
-    null_lookalikes: u64,
+    pub null_lookalikes: u64,
     /// These have no shape, and no say in the lengths.
-    empty: u64,
+    pub empty: u64,
 }
 
 impl FeatureCounts {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self {
             shapes: HashMap::new(),
             shortest: u64::MAX,
@@ -91,7 +91,7 @@ impl FeatureCounts {
     }
 
     #[inline]
-    fn count_length(&mut self, length: usize, count: u64) {
+    pub fn count_length(&mut self, length: usize, count: u64) {
         if self.by_length.len() <= length {
             self.by_length.resize(length + 1, 0);
         }
@@ -124,7 +124,7 @@ impl FeatureCounts {
     }
 
     /// `None` if no value was counted.
-    fn into_stats(self, values: u64) -> Option<TextStats> {
+    pub fn into_stats(self, values: u64) -> Option<TextStats> {
         if self.shapes.is_empty() {
             return None;
         }

@@ -2,28 +2,32 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::compared::Compared;
 use super::fetch::for_each_record;
 use super::layout::{Field, RecordLayout};
 use super::sample::{AlignedSample, Sample, SampleRate};
+use super::store::Store;
 use super::{RowFilter, RowKind, RowOptions};
 use crate::error::Result;
 use crate::model::{Pairing, Side, period_ordinal};
 use crate::source::{Batch, Dataset, Halt, Scan};
 
-type Record = Vec<u8>;
+pub(super) type Record = Vec<u8>;
 
-/// Independent samples of both versions, from before their rows are aligned.
+/// Samples of both versions, from before their rows are aligned.
 pub(in crate::execution) struct Survey {
     pub old: Sample,
     pub new: Sample,
     /// The columns before this one are compared. The rest are excluded, or in one version only.
     pub compared_end: usize,
+    /// The chance that an old row's partner is in the new sample.
     pub new_rate: SampleRate,
+    /// The columns by whose values the rows were drawn. Only a key that has them all shows its repeats. Empty where
+    /// each row was drawn on its own.
+    pub anchors: Vec<usize>,
 }
 
 /// The key that `options` names comes first among the columns.
-pub(in crate::execution) fn survey(
+pub(super) fn survey(
     datasets: [&Dataset; 2],
     pairing: &Pairing<'_>,
     options: &RowOptions,
@@ -36,13 +40,14 @@ pub(in crate::execution) fn survey(
             Ok((0..batch.rows()).filter(|row| rate.takes_row(side, batch.index(), *row)).collect())
         };
         let records = draw(datasets[side as usize], &layout.fields, side, choose)?;
-        Ok(Sample::new(&layout.fields, side, &borrowed(&records)))
+        Ok(sample_of(records, &layout.fields, side))
     };
     Ok(Survey {
         old: draw_side(Side::Old)?,
         new: draw_side(Side::New)?,
         compared_end: layout.compared_end,
         new_rate: rates[1],
+        anchors: Vec::new(),
     })
 }
 
@@ -65,6 +70,17 @@ pub(in crate::execution) fn split_at_period(
         Ok((0..periods.rows).filter(is_taken).collect())
     };
     let records = draw(dataset, &fields, Side::New, choose)?;
+    Ok(split_records(records, &fields, period, last_old_period, [old_rate, added_rate]))
+}
+
+/// The same, of records that have been drawn.
+pub(super) fn split_records(
+    records: Vec<Record>,
+    fields: &[Field],
+    period: usize,
+    last_old_period: i64,
+    [old_rate, added_rate]: [SampleRate; 2],
+) -> AlignedSample {
     let mut rows = AlignedRecords::default();
     for record in records {
         let cell = super::record::Cells(&record).nth(period);
@@ -74,7 +90,7 @@ pub(in crate::execution) fn split_at_period(
             rows.unchanged.push(record);
         }
     }
-    Ok(rows.into_sample(&fields, [Side::New, Side::New], old_rate, added_rate))
+    rows.into_sample(fields, [Side::New, Side::New], old_rate, added_rate)
 }
 
 fn draw(
@@ -91,23 +107,22 @@ fn draw(
             Ok(())
         })
     };
-    let mut records = dataset.scan(Vec::new, gather).map_err(Halt::into_error)?.concat();
-    records.sort_by_cached_key(|record| xxh3_64(record));
-    Ok(records)
+    Ok(dataset.scan(Vec::new, gather).map_err(Halt::into_error)?.concat())
 }
 
-fn borrowed(records: &[Record]) -> Vec<&[u8]> {
-    records.iter().map(Vec::as_slice).collect()
+pub(super) fn sample_of(mut records: Vec<Record>, fields: &[Field], side: Side) -> Sample {
+    records.sort_by_cached_key(|record| xxh3_64(record));
+    Sample::new(fields, side, &records.iter().map(Vec::as_slice).collect::<Vec<_>>())
 }
 
 /// `unchanged` was drawn at `old_rate` while the differing rows were fetched. No part has much over `most_rows`.
 pub(super) fn from_comparison(
-    compared: &Compared,
+    layout: &RecordLayout,
+    store: &Store,
     unchanged: Vec<Record>,
     old_rate: SampleRate,
     most_rows: u64,
 ) -> Result<AlignedSample> {
-    let store = &compared.merged.store;
     let added_rate = SampleRate::to_get(most_rows, store.count(RowFilter::Kind(RowKind::Added)));
     let mut rows = AlignedRecords { unchanged, ..AlignedRecords::default() };
     store.visit(RowFilter::All, 0..u64::MAX, |entry| {
@@ -120,20 +135,19 @@ pub(super) fn from_comparison(
         }
         Ok(())
     })?;
-    let layout = &compared.layout;
     Ok(rows.into_sample(&layout.fields[..layout.compared_end], Side::BOTH, old_rate, added_rate))
 }
 
 #[derive(Default)]
-struct AlignedRecords {
-    unchanged: Vec<Record>,
-    changed: Vec<(Record, Record)>,
-    removed: Vec<Record>,
-    added: Vec<Record>,
+pub(super) struct AlignedRecords {
+    pub unchanged: Vec<Record>,
+    pub changed: Vec<(Record, Record)>,
+    pub removed: Vec<Record>,
+    pub added: Vec<Record>,
 }
 
 impl AlignedRecords {
-    fn into_sample(
+    pub fn into_sample(
         self,
         fields: &[Field],
         sides: [Side; 2],

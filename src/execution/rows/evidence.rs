@@ -11,7 +11,7 @@ pub(super) fn gather(compared: &Compared) -> RowEvidence {
         columns.push(KeptColumn {
             name: field.name.clone(),
             tolerance: field.bounds.slack(),
-            mismatches: merged.store.count(RowFilter::Column(index)),
+            mismatches: merged.totals.of(RowFilter::Column(index)),
             modified: tally.in_modified_rows,
             tolerated: tally.tolerated,
             to_null: tally.to_null,

@@ -2,15 +2,17 @@
 
 use std::sync::Mutex;
 
-use super::compared::Compared;
+use super::access::{Matched, RowAccess, Segments};
+use super::compared::{Compared, DifferingRows};
+use super::draw::Survey;
 use super::fetch::Fetch;
 use super::forecast::{Forecast, came_true};
 use super::hashing::{RowHasher, RowNumbers};
 use super::layout::RecordLayout;
 use super::merge::merge;
-use super::sample::{AlignedSample, SampleRate};
-use super::segment::{SegmentSample, find_segments};
-use super::window::RecentRows;
+use super::sample::{AlignedSample, SampleLimits, SampleRate};
+use super::segment::{Condition, SegmentSample, count_in_store, find_segments};
+use super::window::{RecentRows, window_note};
 use super::{RowDiff, RowFilter, RowKind, RowOptions, Summary, draw};
 use crate::error::Result;
 use crate::execution::engine::{Backend, Join, Unmatched};
@@ -43,19 +45,33 @@ impl<'a> Matcher<'a> {
     pub fn early_hasher(&self, side: Side) -> Option<RowHasher<'_>> {
         self.forecast.as_ref().map(|_| self.hasher(side))
     }
+}
 
-    /// The key on which the rows of both sides are hashed already.
-    pub fn hashed_key(&self) -> Option<Vec<String>> {
+impl RowAccess for Matcher<'_> {
+    fn sample_limits(&self) -> SampleLimits {
+        SampleLimits::LOCAL
+    }
+
+    fn survey(
+        &self,
+        datasets: [&Dataset; 2],
+        pairing: &Pairing<'_>,
+        options: &RowOptions,
+        most_rows: u64,
+    ) -> Result<Survey> {
+        draw::survey(datasets, pairing, options, pairing.row_counts().map(|rows| SampleRate::to_get(most_rows, rows)))
+    }
+
+    fn hashed_key(&self) -> Option<Vec<String>> {
         Some(self.forecast.as_ref()?.key().to_vec())
     }
 
-    /// Cancels the rows that both sides have. Both datasets have been profiled.
-    pub fn match_rows(
+    fn match_rows(
         &mut self,
         datasets: [&Dataset; 2],
         pairing: &Pairing<'_>,
         options: &RowOptions,
-    ) -> Result<Matched> {
+    ) -> Result<Box<dyn Matched>> {
         let layout = RecordLayout::new(options, pairing, datasets)?;
         let window = match &layout.cursor {
             Some(cursor) => Some(RecentRows::find(cursor, datasets)?),
@@ -77,18 +93,11 @@ impl<'a> Matcher<'a> {
         let unmatched = Unmatched::new(numbers.each_ref().map(|numbers| numbers.count.into()));
         std::mem::replace(&mut self.join, self.backend.join()?).finish(&unmatched)?;
         let window_note = window_note(options, window.as_ref());
-        Ok(Matched { layout, numbers, unmatched, window, window_note })
+        Ok(Box::new(Hashed { layout, numbers, unmatched, window, window_note }))
     }
 }
 
-fn window_note(options: &RowOptions, window: Option<&RecentRows>) -> Option<Note> {
-    let distance = options.bounded.as_ref()?.to_string();
-    let Some(window) = window else { return Some(Note::WindowWithoutCursor) };
-    Some(Note::Window { cursor: window.cursor.name.clone(), distance, greatest: window.greatest() })
-}
-
-/// Which rows have an identical partner. No value has been looked at yet.
-pub(in crate::execution) struct Matched {
+struct Hashed {
     layout: RecordLayout,
     numbers: [RowNumbers; 2],
     unmatched: Unmatched,
@@ -96,35 +105,24 @@ pub(in crate::execution) struct Matched {
     window_note: Option<Note>,
 }
 
-/// Whether to look for where the differing rows concentrate, which only a report of the rows tells.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(in crate::execution) enum Segments {
-    Sought,
-    Skipped,
-}
-
-impl Matched {
-    /// Of the old rows.
-    pub fn identical_share(&self) -> f64 {
+impl Matched for Hashed {
+    fn identical_share(&self) -> f64 {
         1.0 - self.unmatched.count(Side::Old) as f64 / self.numbers[0].compared.max(1) as f64
     }
 
-    /// The rows that repeat a key, or without one a whole row.
-    pub fn repeats(&self) -> [u64; 2] {
+    fn repeats(&self) -> [u64; 2] {
         Side::BOTH.map(|side| self.unmatched.repeats(side))
     }
 
-    /// `most_rows` is how many a sample may hold.
-    pub fn compare(self, datasets: [&Dataset; 2], options: &RowOptions, most_rows: u64) -> Result<RowDiff> {
+    fn compare(self: Box<Self>, datasets: [&Dataset; 2], options: &RowOptions, most_rows: u64) -> Result<RowDiff> {
         // Either side has the identical rows, so they are sampled from one that must be read anyway.
         let sampled = Side::BOTH.into_iter().find(|side| self.unmatched.count(*side) > 0);
         let (compared, _) = self.compare_values(datasets, options, sampled, most_rows, Segments::Sought)?;
         Ok(RowDiff::new(compared))
     }
 
-    /// The same, with a sample of about `most_rows` old rows and as many added ones.
-    pub fn compare_and_sample(
-        self,
+    fn compare_and_sample(
+        self: Box<Self>,
         datasets: [&Dataset; 2],
         options: &RowOptions,
         most_rows: u64,
@@ -132,10 +130,13 @@ impl Matched {
     ) -> Result<(RowDiff, AlignedSample)> {
         let old_rate = self.sample_rate(most_rows);
         let (compared, unchanged) = self.compare_values(datasets, options, Some(Side::Old), most_rows, segments)?;
-        let sample = draw::from_comparison(&compared, unchanged, old_rate, most_rows)?;
+        let store = compared.rows.store(None, datasets[0].progress())?;
+        let sample = draw::from_comparison(&compared.layout, &store, unchanged, old_rate, most_rows)?;
         Ok((RowDiff::new(compared), sample))
     }
+}
 
+impl Hashed {
     fn sample_rate(&self, most_rows: u64) -> SampleRate {
         SampleRate::to_get(most_rows, self.numbers[0].compared)
     }
@@ -161,16 +162,20 @@ impl Matched {
         let differing = unmatched.count(Side::Old) + unmatched.count(Side::New);
         let mut sample = if segments == Segments::Sought { Some(SegmentSample::new(rate, most_rows)) } else { None };
         let runs = [from_old.runs, from_new.runs];
-        let merged = merge(&layout, &runs, differing, options.spill, sample.as_mut(), old.progress())?;
+        let (merged, store) = merge(&layout, &runs, differing, options.spill, sample.as_mut(), old.progress())?;
         drop(runs);
 
         let rows = numbers.map(|numbers| numbers.compared);
-        let kept = rows[0].saturating_sub(merged.store.count(RowFilter::Kind(RowKind::Removed)));
+        let kept = rows[0].saturating_sub(merged.totals.of(RowFilter::Kind(RowKind::Removed)));
         let segments = match sample {
-            Some(sample) => find_segments(&layout, &merged.store, &sample, &identical, kept, old.progress())?,
+            Some(sample) => {
+                let count =
+                    |kind, conditions: &[Condition<'_>]| count_in_store(&store, kind, conditions, old.progress());
+                find_segments(&layout, &merged.totals, &sample, &identical, kept, &count)?
+            }
             None => Vec::new(),
         };
-        let summary = Summary::new(&layout, &merged, rows, repeats, segments, options)?;
-        Ok((Compared { layout, merged, summary, window_note }, identical))
+        let summary = Summary::new(&layout, &merged, &store, rows, repeats, segments, options)?;
+        Ok((Compared { layout, merged, rows: DifferingRows::Here(store.into()), summary, window_note }, identical))
     }
 }

@@ -9,7 +9,7 @@ use super::options::Spill;
 use super::record::{Cells, prefix};
 use super::runs::{Runs, Sorted};
 use super::segment::SegmentSample;
-use super::store::{Store, StoreWriter};
+use super::store::{RowTotals, Store, StoreWriter};
 use super::tolerance::{difference, exact_difference};
 use crate::error::Result;
 use crate::model::value::{Cell, trim};
@@ -17,7 +17,7 @@ use crate::progress::Progress;
 
 const ROWS_BETWEEN_REPORTS: u64 = 1 << 14;
 /// Looking for swaps is quadratic in the columns that a row changed in.
-const MOST_SWAP_CANDIDATES: usize = 12;
+pub(super) const MOST_SWAP_CANDIDATES: usize = 12;
 
 /// What the pairs showed of one column.
 #[derive(Debug, Clone, Default)]
@@ -42,7 +42,7 @@ pub(super) struct SwapVote {
 
 #[derive(Debug)]
 pub(super) struct Merged {
-    pub store: Store,
+    pub totals: RowTotals,
     /// One for each field of the layout.
     pub columns: Vec<ColumnTally>,
     pub cleaned: u64,
@@ -56,7 +56,7 @@ pub(super) fn merge(
     spill: Spill,
     mut sample: Option<&mut SegmentSample>,
     progress: &Progress,
-) -> Result<Merged> {
+) -> Result<(Merged, Store)> {
     progress.begin("Comparing", "rows");
     let mut old = Sorted::new(old)?;
     let mut new = Sorted::new(new)?;
@@ -103,7 +103,8 @@ pub(super) fn merge(
             progress.advance(done as f64 / total as f64)?;
         }
     }
-    Ok(Merged { store: store.finish()?, columns: tally.columns, cleaned: tally.cleaned })
+    let store = store.finish()?;
+    Ok((Merged { totals: store.totals(), columns: tally.columns, cleaned: tally.cleaned }, store))
 }
 
 struct Tally<'a> {
@@ -175,6 +176,10 @@ impl ColumnTally {
     fn add(&mut self, old: Cell<'_>, new: Cell<'_>) {
         self.from_null += u64::from(old == Cell::Null);
         self.to_null += u64::from(new == Cell::Null);
+        self.raise_difference(old, new);
+    }
+
+    pub fn raise_difference(&mut self, old: Cell<'_>, new: Cell<'_>) {
         let Some(rough) = difference(old, new).filter(|rough| rough.is_finite()) else { return };
         // Exact arithmetic is slow, so it is kept for a new record, and for digits that doubles lack.
         let has_more_digits = matches!(old, Cell::Exact(..)) || matches!(new, Cell::Exact(..));

@@ -3,7 +3,10 @@
 //! Rows are first matched by hashes alone, in the engine (`hashing`). Only those without an identical
 //! partner are read again (`fetch`), sorted by key (`runs`), and compared value by value (`merge`).
 //! Memory is bounded at each step, and no result depends on the order of the rows.
+//! `cluster` takes the same steps in SQL.
 
+mod access;
+mod cluster;
 mod coercion;
 mod compared;
 mod draw;
@@ -29,13 +32,16 @@ mod tolerance_scope;
 mod value;
 mod window;
 
-pub(super) use draw::{Survey, split_at_period, survey};
+pub(super) use access::{Matched, RowAccess, Segments};
+pub(super) use cluster::{ClusterMatcher, split_in_cluster};
+pub(super) use draw::{Survey, split_at_period};
 pub(crate) use export::{ExportFormat, Spool, SpoolColumn, write_spools};
 pub use filter::{RowFilter, RowKind};
-pub(super) use matcher::{Matched, Matcher, Segments};
+pub(super) use matcher::Matcher;
 pub use options::{RowOptions, Window};
+pub(crate) use result::HeldRows;
 pub use result::{DifferingRow, RowDiff};
-pub(super) use sample::{AlignedSample, Datum, Sample, SampleColumn, SampleRate};
+pub(super) use sample::{AlignedSample, Datum, Sample, SampleColumn, SampleLimits, SampleRate};
 pub(crate) use segment::{Segment, Unit};
 pub(crate) use summary::{Key, Mismatches, Summary};
 pub use tolerance::Tolerance;

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::compared::Compared;
 use super::record::Cells;
-use super::store::Entry;
+use super::store::{Entry, Store};
 use super::{RowFilter, RowKind, Summary, evidence, export};
 use crate::error::Result;
 use crate::model::{Note, RowEvidence, Side};
 use crate::progress::Progress;
+
+const MOST_FETCHED_TO_SHOW: u64 = 5000;
 
 /// One row that differs. Its values are text as the data has it, and may hold control characters.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -64,14 +66,24 @@ impl RowDiff {
 
     /// How many differing rows pass the filter.
     pub fn count(&self, filter: RowFilter) -> u64 {
-        self.0.merged.store.count(filter)
+        self.0.merged.totals.of(filter)
     }
 
     /// Up to `limit` of the rows that pass the filter, after the first `skip`. The time that it
-    /// takes does not grow with `skip`.
+    /// takes does not grow with `skip`. If a cluster compared the rows, the first call downloads all that differ.
     pub fn page(&self, filter: RowFilter, skip: u64, limit: usize) -> Result<Vec<DifferingRow>> {
+        self.page_of(&*self.0.rows.store(None, &Progress::default())?, filter, skip, limit)
+    }
+
+    /// For browsing. From a cluster, it fetches only the first rows under each filter.
+    pub(crate) fn hold(&self, progress: &Progress) -> Result<HeldRows> {
+        let store = self.0.rows.store(Some(MOST_FETCHED_TO_SHOW), progress)?;
+        Ok(HeldRows { diff: self.clone(), store })
+    }
+
+    fn page_of(&self, store: &Store, filter: RowFilter, skip: u64, limit: usize) -> Result<Vec<DifferingRow>> {
         let mut rows = Vec::new();
-        self.0.merged.store.visit(filter, skip..skip.saturating_add(limit as u64), |entry| {
+        store.visit(filter, skip..skip.saturating_add(limit as u64), |entry| {
             rows.push(self.spell(entry));
             Ok(())
         })?;
@@ -93,5 +105,22 @@ impl RowDiff {
             cells.map(|(cell, field)| cell.spell(field.logical(side)).map(String::from)).collect()
         });
         DifferingRow { kind: entry.kind, old, new, changed: entry.changed().collect() }
+    }
+}
+
+/// The differing rows that are at hand.
+#[derive(Clone)]
+pub(crate) struct HeldRows {
+    diff: RowDiff,
+    store: Arc<Store>,
+}
+
+impl HeldRows {
+    pub fn count(&self, filter: RowFilter) -> u64 {
+        self.store.count(filter)
+    }
+
+    pub fn page(&self, filter: RowFilter, skip: u64, limit: usize) -> Result<Vec<DifferingRow>> {
+        self.diff.page_of(&self.store, filter, skip, limit)
     }
 }

@@ -11,13 +11,46 @@ use super::record::{Cells, Encoded};
 use crate::model::value::hash::{Hasher, mix};
 use crate::model::value::time::NANOS_PER_SECOND;
 use crate::model::value::{Cell, Family, LogicalType};
-use crate::model::{Side, View};
+use crate::model::{ColumnProfile, Side, View};
+
+/// A sample holds at most about this many rows, cells and bytes.
+#[derive(Clone, Copy)]
+pub(in crate::execution) struct SampleLimits {
+    rows: u64,
+    cells: u64,
+    bytes: u64,
+}
+
+impl SampleLimits {
+    pub const LOCAL: Self = Self { rows: 100_000, cells: 1_000_000, bytes: 32 << 20 };
+    /// These must be downloaded.
+    pub const CLUSTER: Self = Self { rows: 10_000, cells: 200_000, bytes: 2 << 20 };
+
+    /// How many rows of these columns it takes.
+    pub fn rows_of<'a>(self, columns: impl Iterator<Item = &'a ColumnProfile>) -> u64 {
+        const LEAST_ROWS: u64 = 200;
+        const NUMBER_BYTES: u64 = 17;
+        let (mut cells, mut bytes) = (0, 0);
+        for column in columns {
+            cells += 1;
+            // Nine in ten texts are no longer than `long`, which stops counting at 511.
+            bytes += column
+                .text
+                .as_ref()
+                .map_or(NUMBER_BYTES, |text| if text.long < 511 { text.long + 2 } else { text.longest });
+        }
+        let fitting = (self.cells / u64::max(cells, 1)).min(self.bytes / bytes.max(1));
+        fitting.clamp(LEAST_ROWS, self.rows)
+    }
+}
 
 /// The share of the rows that a sample takes.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::execution) struct SampleRate(f64);
 
 impl SampleRate {
+    pub const ALL: Self = Self(1.0);
+
     /// To get about `wanted` of `rows`, or all of them if they are no more.
     pub fn to_get(wanted: u64, rows: u64) -> Self {
         Self((wanted as f64 / rows.max(1) as f64).min(1.0))

@@ -63,6 +63,22 @@ fn index_of(filter: RowFilter) -> usize {
     }
 }
 
+/// How many differing rows pass each filter.
+#[derive(Debug, Clone, Default)]
+pub(super) struct RowTotals(Vec<u64>);
+
+impl RowTotals {
+    pub fn of(&self, filter: RowFilter) -> u64 {
+        self.0.get(index_of(filter)).copied().unwrap_or(0)
+    }
+
+    pub fn add(&mut self, filter: RowFilter, rows: u64) {
+        let index = index_of(filter);
+        self.0.resize(self.0.len().max(index + 1), 0);
+        self.0[index] += rows;
+    }
+}
+
 pub(super) struct StoreWriter {
     written: ScratchWriter,
     indexes: Vec<Index>,
@@ -115,6 +131,10 @@ pub(super) struct Store {
 impl Store {
     pub fn count(&self, filter: RowFilter) -> u64 {
         self.indexes.get(index_of(filter)).map_or(0, |index| index.count)
+    }
+
+    pub fn totals(&self) -> RowTotals {
+        RowTotals(self.indexes.iter().map(|index| index.count).collect())
     }
 
     /// Visits those of the rows that pass `filter` whose places among them are in `range`.

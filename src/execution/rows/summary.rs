@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::layout::RecordLayout;
 use super::merge::Merged;
 use super::record::Cells;
-use super::store::Entry;
+use super::store::{Entry, Store};
 use super::{RowFilter, RowKind, RowOptions, Segment, Value};
 use crate::error::Result;
 use crate::model::Side;
@@ -59,24 +59,26 @@ pub(crate) struct Example {
 pub(crate) type Key = IndexMap<String, Value>;
 
 impl Summary {
+    /// The examples come from `store`, which need hold no more than them.
     pub(super) fn new(
         layout: &RecordLayout,
         merged: &Merged,
+        store: &Store,
         [old, new]: [u64; 2],
         repeats: [u64; 2],
         segments: Vec<Segment>,
         options: &RowOptions,
     ) -> Result<Self> {
         let [unequal, left_only, right_only] =
-            [RowKind::Changed, RowKind::Removed, RowKind::Added].map(|kind| merged.store.count(RowFilter::Kind(kind)));
+            [RowKind::Changed, RowKind::Removed, RowKind::Added].map(|kind| merged.totals.of(RowFilter::Kind(kind)));
         let matched = old.saturating_sub(left_only);
         let mut columns = Vec::new();
         for (index, (field, tally)) in layout.fields.iter().zip(&merged.columns).enumerate() {
-            let mismatches = merged.store.count(RowFilter::Column(index));
+            let mismatches = merged.totals.of(RowFilter::Column(index));
             if mismatches == 0 {
                 continue;
             }
-            let examples = first_rows(merged, RowFilter::Column(index), options.max_column_examples, |entry| {
+            let examples = first_rows(store, RowFilter::Column(index), options.max_column_examples, |entry| {
                 let [old, new] = Side::BOTH.map(|side| {
                     Cells(entry.records[side as usize])
                         .nth(index)
@@ -96,7 +98,7 @@ impl Summary {
             });
         }
         let keys =
-            |kind| first_rows(merged, RowFilter::Kind(kind), options.max_row_only_examples, |entry| key(layout, entry));
+            |kind| first_rows(store, RowFilter::Kind(kind), options.max_row_only_examples, |entry| key(layout, entry));
         Ok(Self {
             key: layout.key().iter().filter(|_| layout.is_keyed).map(|field| field.name.clone()).collect(),
             old,
@@ -119,9 +121,9 @@ fn percentage_rounded_down(part: u64, whole: u64) -> f64 {
     (u128::from(part) * 1_000_000 / u128::from(whole.max(1))) as f64 / 1e4
 }
 
-fn first_rows<T>(merged: &Merged, filter: RowFilter, count: usize, make: impl Fn(&Entry<'_>) -> T) -> Result<Vec<T>> {
+fn first_rows<T>(store: &Store, filter: RowFilter, count: usize, make: impl Fn(&Entry<'_>) -> T) -> Result<Vec<T>> {
     let mut made = Vec::new();
-    merged.store.visit(filter, 0..count as u64, |entry| {
+    store.visit(filter, 0..count as u64, |entry| {
         made.push(make(entry));
         Ok(())
     })?;

@@ -87,7 +87,7 @@ pub(super) fn no_relative_time() -> Error {
 /// A number of 0 or more, both fast and exact.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Amount {
-    nearest: f64,
+    pub nearest: f64,
     exact: BigDecimal,
 }
 

@@ -1,10 +1,11 @@
 //! The rows that `--bounded` compares: those whose cursor is near the greatest one of either version.
 
+use super::RowOptions;
 use super::layout::{Field, Reading};
 use super::record::{Encoded, encode};
 use crate::error::Result;
-use crate::model::Side;
 use crate::model::value::{Cell, Family};
+use crate::model::{Note, Side};
 use crate::source::{Batch, Dataset, Halt, Scan};
 
 pub(super) struct RecentRows {
@@ -24,7 +25,14 @@ impl RecentRows {
         Ok(Self { cursor: cursor.clone(), greatest })
     }
 
-    pub fn greatest(&self) -> Option<String> {
+    /// For a greatest cursor that was found elsewhere.
+    pub fn up_to(cursor: &Field, greatest: Cell<'_>) -> Self {
+        let mut encoded = Vec::new();
+        encode(greatest, &mut encoded);
+        Self { cursor: cursor.clone(), greatest: encoded }
+    }
+
+    fn greatest(&self) -> Option<String> {
         let spelled_as = if self.cursor.logical(Side::New).family() == Family::Null { Side::Old } else { Side::New };
         Encoded(&self.greatest).spell(self.cursor.logical(spelled_as)).map(String::from)
     }
@@ -36,6 +44,12 @@ impl RecentRows {
         let greatest = Encoded(&self.greatest).cell();
         Ok((0..column.rows).map(|row| self.cursor.bounds.allow(greatest, column.cell(row))).collect())
     }
+}
+
+pub(super) fn window_note(options: &RowOptions, window: Option<&RecentRows>) -> Option<Note> {
+    let distance = options.bounded.as_ref()?.to_string();
+    let Some(window) = window else { return Some(Note::WindowWithoutCursor) };
+    Some(Note::Window { cursor: window.cursor.name.clone(), distance, greatest: window.greatest() })
 }
 
 /// Infinity is left out, since nothing is near it.

@@ -97,6 +97,7 @@ struct Search<'a> {
     old: &'a Sample,
     new: &'a Sample,
     new_share: f64,
+    anchors: &'a [usize],
     roles: &'a [Role],
     /// The columns that have more than one value in the old version.
     varying: Vec<usize>,
@@ -124,6 +125,7 @@ impl<'a> Search<'a> {
             old,
             new,
             new_share: survey.new_rate.share(),
+            anchors: &survey.anchors,
             roles,
             varying: all.iter().copied().filter(varies).collect(),
             distinct_old_rows: count_distinct(&old_hashes),
@@ -137,7 +139,14 @@ impl<'a> Search<'a> {
         let mut columns = self.varying.clone();
         columns.retain(|column| admits(self.roles[*column]));
         columns.sort_by_key(|column| self.roles[*column]);
-        let keys = unique_keys(self.old, &columns, &self.old_hashes);
+        let mut keys = unique_keys(self.old, &columns, &self.old_hashes);
+        // The anchors may be a key by themselves, whatever their roles.
+        keys.extend(unique_keys(self.old, self.anchors, &self.old_hashes));
+        for key in &mut keys {
+            key.columns.extend(self.anchors);
+            key.columns.sort_unstable();
+            key.columns.dedup();
+        }
         keys.into_par_iter().map(|key| self.try_key(key)).collect()
     }
 

@@ -39,7 +39,7 @@ impl ExportFormat {
 
 pub(super) fn write(compared: &Compared, filter: RowFilter, path: &Path, progress: &Progress) -> Result<()> {
     let format = ExportFormat::of(path)?;
-    let store = &compared.merged.store;
+    let store = compared.rows.store(None, progress)?;
     let flat = FlatLayout::new(&compared.layout);
     progress.begin("Writing", &path.to_string_lossy());
     let for_each_row = |write: &mut dyn FnMut(&Entry<'_>) -> Result<()>| {

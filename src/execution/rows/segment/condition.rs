@@ -18,7 +18,7 @@ pub(crate) enum Unit {
 
 /// A cell, as far as a [`Unit`] tells it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Label<'a> {
+pub(in crate::execution::rows) enum Label<'a> {
     Value(&'a [u8]),
     Day { since_1970: i64 },
     Month { year: i64, month: i64 },
@@ -50,7 +50,7 @@ impl Unit {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Condition<'a> {
+pub(in crate::execution::rows) struct Condition<'a> {
     /// A place in the layout.
     pub field: usize,
     pub unit: Unit,

@@ -8,7 +8,7 @@ use super::sample::{SegmentSample, telling_side};
 use crate::error::Result;
 use crate::execution::rows::layout::RecordLayout;
 use crate::execution::rows::record::{Cells, Encoded};
-use crate::execution::rows::store::Store;
+use crate::execution::rows::store::{RowTotals, Store};
 use crate::execution::rows::{RowFilter, RowKind, Value};
 use crate::model::thresholds::{MIN_SEGMENT_ROWS, MIN_SEGMENT_SHARE, MOST_SEGMENTS, SEGMENT_SAMPLE_SLACK};
 use crate::progress::Progress;
@@ -38,25 +38,44 @@ pub(crate) struct Segment {
     surprise: f64,
 }
 
+/// For each condition, how many of all the differing rows of a kind meet it.
+type Counter<'a> = dyn Fn(RowKind, &[Condition<'_>]) -> Result<Vec<u64>> + 'a;
+
+pub(in crate::execution::rows) fn count_in_store(
+    store: &Store,
+    kind: RowKind,
+    conditions: &[Condition<'_>],
+    progress: &Progress,
+) -> Result<Vec<u64>> {
+    let mut hits = vec![0; conditions.len()];
+    let mut rows = 0;
+    store.visit(RowFilter::Kind(kind), 0..u64::MAX, |entry| {
+        for_each_met(conditions, entry.records[telling_side(kind) as usize], |place| hits[place] += 1);
+        rows += 1;
+        if rows % ROWS_BETWEEN_CHECKS == 0 { progress.check() } else { Ok(()) }
+    })?;
+    Ok(hits)
+}
+
 /// The most telling first. `identical` is the sample of the rows with an identical partner, and `kept_rows` the number
 /// of rows in both versions.
 pub(in crate::execution::rows) fn find_segments(
     layout: &RecordLayout,
-    store: &Store,
+    totals: &RowTotals,
     sample: &SegmentSample,
     identical: &[Vec<u8>],
     kept_rows: u64,
-    progress: &Progress,
+    count: &Counter<'_>,
 ) -> Result<Vec<Segment>> {
     let mut segments = Vec::new();
     for kind in KINDS {
-        let differing_rows = store.count(RowFilter::Kind(kind));
+        let differing_rows = totals.of(RowFilter::Kind(kind));
         if differing_rows < MIN_SEGMENT_ROWS {
             continue;
         }
         let (differing, kept) = (sample.differing(kind), sample.kept(identical, telling_side(kind)));
-        let search = Search { layout, store, kind, differing, differing_rows, kept, kept_rows };
-        segments.extend(search.run(progress)?);
+        let search = Search { layout, totals, kind, differing, differing_rows, kept, kept_rows };
+        segments.extend(search.run(count)?);
     }
     segments.sort_by(|a, b| b.surprise.total_cmp(&a.surprise));
     Ok(segments)
@@ -65,7 +84,7 @@ pub(in crate::execution::rows) fn find_segments(
 /// For one kind of row.
 struct Search<'a> {
     layout: &'a RecordLayout,
-    store: &'a Store,
+    totals: &'a RowTotals,
     kind: RowKind,
     /// Each sample, and the number of rows that it was drawn from.
     differing: Vec<&'a [u8]>,
@@ -83,11 +102,11 @@ struct Candidate<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn run(&self, progress: &Progress) -> Result<Vec<Segment>> {
+    fn run(&self, count: &Counter<'_>) -> Result<Vec<Segment>> {
         let mut candidates = self.nominate();
         candidates.retain(|candidate| candidate.concentration.is_large(SEGMENT_SAMPLE_SLACK));
         if !candidates.is_empty() && (self.differing.len() as u64) < self.differing_rows {
-            self.count_exactly(&mut candidates, progress)?;
+            self.count_exactly(&mut candidates, count)?;
         }
         let searches = KINDS.len() * (0..self.layout.compared_end).map(|field| self.units(field).len()).sum::<usize>();
         let is_telling = |found: &Concentration| found.is_large(0.0) && found.is_beyond_chance(searches);
@@ -156,17 +175,10 @@ impl<'a> Search<'a> {
         self.measure(tally(&outer.in_differing, &inner.in_differing), tally(&outer.in_kept, &inner.in_kept))
     }
 
-    fn count_exactly(&self, candidates: &mut [Candidate<'_>], progress: &Progress) -> Result<()> {
+    fn count_exactly(&self, candidates: &mut [Candidate<'_>], count: &Counter<'_>) -> Result<()> {
         let conditions: Vec<_> = candidates.iter().map(|candidate| candidate.condition).collect();
-        let mut hits = vec![0; conditions.len()];
-        let mut rows = 0;
-        self.store.visit(RowFilter::Kind(self.kind), 0..u64::MAX, |entry| {
-            for_each_met(&conditions, entry.records[telling_side(self.kind) as usize], |place| hits[place] += 1);
-            rows += 1;
-            if rows % ROWS_BETWEEN_CHECKS == 0 { progress.check() } else { Ok(()) }
-        })?;
-        for (candidate, hits) in candidates.iter_mut().zip(hits) {
-            candidate.concentration.differing = Tally { hits, rows };
+        for (candidate, hits) in candidates.iter_mut().zip(count(self.kind, &conditions)?) {
+            candidate.concentration.differing = Tally { hits, rows: self.differing_rows };
         }
         Ok(())
     }
@@ -182,7 +194,7 @@ impl<'a> Search<'a> {
             unit: condition.unit,
             share_of_all: (concentration.share_of_all() * 1e6).round() / 1e6,
             is_share_exact: self.kept.len() as u64 == self.kept_rows,
-            is_former_value: self.kind == RowKind::Changed && self.store.count(RowFilter::Column(condition.field)) > 0,
+            is_former_value: self.kind == RowKind::Changed && self.totals.of(RowFilter::Column(condition.field)) > 0,
             surprise: concentration.surprise(),
         }
     }
