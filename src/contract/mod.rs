@@ -20,7 +20,7 @@ mod require;
 
 use allowance::Allowance;
 pub(crate) use change::compare;
-pub(crate) use check::{CheckOptions, check, check_file};
+pub(crate) use check::{CheckOptions, check, check_file, explain_file};
 pub(crate) use checklist::{Checklist, Checklists};
 use clause::{Clause, Contract, Guarantee, duration};
 use data_type::DataType;

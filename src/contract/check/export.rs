@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::keys::{BadKeys, Suspects};
 use super::offenders::first_row;
-use super::row_checks::{RowChecks, Tally};
+use super::row_checks::{RowChecks, Tally, cells_in};
 use crate::contract::{Contract, Guarantee};
 use crate::error::Result;
 use crate::execution::rows::{Spool, SpoolColumn};
@@ -70,19 +70,16 @@ pub(super) fn gather(
 
 fn breaches<'a>(checks: &RowChecks<'_>, tally: &Tally, bad_keys: &'a [BadKeys]) -> Vec<Breach<'a>> {
     let mut breaches = Vec::new();
-    for (place, binding) in checks.bindings.bound.iter().enumerate() {
-        if tally.misfits[place].count > 0 {
-            let clause = format!("{}: {}", binding.field.name, binding.data_type);
-            breaches.push(Breach { check: "type", clause, cause: Cause::Type(place) });
-        }
+    for place in 0..checks.bindings.bound.len() {
+        breaches.extend(checks.broken_type(place, tally).map(|(check, clause)| Breach {
+            check,
+            clause,
+            cause: Cause::Type(place),
+        }));
     }
-    for (place, test) in checks.tests.iter().enumerate() {
-        let bad_rows = tally.offenders[place].count;
-        if bad_rows > 0 && !test.clause.tolerates(bad_rows, tally.rows()) {
-            let clause = format!("{}: {}", test.clause.columns.join(", "), test.clause);
-            let cause = Cause::Test(place, bad_keys[place].suspects());
-            breaches.push(Breach { check: test.clause.check(), clause, cause });
-        }
+    for (place, bad_keys) in bad_keys.iter().enumerate() {
+        let cause = Cause::Test(place, bad_keys.suspects());
+        breaches.extend(checks.broken_test(place, tally).map(|(check, clause)| Breach { check, clause, cause }));
     }
     breaches
 }
@@ -111,7 +108,7 @@ impl Export<'_> {
     fn offends(&self, cause: &Cause<'_>, columns: &[Column], row: usize, buffer: &mut Vec<u8>) -> bool {
         match *cause {
             Cause::Type(place) => !self.checks.bindings.bound[place].admits(columns[place].cell(row)),
-            Cause::Test(place, None) => self.checks.breaks(&self.checks.tests[place], columns, row, buffer),
+            Cause::Test(place, None) => self.checks.breaks(&self.checks.tests[place], &cells_in(columns, row), buffer),
             Cause::Test(place, Some(suspects)) => {
                 let test = &self.checks.tests[place];
                 match self.checks.key(columns, test, row, buffer) {

@@ -48,8 +48,11 @@ pub(super) struct Suspects {
 impl Suspects {
     /// An export needs every offending key.
     pub fn new(options: &CheckOptions) -> Self {
-        let most = if options.rows_output.is_some() { usize::MAX } else { MOST_SUSPECTS };
-        Self { rows: 0, hashes: Vec::new(), most }
+        if options.rows_output.is_some() { Self::all() } else { Self { most: MOST_SUSPECTS, ..Self::all() } }
+    }
+
+    pub fn all() -> Self {
+        Self { rows: 0, hashes: Vec::new(), most: usize::MAX }
     }
 
     pub fn contains(&self, hash: u128) -> bool {

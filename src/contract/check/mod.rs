@@ -2,6 +2,7 @@
 
 mod answers;
 mod binding;
+mod cluster;
 mod export;
 mod keys;
 mod offenders;
@@ -19,6 +20,7 @@ use super::checklist::{Check, Checklist, Checklists};
 use super::{Contract, ContractFile};
 use crate::analysis::Subject;
 use crate::error::{Error, Result};
+use crate::execution::Step;
 use crate::execution::rows::{Spool, write_spools};
 use crate::source::Source;
 use crate::text::{printable, some_quoted};
@@ -43,6 +45,26 @@ pub(crate) fn check_file(file: &ContractFile, source: &Source, options: &CheckOp
         write_spools(&export::labels(), &spools, path, &options.reading.read.progress)?;
     }
     Ok(Checklists { title: file.title(), source: source.to_string(), tables })
+}
+
+/// The statements that [`check_file`] would run in a cluster, but for the contract's own queries and those of an export.
+pub(crate) fn explain_file(file: &ContractFile, source: &Source, options: &CheckOptions) -> Result<Vec<Step>> {
+    let mut steps = Vec::new();
+    let sources = if file.has_several() { tables::locate(file, source, options)? } else { vec![Some(source.clone())] };
+    for (contract, source) in file.tables().iter().zip(sources) {
+        let Some(source) = source.map(|source| table_of(contract, &source)) else { continue };
+        if let Subject::Data { table, .. } = Subject::open(&source, &options.reading)?
+            && let Some(held) = table.in_cluster()
+        {
+            steps.extend(cluster::explain(contract, &source, (&table, held), options)?);
+        }
+    }
+    Ok(steps)
+}
+
+/// The source itself, unless it is a database that leaves the table to the contract.
+fn table_of(contract: &Contract, source: &Source) -> Source {
+    contract.qualified_name().and_then(|name| source.or_table(&name)).unwrap_or_else(|| source.clone())
 }
 
 fn check_each(
@@ -87,15 +109,17 @@ fn check_table(
     options: &CheckOptions,
     spools: &mut Vec<Spool>,
 ) -> Result<Checklist> {
-    let source = contract.qualified_name().and_then(|name| source.or_table(&name)).unwrap_or_else(|| source.clone());
+    let source = table_of(contract, source);
     let mut reading = options.reading.clone();
     reading.read.hints.wants_bare_numbers = true;
     let mut subject = Subject::open(&source, &reading)?;
     let backend = options.reading.start_engine()?;
     let Checked { mut checks, rows, notes, offending_rows } = match &mut subject {
-        Subject::Data { table, .. } if !options.reading.schema_only => {
-            rows::check(contract, &source, table, &*backend, options)?
-        }
+        Subject::Data { table, .. } if !options.reading.schema_only => match table.in_cluster() {
+            Some(held) => cluster::check(contract, &source, (table, held), &*backend, options)
+                .map_err(|error| error.of(&source))?,
+            None => rows::check(contract, &source, table, &*backend, options)?,
+        },
         _ if options.rows_output.is_some() => {
             let error = Error::usage("no rows are read, so none can be written").of(&source);
             return Err(error.advise("check the data itself and without --schema-only, or leave out --rows-output"));

@@ -8,6 +8,8 @@ use crate::execution::rows::Key;
 /// A batch's index, and a row in it.
 pub(super) type Position = (usize, usize);
 
+const NO_BATCH: usize = usize::MAX;
+
 #[derive(Clone)]
 pub(super) struct Offenders {
     pub count: u64,
@@ -36,6 +38,13 @@ impl Offenders {
         }
     }
 
+    /// For a row that has been counted already, and that has no number.
+    pub fn show(&mut self, describe: impl FnOnce(Position) -> Offender) {
+        if self.first.len() < self.most {
+            self.keep(describe((NO_BATCH, self.first.len())));
+        }
+    }
+
     fn keep(&mut self, offender: Offender) {
         match self.first.iter_mut().find(|kept| kept.value == offender.value) {
             Some(kept) if kept.position <= offender.position => return,
@@ -55,7 +64,7 @@ impl Offenders {
 
     pub fn examples(self, batches: &BTreeMap<usize, u64>) -> Vec<Example> {
         let example = |Offender { position: (batch, row), value, key }| Example {
-            row: Some(first_row(batches, batch) + row as u64),
+            row: (batch != NO_BATCH).then(|| first_row(batches, batch) + row as u64),
             value,
             key,
         };

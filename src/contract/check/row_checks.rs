@@ -11,10 +11,12 @@ use super::{CheckOptions, keys};
 use crate::contract::checklist::Check;
 use crate::contract::data_type::Fit;
 use crate::contract::{Contract, Guarantee};
+use crate::error::{Error, Result};
 use crate::execution::engine::{Backend, Sorter};
 use crate::execution::rows::{Key, Value};
 use crate::model::value::{Cell, Column, Family, LogicalType};
 use crate::source::{Batch, Dataset, Scan, Variant};
+use crate::text::{quoted, suggestion};
 
 pub(super) struct RowChecks<'a> {
     pub bindings: Bindings<'a>,
@@ -38,7 +40,7 @@ pub(super) struct Tally {
     /// By test.
     pub offenders: Vec<Offenders>,
     /// By test: the latest time that a freshness check saw.
-    newest: Vec<Option<i128>>,
+    pub newest: Vec<Option<i128>>,
 }
 
 /// Whether `NA` is one of the column's accepted values, and so is no null there.
@@ -47,6 +49,18 @@ fn accepts_na(contract: &Contract, column: &str) -> bool {
         Guarantee::Among(values) => clause.columns == [column] && values.iter().any(|value| value == "NA"),
         _ => false,
     })
+}
+
+pub(super) fn cells_in<'c>(columns: &'c [Column], row: usize) -> impl Fn(usize) -> Cell<'c> {
+    move |place| columns[place].cell(row)
+}
+
+/// `--key` must name columns of the table, once all of those are known.
+pub(super) fn check_key_option(table: &Dataset, options: &CheckOptions) -> Result<()> {
+    let names: Vec<_> = table.columns().iter().map(|column| column.name.as_str()).collect();
+    let Some(unknown) = options.key.iter().find(|name| !names.contains(&name.as_str())) else { return Ok(()) };
+    let cause = format!("{} has no column {}", table.name(), quoted(unknown));
+    Err(Error::usage(cause).of("--key").advise(suggestion(unknown, &names)))
 }
 
 impl Test<'_> {
@@ -135,40 +149,52 @@ impl<'a> RowChecks<'a> {
         self.read.iter().map(|(place, variant)| batch.read_as(*place, variant)).collect()
     }
 
-    /// A row, with its values in the columns at `places`.
-    fn offender(&self, columns: &[Column], places: &[usize], position: Position) -> Offender {
-        let (_, row) = position;
+    /// The places in `read` of the columns that name a row.
+    pub fn naming_places(&self) -> Vec<usize> {
+        self.naming.iter().map(|(_, place)| *place).collect()
+    }
+
+    /// A row, with its values in the columns at `places`. `cell` gives its value in each place of `read`.
+    pub fn offender<'c>(&self, cell: &impl Fn(usize) -> Cell<'c>, places: &[usize], position: Position) -> Offender {
         let mut key = Key::new();
         for &(name, place) in &self.naming {
-            key.insert(name.into(), Value::of(columns[place].cell(row), &self.read[place].1.logical));
+            key.insert(name.into(), Value::of(cell(place), &self.read[place].1.logical));
         }
-        Offender {
-            position,
-            value: self.spell(columns, places, row),
-            key: if key.is_empty() { None } else { Some(key) },
-        }
+        Offender { position, value: self.spell(cell, places), key: if key.is_empty() { None } else { Some(key) } }
     }
 
     /// For a test that each row meets or breaks by itself.
-    pub fn breaks(&self, test: &Test<'_>, columns: &[Column], row: usize, buffer: &mut Vec<u8>) -> bool {
+    pub fn breaks<'c>(&self, test: &Test<'_>, cell: &impl Fn(usize) -> Cell<'c>, buffer: &mut Vec<u8>) -> bool {
         let bound = &self.bindings.bound;
         let other = |name: &str| match self.bindings.place(name) {
-            Some(place) => (bound[place].value(columns[place].cell(row)), &bound[place].data_type.logical),
+            Some(place) => (bound[place].value(cell(place)), &bound[place].data_type.logical),
             None => (Cell::Null, &LogicalType::Null),
         };
         let first = test.columns[0];
-        test.is_broken_by(&bound[first], columns[first].cell(row), other, self.options.now.as_nanosecond(), buffer)
+        test.is_broken_by(&bound[first], cell(first), other, self.options.now.as_nanosecond(), buffer)
     }
 
     /// A row's values in some columns. `None` if all are null.
-    fn spell(&self, columns: &[Column], places: &[usize], row: usize) -> Option<String> {
-        let values: Vec<_> =
-            places.iter().map(|place| columns[*place].cell(row).spell(&self.read[*place].1.logical)).collect();
+    fn spell<'c>(&self, cell: &impl Fn(usize) -> Cell<'c>, places: &[usize]) -> Option<String> {
+        let values: Vec<_> = places.iter().map(|place| cell(*place).spell(&self.read[*place].1.logical)).collect();
         if values.iter().all(Option::is_none) {
             return None;
         }
         let words: Vec<_> = values.iter().map(|value| value.as_deref().unwrap_or("null")).collect();
         Some(words.join(", "))
+    }
+
+    /// The check and the clause that an export names, if the type of the binding in `place` did not hold.
+    pub fn broken_type(&self, place: usize, tally: &Tally) -> Option<(&'static str, String)> {
+        let binding = &self.bindings.bound[place];
+        (tally.misfits[place].count > 0).then(|| ("type", format!("{}: {}", binding.field.name, binding.data_type)))
+    }
+
+    /// The same for the test in `place`.
+    pub fn broken_test(&self, place: usize, tally: &Tally) -> Option<(&'static str, String)> {
+        let (clause, bad_rows) = (self.tests[place].clause, tally.offenders[place].count);
+        let is_broken = bad_rows > 0 && !clause.tolerates(bad_rows, tally.rows());
+        is_broken.then(|| (clause.check(), format!("{}: {clause}", clause.columns.join(", "))))
     }
 
     /// `None` for a key with a null, which as in SQL equals no other.
@@ -192,14 +218,16 @@ impl<'a> RowChecks<'a> {
             }
             columns[place].for_each_valid(|row| {
                 if !binding.admits(columns[place].cell(row)) {
-                    tally.misfits[place].add((index, row), || self.offender(&columns, &[place], (index, row)));
+                    tally.misfits[place]
+                        .add((index, row), || self.offender(&cells_in(&columns, row), &[place], (index, row)));
                 }
             });
         }
         for (number, test) in self.tests.iter().enumerate() {
             let Some(&first) = test.columns.first() else { continue };
             let mut offend = |row| {
-                tally.offenders[number].add((index, row), || self.offender(&columns, &test.columns, (index, row)))
+                tally.offenders[number]
+                    .add((index, row), || self.offender(&cells_in(&columns, row), &test.columns, (index, row)))
             };
             match (&sorters[number], &test.clause.guarantee) {
                 (Some(sorter), guarantee) => {
@@ -221,7 +249,7 @@ impl<'a> RowChecks<'a> {
                 (_, Guarantee::NotNull) if columns[first].nulls() == 0 => {}
                 _ => {
                     for row in 0..rows {
-                        if self.breaks(test, &columns, row, &mut buffer) {
+                        if self.breaks(test, &cells_in(&columns, row), &mut buffer) {
                             offend(row);
                         }
                     }
@@ -239,7 +267,7 @@ impl<'a> RowChecks<'a> {
             for row in 0..batch.rows() {
                 if self.key(&columns, test, row, &mut buffer).is_some_and(|hash| suspects.contains(hash)) {
                     let position = (batch.index(), row);
-                    offenders.add(position, || self.offender(&columns, &test.columns, position));
+                    offenders.add(position, || self.offender(&cells_in(&columns, row), &test.columns, position));
                 }
             }
         }

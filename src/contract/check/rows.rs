@@ -4,14 +4,13 @@ use super::answers::Checked;
 use super::binding::Bindings;
 use super::keys::{BadKeys, Suspects};
 use super::reference::Reference;
-use super::row_checks::{RowChecks, Tally};
+use super::row_checks::{RowChecks, Tally, check_key_option};
 use super::{CheckOptions, export, keys};
-use crate::contract::{Contract, Guarantee};
-use crate::error::{Error, Result};
+use crate::contract::Contract;
+use crate::error::Result;
 use crate::execution::engine::Backend;
 use crate::model::{Assumption, ReadNote};
 use crate::source::{Dataset, Source};
-use crate::text::{quoted, suggestion};
 
 pub(super) fn check(
     contract: &Contract,
@@ -29,22 +28,14 @@ pub(super) fn check(
         Ok((row_checks, sorters, tally))
     })?;
 
-    // Only now are all the columns known.
-    let names: Vec<_> = table.columns().iter().map(|column| column.name.as_str()).collect();
-    if let Some(unknown) = options.key.iter().find(|name| !names.contains(&name.as_str())) {
-        let cause = format!("{} has no column {}", table.name(), quoted(unknown));
-        return Err(Error::usage(cause).of("--key").advise(suggestion(unknown, &names)));
-    }
+    check_key_option(table, options)?;
 
     let mut bad_keys = Vec::new();
     for (test, sorter) in row_checks.tests.iter().zip(sorters) {
-        bad_keys.push(match (sorter, &test.clause.guarantee) {
+        bad_keys.push(match (sorter, Reference::of(contract, test, &row_checks.bindings)) {
             (None, _) => BadKeys::NotOnKeys,
-            (Some(sorter), Guarantee::References { table: parent, column }) => {
-                let data_type = &row_checks.bindings.bound[test.columns[0]].data_type;
-                Reference { contract, table: parent, column, data_type }.orphans(sorter, source, table, options)?
-            }
-            (Some(sorter), _) => BadKeys::Found(keys::repeats(sorter, Suspects::new(options))?),
+            (Some(sorter), Some(reference)) => reference.orphans(sorter, source, table, options)?,
+            (Some(sorter), None) => BadKeys::Found(keys::repeats(sorter, Suspects::new(options))?),
         });
     }
     if bad_keys.iter().filter_map(BadKeys::suspects).any(|suspects| suspects.rows > 0) {

@@ -58,7 +58,7 @@ impl<'a> Test<'a> {
 }
 
 /// Padding is no part of a label, here as in a profile.
-fn unpadded(cell: Cell<'_>) -> Cell<'_> {
+pub(super) fn unpadded(cell: Cell<'_>) -> Cell<'_> {
     if let Cell::Text(text) = cell { Cell::Text(trim(text)) } else { cell }
 }
 

@@ -58,6 +58,19 @@ impl Invariant {
         (value == Cell::Null && !self.tests_nulls) || is_not_false(&self.condition, &Placed { invariant: self, row })
     }
 
+    /// What is true of a row that breaks it, provided that it says anything of that row's value.
+    pub fn breach(&self) -> Condition {
+        self.condition.clone().negated()
+    }
+
+    /// For each column that its condition reads, the table's column, and which of them stands for the present time.
+    pub fn places(&self, own: usize, other: impl Fn(&str) -> Option<usize>) -> (Vec<Option<usize>>, usize) {
+        let mut places = vec![None; FIRST_OTHER];
+        (places[VALUE], places[AS_WRITTEN]) = (Some(own), Some(own));
+        places.extend(self.other_columns().map(other));
+        (places, NOW)
+    }
+
     pub fn tests_nulls(&self) -> bool {
         self.tests_nulls
     }
