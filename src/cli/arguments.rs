@@ -15,7 +15,7 @@ use crate::{
 
 pub(super) const SOURCES: &str = "A source is a file (CSV, TSV, JSON, JSON Lines, Parquet, Feather, a workbook or a stored profile), \
 a folder of parts, - for standard input, or one of:\n  book.xlsx#Sheet\n  git:REV:path\n  https://host/file\n  s3://bucket/key, az://container/key, gs://bucket/key\n  delta_table@v12, delta_table@2026-01-31\n  sqlite:///file.db#table\n  duckdb:///file.duckdb#table\n  \
-postgresql://user@host/db#table\n  mysql://user@host/db#table";
+postgresql://user@host/db#table\n  mysql://user@host/db#table\n  trino://user@host:port/catalog/schema#table";
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
@@ -50,6 +50,12 @@ pub(super) struct Reading {
     /// The words that mean null, in place of NA, NULL and the rest
     #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
     null_values: Option<String>,
+    /// Estimate the quantiles and distinct counts of columns with many values
+    #[arg(long, help_heading = "Trino")]
+    approximate: bool,
+    /// Fetch every row and do the work here, not in the cluster
+    #[arg(long, help_heading = "Trino", conflicts_with = "approximate")]
+    download: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -117,7 +123,8 @@ impl From<Mark> for DecimalMark {
 
 impl Reading {
     pub fn options(&self) -> Result<Options> {
-        let mut options = Options { schema_only: self.schema_only, ..Options::default() };
+        let mut options =
+            Options { schema_only: self.schema_only, approximate: self.approximate, ..Options::default() };
         // CI systems set a variable to nothing where they mean to leave it unset.
         if let Some(engine) = self.engine.as_deref().filter(|engine| !engine.is_empty()) {
             options.engine = engine.parse()?;
@@ -136,6 +143,7 @@ impl Reading {
         }
         read.format = self.input_format.map(InputFormat::from);
         read.encoding.clone_from(&self.encoding);
+        read.download = self.download;
         read.header_row = self.header_row;
         read.date_order = self.date_order.map(DateOrder::from);
         read.decimal_mark = self.decimal_mark.map(DecimalMark::from);

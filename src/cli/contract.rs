@@ -8,6 +8,7 @@ use super::arguments::{Reading, SOURCES};
 use super::console;
 use super::exit::Exit;
 use super::output::{Force, Guard, Kind};
+use super::sql_plan::{self, Explaining};
 use crate::contract::{self, CheckOptions, Checklists, ContractFile, Draft};
 use crate::error::{Error, Result};
 use crate::execution::rows::ExportFormat;
@@ -56,6 +57,8 @@ pub(super) struct Check {
     output: Output,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    explaining: Explaining,
 }
 
 #[derive(Args)]
@@ -196,6 +199,10 @@ fn check(arguments: &Check) -> Result<Exit> {
     };
     let file = ContractFile::load(&Source::new(&arguments.contract))?;
     let source = Source::new(&arguments.source);
+    if arguments.explaining.explain {
+        sql_plan::print(&contract::explain_file(&file, &source, &options)?)?;
+        return Ok(Exit::Done);
+    }
     if let Some(path) = &arguments.rows_output {
         ExportFormat::of(path)?;
         let mut inputs = vec![source.clone()];

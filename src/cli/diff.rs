@@ -12,13 +12,14 @@ use super::format::{Format, Formatting, gate_of_junit};
 use super::gating::{Gating, or_print_failure};
 use super::many::Selection;
 use super::output::{Guard, Kind};
+use super::sql_plan::{self, Explaining};
 use super::{console, many, repair};
-use crate::analysis::{raise_version, recorded_version};
+use crate::analysis::{explain_comparison, raise_version, recorded_version};
 use crate::error::{Error, Result};
 use crate::execution::rows::ExportFormat;
 use crate::report::{github, junit};
 use crate::text::{counted, printable};
-use crate::{Consumer, Options, Report, RowFilter, Source, analyze, project};
+use crate::{Consumer, Options, Progress, Report, RowFilter, Source, analyze, project};
 
 #[derive(Args)]
 #[command(after_help = SOURCES)]
@@ -27,6 +28,8 @@ pub(super) struct Arguments {
     pub pair: Pair,
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    explaining: Explaining,
 }
 
 #[derive(Args)]
@@ -65,6 +68,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     let comparison = &arguments.pair.comparison;
     let format = arguments.pair.formatting.format();
     let (judging, selection) = (&comparison.judging, &arguments.selection);
+    if arguments.explaining.explain {
+        return explain(arguments);
+    }
     if let Some(targets) = comparison.targets() {
         let found = many::find_targets(targets, judging, selection);
         return many::conclude(
@@ -94,6 +100,18 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
         Gating { gate: selection.gate(&comparison.judging), consumer: selection.consumer.as_deref(), is_declared };
     print(format.unwrap_or(Format::Text), &report, comparison, gating)?;
     conclude(comparison, &report, sidecar.as_deref(), gating)
+}
+
+fn explain(Arguments { pair: Pair { comparison, .. }, selection, .. }: &Arguments) -> Result<Exit> {
+    if comparison.targets().is_some() || many::are_many(&comparison.sources()?) {
+        return Err(Error::usage("it shows the SQL for one pair of tables")
+            .of("--explain")
+            .advise("name the two, as URL#table"));
+    }
+    let sources = comparison.sources()?;
+    let options = options_for(&sources, comparison.judging.options()?, &comparison.judging, selection)?;
+    sql_plan::print(&explain_comparison(sources.each_ref(), &options)?)?;
+    Ok(Exit::Done)
 }
 
 /// The options for one pair. `given` are those of the command line.
@@ -157,7 +175,8 @@ pub(super) fn conclude(
     let shown = |path: &Path| printable(&path.to_string_lossy()).into_owned();
     let version = report.next_version();
     if let Some((path, rows)) = comparison.judging.rows_output().zip(report.rows()) {
-        rows.export(RowFilter::All, path)?;
+        let progress = Progress::default();
+        console::with_progress(&progress, || rows.export_watched(RowFilter::All, path, &progress))?;
         console::tell(&format!("wrote {} to {}", counted(rows.count(RowFilter::All), "differing row"), shown(path)));
     }
     if let Some(path) = &comparison.judging.output {

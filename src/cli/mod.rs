@@ -24,6 +24,7 @@ mod rules;
 mod scope;
 mod serve;
 mod signals;
+mod sql_plan;
 mod tui;
 mod update;
 mod ways_out;

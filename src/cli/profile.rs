@@ -8,7 +8,8 @@ use super::arguments::{Reading, SOURCES};
 use super::console;
 use super::output::{Force, Guard, Kind};
 use super::scope::Narrowing;
-use crate::analysis::recorded_version;
+use super::sql_plan::{self, Explaining};
+use crate::analysis::{explain_profile, recorded_version};
 use crate::error::Result;
 use crate::text::printable;
 use crate::{Options, Source, atomic_file};
@@ -27,11 +28,16 @@ pub(super) struct Arguments {
     narrowing: Narrowing,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    explaining: Explaining,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let source = Source::new(&arguments.source);
     let options = Options { scope: arguments.narrowing.scope()?, ..arguments.reading.options()? };
+    if arguments.explaining.explain {
+        return sql_plan::print(&explain_profile(&source, &options)?);
+    }
     let path = match &arguments.output {
         Some(path) => path.clone(),
         None => source.profile_path()?,

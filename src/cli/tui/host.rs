@@ -12,6 +12,7 @@ use super::view;
 use crate::cli::arguments::Comparison;
 use crate::cli::output::{self, Guard};
 use crate::error::{Error, Result};
+use crate::execution::rows::HeldRows;
 use crate::report::Chart;
 use crate::text::counted;
 use crate::{Options, Progress, Report, RowFilter, RowKind, Rules, Source, analyze};
@@ -23,6 +24,8 @@ pub(super) struct Session {
     changelog_path: String,
     /// One for each set of rules. Empty until the first comparison is done.
     reports: Vec<Report>,
+    /// `None` unless rows were compared.
+    rows: Option<HeldRows>,
     job: Option<Job>,
     /// Why there are no reports, if the comparison failed.
     first_failure: Option<Error>,
@@ -36,7 +39,7 @@ struct Job {
 }
 
 enum Done {
-    Compared(Vec<Report>, Box<tui::Comparison>),
+    Compared(Vec<Report>, Option<HeldRows>, Box<tui::Comparison>),
     Written(String),
 }
 
@@ -51,6 +54,7 @@ impl Session {
             options,
             changelog_path,
             reports: Vec::new(),
+            rows: None,
             job: None,
             first_failure: None,
         })
@@ -87,7 +91,8 @@ impl Session {
                 }
                 let reports = under_each_rules(&analyze(&sources[0], &sources[1], &options)?)?;
                 let comparison = tui::Comparison { changelog_path, ..view::comparison(&reports, &sources, &options) };
-                Ok(Done::Compared(reports, Box::new(comparison)))
+                let rows = reports[0].rows().map(|rows| rows.hold(&options.read.progress)).transpose()?;
+                Ok(Done::Compared(reports, rows, Box::new(comparison)))
             }
             Task::WriteChangelog { judgement, path } => {
                 guard.check(Path::new(&path), output::Kind::Changelog)?;
@@ -156,8 +161,8 @@ impl Host for Session {
             return Update::Working { stage, share };
         };
         match job.finish() {
-            Ok(Done::Compared(reports, comparison)) => {
-                self.reports = reports;
+            Ok(Done::Compared(reports, rows, comparison)) => {
+                (self.reports, self.rows) = (reports, rows);
                 Update::Compared(comparison)
             }
             Ok(Done::Written(message)) => Update::Written(message),
@@ -185,11 +190,11 @@ impl Host for Session {
     }
 
     fn count(&self, filter: Filter) -> u64 {
-        self.reports.first().and_then(Report::rows).map_or(0, |rows| rows.count(row_filter(filter)))
+        self.rows.as_ref().map_or(0, |rows| rows.count(row_filter(filter)))
     }
 
     fn page(&self, filter: Filter, skip: u64, limit: usize) -> Result<Vec<tui::Row>, Failure> {
-        let Some(rows) = self.reports.first().and_then(Report::rows) else { return Ok(Vec::new()) };
+        let Some(rows) = self.rows.as_ref() else { return Ok(Vec::new()) };
         let page = rows.page(row_filter(filter), skip, limit).map_err(|error| failure(&error))?;
         let kind = |kind| match kind {
             RowKind::Changed => Kind::Changed,
@@ -221,6 +226,7 @@ mod tests {
             guard: Guard::default(),
             changelog_path: String::new(),
             reports: Vec::new(),
+            rows: None,
             job: Some(job),
             first_failure: None,
         };
