@@ -48,3 +48,19 @@ fn a_stored_version_is_continued() {
     let data = fixture("formats/version-1/data.csv");
     assert_eq!(analyze(&data, &data, &Options::default()).unwrap().current_version().to_string(), "1.4.2");
 }
+
+#[test]
+fn a_profile_that_a_cluster_made_raises_no_alarm_and_proves_what_it_can() {
+    let folder = Folder::copy_of("formats/profile-1");
+    let report =
+        analyze(folder.path("orders-trino.profile.json"), folder.path("orders.csv"), &Options::default()).unwrap();
+    assert_eq!((kinds(&report), report.identical()), (vec![], None));
+    assert_same(
+        &analyze(
+            folder.path("orders-trino.profile.json"),
+            folder.path("orders-trino.profile.json"),
+            &Options::default(),
+        )
+        .unwrap(),
+    );
+}

@@ -7,6 +7,8 @@ mod browser;
 mod buckets;
 #[cfg(unix)]
 mod ci_formats;
+#[cfg(unix)]
+mod cluster;
 mod command_line;
 #[cfg(unix)]
 mod consumers;
@@ -60,6 +62,11 @@ mod support;
 mod telling;
 #[cfg(unix)]
 mod terminal;
+#[cfg(unix)]
+mod trino;
+#[cfg(unix)]
+mod trino_parity;
+mod trino_protocol;
 #[cfg(unix)]
 mod typed;
 mod update;

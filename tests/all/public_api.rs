@@ -103,6 +103,7 @@ fn every_option() -> Result<Options> {
     read.date_order = Some(DateOrder::DayFirst);
     read.decimal_mark = Some(DecimalMark::Point);
     read.null_values = Some(vec![String::from("none")]);
+    read.download = false;
     read.progress = Progress::default();
     read.memory_limit = "400MB".parse::<MemoryLimit>()?;
 
@@ -122,6 +123,7 @@ fn every_option() -> Result<Options> {
     options.engine = Engine::Polars;
     options.duckdb_memory_limit = Some(String::from("512MB"));
     options.schema_only = false;
+    options.approximate = false;
     options.rules = Rules::bundled("default")?;
     options.current_version = Some(Version { major: 1, minor: 4, patch: 2 });
     Ok(options)

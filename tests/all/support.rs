@@ -36,7 +36,7 @@ pub fn assert_same(report: &Report) {
 pub fn isolate(command: &mut Command) -> &mut Command {
     for (name, _) in std::env::vars_os() {
         let upper = name.to_string_lossy().to_uppercase();
-        let is_of_a_database = upper.starts_with("PG") || upper == "MYSQL_PWD";
+        let is_of_a_database = upper.starts_with("PG") || upper.starts_with("TRINO_") || upper == "MYSQL_PWD";
         let is_of_a_cloud = ["AWS_", "AZURE_", "GOOGLE_"].iter().any(|prefix| upper.starts_with(prefix));
         if is_of_a_database
             || is_of_a_cloud
