@@ -2,10 +2,10 @@
 
 use super::alignment::{Aligner, survey_added};
 use super::cluster_run::{ClusterRun, Step};
-use super::profiler::{ClusterProfiler, null_words};
+use super::profiler::{ClusterProfiler, look_into_lists, null_words};
 use super::rows::{ClusterMatcher, RowOptions, SampleLimits, split_in_cluster};
 use super::{Aligned, Executor, LocalExecutor};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{AddedValues, Pairing, Profile, RowAgreements, Side, UpdateKind};
 use crate::source::Dataset;
 
@@ -55,10 +55,11 @@ impl<'a> ClusterExecutor<'a> {
 
 impl Executor for ClusterExecutor<'_> {
     fn profile(&mut self, dataset: &mut Dataset, side: Side) -> Result<Profile> {
-        match dataset.in_cluster() {
-            Some(table) => self.profiler.profile(dataset, table).map_err(|error| error.of(dataset.name())),
-            None => self.local.profile(dataset, side),
-        }
+        let Some(table) = dataset.in_cluster() else { return self.local.profile(dataset, side) };
+        let of_dataset = |error: Error| error.of(dataset.name());
+        let mut profile = self.profiler.profile(dataset, table).map_err(of_dataset)?;
+        look_into_lists(&mut profile, dataset, table, |sample| self.local.profile_alone(sample)).map_err(of_dataset)?;
+        Ok(profile)
     }
 
     fn compare_unpaired_columns(

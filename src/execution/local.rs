@@ -37,6 +37,11 @@ impl<'a> LocalExecutor<'a> {
         self.profiler.digests
     }
 
+    /// For rows that will not be matched.
+    pub(super) fn profile_alone(&mut self, dataset: &mut Dataset) -> Result<Profile> {
+        self.profiler.profile(dataset, None)
+    }
+
     /// Prepares to hash the rows of both while they are profiled, for the comparison that is likely to come.
     pub fn foresee(&mut self, [old, new]: [&mut Dataset; 2], options: &RowOptions, scope: &Scope) {
         if self.declared != Some(UpdateKind::Sample) || !options.key.is_empty() {

@@ -102,6 +102,8 @@ pub(crate) enum ReadNote {
     Estimated,
     /// A cluster estimated them, for the columns of many values.
     Approximate,
+    /// What a cluster's lists hold was seen in about so many rows.
+    ListsSampled(u64),
     /// So many rows were fetched from a cluster.
     Downloaded(u64),
     /// The dates fit either order, so that of the other version was taken.
@@ -244,6 +246,9 @@ impl fmt::Display for ReadNote {
                 "under --approximate, the quantiles and distinct counts of columns with many values \
                  are estimates, and their uniqueness is not checked",
             ),
+            Self::ListsSampled(rows) => {
+                write!(f, "the lengths of lists, and the numbers in them, were judged from about {}", counted(*rows, "row"))
+            }
             Self::Downloaded(rows) => write!(f, "downloaded {} from the cluster", counted(*rows, "row")),
             Self::Estimated => f.write_str(
                 "the quantiles and distinct counts of floats and timestamps are estimated; --engine duckdb is exact",

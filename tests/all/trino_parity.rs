@@ -306,3 +306,64 @@ freshness: {max_lag_days: 1, column: at}
     assert!(in_cluster.1 == local.1 && local.1.len() > 500, "{} and {} rows", in_cluster.1.len(), local.1.len());
     assert!(local.0.iter().filter(|check| check[2] == false).count() >= 11, "{:?}", local.0);
 }
+
+#[test]
+#[ignore = "needs Trino"]
+fn what_lists_hold_is_judged_as_it_is_here() {
+    let numbers = "FROM UNNEST(sequence(1, 60)) AS t (n)";
+    create(
+        "lists_old",
+        &format!(
+            "SELECT n AS id, ARRAY[CAST(ROW(n, 2.5) AS row(sku bigint, price double))] AS items, ARRAY[n * 1e0, 2, 3] AS longer,
+            ARRAY[sin(n), cos(n)] AS shifted, ARRAY[n * 1000000, 1] AS widened, ARRAY[CAST(n / 4.0 AS decimal(10, 2))] AS rescaled,
+            json_parse('{{\"a\":1.0,\"b\":\"1.0\"}}') AS document {numbers}"
+        ),
+    );
+    create(
+        "lists_new",
+        &format!(
+            "SELECT n AS id, ARRAY[CAST(ROW(n) AS row(sku bigint))] AS items, ARRAY[n * 1e0, 2, 3, 4] AS longer,
+            ARRAY[sin(n) + 50, cos(n) + 50] AS shifted, ARRAY[n * 1e6, 1] AS widened,
+            ARRAY[CAST(CAST(n / 4.0 AS decimal(10, 2)) AS decimal(20, 4))] AS rescaled,
+            json_parse('{{\"a\":1,\"b\":\"1.0\"}}') AS document {numbers}"
+        ),
+    );
+    let report = diff_both_ways(["lists_old", "lists_new"], "--key id");
+    let changes = report["diff"]["changes"].as_array().unwrap();
+    for (column, finding) in
+        [("items[].price", "column_removed"), ("longer", "format_changed"), ("shifted", "distribution_shift")]
+    {
+        assert!(
+            changes.iter().any(|change| change["column"] == column && change["type"] == finding),
+            "{column}: {report}"
+        );
+    }
+    assert_eq!(report["rows"]["columns"].as_array().unwrap().len(), 3, "{report}");
+}
+
+#[test]
+#[ignore = "needs Trino"]
+fn text_that_spells_numbers_is_no_change_against_its_own_export() {
+    let lines = (1..=40).map(|n| {
+        format!("+{n},{n}.,{},{},{n}00000000000000000000\n", if n == 7 { "inf" } else { "1.5" }, (1u64 << 62) + n)
+    });
+    let text = format!("signed,pointed,infinite,long,longer\n{}", String::from_iter(lines));
+    let columns: Vec<_> =
+        text.lines().next().unwrap().split(',').map(|name| (name.to_owned(), "?".to_owned())).collect();
+    let rows: Vec<Vec<_>> =
+        text.lines().skip(1).map(|line| line.split(',').map(|cell| Some(cell.into())).collect()).collect();
+    load("spelled", &columns, &rows);
+    let folder = Folder::new();
+    folder.write("export.csv", text);
+    let report = Run::of(folder.command("diff --json export.csv").arg(url("spelled"))).json();
+    assert_eq!(report["diff"]["changes"], json!([]), "{report}");
+}
+
+#[test]
+#[ignore = "needs Trino"]
+fn letters_change_case_as_they_do_here() {
+    create("cased", "SELECT * FROM UNNEST(ARRAY['straße', 'ΟΔΟΣ', 'İz', 'other']) AS t (word)");
+    let filter = "upper(word) = 'STRASSE' or lower(word) = 'οδος' or lower(word) = 'i\u{307}z'";
+    let profile = Run::of(Folder::new().command("profile -o - --where").args([filter, &url("cased")])).json();
+    assert_eq!(profile["dataset"]["row_count"], 3);
+}

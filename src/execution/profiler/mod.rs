@@ -30,7 +30,7 @@ mod text;
 mod watcher;
 
 pub(crate) use cluster::ClusterProfiler;
-pub(super) use cluster::null_words;
+pub(super) use cluster::{look_into_lists, null_words};
 pub(crate) use collect::Profiler;
 pub(crate) use digest::Digests;
 pub(crate) use known::KnownSummaries;

@@ -7,7 +7,9 @@
 //! 2. `values` again, for the text that a CSV would hold as something else (`untyped`).
 //! 3. `ranks` finds the exact quantiles of the columns that have many numbers, in two scans.
 //! 4. `periods` gathers the digests, if the profile is to stand in for the rows.
+//! 5. `lists` draws some rows of the columns that hold lists.
 
+mod lists;
 mod local_hash;
 mod periods;
 mod profiler;
@@ -18,5 +20,6 @@ mod untyped;
 mod values;
 mod viewed;
 
+pub(in crate::execution) use lists::look_into_lists;
 pub(crate) use profiler::ClusterProfiler;
 pub(in crate::execution) use untyped::null_words;

@@ -64,8 +64,7 @@ fn describe_text(profile: &mut ColumnProfile, counted: &Counted, commonest: &[(C
         features.count_length(*length, *count);
     }
     profile.empty_texts = features.empty;
-    // The cluster's JSON has other lengths and shapes than a file's would.
-    profile.text = features.into_stats(profile.values()).filter(|_| !profile.logical.is_json());
+    profile.text = features.into_stats(profile.values());
 
     if profile.distinct.is_some_and(|distinct| is_category(distinct, profile.values())) {
         let mut labels = Vec::new();

@@ -14,8 +14,9 @@ pub(super) fn kind(text: &str, words: &[String]) -> String {
     format!(
         "CASE WHEN {text} = '' THEN 'blank' WHEN {text} IN ({}) THEN '{WORD}' || {text}
       WHEN length({text}) > 40 THEN 'text'
-      WHEN {text} >= ':' THEN CASE WHEN lower({text}) IN ('true', 'false') THEN 'bool' WHEN {} THEN 'code' ELSE 'text' END
-      WHEN {} THEN 'integer' WHEN {} THEN 'number'
+      WHEN {text} >= ':' THEN CASE WHEN lower({text}) IN ('true', 'false') THEN 'bool'
+        WHEN lower({text}) IN ('inf', 'infinity') THEN 'number' WHEN {} THEN 'code' ELSE 'text' END
+      WHEN {} THEN IF(TRY_CAST({text} AS bigint) IS NULL, 'text', 'integer') WHEN {} THEN 'number'
       WHEN {} THEN 'date' WHEN {} THEN 'timestamp'
       WHEN {} THEN 'zoned' ELSE 'text' END",
         words.join(", "),

@@ -73,7 +73,9 @@ pub(super) fn type_the_dressed(
     }
     let first = dataset.first_rows(&table.with_columns(places), ROWS_TO_GUESS_FROM)?;
     for (place, plan) in places.iter().zip(first.columns()) {
-        if let Some(variant) = plan.untyped.as_ref().filter(|variant| !variant.is_written_plainly()) {
+        if let Some(variant) =
+            plan.untyped.as_ref().filter(|variant| !variant.is_written_plainly() || variant.is_exact())
+        {
             let column = &mut columns[*place];
             let bare = ColumnProfile::bare(column.name.clone(), variant.logical.clone(), Typing::Inferred, column.rows);
             column.untyped =

@@ -1,7 +1,7 @@
 //! The views of a table's columns, as the cluster is asked about them.
 
 use crate::model::value::Typing;
-use crate::model::{ColumnProfile, View};
+use crate::model::{ColumnProfile, ListProfile, View};
 use crate::source::{CellSql, ClusterTable, Reading};
 
 pub(super) struct Viewed {
@@ -17,10 +17,11 @@ impl Viewed {
         let mut views = Vec::new();
         for (place, column) in table.columns.iter().enumerate() {
             let bare = ColumnProfile::bare(column.name.clone(), column.logical.clone(), Typing::Declared, 0);
+            let list = ListProfile { declared: column.items.clone(), ..ListProfile::default() };
             views.push(Self {
                 view: View { column: place, untyped: false },
                 cell: table.cell(place, &Reading::Stated),
-                profile: ColumnProfile { required: column.required, ..bare },
+                profile: ColumnProfile { required: column.required, list, ..bare },
             });
         }
         views.sort_by(|a, b| a.profile.name.cmp(&b.profile.name));

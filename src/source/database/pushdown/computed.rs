@@ -16,7 +16,8 @@ pub(super) fn computed(operand: &Operand, columns: &[Option<Testable>], dialect:
         Operand::Call(..) | Operand::Constant(_) => return None,
     };
     let (sql, kind) = match (function, argument.kind) {
-        (Function::Lower | Function::Upper, Kind::Text(_)) => (argument.sql, Kind::Text(Index::None)),
+        (Function::Lower, Kind::Text(_)) => (before_lowering(&argument.sql), Kind::Text(Index::None)),
+        (Function::Upper, Kind::Text(_)) => (before_raising(&argument.sql), Kind::Text(Index::None)),
         (Function::Length, Kind::Text(_)) => (argument.sql, SMALL_INTEGER),
         // The least integer of a width has no positive one.
         (Function::Abs, Kind::Exact { scale: 0, .. }) => {
@@ -32,6 +33,19 @@ pub(super) fn computed(operand: &Operand, columns: &[Option<Testable>], dialect:
         _ => return None,
     };
     Some(Testable { sql: format!("{}({sql})", function.name()), kind, read_as_null: argument.read_as_null })
+}
+
+/// Trino maps each letter to one other. So the letters that become several, as `ß` becomes `SS`, are replaced first.
+fn before_raising(text: &str) -> String {
+    let letters: Vec<char> = ('\u{80}'..='\u{ffff}').filter(|letter| letter.to_uppercase().len() > 1).collect();
+    let pairs: Vec<String> = letters.iter().map(|letter| format!("{letter}={}", letter.to_uppercase())).collect();
+    let capitals = format!("split_to_map('{}', ',', '=')", pairs.join(","));
+    format!("regexp_replace({text}, '([{}])', found -> {capitals}[found[1]])", String::from_iter(letters))
+}
+
+/// The same for `İ`, and for a sigma that ends a word.
+fn before_lowering(text: &str) -> String {
+    format!(r"regexp_replace(replace({text}, 'İ', '{}'), '(?<=\p{{L}})Σ(?!\p{{L}})', 'ς')", 'İ'.to_lowercase())
 }
 
 /// Whether the database orders the values of two such columns as they are ordered here.

@@ -36,8 +36,8 @@ pub(crate) struct CellSql {
 
 impl CellSql {
     /// The texts that spell a number. With a zero in front, they are codes.
-    pub const INTEGER: &str = "-?(0|[1-9][0-9]{0,17})";
-    pub const NUMBER: &str = r"-?((0|[1-9][0-9]*)(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?";
+    pub const INTEGER: &str = "[-+]?(0|[1-9][0-9]*)";
+    pub const NUMBER: &str = r"[-+]?(((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?|(?i:inf|infinity))";
     pub const DATE: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
     pub const CLOCK: &str = r"[ T][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,9})?)?";
     pub const ZONE: &str = "(Z|[-+][0-9]{2}:[0-9]{2})";
@@ -124,7 +124,7 @@ fn stated(logical: &LogicalType) -> (String, String) {
 }
 
 /// A cast to text would keep only seven digits.
-fn shortest(single: &str) -> String {
+pub(super) fn shortest(single: &str) -> String {
     format!("TRY_CAST(format('%s', {single}) AS double)")
 }
 
@@ -164,8 +164,15 @@ fn parsed(family: Family) -> String {
         Family::Bool => sql::with("v", "CASE lower(t) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END", &of_integer("v")),
         Family::Number => format!(
             "coalesce({}, {})",
-            sql::with("v", &format!("IF({}, TRY_CAST(t AS bigint))", spells("-?(0|[1-9][0-9]*)")), &of_integer("v")),
-            sql::with("v", &format!("IF({}, TRY_CAST(t AS double))", spells(CellSql::NUMBER)), &of_double("v")),
+            sql::with("v", &format!("IF({}, TRY_CAST(t AS bigint))", spells(CellSql::INTEGER)), &of_integer("v")),
+            sql::with(
+                "v",
+                &format!(
+                    "IF({}, TRY_CAST(regexp_replace(t, '(?i)inf.*', 'Infinity') AS double))",
+                    spells(CellSql::NUMBER)
+                ),
+                &of_double("v")
+            ),
         ),
         Family::Time => {
             let is_time = spells(&format!("{}({}{}?)?", CellSql::DATE, CellSql::CLOCK, CellSql::ZONE));

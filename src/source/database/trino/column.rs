@@ -2,9 +2,14 @@
 
 use serde::Deserialize;
 
+use super::cell_sql::shortest;
 use super::sql;
 use crate::model::value::LogicalType;
+use crate::model::{DEEPEST_ITEM, ItemKind, ItemType};
 use crate::source::database::pushdown::{Index, Kind, Testable};
+
+/// In JSON, the zeros that end a fraction. What is to stay, a text or the digits before them, is in a group.
+const IDLE_ZEROS: &str = r#"("(?:[^"\\]++|\\.)*+")|\.0+(?![0-9eE])|(\.[0-9]*[1-9])0+(?![0-9eE])"#;
 
 /// A column of a result, as the protocol describes it.
 #[derive(Debug, Clone, Deserialize)]
@@ -41,6 +46,8 @@ pub(crate) struct ClusterColumn {
     pub name: String,
     pub logical: LogicalType,
     pub required: Option<bool>,
+    /// For a list: its type, down to the fields of its items.
+    pub items: Option<ItemType>,
     /// The unit of a time.
     pub(super) nanos_per_tick: i64,
     /// As it stands in the table.
@@ -113,7 +120,25 @@ impl Signature {
         }
         let nanos_per_tick = if self.raw_type.starts_with("timestamp") && self.number(0) > Some(6) { 1 } else { 1000 };
         let (logical, value) = (self.logical(), self.value(&stored, 0));
-        columns.push(ClusterColumn { name, logical, required: None, nanos_per_tick, stored, value });
+        let items = matches!(self.raw_type.as_str(), "array" | "map").then(|| self.item_type(0));
+        columns.push(ClusterColumn { name, logical, required: None, items, nanos_per_tick, stored, value });
+    }
+
+    fn item_type(&self, depth: usize) -> ItemType {
+        let mut parts = self.parts().into_iter().map(|(name, part)| (name, part.item_type(depth + 1)));
+        let mut holding =
+            |kind| ItemType { item: parts.next_back().map(|(_, item)| Box::new(item)), ..ItemType::of(kind) };
+        match self.raw_type.as_str() {
+            _ if depth == DEEPEST_ITEM => ItemType::default(),
+            "json" => ItemType::default(),
+            "array" => holding(ItemKind::List),
+            "map" => holding(ItemKind::Map),
+            "row" => ItemType { fields: parts.collect(), ..ItemType::of(ItemKind::Struct) },
+            _ => {
+                let logical = self.logical();
+                ItemType { kind: ItemKind::of_scalar(&logical), declared: Some(logical), ..ItemType::default() }
+            }
+        }
     }
 
     fn logical(&self) -> LogicalType {
@@ -165,7 +190,9 @@ impl Signature {
                 let is_text = format!("to_utf8({text}) = {stored} AND strpos({text}, chr(0)) = 0");
                 format!(r"IF({is_text}, {text}, '\x' || lower(to_hex({stored})))")
             }
-            ("array" | "map" | "row" | "json", _) => format!("json_format({})", self.json(stored, depth)),
+            ("array" | "map" | "row" | "json", _) => {
+                format!("regexp_replace(json_format({}), '{IDLE_ZEROS}', '$1$2')", self.json(stored, depth))
+            }
             (_, LogicalType::Other(_) | LogicalType::Null) => format!("CAST({stored} AS varchar)"),
             _ => stored.to_owned(),
         }
@@ -190,6 +217,14 @@ impl Signature {
                 format!("IF({stored} IS NOT NULL, map_from_entries({}))", sql::array(&fields, ""))
             }
             ("boolean", _) => stored.to_owned(),
+            // Equal numbers must be spelled alike whatever their types, and a double of 1e7 or more has an exponent.
+            ("real" | "double" | "decimal", _) if self.number(0) <= Some(15) => {
+                let is_whole = format!("{item} = floor({item}) AND abs({item}) < 9e18");
+                let spelled = format!("IF({is_whole}, CAST(CAST({item} AS bigint) AS json), CAST({item} AS json))");
+                let double =
+                    if self.raw_type == "real" { shortest(stored) } else { format!("CAST({stored} AS double)") };
+                return sql::with(&item, &double, &spelled);
+            }
             _ => self.value(stored, depth),
         };
         format!("CAST({castable} AS json)")

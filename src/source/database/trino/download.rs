@@ -39,7 +39,11 @@ pub(in crate::source) fn download(
     let mut fields = Vec::new();
     for column in &table.columns {
         let stated = Stated::Type { logical: column.logical.clone(), nanos_per_tick: column.nanos_per_tick };
-        fields.push(Field { required: column.required, ..Field::new(&column.name, stated) });
+        fields.push(Field {
+            required: column.required,
+            items: column.items.clone(),
+            ..Field::new(&column.name, stated)
+        });
     }
     Ok(Box::new(Delimited::of_query(spool.finish()?, fields, info, options)))
 }

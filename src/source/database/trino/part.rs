@@ -3,6 +3,7 @@
 use super::cell_sql::{CellSql, Reading};
 use super::client::Cluster;
 use super::column::ClusterColumn;
+use super::sql;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::scope::Condition;
 use crate::model::value::{LogicalType, time};
@@ -52,6 +53,12 @@ impl ClusterTable {
     /// Only the columns in these places.
     pub fn with_columns(&self, places: &[usize]) -> Self {
         Self { columns: places.iter().map(|place| self.columns[*place].clone()).collect(), ..self.clone() }
+    }
+
+    /// About that `share` of the rows, drawn by their hashes, so that the same table always gives the same ones.
+    pub fn sampled(&self, share: f64) -> Self {
+        let lot = sql::lot(&sql::hash_of_row(&self.cells()));
+        Self { from: format!("(SELECT * FROM {})\nWHERE {lot} < {}", self.from, sql::double(share)), ..self.clone() }
     }
 
     /// Whether a statement in this table's session can read the other too.
