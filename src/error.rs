@@ -180,14 +180,17 @@ impl From<io::Error> for Error {
 ///
 /// It blames the file, so `work` must hold no logic of ours: a panic there is our bug, and is reported as one.
 pub(crate) fn contain_panic<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
-    match catch_unwind(AssertUnwindSafe(work)) {
-        Ok(outcome) => outcome,
-        Err(payload) => {
-            let error = Error::damaged(format_args!("the decoder gave up ({})", panic_message(&*payload)))
-                .advise("the file is damaged or uses a rare feature; write it again from its origin");
-            Err(error.into())
-        }
-    }
+    panic_as_error(work, |reason| {
+        Error::damaged(format_args!("the decoder gave up ({reason})"))
+            .advise("the file is damaged or uses a rare feature; write it again from its origin")
+    })
+}
+
+pub(crate) fn panic_as_error<T, E: From<Error>>(
+    work: impl FnOnce() -> Result<T, E>,
+    error: impl FnOnce(&str) -> Error,
+) -> Result<T, E> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| Err(error(panic_message(&*payload)).into()))
 }
 
 fn panic_message(payload: &(dyn Any + Send)) -> &str {

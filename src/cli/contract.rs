@@ -46,7 +46,7 @@ pub(super) struct Check {
     /// Name offending rows by this column; repeat it for a composite key [default: the primary key]
     #[arg(short, long, value_name = "COL")]
     key: Vec<String>,
-    /// Write every offending row, with the clause that it breaks, to a .csv, .jsonl or .parquet file
+    /// Write every offending row, with the clause that it breaks, to a .xlsx, .csv, .jsonl or .parquet file
     #[arg(long, value_name = "FILE")]
     rows_output: Option<PathBuf>,
     #[command(flatten)]

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf, is_separator};
 use super::output::{Force, Kind, ROWS_INDEX_HEADING};
 use crate::error::{Error, Result};
 use crate::execution::rows::ExportFormat;
+use crate::progress::Progress;
 use crate::project::{Batch, RunReport};
 use crate::source::{Overlap, overlap, split_name};
 use crate::{Source, atomic_file};
@@ -57,20 +58,24 @@ impl RowsFolder {
         rows.chain([(self.folder.join(INDEX), Kind::RowsIndex)]).collect()
     }
 
-    pub fn write(&self, report: &mut RunReport) -> Result<()> {
+    pub fn write(&self, report: &mut RunReport, progress: &Progress) -> Result<()> {
         for file in &self.earlier {
             fs::remove_file(file).map_err(|error| Error::from(error).of(file.display()))?;
         }
         let index_file = self.folder.join(INDEX);
         let mut index = format!("{ROWS_INDEX_HEADING}\n");
         atomic_file::write(&index_file, index.as_bytes())?;
-        report.write_rows(|path| {
-            let name = self.names.get(path).ok_or_else(|| Error::usage("no file was planned for its rows").of(path))?;
-            // The index comes first, so that an interrupted run leaves no file that it does not name.
-            index = format!("{index}{name}\n");
-            atomic_file::write(&index_file, index.as_bytes())?;
-            Ok(self.folder.join(name))
-        })
+        report.write_rows(
+            |path| {
+                let name =
+                    self.names.get(path).ok_or_else(|| Error::usage("no file was planned for its rows").of(path))?;
+                // The index comes first, so that an interrupted run leaves no file that it does not name.
+                index = format!("{index}{name}\n");
+                atomic_file::write(&index_file, index.as_bytes())?;
+                Ok(self.folder.join(name))
+            },
+            progress,
+        )
     }
 }
 
@@ -82,9 +87,9 @@ fn split_argument(argument: &Path) -> Result<(PathBuf, String)> {
     }
     let is_folder = argument.is_dir() || argument.to_string_lossy().ends_with(is_separator);
     if !is_folder && argument.extension().is_some() {
-        return Err(Error::usage("many datasets need a folder for their rows")
-            .of("--rows-output")
-            .advise("write rows/ for CSV, or 'rows/*.parquet' or 'rows/*.jsonl' in quotes"));
+        return Err(Error::usage("many datasets need a folder for their rows").of("--rows-output").advise(
+            "write rows/ for CSV, 'rows/*.parquet' or 'rows/*.jsonl' in quotes, or one workbook as changes.xlsx",
+        ));
     }
     Ok((argument.into(), "csv".into()))
 }
@@ -115,7 +120,7 @@ fn earlier_exports(folder: &Path, force: Force) -> Result<Vec<PathBuf>> {
     Ok(exports)
 }
 
-fn is_at(source: &Source, file: &Path) -> bool {
+pub(super) fn is_at(source: &Source, file: &Path) -> bool {
     file.canonicalize().is_ok_and(|file| matches!(overlap(source, &file, None), Some(Overlap::Whole)))
 }
 

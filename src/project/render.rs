@@ -11,7 +11,7 @@ use super::run_report::{Entry, RunReport, Sidecar, Status};
 use crate::model::Acceptance;
 use crate::report::style::{self, BOLD, DIM, ERROR, paint};
 use crate::report::{Page, Report, Terminal, consumers, escape_markdown, escape_markup, html, markdown};
-use crate::text::{counted, printable, quoted, some_quoted};
+use crate::text::{counted, printable, some_quoted};
 use crate::verdict::{Gate, Impact, Severity, Version};
 
 const COLUMNS: [&str; 4] = ["Dataset", "Status", "Bump", "Version"];
@@ -24,23 +24,8 @@ impl Entry {
         self.status == Status::Unchanged && self.remarks().is_empty() && !has_headline
     }
 
-    pub(super) fn state(&self) -> String {
-        match (self.status, &self.renamed_from) {
-            (Status::Added, _) => format!("added, {}", counted(self.added_rows.unwrap_or(0), "row")),
-            (Status::Deleted, _) => "deleted".into(),
-            (_, Some(old)) => format!("renamed from {}", quoted(old)),
-            (Status::Unchanged, _) => "unchanged".into(),
-            _ => "modified".into(),
-        }
-    }
-
     fn bump_name(&self) -> &'static str {
         self.bump.map_or("none", Severity::name)
-    }
-
-    pub(super) fn version_step(&self) -> String {
-        let next = self.next();
-        if next == self.current { next.to_string() } else { format!("{} → {next}", self.current) }
     }
 
     /// Its row under [`COLUMNS`].
@@ -49,7 +34,7 @@ impl Entry {
     }
 
     /// All that is to be said of it beside its report.
-    fn remarks(&self) -> Vec<String> {
+    pub(super) fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         if let Some(checks) = &self.contract {
             remarks.extend(checks.problems());

@@ -1,6 +1,6 @@
 //! What a run over many datasets found, its gate, and the versions that it records.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -8,7 +8,9 @@ use super::batch::{ContractChange, Skipped};
 use crate::analysis::raise_version;
 use crate::contract::Checklist;
 use crate::error::{Error, Result};
+use crate::execution::rows::{DatasetSheet, RowQuery, write_rows, write_workbook};
 use crate::model::Acceptance;
+use crate::progress::Progress;
 use crate::text::{counted, quoted, some_quoted};
 use crate::verdict::{Finding, Gate, Impact, WaysOut};
 use crate::{Report, RowFilter, Severity, Version, atomic_file};
@@ -83,6 +85,32 @@ impl Entry {
             Some(declared) if self.status == Status::Added && declared > self.current => declared,
             _ => self.current.bumped(self.bump).unwrap_or(self.current),
         }
+    }
+
+    pub fn state(&self) -> String {
+        match (self.status, &self.renamed_from) {
+            (Status::Added, _) => format!("added, {}", counted(self.added_rows.unwrap_or(0), "row")),
+            (Status::Deleted, _) => "deleted".into(),
+            (_, Some(old)) => format!("renamed from {}", quoted(old)),
+            (Status::Unchanged, _) => "unchanged".into(),
+            _ => "modified".into(),
+        }
+    }
+
+    pub fn version_step(&self) -> String {
+        let next = self.next();
+        if next == self.current { next.to_string() } else { format!("{} → {next}", self.current) }
+    }
+
+    fn to_sheet(&self, progress: &Progress) -> Result<DatasetSheet> {
+        if let Some(report) = &self.report {
+            return report.to_sheet(&self.path, &RowQuery::default(), progress);
+        }
+        let verdict =
+            format!("{}  {}", self.bump.map_or("no bump", Severity::name).to_uppercase(), self.version_step());
+        let mut facts = vec![("Verdict".into(), verdict), ("What happened".into(), self.state())];
+        facts.extend(self.notes.iter().map(|note| ("Note".into(), note.clone())));
+        Ok(DatasetSheet { name: self.path.clone(), facts, rows: None })
     }
 
     pub fn sidecar_state(&self) -> Sidecar {
@@ -218,18 +246,39 @@ impl RunReport {
     }
 
     /// Writes the differing rows of each dataset that has some, to the file that `file_of` gives for its path.
-    pub fn write_rows(&mut self, mut file_of: impl FnMut(&str) -> Result<PathBuf>) -> Result<()> {
+    pub fn write_rows(&mut self, mut file_of: impl FnMut(&str) -> Result<PathBuf>, progress: &Progress) -> Result<()> {
         for entry in &mut self.entries {
             match entry.report.as_ref().and_then(Report::rows) {
                 Some(rows) if rows.count(RowFilter::All) > 0 => {
                     let file = file_of(&entry.path)?;
-                    rows.export(RowFilter::All, &file)?;
+                    let sheet = entry.to_sheet(progress)?;
+                    entry.notes.extend(write_rows(sheet, &file, progress)?);
                     entry.rows_file = Some(file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
                 }
                 None if entry.status == Status::Modified => entry.notes.push("none of its rows were written".into()),
                 _ => {}
             }
         }
+        Ok(())
+    }
+
+    /// Writes one workbook, with every dataset in its summary and a sheet for each whose rows differ.
+    pub fn write_workbook(&mut self, file: &Path, progress: &Progress) -> Result<()> {
+        let mut sheets: Vec<DatasetSheet> =
+            self.entries.iter().map(|entry| entry.to_sheet(progress)).collect::<Result<_>>()?;
+        for (entry, sheet) in self.entries.iter_mut().zip(&sheets) {
+            if sheet.rows.as_ref().is_some_and(|rows| rows.count() > 0) {
+                entry.rows_file = Some(file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+            }
+        }
+        for Skipped { path, reason, .. } in &self.skipped {
+            sheets.push(DatasetSheet {
+                name: path.clone(),
+                facts: vec![("Not compared".into(), reason.clone())],
+                rows: None,
+            });
+        }
+        self.notes.extend(write_workbook(&sheets, file, progress)?);
         Ok(())
     }
 

@@ -108,6 +108,11 @@ impl Dataset {
         self.reader.info().column_ids
     }
 
+    /// By name, where each column is in its worksheet, from 0. Empty for any other source.
+    pub fn sheet_columns(&self) -> HashMap<String, u32> {
+        self.reader.info().sheet_columns
+    }
+
     /// The columns that some parts of a folder lack. Complete after a pass.
     pub fn partial_columns(&self) -> &[PartialColumn] {
         match &self.plan {
@@ -347,6 +352,11 @@ impl Batch<'_> {
 
     pub fn rows(&self) -> usize {
         self.raw.rows()
+    }
+
+    /// The number of a row in its worksheet, from 1.
+    pub fn sheet_row(&self, row: usize) -> Option<u64> {
+        self.raw.sheet_row(row)
     }
 
     pub fn read(&mut self, view: View) -> Scan<Column> {

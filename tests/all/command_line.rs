@@ -94,7 +94,7 @@ fn mistakes_are_told_with_a_way_out() {
         "diff v1.csv v2.csv -k order_id --rel-tolerance -1",
         "diff v1.csv v2.csv --abs-tolerance 1",
         "diff v1.csv v2.csv --cursor placed_on --bounded 14",
-        "diff v1.csv v2.csv --rows-output rows.xlsx",
+        "diff v1.csv v2.csv --rows-output rows.xml",
         "diff v1.csv v2.csv --rows-output v2.csv",
         "diff v1.csv v2.csv --full --schema-only",
         "diff v1.csv v2.csv --delimiter ab",

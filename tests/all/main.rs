@@ -23,6 +23,7 @@ mod docs;
 mod drafts;
 mod empty_text;
 mod engines;
+mod excel;
 mod faulty_proxy;
 mod findings;
 mod formats;

@@ -39,7 +39,7 @@ fn the_types_keep_their_traits() {
     each!(choice: ChangeKind, DateOrder, DecimalMark, Engine, ErrorKind, InputFormat, RowFilter, RowKind);
     each!(ordered: Severity, Version);
     each!(parsed: Engine, Window);
-    each!(defaulted: Engine, Options, Progress, ReadOptions, RowOptions, Rules, Version);
+    each!(defaulted: Engine, Options, Progress, ReadOptions, RowFilter, RowOptions, Rules, Version);
     each!(comparable: Change, DifferingRow, Finding, Rules);
     each!(serialized: Change, ChangeKind, DecimalMark);
     each!(key: ChangeKind);
@@ -164,7 +164,8 @@ fn a_report_tells_its_verdict_findings_and_rows() -> Result<(), Error> {
     let filters = [RowFilter::All, RowFilter::Kind(RowKind::Added), RowFilter::Column(1)];
     assert_eq!((rows.equal(), filters.map(|filter| rows.count(filter))), (1u64, [3u64, 1, 1]));
     let page: Vec<DifferingRow> = rows.page(RowFilter::All, 0u64, 1usize)?;
-    let DifferingRow { kind, old, new, changed, .. } = page[0].clone();
+    let DifferingRow { kind, old, new, changed, sheet_rows, .. } = page[0].clone();
+    assert_eq!(sheet_rows, [None::<u64>; 2]);
     assert_eq!((kind, changed), (RowKind::Changed, vec![1usize]));
     assert_eq!((&old[1], &new[1]), (&Some("2.5".to_owned()), &Some("9.5".to_owned())));
     rows.export(RowFilter::All, folder.path("rows.csv"))?;

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use crate::analysis::version_in;
 use crate::error::Result;
+use crate::execution::rows::WORKBOOK_AUTHOR;
 use crate::source::split_name;
 use crate::{InputFormat, Options, Version};
 
@@ -127,6 +128,9 @@ impl<'a> Existing<'a> {
 
     /// Whether `labels` are its first two columns. In JSON, the value of the second begins with `opening`.
     fn is_export(&self, labels: [&str; 2], opening: char) -> bool {
+        if self.head.starts_with("PK") {
+            return self.last_author().is_some_and(|author| author == WORKBOOK_AUTHOR);
+        }
         if self.head.starts_with("PAR1") {
             let Some(schema) = self.schema() else { return false };
             return schema.column_names().take(2).eq(labels);
@@ -137,6 +141,14 @@ impl<'a> Existing<'a> {
         let is_json = first_line.starts_with(&format!(r#"{{"{first}":""#))
             && first_line.contains(&format!(r#"","{second}":{opening}"#));
         is_csv || is_json
+    }
+
+    /// Of a workbook: whoever saved it last.
+    fn last_author(&self) -> Option<String> {
+        let mut archive = zip::ZipArchive::new(File::open(self.path).ok()?).ok()?;
+        let mut properties = String::new();
+        archive.by_name("docProps/core.xml").ok()?.take(HEAD_BYTES).read_to_string(&mut properties).ok()?;
+        Some(properties.split_once("<cp:lastModifiedBy>")?.1.split_once('<')?.0.to_owned())
     }
 
     fn is_profile(&self) -> bool {

@@ -36,13 +36,16 @@ pub(crate) fn check(contract: &Contract, source: &Source, options: &CheckOptions
 pub(crate) fn check_file(file: &ContractFile, source: &Source, options: &CheckOptions) -> Result<Checklists> {
     options::refuse_misspelt_tables(file, options)?;
     let mut spools = Vec::new();
-    let tables = if file.has_several() || source.of_every_sheet().is_some() {
+    let mut tables = if file.has_several() || source.of_every_sheet().is_some() {
         check_each(file, source, options, &mut spools)?
     } else {
         vec![check_table(file.first(), source, options, &mut spools)?]
     };
     if let Some(path) = &options.rows_output {
-        write_spools(&export::labels(), &spools, path, &options.reading.read.progress)?;
+        let losses = write_spools(&export::labels(), &spools, path, &options.reading.read.progress)?;
+        if let Some(first) = tables.first_mut() {
+            first.notes.extend(losses.iter().map(|loss| format!("{}: {loss}", printable(&path.to_string_lossy()))));
+        }
     }
     Ok(Checklists { title: file.title(), source: source.to_string(), tables })
 }

@@ -64,6 +64,14 @@ impl RawBatch for KeptBatch<'_> {
         }
     }
 
+    fn sheet_row(&self, row: usize) -> Option<u64> {
+        match &self.rows {
+            KeptRows::All => self.whole.sheet_row(row),
+            KeptRows::Listed(rows) => self.whole.sheet_row(*rows.get(row)?),
+            KeptRows::Unread => None,
+        }
+    }
+
     fn part(&self) -> Option<&str> {
         self.whole.part()
     }

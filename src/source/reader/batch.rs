@@ -62,6 +62,11 @@ pub(in crate::source) trait RawBatch {
         Remarks::default()
     }
 
+    /// The number of a row in its worksheet, from 1.
+    fn sheet_row(&self, _row: usize) -> Option<u64> {
+        None
+    }
+
     /// The part of a folder that the rows come from.
     fn part(&self) -> Option<&str> {
         None

@@ -62,6 +62,8 @@ pub(in crate::source) struct SourceInfo {
     pub left_out: Vec<String>,
     /// By name, what tells a column in every version of its table, whatever it is called there.
     pub column_ids: HashMap<String, String>,
+    /// By name, where each column is in its worksheet, from 0. Empty for any other source.
+    pub sheet_columns: HashMap<String, u32>,
     pub notes: Vec<ReadNote>,
     /// Each has a note too.
     pub set_aside: Vec<SetAside>,

@@ -6,7 +6,15 @@ use crate::error::Result;
 use crate::execution::rows::record::Encoded;
 use crate::model::value::{Cell, LogicalType};
 
-pub(super) fn write_header(file: &mut impl Write, names: &[String]) -> Result<()> {
+pub(super) fn is_ascii(cell: Encoded<'_>) -> bool {
+    !matches!(cell.cell(), Cell::Text(text) if !text.is_ascii())
+}
+
+/// Excel takes a file for UTF-8 only by its byte-order mark. One whose rows are all ASCII needs none.
+pub(super) fn write_header(file: &mut impl Write, names: &[String], rows_are_ascii: bool) -> Result<()> {
+    if !rows_are_ascii || !names.iter().all(|name| name.is_ascii()) {
+        file.write_all("\u{feff}".as_bytes())?;
+    }
     let mut line = Line::default();
     for name in names {
         line.push_text(name);

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::execution::rows::layout::RecordLayout;
 use crate::execution::rows::record::Cells;
 use crate::execution::rows::store::Entry;
-use crate::execution::rows::{Key, RowKind, Value, summary};
+use crate::execution::rows::{Key, RowKind, Value, addresses, summary};
 use crate::model::Side;
 
 #[derive(Serialize)]
@@ -19,6 +19,10 @@ struct JsonRow<'a> {
     key: Option<Key>,
     old: Option<IndexMap<&'a str, Value>>,
     new: Option<IndexMap<&'a str, Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cells_old: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cells_new: Option<String>,
 }
 
 pub(super) fn write_row(file: &mut impl Write, layout: &RecordLayout, entry: &Entry<'_>) -> Result<()> {
@@ -28,6 +32,8 @@ pub(super) fn write_row(file: &mut impl Write, layout: &RecordLayout, entry: &En
         key: if layout.is_keyed { Some(summary::key(layout, entry)) } else { None },
         old: if entry.kind == RowKind::Added { None } else { Some(values(layout, entry, Side::Old)) },
         new: if entry.kind == RowKind::Removed { None } else { Some(values(layout, entry, Side::New)) },
+        cells_old: addresses::of(entry, layout, Side::Old),
+        cells_new: addresses::of(entry, layout, Side::New),
     };
     serde_json::to_writer(&mut *file, &row).map_err(io::Error::from)?;
     Ok(file.write_all(b"\n")?)

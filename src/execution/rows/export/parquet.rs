@@ -63,6 +63,8 @@ fn storage_of_column(flat: &FlatLayout<'_>, source: CellSource) -> ArrowDataType
 pub(super) fn schema(flat: &FlatLayout<'_>) -> ArrowSchema {
     let types = flat.sources.iter().map(|source| storage_of_column(flat, *source));
     let types = [ArrowDataType::Utf8View, ArrowDataType::Utf8View].into_iter().chain(types);
+    // Any that are left hold the addresses of cells.
+    let types = types.chain(std::iter::repeat(ArrowDataType::Utf8View));
     flat.names.iter().zip(types).map(|(name, dtype)| Field::new(name.into(), dtype, true)).collect()
 }
 

@@ -10,7 +10,9 @@ use std::sync::Mutex;
 use indexmap::{IndexMap, IndexSet};
 use polars_arrow::datatypes::{ArrowDataType, Field};
 
-use super::{ExportFormat, csv, parquet};
+use super::format::ExportFormat;
+use super::sheet::{Highlight, TableSheet};
+use super::{csv, parquet, workbook};
 use crate::error::Result;
 use crate::execution::rows::Value;
 use crate::execution::rows::record::{Cells, Encoded, encode};
@@ -149,7 +151,13 @@ fn with_nulls<'a>(row: &'a Row<'a>) -> impl Iterator<Item = (Encoded<'a>, &'a Lo
     row.iter().map(|cell| cell.unwrap_or((Encoded(&[]), &LogicalType::Null)))
 }
 
-pub(crate) fn write_spools(labels: &[SpoolColumn], spools: &[Spool], path: &Path, progress: &Progress) -> Result<()> {
+/// Returns what did not fit, which only a workbook has limits for.
+pub(crate) fn write_spools(
+    labels: &[SpoolColumn],
+    spools: &[Spool],
+    path: &Path,
+    progress: &Progress,
+) -> Result<Vec<String>> {
     let format = ExportFormat::of(path)?;
     let mut union = Union::default();
     union.add(labels.iter());
@@ -168,9 +176,26 @@ pub(crate) fn write_spools(labels: &[SpoolColumn], spools: &[Spool], path: &Path
         }
         Ok(())
     };
+    let mut losses = Vec::new();
+    if format == ExportFormat::Workbook {
+        workbook::save(path, |book| {
+            let mut sheet = TableSheet::new(book, "Offending rows", &names, 2)?;
+            for_each_row(&mut |row| {
+                sheet.add(with_nulls(row).map(|(cell, logical)| (cell, logical, Highlight::None)))
+            })?;
+            losses = sheet.finish()?;
+            Ok(())
+        })?;
+        return Ok(losses);
+    }
     atomic_file::write_with(path, |file| match format {
-        ExportFormat::Csv => {
-            csv::write_header(file, &names)?;
+        ExportFormat::Csv | ExportFormat::Workbook => {
+            let mut is_ascii = true;
+            for_each_row(&mut |row| {
+                is_ascii = is_ascii && with_nulls(row).all(|(cell, _)| csv::is_ascii(cell));
+                Ok(())
+            })?;
+            csv::write_header(file, &names, is_ascii)?;
             for_each_row(&mut |row| csv::write_row(file, &[], with_nulls(row)))
         }
         ExportFormat::JsonLines => for_each_row(&mut |row| write_object(file, &names, row)),
@@ -180,7 +205,8 @@ pub(crate) fn write_spools(labels: &[SpoolColumn], spools: &[Spool], path: &Path
             for_each_row(&mut |row| writer.add(&[], with_nulls(row)))?;
             writer.finish()
         }
-    })
+    })?;
+    Ok(losses)
 }
 
 fn write_object(file: &mut impl Write, names: &[String], row: &Row<'_>) -> Result<()> {

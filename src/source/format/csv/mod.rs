@@ -17,6 +17,7 @@ mod preamble;
 mod quoting;
 mod rows;
 mod sample;
+mod sheet_map;
 mod spaces;
 mod stops;
 mod subheader;
@@ -44,6 +45,8 @@ use crate::source::reader::{Field, Halt, Reader, Scan, SourceInfo, Task, Tasks};
 use crate::source::store::blob::Blob;
 use crate::source::{ReadOptions, limits};
 
+pub(in crate::source) use sheet_map::SheetMap;
+
 /// Wide tables get longer chunks, so that the work on each column is not mostly overhead.
 const CHUNK_BYTES_PER_COLUMN: usize = 1 << 10;
 const LONGEST_CHUNK: usize = 16 << 20;
@@ -54,6 +57,8 @@ pub(in crate::source) struct Delimited {
     preamble: Preamble,
     fields: Arc<[Field]>,
     author: Author,
+    /// Only for a worksheet.
+    sheet: Option<SheetMap>,
     info: SourceInfo,
     chunk_bytes: usize,
     /// Chunks are cut the slow and certain way.
@@ -79,9 +84,12 @@ impl Delimited {
         Self::with_header(input, hints, Author::Anyone, info, options)
     }
 
-    pub fn of_sheet(rows: Blob, width: usize, info: SourceInfo, options: &ReadOptions) -> Result<Self> {
+    pub fn of_sheet(rows: Blob, width: usize, map: SheetMap, info: SourceInfo, options: &ReadOptions) -> Result<Self> {
         let hints = Hints { forced_delimiter: Some(b','), sheet_width: Some(width), ..Hints::new(b',', options) };
-        Self::with_header(TextInput::trusted(rows), hints, Author::Sheet, info, options)
+        Ok(Self {
+            sheet: Some(map),
+            ..Self::with_header(TextInput::trusted(rows), hints, Author::Sheet, info, options)?
+        })
     }
 
     pub fn of_query(rows: Blob, fields: Vec<Field>, info: SourceInfo, options: &ReadOptions) -> Self {
@@ -115,6 +123,7 @@ impl Delimited {
             fields: preamble.fields.as_slice().into(),
             preamble,
             author,
+            sheet: None,
             info,
             chunk_bytes: options.batch_bytes.unwrap_or(usual),
             follows_quotes: false,
@@ -159,7 +168,7 @@ impl Delimited {
             }
         }
         let maybe_miscut = !chunk.is_last && !self.follows_quotes;
-        match rows::parse(chunk, &self.preamble, &self.hints, self.fields.clone(), self.author) {
+        match rows::parse(chunk, &self.preamble, &self.hints, self.fields.clone(), self.author, self.sheet.as_ref()) {
             Ok(rows) => {
                 self.remember(&rows.findings);
                 Ok(rows)
@@ -214,6 +223,9 @@ impl Reader for Delimited {
         }
         info.notes.extend_from_slice(&self.preamble.notes);
         info.set_aside.extend_from_slice(&self.preamble.set_aside);
+        if let Some(sheet) = &self.sheet {
+            info.sheet_columns = self.fields.iter().map(|field| field.name.clone()).zip(sheet.left..).collect();
+        }
         if self.author == Author::Anyone {
             // One column shows no delimiter.
             let delimiter = if self.fields.len() > 1 { Some(self.preamble.dialect.delimiter.into()) } else { None };

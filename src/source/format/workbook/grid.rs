@@ -28,6 +28,8 @@ pub(super) struct Grid<'a> {
     width: u32,
     errors: u64,
     uncalculated: u64,
+    /// As in [`SheetMap`](crate::source::format::csv::SheetMap).
+    continuations: Vec<u64>,
 }
 
 impl<'a> Grid<'a> {
@@ -39,6 +41,7 @@ impl<'a> Grid<'a> {
             width: 0,
             errors: 0,
             uncalculated: 0,
+            continuations: Vec::new(),
         }
     }
 
@@ -57,9 +60,10 @@ impl<'a> Grid<'a> {
         notes
     }
 
-    pub fn finish(mut self) -> Result<Blob> {
+    /// Also gives the lines that only go on with a cell.
+    pub fn finish(mut self) -> Result<(Blob, Vec<u64>)> {
         self.spool.end_row()?;
-        self.spool.finish()
+        Ok((self.spool.finish()?, self.continuations))
     }
 
     /// Cells must come row by row, from left to right.
@@ -68,6 +72,11 @@ impl<'a> Grid<'a> {
         if !matches!(cell.value, Data::Empty) {
             self.advance_to(cell.row, cell.column)?;
             self.write(&cell.value);
+        }
+        if let Data::String(text) = &cell.value {
+            for _ in text.matches('\n') {
+                self.continuations.push(self.spool.rows() + self.continuations.len() as u64 + 2);
+            }
         }
         Ok(())
     }

@@ -22,7 +22,7 @@ use grid::Grid;
 use selector::{Selection, select, sheets_hint};
 use unmerge::Unmerger;
 
-use super::csv::Delimited;
+use super::csv::{Delimited, SheetMap};
 use crate::error::{Error, Result};
 use crate::model::value::number::DecimalMark;
 use crate::model::{Edition, Format, ReadNote, SetAside};
@@ -91,8 +91,9 @@ impl Workbook {
         }
         info.notes.extend(assumed);
         info.notes.extend(grid.notes());
-        Delimited::of_sheet(grid.finish()?, width, info, options)
-            .map_err(|error| error.at(format_args!("sheet {name}")))
+        let (rows, continuations) = grid.finish()?;
+        let map = SheetMap { top: selection.area.top, left: selection.area.left, continuations };
+        Delimited::of_sheet(rows, width, map, info, options).map_err(|error| error.at(format_args!("sheet {name}")))
     }
 
     /// A sheet lists its merged cells last. So the first is read as if it had none, and again if it has.

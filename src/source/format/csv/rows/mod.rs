@@ -10,6 +10,7 @@ use polars_buffer::Buffer;
 use super::heading::RowNames;
 use super::hints::Hints;
 use super::preamble::Preamble;
+use super::sheet_map::SheetMap;
 use super::tokenizer::{Quoting, Tokenizer, unclosed_quote};
 use super::{aside, comments, footer, quoting};
 use crate::error::{Error, Result};
@@ -59,6 +60,8 @@ pub(super) struct Rows {
     bytes: Buffer<u8>,
     spans: Buffer<Span>,
     remarks: Remarks,
+    /// Empty unless they are of a worksheet.
+    sheet_rows: Vec<u64>,
     pub findings: Findings,
 }
 
@@ -79,6 +82,10 @@ impl RawBatch for Rows {
     fn remarks(&self) -> Remarks {
         self.remarks.clone()
     }
+
+    fn sheet_row(&self, row: usize) -> Option<u64> {
+        self.sheet_rows.get(row).copied()
+    }
 }
 
 pub(super) fn parse(
@@ -87,6 +94,7 @@ pub(super) fn parse(
     hints: &Hints,
     fields: Arc<[Field]>,
     author: Author,
+    sheet: Option<&SheetMap>,
 ) -> Result<Rows, Fault> {
     let mut parser = Parser {
         tokenizer: Tokenizer::new(&chunk.bytes, preamble.dialect),
@@ -110,12 +118,25 @@ pub(super) fn parse(
     }
     outcome?;
     parser.finish().map_err(Fault::Other)?;
-    let Parser { tokenizer, spans, remarks, ending, .. } = parser;
+    let Parser { tokenizer, spans, remarks, ending, starts, .. } = parser;
+    let sheet_rows = sheet.map(|sheet| sheet_rows(&chunk, &starts, sheet)).unwrap_or_default();
     let ending = if chunk.is_last { Some(ending) } else { None };
     let findings = Findings { has_crlf_in_quotes: tokenizer.seen.crlf, ending };
     let unescaped = tokenizer.into_unescaped();
     chunk.bytes.extend_from_slice(&unescaped);
-    Ok(Rows { fields, bytes: chunk.bytes.into(), spans: spans.into(), findings, remarks })
+    Ok(Rows { fields, bytes: chunk.bytes.into(), spans: spans.into(), findings, remarks, sheet_rows })
+}
+
+/// `starts` has the offset of each row.
+fn sheet_rows(chunk: &Chunk, starts: &[usize], sheet: &SheetMap) -> Vec<u64> {
+    let (mut line, mut passed) = (chunk.line_at(0), 0);
+    let mut rows = Vec::with_capacity(starts.len());
+    for &start in starts {
+        line += memchr::memchr_iter(b'\n', &chunk.bytes[passed..start]).count() as u64;
+        passed = start;
+        rows.push(sheet.row_of_line(line));
+    }
+    rows
 }
 
 #[derive(Clone, Copy)]
