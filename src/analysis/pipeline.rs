@@ -164,7 +164,7 @@ pub(super) fn pair<'a>(profiles: [&'a Profile; 2], options: &Options) -> Result<
 fn judge(
     profiles: [&Profile; 2],
     pairing: &Pairing<'_>,
-    Aligned { alignment, rows, key_repeats, note }: Aligned,
+    Aligned { alignment, rows, inferred_rows, key_repeats, note }: Aligned,
     left_out: &[String],
     version: Version,
     options: &Options,
@@ -195,6 +195,8 @@ fn judge(
         unlike_asides,
         extent,
         rows,
+        inferred_rows,
+        history: alignment.as_ref().and_then(|alignment| alignment.history.clone()),
         notes,
         update,
         proven_unchanged,

@@ -43,6 +43,8 @@ pub(crate) struct Aligned {
     pub alignment: Option<Alignment>,
     /// `None` unless the user asked for rows.
     pub rows: Option<RowDiff>,
+    /// Those that were aligned unasked, if they will be browsed.
+    pub inferred_rows: Option<RowDiff>,
     /// The rows that repeat a key which the user named, by side. All rows count, whatever the window.
     pub key_repeats: [u64; 2],
     /// What could not be checked for want of rows.

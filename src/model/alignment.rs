@@ -3,7 +3,7 @@
 //! It holds counts and summaries, never rows. The counts of rows are exact. On large data the
 //! summaries come from a uniform sample, and count the rows of that sample.
 
-use super::{AddedValues, KeptColumn, KeptValues, PeriodSpan, RowCounts};
+use super::{AddedValues, History, KeptColumn, KeptValues, PeriodSpan, RowCounts};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Alignment {
@@ -21,6 +21,8 @@ pub(crate) struct Alignment {
     /// under 1 only from a stored profile.
     pub verified_share: f64,
     pub periods: Option<Periods>,
+    /// Only for rows that will be browsed.
+    pub history: Option<History>,
     /// The columns of both versions whose values were compared.
     pub columns: Vec<AlignedColumn>,
 }
@@ -62,6 +64,8 @@ pub(crate) struct Periods {
 pub(crate) struct Gap {
     pub span: PeriodSpan,
     pub rows: u64,
+    /// `rows` is scaled up from a sample.
+    pub is_estimated: bool,
     /// The chance of so long a run if the removed rows had been picked at random.
     pub p_value: f64,
 }

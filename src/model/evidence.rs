@@ -98,6 +98,8 @@ pub(crate) enum Evidence {
         how: BatchFault,
         rows: u64,
         factor: Option<f64>,
+        /// A value that shows the fault, or its shape for one of format.
+        example: Option<String>,
     },
     /// The kept rows that differ in a column, and their share.
     Revised {

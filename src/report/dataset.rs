@@ -14,10 +14,10 @@ use super::contents::Contents;
 use super::json::{self, Classified};
 use super::story::Story;
 use super::terminal::{self, Page, Terminal};
-use super::{changelog, headline, html, markdown};
+use super::{Standing, changelog, headline, html, markdown};
 use crate::error::Result;
 use crate::execution::rows::RowDiff;
-use crate::model::{Acceptance, Change, Extent, Pairing, Profile, Update};
+use crate::model::{Acceptance, Change, Extent, History, Pairing, Profile, Update};
 use crate::profile_file::StoredDataset;
 use crate::verdict::{ColumnsRead, Consumer, Finding, Impact, Rules, Severity, Version, apply_acceptances};
 
@@ -31,6 +31,9 @@ pub(crate) struct Comparison<'a> {
     pub unlike_asides: Option<String>,
     pub extent: Extent,
     pub rows: Option<RowDiff>,
+    /// These two are only for the browser.
+    pub inferred_rows: Option<RowDiff>,
+    pub history: Option<History>,
     /// `None` where the data is identical, or its content was not compared.
     pub update: Option<Update>,
     /// The paired columns, by their new names, whose values are proven to be the same: in all rows, or
@@ -93,6 +96,8 @@ pub struct Report {
     acceptances: Vec<Acceptance>,
     columns_read: Vec<ColumnsRead>,
     rows: Option<RowDiff>,
+    inferred_rows: Option<RowDiff>,
+    pub(crate) history: Option<Arc<History>>,
 }
 
 impl Report {
@@ -113,6 +118,8 @@ impl Report {
             acceptances: Vec::new(),
             columns_read: comparison.consumers.iter().map(|consumer| consumer.among(comparison.pairing)).collect(),
             rows: comparison.rows,
+            inferred_rows: comparison.inferred_rows,
+            history: comparison.history.map(Arc::new),
         }
         .accepting(Vec::new()))
     }
@@ -238,6 +245,11 @@ impl Report {
         (self.assessment.verdict(), self.assessment.version_step())
     }
 
+    /// Those that were asked for, or else those that were aligned for the verdict and kept to be browsed.
+    pub(crate) fn rows_to_browse(&self) -> Option<&RowDiff> {
+        self.rows.as_ref().or(self.inferred_rows.as_ref())
+    }
+
     /// What happened to the rows.
     pub(crate) fn headline(&self) -> Option<String> {
         self.assessment.headline()
@@ -264,6 +276,12 @@ impl Report {
 
     pub(crate) fn stories(&self) -> Vec<Story<'_>> {
         self.assessment.stories()
+    }
+
+    /// The description of each that is not ignored, and follows from no other.
+    pub(crate) fn counted_findings(&self) -> Vec<(Standing, String)> {
+        let stories = self.stories().into_iter().filter(|story| story.standing != Standing::Ignored);
+        stories.map(|story| (story.standing, story.finding.change().description().to_owned())).collect()
     }
 
     pub(crate) fn classified(&self) -> impl Iterator<Item = Classified<'_>> {

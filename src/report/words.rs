@@ -91,7 +91,7 @@ pub(super) fn row_counts(summary: &Summary) -> String {
 }
 
 /// `All 348 changed rows have region = 'EU', against 12% of all rows`
-pub(super) fn segment(segment: &Segment) -> String {
+pub(crate) fn segment(segment: &Segment) -> String {
     let part = if segment.rows == segment.of { "All".into() } else { format!("{} of the", grouped(segment.rows)) };
     let verb = if segment.is_former_value { "had" } else { "have" };
     let column = printable(&segment.column);

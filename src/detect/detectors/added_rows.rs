@@ -50,7 +50,13 @@ impl Batch<'_> {
     }
 
     /// `describe` is given the rows in words.
-    fn fault(&self, how: BatchFault, rate: Rate, describe: impl Fn(&str) -> String) -> Option<Fault> {
+    fn fault(
+        &self,
+        how: BatchFault,
+        rate: Rate,
+        example: Option<&str>,
+        describe: impl Fn(&str) -> String,
+    ) -> Option<Fault> {
         let rows = if rate.rows == self.rows {
             format!("all {} added rows", grouped(rate.rows))
         } else if rate.of == self.rows {
@@ -58,7 +64,10 @@ impl Batch<'_> {
         } else {
             format!("{} of the added rows that could be judged", percent(rate.share()))
         };
-        Some((describe(&rows), Evidence::BadBatch { how, rows: rate.rows, factor: None }))
+        Some((
+            describe(&rows),
+            Evidence::BadBatch { how, rows: rate.rows, factor: None, example: example.map(String::from) },
+        ))
     }
 
     fn emptied(&self) -> Option<Fault> {
@@ -66,7 +75,7 @@ impl Batch<'_> {
         if !self.is_unusual(rate, BAD_BATCH_SHARE) || may_be_late(rate) {
             return None;
         }
-        self.fault(BatchFault::Emptied, rate, |rows| format!("is empty in {rows}, {}", before(rate)))
+        self.fault(BatchFault::Emptied, rate, None, |rows| format!("is empty in {rows}, {}", before(rate)))
     }
 
     fn placeholder(&self) -> Option<Fault> {
@@ -82,7 +91,7 @@ impl Batch<'_> {
         {
             return None;
         }
-        self.fault(BatchFault::Placeholder, mode.rate, |rows| {
+        self.fault(BatchFault::Placeholder, mode.rate, Some(mode.value.trim_matches('\'')), |rows| {
             format!("holds {} in {rows}, {}", mode.value, before(mode.rate))
         })
     }
@@ -90,13 +99,13 @@ impl Batch<'_> {
     fn swapped(&self) -> Option<Fault> {
         let other = self.added.labels_of.as_ref().filter(|_| self.rows >= MIN_ODD_ROWS)?;
         let predicate = format!("holds the values of {} in the added rows", quoted(other));
-        Some((predicate, Evidence::BadBatch { how: BatchFault::Swapped, rows: self.rows, factor: None }))
+        Some((predicate, Evidence::BadBatch { how: BatchFault::Swapped, rows: self.rows, factor: None, example: None }))
     }
 
     fn respelled(&self) -> Option<Fault> {
         let labels = self.added.respelled.as_ref().filter(|labels| self.is_unusual(labels.rate, STRAY_SHARE))?;
         let (new, old) = (quoted(&labels.new), quoted(&labels.old));
-        self.fault(BatchFault::Respelled, labels.rate, |rows| {
+        self.fault(BatchFault::Respelled, labels.rate, Some(&labels.new), |rows| {
             format!("spells its labels differently in {rows}: {new} for {old}")
         })
     }
@@ -108,7 +117,7 @@ impl Batch<'_> {
             return None;
         }
         let (new, old) = (quoted(&shapes.new), quoted(&shapes.old));
-        self.fault(BatchFault::Format, shapes.rate, |rows| {
+        self.fault(BatchFault::Format, shapes.rate, Some(&shapes.new), |rows| {
             format!("has another format in {rows}: {new} where it had {old}")
         })
     }
@@ -120,7 +129,7 @@ impl Batch<'_> {
             return None;
         }
         let (new, old) = (quoted(&labels.new), quoted(&labels.old));
-        self.fault(BatchFault::Respelled, labels.rate, |rows| {
+        self.fault(BatchFault::Respelled, labels.rate, None, |rows| {
             format!("has only new labels in {rows}, such as {new}, where it had {old} and others")
         })
     }
@@ -138,7 +147,10 @@ impl Batch<'_> {
         let change = if step.factor > 1.0 { format!("{size} times as large") } else { format!("1/{size} as large") };
         let predicate = format!("is about {change} in the added rows as before them, as if in another unit");
         let factor = if step.factor > 1.0 { size } else { 1.0 / size };
-        Some((predicate, Evidence::BadBatch { how: BatchFault::Unit, rows: step.rows, factor: Some(factor) }))
+        Some((
+            predicate,
+            Evidence::BadBatch { how: BatchFault::Unit, rows: step.rows, factor: Some(factor), example: None },
+        ))
     }
 
     /// A unit that changed in the kept rows too is no fault of the batch.
@@ -162,7 +174,7 @@ impl Batch<'_> {
         if self.kept_rows_were_rewritten() {
             return None;
         }
-        self.fault(BatchFault::Unit, rate, |rows| format!("is over ten times as large as it ever was in {rows}"))
+        self.fault(BatchFault::Unit, rate, None, |rows| format!("is over ten times as large as it ever was in {rows}"))
     }
 }
 

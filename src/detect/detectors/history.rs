@@ -49,7 +49,8 @@ fn lost_periods(alignment: &Alignment, periods: &Periods) -> Option<Change> {
             (lost, format!("has no rows left in {} of its past, from {lost}", counted(lost.periods, "period")))
         }
         (Some(gap), _) => {
-            (&gap.span, format!("has no rows left for {}, where it had {}", gap.span, counted(gap.rows, "row")))
+            let about = if gap.is_estimated { "about " } else { "" };
+            (&gap.span, format!("has no rows left for {}, where it had {about}{}", gap.span, counted(gap.rows, "row")))
         }
         (None, _) => return None,
     };

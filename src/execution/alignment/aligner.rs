@@ -32,8 +32,12 @@ impl Aligner<'_> {
         if !is_two_samples || !self.options.key.is_empty() {
             let (alignment, rows) = self.align_every_row()?;
             aligned.alignment = if is_two_samples { None } else { alignment };
-            aligned.key_repeats = rows.as_ref().map_or([0, 0], |rows| rows.evidence().repeats);
-            aligned.rows = rows;
+            if self.options.key.is_empty() {
+                aligned.inferred_rows = rows;
+            } else {
+                aligned.key_repeats = rows.as_ref().map_or([0, 0], |rows| rows.evidence().repeats);
+                aligned.rows = rows;
+            }
         }
         // A window, or whole rows, is another comparison than the one that aligned every row on a key.
         if self.options.are_wanted() && (aligned.rows.is_none() || self.options.bounded.is_some()) {
@@ -48,7 +52,7 @@ impl Aligner<'_> {
         self.declared.is_some_and(|kind| kind != UpdateKind::Sample)
     }
 
-    /// The alignment, if the rows align, and the row comparison on a key that the user named.
+    /// The alignment, if the rows align, and the row comparison if it is on a named key or will be browsed.
     fn align_every_row(&mut self) -> Result<(Option<Alignment>, Option<RowDiff>)> {
         if !self.options.key.is_empty() {
             let options = self.on_key(self.options.key.clone());
@@ -74,8 +78,9 @@ impl Aligner<'_> {
                 (options, matched, matches!(key, Key::Columns(_)))
             }
         };
-        let (alignment, _) = self.compare(matched, &options, has_key)?;
-        Ok((alignment.map(|alignment| Alignment { key_inferred: has_key, ..alignment }), None))
+        let (alignment, rows) = self.compare(matched, &options, has_key)?;
+        let rows = Some(rows).filter(|_| alignment.is_some() && options.are_browsed);
+        Ok((alignment.map(|alignment| Alignment { key_inferred: has_key, ..alignment }), rows))
     }
 
     /// What rows that pair up show about the columns that their names do not pair.
@@ -141,13 +146,21 @@ impl Aligner<'_> {
         has_key: bool,
     ) -> Result<(Option<Alignment>, RowDiff)> {
         let repeats = matched.repeats();
-        let is_reported = !self.options.key.is_empty() && self.options.bounded.is_none();
+        let is_reported = (options.are_browsed || !self.options.key.is_empty()) && self.options.bounded.is_none();
         let segments = if is_reported { Segments::Sought } else { Segments::Skipped };
         let (rows, sample) = matched.compare_and_sample(self.datasets, options, self.sample_rows(), segments)?;
         let evidence = rows.evidence();
         let pairs = pairs_of(self.pairing, &sample.old, sample.old.columns.len());
         let key: Vec<usize> = if has_key { (0..evidence.key.len()).collect() } else { Vec::new() };
-        let alignment = summary::summarise(evidence, repeats, &sample, &pairs, &key, &roles(&pairs, &sample.old));
+        let alignment = summary::summarise(
+            evidence,
+            repeats,
+            &sample,
+            &pairs,
+            &key,
+            &roles(&pairs, &sample.old),
+            options.are_browsed,
+        );
         let kept = alignment.counts.kept;
         let is_found_again = kept as f64 >= MIN_FOUND_SHARE * (kept + alignment.lost_rows()) as f64;
         Ok((

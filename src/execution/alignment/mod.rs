@@ -6,6 +6,7 @@
 mod added;
 mod aligner;
 mod association;
+mod history;
 mod kept;
 mod key;
 mod periods;

@@ -138,7 +138,7 @@ impl<'a> Calendar<'a> {
         let run = inner.split(|period| !period.is_lost()).max_by_key(|run| rows_of(run))?;
         let p_value = self.periods.len() as f64 * self.removed_share().powf(rows_of(run) as f64);
         let rows = (rows_of(run) as f64 / self.sample.old_rate.share()).round() as u64;
-        Some(Gap { span: self.span(run.iter())?, rows, p_value })
+        Some(Gap { span: self.span(run.iter())?, rows, is_estimated: !self.sample.old_rate.is_complete(), p_value })
     }
 
     /// Where each period is one event, a removed row is a lost period, and that says nothing. So this is only for

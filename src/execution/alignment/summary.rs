@@ -4,10 +4,10 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::added::{self, AddedBatch};
-use super::kept;
 use super::periods::Calendar;
 use super::role::Role;
 use super::timeline::Timeline;
+use super::{history, kept};
 use crate::execution::rows::AlignedSample;
 use crate::model::thresholds::MIN_DOUBLED_ROWS;
 use crate::model::value::Family;
@@ -22,6 +22,7 @@ pub(super) fn summarise(
     pairs: &[Pair<'_>],
     key: &[usize],
     roles: &[Role],
+    is_charted: bool,
 ) -> Alignment {
     let (timeline, periods) = choose_timeline(sample, pairs, key, roles).unzip();
     let batch = AddedBatch::new(sample, key, roles, timeline.as_ref());
@@ -56,6 +57,10 @@ pub(super) fn summarise(
         is_batch_doubled: is_batch_doubled(sample, rows.old_rows, old_repeats),
         verified_share: 1.0,
         periods,
+        history: timeline
+            .as_ref()
+            .filter(|_| is_charted)
+            .map(|timeline| history::summarise(sample, timeline, pairs, roles)),
         columns,
     }
 }

@@ -4,6 +4,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::fetch::for_each_record;
 use super::layout::{Field, RecordLayout};
+use super::record::{Cells, prefix};
 use super::sample::{AlignedSample, Sample, SampleRate};
 use super::store::Store;
 use super::{RowFilter, RowKind, RowOptions};
@@ -83,7 +84,7 @@ pub(super) fn split_records(
 ) -> AlignedSample {
     let mut rows = AlignedRecords::default();
     for record in records {
-        let cell = super::record::Cells(&record).nth(period);
+        let cell = Cells(&record).nth(period);
         if cell.and_then(|cell| period_ordinal(cell.cell())) > Some(last_old_period) {
             rows.added.push(record);
         } else {
@@ -124,9 +125,12 @@ pub(super) fn from_comparison(
     most_rows: u64,
 ) -> Result<AlignedSample> {
     let added_rate = SampleRate::to_get(most_rows, store.count(RowFilter::Kind(RowKind::Added)));
+    let has_sheet_rows = Side::BOTH.into_iter().any(|side| layout.is_of_sheet(side));
     let mut rows = AlignedRecords { unchanged, ..AlignedRecords::default() };
     store.visit(RowFilter::All, 0..u64::MAX, |entry| {
-        let [old, new] = entry.records;
+        // Where a row stands in its worksheet has no say in whether it is drawn.
+        let [old, new] =
+            entry.records.map(|record| if has_sheet_rows { prefix(record, layout.fields.len()) } else { record });
         match entry.kind {
             RowKind::Changed if old_rate.takes(xxh3_64(old)) => rows.changed.push((old.to_vec(), new.to_vec())),
             RowKind::Removed if old_rate.takes(xxh3_64(old)) => rows.removed.push(old.to_vec()),

@@ -53,12 +53,17 @@ impl Fetch<'_> {
                     && in_window.as_ref().is_none_or(|in_window| in_window[row])
             };
             let rows: Vec<usize> = (0..batch.rows()).filter(|row| differs(*row) || is_context(*row)).collect();
+            let mut sheet_rows = rows.iter().map(|row| batch.sheet_row(*row)).collect::<Vec<_>>().into_iter();
             for_each_record(batch, &self.layout.fields, side, &rows, |row, record| {
-                if differs(row) {
-                    return writer.add(record);
+                let sheet_row = sheet_rows.next().flatten();
+                if !differs(row) {
+                    unchanged.push(record.to_vec());
+                    return Ok(());
                 }
-                unchanged.push(record.to_vec());
-                Ok(())
+                let Some(sheet_row) = sheet_row else { return writer.add(record) };
+                let mut placed = record.to_vec();
+                encode(Cell::Int(sheet_row as i64), &mut placed);
+                writer.add(&placed)
             })
         };
         let start = || (RunWriter::new(self.spill.run_bytes), Vec::new());

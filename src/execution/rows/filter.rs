@@ -22,10 +22,11 @@ impl RowKind {
 }
 
 /// Which of the differing rows are wanted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RowFilter {
     /// Every one.
+    #[default]
     All,
     /// Those of one kind.
     Kind(RowKind),

@@ -2,10 +2,11 @@
 
 use super::RowOptions;
 use super::coercion::Coercion;
+use super::record::Cells;
 use super::tolerance::Bounds;
 use super::tolerance_scope::{bounds_for, check_named_columns};
 use crate::error::{Error, Result};
-use crate::model::value::{Family, LogicalType};
+use crate::model::value::{Cell, Family, LogicalType};
 use crate::model::{Pair, Pairing, Placed, Side, View};
 use crate::source::{Dataset, Variant};
 use crate::text::quoted;
@@ -20,6 +21,8 @@ pub(super) struct Reading {
     /// A double or a 64-bit integer cannot hold every value.
     pub needs_text: bool,
     pub nanos_per_tick: Option<i64>,
+    /// Where it is in its worksheet, from 0.
+    pub sheet_column: Option<u32>,
 }
 
 impl Reading {
@@ -32,6 +35,7 @@ impl Reading {
             logical: spelled_as.logical.clone(),
             needs_text: coercion.parses_text() || own.is_exact(),
             nanos_per_tick: own.nanos_per_tick(),
+            sheet_column: None,
         }
     }
 }
@@ -110,9 +114,28 @@ impl RecordLayout {
         fields.extend(pairing.removed.iter().map(|old| Field::only_on(Side::Old, old, datasets[0])));
         fields.extend(pairing.added.iter().map(|new| Field::only_on(Side::New, new, datasets[1])));
 
+        for (side, dataset) in datasets.into_iter().enumerate() {
+            let sheet_columns = dataset.sheet_columns();
+            for reading in fields.iter_mut().filter_map(|field| field.sides[side].as_mut()) {
+                reading.sheet_column = sheet_columns.get(&dataset.columns()[reading.view.column].name).copied();
+            }
+        }
+
         let is_keyed = !key.is_empty();
         let key_end = if is_keyed { key.len() } else { compared_end };
         Ok(Self { fields, key_end, compared_end, is_keyed, cursor: find_cursor(options, pairing, datasets)? })
+    }
+
+    pub fn is_of_sheet(&self, side: Side) -> bool {
+        self.fields.iter().any(|field| field.on(side).is_some_and(|reading| reading.sheet_column.is_some()))
+    }
+
+    /// The record of a worksheet's differing row has that row's number after its fields.
+    pub fn sheet_row(&self, record: &[u8]) -> Option<u64> {
+        match Cells(record).nth(self.fields.len())?.cell() {
+            Cell::Int(row) => u64::try_from(row).ok(),
+            _ => None,
+        }
     }
 
     pub fn key(&self) -> &[Field] {

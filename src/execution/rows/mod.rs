@@ -6,6 +6,8 @@
 //! `cluster` takes the same steps in SQL.
 
 mod access;
+mod addresses;
+mod browse;
 mod cluster;
 mod coercion;
 mod compared;
@@ -33,14 +35,17 @@ mod value;
 mod window;
 
 pub(super) use access::{Matched, RowAccess, Segments};
+pub use browse::DifferingRow;
+pub(crate) use browse::{CellTest, HeldRows, RowQuery, RowTest, RowView, Sort, count_transitions};
 pub(super) use cluster::{ClusterMatcher, split_in_cluster};
 pub(super) use draw::{Survey, split_at_period};
-pub(crate) use export::{ExportFormat, Spool, SpoolColumn, write_spools};
+pub(crate) use export::{
+    DatasetSheet, ExportFormat, Spool, SpoolColumn, WORKBOOK_AUTHOR, write_rows, write_spools, write_workbook,
+};
 pub use filter::{RowFilter, RowKind};
 pub(super) use matcher::Matcher;
 pub use options::{RowOptions, Window};
-pub(crate) use result::HeldRows;
-pub use result::{DifferingRow, RowDiff};
+pub use result::RowDiff;
 pub(super) use sample::{AlignedSample, Datum, Sample, SampleColumn, SampleLimits, SampleRate};
 pub(crate) use segment::{Segment, Unit};
 pub(crate) use summary::{Key, Mismatches, Summary};

@@ -31,6 +31,8 @@ pub struct RowOptions {
     pub max_column_examples: usize,
     /// How many keys are kept of the rows in one version only.
     pub max_row_only_examples: usize,
+    /// The rows will be browsed, so those that an inferred key aligns are kept too. No finding depends on it.
+    pub(crate) are_browsed: bool,
     pub(crate) spill: Spill,
 }
 
@@ -55,6 +57,7 @@ impl Default for RowOptions {
             bounded: None,
             max_column_examples: 3,
             max_row_only_examples: 3,
+            are_browsed: false,
             spill: Spill { run_bytes: 32 << 20, index_bytes_per_column: 1 << 10 },
         }
     }

@@ -3,29 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::addresses::column_letters;
+use super::browse::{DifferingRow, HeldRows};
 use super::compared::Compared;
-use super::record::Cells;
-use super::store::{Entry, Store};
-use super::{RowFilter, RowKind, Summary, evidence, export};
+use super::export::{DatasetSheet, write_rows};
+use super::layout::Field;
+use super::{RowFilter, Summary, evidence};
 use crate::error::Result;
+use crate::model::value::Family;
 use crate::model::{Note, RowEvidence, Side};
 use crate::progress::Progress;
 
 const MOST_FETCHED_TO_SHOW: u64 = 5000;
-
-/// One row that differs. Its values are text as the data has it, and may hold control characters.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DifferingRow {
-    /// How it differs.
-    pub kind: RowKind,
-    /// A value or null for each of [`RowDiff::columns`]. Empty for an added row.
-    pub old: Vec<Option<String>>,
-    /// The same in the new version. Empty for a removed row.
-    pub new: Vec<Option<String>>,
-    /// The places of the columns that differ.
-    pub changed: Vec<usize>,
-}
 
 /// Every row that differs, in the order of the keys. Many rows are kept in a temporary file, which
 /// goes with the last clone.
@@ -72,55 +61,38 @@ impl RowDiff {
     /// Up to `limit` of the rows that pass the filter, after the first `skip`. The time that it
     /// takes does not grow with `skip`. If a cluster compared the rows, the first call downloads all that differ.
     pub fn page(&self, filter: RowFilter, skip: u64, limit: usize) -> Result<Vec<DifferingRow>> {
-        self.page_of(&*self.0.rows.store(None, &Progress::default())?, filter, skip, limit)
+        self.hold_all(&Progress::default())?.page(filter, skip, limit)
     }
 
     /// For browsing. From a cluster, it fetches only the first rows under each filter.
     pub(crate) fn hold(&self, progress: &Progress) -> Result<HeldRows> {
-        let store = self.0.rows.store(Some(MOST_FETCHED_TO_SHOW), progress)?;
-        Ok(HeldRows { diff: self.clone(), store })
+        HeldRows::fetch(&self.0, Some(MOST_FETCHED_TO_SHOW), progress)
     }
 
-    fn page_of(&self, store: &Store, filter: RowFilter, skip: u64, limit: usize) -> Result<Vec<DifferingRow>> {
-        let mut rows = Vec::new();
-        store.visit(filter, skip..skip.saturating_add(limit as u64), |entry| {
-            rows.push(self.spell(entry));
-            Ok(())
-        })?;
-        Ok(rows)
+    pub(crate) fn hold_all(&self, progress: &Progress) -> Result<HeldRows> {
+        HeldRows::fetch(&self.0, None, progress)
     }
 
-    /// Writes the rows that pass the filter to a `.csv`, `.jsonl` or `.parquet` file.
+    /// Whether each of [`Self::columns`] holds numbers.
+    pub(crate) fn are_numbers(&self) -> impl Iterator<Item = bool> {
+        self.0
+            .layout
+            .fields
+            .iter()
+            .map(|field| field.sides.iter().flatten().all(|side| side.logical.family() == Family::Number))
+    }
+
+    /// The letters of each of [`Self::columns`] in the old and in the new sheet, where that version is a workbook.
+    pub(crate) fn sheet_columns(&self) -> impl Iterator<Item = [Option<String>; 2]> {
+        let letters = |field: &Field, side: Side| field.on(side)?.sheet_column.map(column_letters);
+        self.0.layout.fields.iter().map(move |field| Side::BOTH.map(|side| letters(field, side)))
+    }
+
+    /// Writes the rows that pass the filter to a `.csv`, `.jsonl`, `.parquet` or `.xlsx` file. A workbook holds the first
+    /// 1,048,575, and its summary says if there are more.
     pub fn export(&self, filter: RowFilter, path: impl AsRef<Path>) -> Result<()> {
-        self.export_watched(filter, path.as_ref(), &Progress::default())
-    }
-
-    pub(crate) fn export_watched(&self, filter: RowFilter, path: &Path, progress: &Progress) -> Result<()> {
-        export::write(&self.0, filter, path, progress)
-    }
-
-    fn spell(&self, entry: &Entry<'_>) -> DifferingRow {
-        let [old, new] = Side::BOTH.map(|side| {
-            let cells = Cells(entry.records[side as usize]).zip(&self.0.layout.fields);
-            cells.map(|(cell, field)| cell.spell(field.logical(side)).map(String::from)).collect()
-        });
-        DifferingRow { kind: entry.kind, old, new, changed: entry.changed().collect() }
-    }
-}
-
-/// The differing rows that are at hand.
-#[derive(Clone)]
-pub(crate) struct HeldRows {
-    diff: RowDiff,
-    store: Arc<Store>,
-}
-
-impl HeldRows {
-    pub fn count(&self, filter: RowFilter) -> u64 {
-        self.store.count(filter)
-    }
-
-    pub fn page(&self, filter: RowFilter, skip: u64, limit: usize) -> Result<Vec<DifferingRow>> {
-        self.diff.page_of(&self.store, filter, skip, limit)
+        let progress = Progress::default();
+        let rows = Some(self.hold_all(&progress)?.filtered(filter));
+        write_rows(DatasetSheet { name: "rows".into(), facts: Vec::new(), rows }, path.as_ref(), &progress).map(drop)
     }
 }

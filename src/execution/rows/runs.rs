@@ -9,6 +9,8 @@ use std::ops::Range;
 use crate::scratch::{Scratch, ScratchWriter};
 
 const READ_AHEAD: usize = 1 << 16;
+/// A record follows its length.
+pub(super) const FRAME_BYTES: usize = 4;
 
 /// Sorted runs of records, one after another.
 pub(super) struct Runs {
@@ -67,7 +69,7 @@ pub(super) fn read_framed(reader: &mut impl BufRead, bytes: &mut Vec<u8>) -> io:
     if reader.fill_buf()?.is_empty() {
         return Ok(false);
     }
-    let mut length = [0; 4];
+    let mut length = [0; FRAME_BYTES];
     reader.read_exact(&mut length)?;
     bytes.resize(u32::from_le_bytes(length) as usize, 0);
     reader.read_exact(bytes).map(|()| true)

@@ -4,7 +4,7 @@ use std::io::{self, BufReader};
 use std::ops::Range;
 
 use super::options::Spill;
-use super::runs::{read_framed, write_framed};
+use super::runs::{FRAME_BYTES, read_framed, write_framed};
 use super::{RowFilter, RowKind};
 use crate::error::Result;
 use crate::model::Side;
@@ -17,6 +17,8 @@ const KINDS: [RowKind; 3] = [RowKind::Changed, RowKind::Removed, RowKind::Added]
 /// One differing row.
 pub(super) struct Entry<'a> {
     pub kind: RowKind,
+    /// Where it is in the store.
+    pub position: u64,
     changed: &'a [[u8; 4]],
     /// By side. Empty on the side that lacks the row.
     pub records: [&'a [u8]; 2],
@@ -31,6 +33,10 @@ impl Entry<'_> {
     pub fn present(&self) -> (Side, &[u8]) {
         let side = if self.kind == RowKind::Removed { Side::Old } else { Side::New };
         (side, self.records[side as usize])
+    }
+
+    fn stored_bytes(&self) -> u64 {
+        (3 * FRAME_BYTES + 1 + self.changed.as_flattened().len() + self.records[0].len() + self.records[1].len()) as u64
     }
 
     fn passes(&self, filter: RowFilter) -> bool {
@@ -153,16 +159,10 @@ impl Store {
             }
             let end = index.marks.get(place + 1).map_or(index.count, |next| next.ordinal).min(range.end);
             let mut reader = BufReader::with_capacity(1 << 14, self.scratch.reader_from(mark.position));
-            let mut ordinal = mark.ordinal;
+            let (mut ordinal, mut position) = (mark.ordinal, mark.position);
             while ordinal < end {
-                for part in &mut parts {
-                    if !read_framed(&mut reader, part)? {
-                        return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
-                    }
-                }
-                let [head, old, new] = &parts;
-                let entry =
-                    Entry { kind: KINDS[usize::from(head[0])], changed: head[1..].as_chunks().0, records: [old, new] };
+                let entry = read_entry(&mut reader, &mut parts, position)?;
+                position += entry.stored_bytes();
                 if entry.passes(filter) {
                     if ordinal >= range.start {
                         visit(&entry)?;
@@ -173,4 +173,25 @@ impl Store {
         }
         Ok(())
     }
+
+    /// Visits the rows at these positions, in this order.
+    pub fn visit_at(&self, positions: &[u64], mut visit: impl FnMut(&Entry<'_>) -> Result<()>) -> Result<()> {
+        let mut parts: [Vec<u8>; 3] = Default::default();
+        for &position in positions {
+            let mut reader = BufReader::with_capacity(1 << 10, self.scratch.reader_from(position));
+            visit(&read_entry(&mut reader, &mut parts, position)?)?;
+        }
+        Ok(())
+    }
+}
+
+/// `parts` are buffers for its head and its two records.
+fn read_entry<'a>(reader: &mut impl io::BufRead, parts: &'a mut [Vec<u8>; 3], position: u64) -> io::Result<Entry<'a>> {
+    for part in &mut *parts {
+        if !read_framed(reader, part)? {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+    let [head, old, new] = parts;
+    Ok(Entry { kind: KINDS[usize::from(head[0])], position, changed: head[1..].as_chunks().0, records: [old, new] })
 }

@@ -46,7 +46,12 @@ impl<'a> Losses<'a> {
         let old = self.old.totals();
         let removed_share = removed as f64 / old.rows as f64;
         let p_value = old.periods as f64 * removed_share.powf(hole.rows as f64);
-        Some(Gap { span: self.calendar.span(hole.first, hole.last, hole.periods), rows: hole.rows, p_value })
+        Some(Gap {
+            is_estimated: false,
+            span: self.calendar.span(hole.first, hole.last, hole.periods),
+            rows: hole.rows,
+            p_value,
+        })
     }
 
     /// Where a period is an event or two, a removed row is a lost period, and that says nothing.
