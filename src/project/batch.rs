@@ -86,7 +86,7 @@ pub(super) enum Data {
     Unread,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub(super) struct Skipped {
     pub path: String,
     pub reason: String,
@@ -113,7 +113,7 @@ impl Skipped {
 }
 
 /// What became of a dataset's contract.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub(super) struct ContractChange {
     pub path: String,
     pub dataset: String,

@@ -19,17 +19,11 @@ use crate::verdict::Presence;
 use crate::{Consumer, Impact, Options, Report, RowOptions, Source, profile};
 
 /// `options` are those of the command line, which win over a dataset's own. `strict` is as in `contract check`.
-pub(crate) fn run(batch: Batch, options: &Options, strict: bool) -> RunReport {
-    let Batch { from, to, jobs, mut skipped, contracts, tables, notes, readership } = batch;
-    let checking = CheckOptions { tables, strict, ..CheckOptions::new(options.clone()) };
-    let mut options = options.clone();
-    if jobs.len() > 1 {
-        options.pass_over_absent_columns();
-    }
-    let options = &options;
-    let mut entries = Vec::new();
-    for job in jobs {
-        match job.run(options, &checking) {
+pub(crate) fn run(batch: &Batch, options: &Options, strict: bool) -> RunReport {
+    let (options, checking) = options_for(batch, options, strict);
+    let (mut entries, mut skipped) = (Vec::new(), batch.skipped.clone());
+    for job in &batch.jobs {
+        match job.run(&options, &checking) {
             Ok(entry) => entries.push(entry),
             Err(error) => skipped.push(Skipped {
                 added: job.old.data.is_none(),
@@ -39,16 +33,32 @@ pub(crate) fn run(batch: Batch, options: &Options, strict: bool) -> RunReport {
         }
     }
     RunReport {
-        from,
-        to,
+        from: batch.from.clone(),
+        to: batch.to.clone(),
         entries,
         skipped,
-        contracts,
-        notes,
+        contracts: batch.contracts.clone(),
+        notes: batch.notes.clone(),
         version_files: Vec::new(),
-        readership,
+        readership: batch.readership.clone(),
         gated_consumer: None,
     }
+}
+
+/// The report of the dataset at `path`, as [`run`] gives it, and the file for its acceptances. `None` if it has no report.
+pub(crate) fn run_one(batch: &Batch, path: &str, options: &Options) -> Result<Option<(Report, Option<PathBuf>)>> {
+    let (options, checking) = options_for(batch, options, false);
+    let entry = batch.jobs.iter().find(|job| job.path == path).map(|job| job.run(&options, &checking)).transpose()?;
+    Ok(entry.and_then(|entry| Some((entry.report?, entry.acceptance_file))))
+}
+
+fn options_for(batch: &Batch, given: &Options, strict: bool) -> (Options, CheckOptions) {
+    let checking = CheckOptions { tables: batch.tables.clone(), strict, ..CheckOptions::new(given.clone()) };
+    let mut options = given.clone();
+    if batch.jobs.len() > 1 {
+        options.pass_over_absent_columns();
+    }
+    (options, checking)
 }
 
 /// A source that is ready to be read.

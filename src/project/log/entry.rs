@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::advice::Advice;
+use crate::report::Standing;
 use crate::verdict::Gate;
 use crate::{Severity, Version};
 
@@ -38,6 +39,11 @@ pub(super) struct Entry {
     /// Its entry in a changelog, without the heading.
     #[serde(skip)]
     pub changes: Option<String>,
+    #[serde(skip)]
+    pub findings: Vec<(Standing, String)>,
+    /// The number of the version that it was compared with.
+    #[serde(skip)]
+    pub previous: Option<Version>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]

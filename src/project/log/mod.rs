@@ -4,13 +4,14 @@
 //! git or a Delta log ─▶ Timeline ─▶ replay ─▶ Log ─▶ text, Markdown, JSON, a changelog
 //! ```
 //!
-//! Only a [`Timeline`](timeline::Timeline) is known of where the versions are kept.
+//! Only a [`Timeline`] is known of where the versions are kept.
 
 mod advice;
 mod commits;
 mod entry;
 mod in_delta;
 mod in_git;
+mod listing;
 mod numbering;
 mod render;
 mod replay;
@@ -20,5 +21,7 @@ mod timeline;
 
 pub(crate) use in_delta::delta_timeline;
 pub(crate) use in_git::Tracked;
+pub(crate) use listing::LogStep;
 pub(crate) use replay::replay;
-pub(crate) use settings::options_for;
+pub(crate) use settings::{InSettings, options_for};
+pub(crate) use timeline::Timeline;

@@ -15,11 +15,11 @@ const LEAST_SUMMARY_WIDTH: usize = 20;
 const COUNTED_LEGEND: &str = "* counted on from the last version, since none was recorded";
 
 impl Entry {
-    fn short_commit(&self) -> String {
+    pub(super) fn short_commit(&self) -> String {
         self.commit.as_ref().map_or("working".into(), |id| format!("{id:.7}"))
     }
 
-    fn verdict(&self) -> &'static str {
+    pub(super) fn verdict(&self) -> &'static str {
         match (self.status, self.bump) {
             (_, Some(bump)) => bump.name(),
             (Status::First, _) => "first",
@@ -28,18 +28,18 @@ impl Entry {
         }
     }
 
-    fn has_failed(&self) -> bool {
+    pub(super) fn has_failed(&self) -> bool {
         matches!(self.status, Status::Unreadable | Status::NotCompared)
     }
 
     /// What the summary leaves out, and should not be overlooked.
-    fn warnings(&self) -> Vec<String> {
+    pub(super) fn warnings(&self) -> Vec<String> {
         let too_low =
             self.deserved.map(|deserved| format!("the recorded version is too low: the change deserved {deserved}"));
         too_low.into_iter().chain(self.notes.iter().map(|note| printable(note).into_owned())).collect()
     }
 
-    fn sentence(&self) -> String {
+    pub(super) fn sentence(&self) -> String {
         let lead = if self.commit.is_none() { "Not committed. " } else { "" };
         format!("{lead}{}", self.summary)
     }
@@ -51,7 +51,7 @@ impl Log {
         !entry.recorded && entry.version.is_some() && self.entries.iter().any(|other| other.recorded)
     }
 
-    fn number(&self, entry: &Entry) -> String {
+    pub(super) fn number(&self, entry: &Entry) -> String {
         let mark = if self.is_marked(entry) { "*" } else { "" };
         entry.version.map_or("-".into(), |version| format!("{version}{mark}"))
     }
@@ -65,7 +65,7 @@ impl Log {
         self.count(|entry| matches!(entry.status, Status::Compared | Status::Deleted))
     }
 
-    fn conclusion(&self) -> String {
+    pub(super) fn conclusion(&self) -> String {
         if self.entries.is_empty() {
             return "No version is in this range.".into();
         }

@@ -51,10 +51,12 @@ pub(crate) fn replay(timeline: &Timeline, options: &Options, gate: Gate) -> Resu
     }
 
     let mut numbering = options.current_version.map(Numbering::after).unwrap_or_default();
+    let mut previous = options.current_version;
     for (entry, snapshot) in hidden.entries.iter_mut().chain(&mut shown.entries).zip(&timeline.snapshots[start..]) {
         if entry.status != Status::Unreadable || entry.recorded {
             let (version, deserved) = numbering.next(entry.bump, snapshot.recorded);
             (entry.version, entry.deserved) = (Some(version), deserved);
+            entry.previous = previous.replace(version);
         }
     }
     log.entries = shown.entries.into_iter().rev().collect();

@@ -8,13 +8,13 @@ use crate::source::{PROFILE_SUFFIX, real_path};
 use crate::{Options, RowOptions, Source};
 
 /// How the settings know a dataset, or would.
-pub(crate) struct Listing {
+pub(crate) struct InSettings {
     pub name: Option<String>,
     /// From their folder.
     pub path: Option<String>,
 }
 
-pub(crate) fn options_for(path: &str, files: SettingsFiles<'_>, given: &Options) -> Result<(Options, Listing)> {
+pub(crate) fn options_for(path: &str, files: SettingsFiles<'_>, given: &Options) -> Result<(Options, InSettings)> {
     let source = Source::new(path);
     let mut config = Config::find(files)?;
     if files.config.is_none() && config.datasets_at(&source).is_empty() {
@@ -36,5 +36,5 @@ pub(crate) fn options_for(path: &str, files: SettingsFiles<'_>, given: &Options)
         let within: PathBuf = here.join(path).strip_prefix(root).ok()?.components().collect();
         Some(within.to_str()?.replace(MAIN_SEPARATOR, "/"))
     };
-    Ok((options, Listing { name: settings.name, path: config.file.as_ref().and_then(|_| from_root()) }))
+    Ok((options, InSettings { name: settings.name, path: config.file.as_ref().and_then(|_| from_root()) }))
 }

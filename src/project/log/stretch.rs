@@ -95,6 +95,8 @@ impl Teller<'_> {
             refused: false,
             notes: snapshot.notes.clone(),
             changes: None,
+            findings: Vec::new(),
+            previous: None,
         };
         match snapshot.source.as_ref().map(|source| self.series.advance(source)).transpose()? {
             None => {
@@ -131,6 +133,7 @@ impl Teller<'_> {
         entry.bump = report.bump();
         entry.refused = self.gate.refusal(report.findings()).is_some();
         entry.summary = report.summary();
+        entry.findings = report.counted_findings();
         entry.changes = report.changelog_entry().and_then(|text| Some(text.split_once('\n')?.1.to_owned()));
     }
 
