@@ -153,7 +153,7 @@ fn compare(arguments: &Arguments, subjects: &[PathBuf], options: &Options) -> Re
         }
     };
     let inputs = batch.sources();
-    let run = project::run(batch, options, false);
+    let run = project::run(&batch, options, false);
     if let Some(failure) = run.failure() {
         console::tell(&format!("note: {failure}"));
     }

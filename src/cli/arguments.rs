@@ -188,7 +188,7 @@ struct Rows {
     /// Examples of removed and of added rows [default: 3, or 10 with -v]
     #[arg(long, value_name = "N")]
     max_row_only_examples: Option<usize>,
-    /// Write every differing row to a .csv, .jsonl or .parquet file; for many datasets, to DIR/ or 'DIR/*.parquet'
+    /// Write every differing row to a .xlsx, .csv, .jsonl or .parquet file; for many datasets, to one .xlsx, DIR/ or 'DIR/*.parquet'
     #[arg(long, value_name = "FILE")]
     rows_output: Option<PathBuf>,
 }
@@ -220,8 +220,9 @@ impl Rows {
 /// What `diff` and `tui` share.
 #[derive(Args)]
 pub(super) struct Comparison {
-    /// The earlier version; for diff, also two targets of datasemver.toml, as prod:dev
-    old: PathBuf,
+    /// The earlier version, or two targets of datasemver.toml, as prod:dev
+    #[arg(required = true)]
+    old: Option<PathBuf>,
     /// The later version
     new: Option<PathBuf>,
     #[command(flatten)]
@@ -266,14 +267,19 @@ pub(super) struct Judging {
 
 impl Comparison {
     pub fn sources(&self) -> Result<[Source; 2]> {
-        let new =
-            self.new.as_ref().ok_or_else(|| Error::usage("a second version is needed").advise("name OLD and NEW"))?;
-        Ok([&self.old, new].map(Source::new))
+        match self.paths()[..] {
+            [old, new] => Ok([old, new].map(Source::new)),
+            _ => Err(Error::usage("a second version is needed").advise("name OLD and NEW")),
+        }
+    }
+
+    pub fn paths(&self) -> Vec<&PathBuf> {
+        self.old.iter().chain(&self.new).collect()
     }
 
     /// The one argument, if it stands alone and is no source.
     pub fn targets(&self) -> Option<&str> {
-        self.old.to_str().filter(|text| self.new.is_none() && !text.contains(['/', '\\', '@']))
+        self.old.as_ref()?.to_str().filter(|text| self.new.is_none() && !text.contains(['/', '\\', '@']))
     }
 }
 

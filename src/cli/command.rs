@@ -74,7 +74,10 @@ enum Command {
 impl Cli {
     /// The browser sees to signals itself, since it must restore the terminal first.
     pub fn handles_signals(&self) -> bool {
-        matches!(self.command, Some(Command::Tui(_)))
+        match &self.command {
+            Some(Command::Log(arguments)) => arguments.tui,
+            command => matches!(command, Some(Command::Tui(_))),
+        }
     }
 }
 
@@ -88,6 +91,7 @@ pub(super) fn run(cli: Cli) -> Result<Exit> {
         Some(Command::Dvc(arguments)) => return many::dvc(&arguments),
         Some(Command::Accept(arguments)) => accept::run(&arguments)?,
         Some(Command::Release(arguments)) => return release::run(&arguments),
+        Some(Command::Log(arguments)) if arguments.tui => tui::run_on_log(&arguments)?,
         Some(Command::Log(arguments)) => log::run(&arguments)?,
         Some(Command::Init(arguments)) => many::init(&arguments)?,
         Some(Command::Profile(arguments)) => profile::run(&arguments)?,

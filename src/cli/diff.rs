@@ -14,9 +14,9 @@ use super::many::Selection;
 use super::output::{Guard, Kind};
 use super::sql_plan::{self, Explaining};
 use super::{console, many, repair};
-use crate::analysis::{explain_comparison, raise_version, recorded_version};
+use crate::analysis::{explain_comparison, raise_version};
 use crate::error::{Error, Result};
-use crate::execution::rows::ExportFormat;
+use crate::execution::rows::{ExportFormat, RowQuery, write_rows};
 use crate::report::{github, junit};
 use crate::text::{counted, printable};
 use crate::{Consumer, Options, Progress, Report, RowFilter, Source, analyze, project};
@@ -35,16 +35,16 @@ pub(super) struct Arguments {
 #[derive(Args)]
 pub(super) struct Pair {
     #[command(flatten)]
-    formatting: Formatting,
+    pub formatting: Formatting,
     #[command(flatten)]
     pub comparison: Comparison,
 }
 
 impl Pair {
     /// Returns whether a format was named.
-    pub fn print_if_asked(&self, report: &Report) -> Result<bool> {
+    pub fn print_if_asked(&self, report: &Report, gating: Gating<'_>) -> Result<bool> {
         let Some(format) = self.formatting.format() else { return Ok(false) };
-        print(format, report, &self.comparison, Gating::plain(self.comparison.judging.fail_on))?;
+        print(format, report, &self.comparison, gating)?;
         Ok(true)
     }
 }
@@ -93,11 +93,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     let [old, new] = &sources;
     let compare = || analyze(old, new, &options).map_err(|error| repair::advise(error, &sources, &options));
     let report = or_print_failure(console::with_progress(&options.read.progress, compare), format, new)?;
-    let is_declared = selection.allow_declared
-        && report.bump().is_some()
-        && recorded_version(new)?.is_some_and(|declared| declared >= report.next_version());
-    let gating =
-        Gating { gate: selection.gate(&comparison.judging), consumer: selection.consumer.as_deref(), is_declared };
+    let gating = Gating::of(&report, new, judging, selection)?;
     print(format.unwrap_or(Format::Text), &report, comparison, gating)?;
     conclude(comparison, &report, sidecar.as_deref(), gating)
 }
@@ -175,9 +171,13 @@ pub(super) fn conclude(
     let shown = |path: &Path| printable(&path.to_string_lossy()).into_owned();
     let version = report.next_version();
     if let Some((path, rows)) = comparison.judging.rows_output().zip(report.rows()) {
-        let progress = Progress::default();
-        console::with_progress(&progress, || rows.export_watched(RowFilter::All, path, &progress))?;
+        let (progress, name) = (Progress::default(), comparison.sources()?[1].dataset_name());
+        let write = || write_rows(report.to_sheet(&name, &RowQuery::default(), &progress)?, path, &progress);
+        let losses = console::with_progress(&progress, write)?;
         console::tell(&format!("wrote {} to {}", counted(rows.count(RowFilter::All), "differing row"), shown(path)));
+        for loss in losses {
+            console::tell(&format!("note: {}; .csv and .parquet hold everything", printable(&loss)));
+        }
     }
     if let Some(path) = &comparison.judging.output {
         let message = if report.write_changelog(path)? {

@@ -1,8 +1,11 @@
 //! The gate on one pair of versions, and its verdict as test cases.
 
+use super::arguments::Judging;
 use super::console;
 use super::exit::Exit;
 use super::format::Format;
+use super::many::Selection;
+use crate::analysis::recorded_version;
 use crate::error::{Error, Result};
 use crate::report::cases::{Case, Judged, Outcome, Suite};
 use crate::report::{github, junit};
@@ -20,9 +23,12 @@ pub(super) struct Gating<'a> {
     pub is_declared: bool,
 }
 
-impl Gating<'_> {
-    pub fn plain(gate: Option<Gate>) -> Self {
-        Self { gate, consumer: None, is_declared: false }
+impl<'a> Gating<'a> {
+    pub fn of(report: &Report, new: &Source, judging: &Judging, selection: &'a Selection) -> Result<Self> {
+        let is_declared = selection.allow_declared
+            && report.bump().is_some()
+            && recorded_version(new)?.is_some_and(|declared| declared >= report.next_version());
+        Ok(Self { gate: selection.gate(judging), consumer: selection.consumer.as_deref(), is_declared })
     }
 
     /// The gate, if it refuses, and the findings that it looked at.

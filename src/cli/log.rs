@@ -7,10 +7,11 @@ use clap::{Args, ValueEnum};
 
 use super::arguments::Judging;
 use super::console;
+use crate::Options;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::project::SettingsFiles;
-use crate::project::log::{Tracked, delta_timeline, options_for, replay};
+use crate::project::log::{InSettings, Timeline, Tracked, delta_timeline, options_for, replay};
 use crate::source::{DeltaHistory, Source};
 use crate::text::quoted;
 use crate::verdict::Gate;
@@ -42,11 +43,14 @@ pub(super) struct Arguments {
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
+    /// Browse the versions in the terminal
+    #[arg(long, conflicts_with_all = ["format", "json", "changelog"])]
+    pub tui: bool,
     /// The settings [default: the nearest datasemver.toml]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     #[command(flatten)]
-    judging: Judging,
+    pub judging: Judging,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -69,39 +73,58 @@ fn hide_if_idle(argument: clap::Arg) -> clap::Arg {
     if IDLE.contains(&argument.get_id().as_str()) { argument.hide(true) } else { argument }
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<()> {
-    let judging = &arguments.judging;
+/// A dataset's versions, and what they are compared under.
+pub(super) struct Found {
+    pub timeline: Timeline,
+    pub options: Options,
+    pub gate: Gate,
+    in_settings: InSettings,
+}
+
+/// `revisions` are as on the command line.
+pub(super) fn find(path: &str, revisions: &str, config: Option<&Path>, judging: &Judging) -> Result<Found> {
     if judging.output.is_some() || judging.write_version || judging.rows_output().is_some() {
         return Err(
             Error::usage("log writes no file").advise("redirect what it prints, as in `--changelog >CHANGELOG.md`")
         );
     }
-    let since = arguments.since.as_deref().map(parse_day).transpose()?;
-    let source = Source::new(&arguments.path);
+    let source = Source::new(path);
     let history = match DeltaHistory::open(&source, &Progress::default())? {
         Some(table) => History::Delta(table),
-        None => History::Git(Tracked::locate(&arguments.path)?),
+        None => History::Git(Tracked::locate(path)?),
     };
-    let files =
-        SettingsFiles { config: arguments.config.as_deref(), start: Path::new("."), rules: judging.rules.as_deref() };
-    let (options, listing) = options_for(&arguments.path, files, &judging.options()?)?;
-
-    let mut log = console::with_progress(&options.read.progress, || {
+    let files = SettingsFiles { config, start: Path::new("."), rules: judging.rules.as_deref() };
+    let (options, in_settings) = options_for(path, files, &judging.options()?)?;
+    let timeline = console::with_progress(&options.read.progress, || {
         options.read.progress.begin("Listing the versions of", &source.to_string());
-        let revisions = arguments.revisions.as_deref().unwrap_or_default();
-        let mut timeline = match &history {
-            History::Git(tracked) => tracked.timeline(revisions)?,
-            History::Delta(table) => delta_timeline(&source, table, revisions)?,
-        };
-        if let Some(day) = since {
-            timeline.show_since(day);
+        match &history {
+            History::Git(tracked) => tracked.timeline(revisions),
+            History::Delta(table) => delta_timeline(&source, table, revisions),
         }
-        if let Some(count) = arguments.max_count {
-            timeline.show_latest(count);
-        }
-        replay(&timeline, &options, judging.fail_on.unwrap_or(Gate::Major))
     })?;
-    log.path_in_settings = listing.path;
+    Ok(Found { timeline, options, gate: judging.fail_on.unwrap_or(Gate::Major), in_settings })
+}
+
+impl Arguments {
+    pub fn find(&self) -> Result<Found> {
+        let since = self.since.as_deref().map(parse_day).transpose()?;
+        let mut found =
+            find(&self.path, self.revisions.as_deref().unwrap_or_default(), self.config.as_deref(), &self.judging)?;
+        if let Some(day) = since {
+            found.timeline.show_since(day);
+        }
+        if let Some(count) = self.max_count {
+            found.timeline.show_latest(count);
+        }
+        Ok(found)
+    }
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<()> {
+    let judging = &arguments.judging;
+    let Found { timeline, options, gate, in_settings } = arguments.find()?;
+    let mut log = console::with_progress(&options.read.progress, || replay(&timeline, &options, gate))?;
+    log.path_in_settings = in_settings.path;
 
     if arguments.changelog {
         for caveat in log.caveats() {
@@ -112,10 +135,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     match if arguments.json { Format::Json } else { arguments.format.unwrap_or(Format::Text) } {
         Format::Text => {
             let terminal = console::terminal(judging.verbose);
-            console::print(&log.to_text(listing.name.as_deref(), terminal, io::stdout().is_terminal()))
+            console::print(&log.to_text(in_settings.name.as_deref(), terminal, io::stdout().is_terminal()))
         }
         Format::Json => console::print_document(&log.to_json()),
-        Format::Markdown => console::print_document(&log.to_markdown(listing.name.as_deref())),
+        Format::Markdown => console::print_document(&log.to_markdown(in_settings.name.as_deref())),
     }
 }
 

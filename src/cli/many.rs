@@ -11,9 +11,10 @@ use super::exit::Exit;
 use super::format::{Format, Formatting, gate_of_junit};
 use super::gating::or_print_failure;
 use super::output::{Force, Guard, Kind};
-use super::rows_folder::RowsFolder;
+use super::rows_folder::{RowsFolder, is_at};
 use super::{console, ways_out};
 use crate::error::{Error, Result};
+use crate::execution::rows::ExportFormat;
 use crate::progress::Progress;
 use crate::project::{self, Batch, Config, FILE_NAME, Origin, Range, SettingsFiles, Start, Target};
 use crate::report::{github, junit};
@@ -46,7 +47,7 @@ pub(super) struct Selection {
 #[command(mut_arg("output", |arg| arg.help("Write the report to this file, as Markdown")))]
 #[command(mut_arg("current_version", |arg| arg.help("The version of a dataset that has no sidecar [default: 0.0.0]")))]
 #[command(mut_arg("write_version", |arg| arg.help("Write each next version to <file>.version, unless the gate refuses")))]
-#[command(mut_arg("rows_output", |arg| arg.value_name("DIR").help("Write each dataset's differing rows to DIR/ as CSV, or to 'DIR/*.parquet' or 'DIR/*.jsonl'")))]
+#[command(mut_arg("rows_output", |arg| arg.value_name("DIR").help("Write each dataset's differing rows to DIR/ as CSV, to 'DIR/*.parquet' or 'DIR/*.jsonl', or to one FILE.xlsx")))]
 pub(super) struct Changes {
     /// Only the datasets at or below these paths
     #[arg(value_name = "PATH")]
@@ -105,11 +106,6 @@ pub(super) struct Init {
 }
 
 impl Selection {
-    /// That of a command which takes only these two.
-    pub fn of_one(config: Option<PathBuf>, name: Option<String>) -> Self {
-        Self { config, select: name.into_iter().collect(), ..Self::default() }
-    }
-
     pub fn gate(&self, judging: &Judging) -> Option<Gate> {
         judging.fail_on.or(self.consumer.as_ref().map(|_| Gate::Major))
     }
@@ -154,6 +150,14 @@ pub(super) fn base(given: Option<&str>, whole_branch: bool, folder: &Path) -> Re
     }
 }
 
+/// What `datasemver git --base` finds in the working tree.
+pub(super) fn find_since(base: &str, paths: &[PathBuf], judging: &Judging, selection: &Selection) -> Result<Batch> {
+    let folder = Path::new(".");
+    let settings = selection.settings_files(folder, judging);
+    let range = Range { folder, from: base, to: Target::WorkingTree, paths, selectors: &selection.select, settings };
+    project::find_in_git(&range, Start::MergeBase)
+}
+
 pub(super) fn dvc(Dvc { rev, changes }: &Dvc) -> Result<Exit> {
     changes.run(rev, changes.target(), project::find_in_dvc)
 }
@@ -190,10 +194,14 @@ pub(super) fn conclude(
     selection.check_consumer(&batch.consumers())?;
     let options = judging.options()?;
     let rows_folder = plan_outputs(&mut batch, judging, annotations, &options)?;
-    let mut report = console::with_progress(&options.read.progress, || project::run(batch, &options, selection.strict));
-    if let Some(folder) = rows_folder {
-        folder.write(&mut report)?;
-    }
+    let mut report =
+        console::with_progress(&options.read.progress, || project::run(&batch, &options, selection.strict));
+    let progress = &options.read.progress;
+    console::with_progress(progress, || match (rows_folder, one_workbook(judging)) {
+        (Some(folder), _) => folder.write(&mut report, progress),
+        (None, Some(file)) => report.write_workbook(file, progress),
+        (None, None) => Ok(()),
+    })?;
     let failure = report.failure();
     report.gated_consumer.clone_from(&selection.consumer);
     let (gate, allow_declared) = (selection.gate(judging), selection.allow_declared);
@@ -230,8 +238,14 @@ pub(super) fn conclude(
     })
 }
 
+/// The file of `--rows-output`, if that is one workbook for all datasets.
+fn one_workbook(judging: &Judging) -> Option<&Path> {
+    let path = judging.rows_output().filter(|path| path.file_stem() != Some("*".as_ref()))?;
+    (ExportFormat::of(path).ok()? == ExportFormat::Workbook).then_some(path)
+}
+
 /// Refuses before the work what could not be written after it.
-fn plan_outputs(
+pub(super) fn plan_outputs(
     batch: &mut Batch,
     judging: &Judging,
     annotations: Option<&Path>,
@@ -241,8 +255,17 @@ fn plan_outputs(
         return Err(Error::usage("--schema-only reads no rows, so none can be written")
             .advise("leave out --schema-only, or --rows-output"));
     }
-    let rows_folder = judging.rows_output().map(|path| RowsFolder::plan(path, batch, judging.force)).transpose()?;
+    let workbook = one_workbook(judging);
+    let folder = judging.rows_output().filter(|_| workbook.is_none());
+    let rows_folder = folder.map(|path| RowsFolder::plan(path, batch, judging.force)).transpose()?;
     let mut outputs = rows_folder.as_ref().map(RowsFolder::outputs).unwrap_or_default();
+    if let Some(file) = workbook {
+        // Git takes any untracked file of data for an added dataset.
+        if Kind::is_export_of_rows(file)? {
+            batch.forget_added(|source| is_at(source, file));
+        }
+        outputs.push((file.to_owned(), Kind::Rows));
+    }
     if let Some(path) = &judging.output {
         let has_data_format = crate::source::split_name(&path.to_string_lossy()).1.is_some();
         if has_data_format && path.extension() != Some("txt".as_ref()) && !judging.force.is_given {

@@ -67,14 +67,111 @@ fn from_the_verdict_to_the_rows_and_the_files() {
     let folder = Folder::with_orders();
     let mut terminal = Terminal::start(&folder, "tui v1.csv v2.csv -c 1.4.2 --fail-on major");
     terminal.expect("", "1.4.2 → 2.0.0");
-    terminal.expect("\r\r", "Which column identifies a row?");
-    terminal.expect("\r", "37.39 → 3739");
+    terminal.expect("4", "37.39 → 3739");
     terminal.expect("e\r", "Wrote 360 rows");
     terminal.expect("5w\r", "Added 2.0.0");
     terminal.expect("q", "refused:");
     assert_eq!(terminal.exit_code(), 1);
     assert_eq!(folder.read("differing-rows.csv").lines().count(), 361);
     assert!(folder.read("CHANGELOG.md").contains("multiplied by 100"));
+}
+
+const ESC: &str = "\x1b";
+
+/// Three carriers fly every day. The new version has lost one, and revised two delays.
+fn flights() -> Folder {
+    let folder = Folder::new();
+    let line = |id: usize, revised: bool| {
+        let more = match id {
+            30 if revised => 500,
+            90 if revised => 900,
+            _ => 0,
+        };
+        format!("{},2026-01-{:02},{},{}\n", 7000 + id, 1 + id / 12, ["AA", "HA", "UA"][id % 3], id * 7 % 101 + more)
+    };
+    let header = "flight_id,day,carrier,delay\n";
+    folder.write("old.csv", header.to_owned() + &String::from_iter((0..300).map(|id| line(id, false))));
+    folder.write(
+        "new.csv",
+        header.to_owned() + &String::from_iter((0..300).filter(|id| id % 3 != 1).map(|id| line(id, true))),
+    );
+    folder
+}
+
+#[test]
+fn a_finding_leads_to_its_own_rows() {
+    let folder = flights();
+    let mut terminal = Terminal::start(&folder, "tui old.csv new.csv");
+    terminal.expect("", "Rows per day");
+    terminal.expect("/'HA'\r\r", "row 1 of 100");
+    terminal.expect("", "carrier was 'HA'");
+    terminal.expect("e\r", "Wrote 100 rows");
+    assert!(folder.read("differing-rows.csv").lines().skip(1).all(|line| line.contains(",HA,")));
+    terminal.expect("q", "");
+    assert_eq!(terminal.exit_code(), 0);
+}
+
+#[test]
+fn rows_are_filtered_sorted_and_counted() {
+    let folder = flights();
+    let mut terminal = Terminal::start(&folder, "tui old.csv new.csv --key flight_id");
+    terminal.expect("", "What happened");
+    terminal.expect("4&new.dlay > old.delay\r", "no column 'dlay'");
+    terminal.expect("\x15new.delay > old.delay\r", "row 1 of 2 ");
+    terminal.expect("d", "by the difference in delay");
+    terminal.expect("\r", "7090");
+    terminal.expect(ESC, "Key: flight_id");
+    terminal.expect("t", "over 2 rows");
+    terminal.expect("", "8 → 508");
+    terminal.expect("\r", "row 1 of 1 ");
+    terminal.expect("q", "");
+    assert_eq!(terminal.exit_code(), 0);
+}
+
+#[test]
+fn what_is_accepted_inside_passes_the_gate_outside() {
+    let folder = Folder::new();
+    folder.write("old.csv", "id,gone\n1,a\n2,b\n3,c\n");
+    folder.write("new.csv", "id\n1\n2\n3\n");
+    let mut terminal = Terminal::start(&folder, "tui old.csv new.csv --fail-on major");
+    terminal.expect("", "MAJOR");
+    terminal.expect("anobody read it\r", "PATCH");
+    terminal.expect("q", "");
+    assert_eq!(terminal.exit_code(), 0);
+    assert!(folder.run("diff old.csv new.csv --fail-on major").ok().contains("nobody read it"));
+}
+
+fn committed_flights() -> Folder {
+    let folder = flights();
+    folder.shell("git init -q -b main && mv old.csv flights.csv && printf 'id\\n1\\n' >ids.csv && git add flights.csv ids.csv && git commit -qm one");
+    folder.shell("mv new.csv flights.csv && printf 'id\\n1\\n2\\n' >ids.csv");
+    folder
+}
+
+#[test]
+fn the_changed_datasets_are_listed_opened_and_gated() {
+    let folder = committed_flights();
+    let mut terminal = Terminal::start(&folder, "tui --base HEAD --fail-on major");
+    terminal.expect("", "2 datasets compared, and the greatest bump is major");
+    terminal.expect("\r", "Rows per day");
+    terminal.expect(ESC, "ids.csv");
+    terminal.expect("q", "refused:");
+    assert_eq!(terminal.exit_code(), 1);
+}
+
+#[test]
+fn each_version_of_a_log_opens() {
+    let folder = committed_flights();
+    folder.shell("git commit -qam two");
+    for command in ["tui log flights.csv", "log flights.csv --tui"] {
+        let mut terminal = Terminal::start(&folder, command);
+        terminal.expect("", "would have refused 1 of 1 change");
+        terminal.expect("j\r", "no two versions");
+        terminal.expect("k\r", "1.0.0 → 2.0.0");
+        terminal.expect("a", "The log is of the past");
+        terminal.expect("q", "");
+        assert_eq!(terminal.exit_code(), 0);
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@
 //! This crate serves the `datasemver` executable only, and promises nothing to other programs.
 
 mod app;
+mod clipboard;
 mod draw;
 mod keys;
 mod look;

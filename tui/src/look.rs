@@ -18,6 +18,7 @@ pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dim();
 pub const OLD: Style = Style::new().fg(Color::Magenta);
 pub const NEW: Style = Style::new().fg(Color::Cyan);
+pub const REVISED: Style = Style::new().fg(Color::Yellow);
 pub const ALARM: Style = Style::new().fg(Color::Red).bold();
 pub const CALM: Style = Style::new().fg(Color::Green).bold();
 
@@ -25,6 +26,7 @@ pub fn standing(standing: Standing) -> (&'static str, Style) {
     match standing {
         Standing::Major => ("major", ALARM),
         Standing::Minor => ("minor", BOLD.fg(Color::Yellow)),
+        Standing::Accepted => ("accepted", CALM),
         Standing::Patch => ("patch", BOLD.fg(Color::Blue)),
         Standing::Unclassified => ("unclassified", PLAIN),
         Standing::Ignored => ("ignored", DIM),
@@ -61,6 +63,8 @@ impl Look {
                     "▒" => '=',
                     "░" | "□" => ':',
                     "▁" => '_',
+                    "▓" => '%',
+                    "•" => '*',
                     "·" => '.',
                     "∅" => '0',
                     _ => '?',

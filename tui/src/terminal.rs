@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
+use ratatui::crossterm::style::Print;
 use ratatui::crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use ratatui::crossterm::{cursor, event, execute};
 
-use crate::{App, Ending, Host, Look};
+use crate::{App, Ending, Host, Look, clipboard};
 
 const WHILE_BUSY: Duration = Duration::from_millis(30);
 
@@ -67,6 +68,9 @@ pub fn run(host: &mut dyn Host, look: Look, clean_up: fn()) -> io::Result<Ending
                 return Ok(ending);
             }
             has_event = event::poll(Duration::ZERO)?;
+        }
+        if let Some(text) = app.take_copied() {
+            execute!(io::stdout(), Print(clipboard::sequence(&text)))?;
         }
         app.tick();
     }

@@ -76,6 +76,21 @@ pub fn grouped(count: u64) -> String {
     }
 }
 
+/// At most about six digits, for an axis.
+pub fn brief(number: f64) -> String {
+    match number.abs() {
+        0.0 => "0".into(),
+        size if !(1e-3..1e15).contains(&size) => format!("{number:.2e}"),
+        1e9.. => format!("{:.2}G", number / 1e9),
+        1e6.. => format!("{:.2}M", number / 1e6),
+        1e4.. => format!("{:.1}k", number / 1e3),
+        size if size >= 1e3 || number.fract() == 0.0 => format!("{number:.0}"),
+        10.0.. => format!("{number:.1}"),
+        1.0.. => format!("{number:.2}"),
+        _ => format!("{number:.4}"),
+    }
+}
+
 /// `needle` is in lower case.
 pub fn mentions(text: &str, needle: &str) -> bool {
     text.to_lowercase().contains(needle)

@@ -1,44 +1,97 @@
 //! The report in the form that the browser shows.
 
-use datasemver_tui::{self as tui, Filter, Kind};
+use datasemver_tui as tui;
 use hashbrown::HashMap;
 
-use crate::model::DateSpelling;
+use super::findings;
+use super::subject::Versions;
 use crate::model::value::Family;
-use crate::model::{ChangeKind, ColumnProfile, is_named_like_an_id, key_rank};
-use crate::report::{ColumnDiff, Standing, Status, Story, words};
-use crate::text::{brief, counted, grouped, percent, printable};
-use crate::verdict::{Rule, Selector, explain};
-use crate::{Options, Report, Severity, Source};
+use crate::model::{ColumnProfile, DateSpelling, History, Update, is_named_like_an_id, key_rank};
+use crate::project::Listing;
+use crate::report::{ColumnDiff, Status, words};
+use crate::text::{brief, grouped, percent};
+use crate::{Options, Report};
+
+const MOST_SEGMENTS: usize = 2;
 
 /// `reports` are one comparison under each set of rules.
-pub(super) fn comparison(reports: &[Report], sources: &[Source; 2], options: &Options) -> tui::Comparison {
+pub(super) fn comparison(reports: &[Report]) -> tui::Comparison {
     let report = &reports[0];
-    let places: HashMap<&str, usize> =
-        report.columns.iter().enumerate().map(|(place, column)| (column.name.as_str(), place)).collect();
     tui::Comparison {
         headline: report.headline(),
         sources: without_shared_folder(report.profiles.each_ref().map(|profile| profile.source())),
         size: report.size(),
-        judgements: reports.iter().map(|report| judgement(report, &places)).collect(),
-        first_judgement: reports.iter().position(|report| report.rules == options.rules).unwrap_or(0),
+        facts: facts(report),
+        history: report.history.as_deref().map(history),
+        judgements: findings::judgements(reports),
         columns: columns(report),
-        rows: report.rows().map(|rows| tui::Rows {
-            columns: rows.columns().map(String::from).collect(),
-            key_length: rows.key().len(),
-            equal: rows.equal(),
-        }),
         key_choices: key_choices(report),
-        keyless_reason: keyless_reason(report, sources, options).map(String::from),
-        changelog_path: String::new(),
+        ..tui::Comparison::default()
+    }
+}
+
+pub(super) fn listing(listing: &Listing<Versions>) -> tui::Listing {
+    let entries = listing.entries.iter().map(|entry| tui::ListEntry {
+        standing: if entry.has_failed { tui::Standing::Major } else { findings::rating(entry.bump) },
+        verdict: entry.verdict.into(),
+        name: entry.name.clone(),
+        step: entry.step.clone(),
+        summary: entry.summary.clone(),
+        details: entry
+            .details
+            .iter()
+            .map(|(standing, text)| (standing.map(findings::standing).unwrap_or_default(), text.clone()))
+            .collect(),
+        can_open: entry.subject.is_some(),
+    });
+    tui::Listing { title: listing.title.clone(), conclusion: listing.conclusion.clone(), entries: entries.collect() }
+}
+
+fn facts(report: &Report) -> Vec<(String, String)> {
+    let mut facts = vec![("Table", report.facts())];
+    facts.extend(report.update().map(|update| ("Update", told(update))));
+    if report.headline().is_none() {
+        facts.push(("Summary", report.summary()));
+    }
+    let segments = report.rows_to_browse().into_iter().flat_map(|rows| &rows.summary().segments);
+    facts.extend(segments.take(MOST_SEGMENTS).map(|segment| ("Where", words::segment(segment))));
+    facts.into_iter().map(|(label, text)| (label.into(), text)).collect()
+}
+
+/// Such as `append along 'day': 90 kept (2 revised), 10 added, 0 removed`.
+fn told(update: &Update) -> String {
+    let along = update.period_column.as_ref().map(|column| format!(" along '{column}'")).unwrap_or_default();
+    let Some(counts) = update.counts else { return format!("{}{along}", update.kind) };
+    let revised =
+        counts.revised.filter(|rows| *rows > 0).map(|rows| format!(" ({} revised)", grouped(rows))).unwrap_or_default();
+    let [kept, added, removed] = [counts.kept, counts.added, counts.removed].map(grouped);
+    format!("{}{along}: {kept} kept{revised}, {added} added, {removed} removed", update.kind)
+}
+
+fn history(history: &History) -> tui::History {
+    let stretches = history.stretches.iter().cloned().map(|own| tui::Stretch {
+        first: own.first,
+        last: own.last,
+        periods: own.periods,
+        kept: own.kept,
+        revised: own.revised,
+        added: own.added,
+        removed: own.removed,
+        sums: own.sums,
+    });
+    tui::History {
+        period_column: history.period_column.clone(),
+        stretches: stretches.collect(),
+        measures: history.measures.clone(),
+        is_estimated: history.is_estimated,
     }
 }
 
 /// Why the user cannot pick a key, if that is so.
-fn keyless_reason(report: &Report, sources: &[Source; 2], options: &Options) -> Option<&'static str> {
+pub(super) fn keyless_reason(report: &Report, versions: &Versions, options: &Options) -> Option<&'static str> {
     if options.schema_only {
         Some("--schema-only reads no rows. Leave it out to compare them.")
-    } else if sources.iter().any(Source::is_stdin) {
+    } else if !versions.can_be_read_again() {
         Some("Standard input cannot be read again. Name the key with --key.")
     } else if report.profiles.iter().any(|profile| profile.is_stored) {
         Some("A stored profile holds no rows. Name the data itself to compare them.")
@@ -61,154 +114,10 @@ fn without_shared_folder([old, new]: [&str; 2]) -> String {
     format!("{} → {}", &old[start..], &new[start..])
 }
 
-fn standing(standing: Standing) -> tui::Standing {
-    match standing {
-        Standing::Major => tui::Standing::Major,
-        Standing::Minor => tui::Standing::Minor,
-        Standing::Accepted | Standing::Patch => tui::Standing::Patch,
-        Standing::Unclassified => tui::Standing::Unclassified,
-        Standing::Ignored => tui::Standing::Ignored,
-    }
-}
-
-fn rating(severity: Option<Severity>) -> tui::Standing {
-    standing(severity.map_or(Standing::Ignored, Standing::from))
-}
-
-fn judgement(report: &Report, places: &HashMap<&str, usize>) -> tui::Judgement {
-    let (routine, stories): (Vec<_>, Vec<_>) = report.stories().into_iter().partition(Story::is_routine);
-    let mut findings: Vec<_> = stories.iter().map(|story| finding(story, places)).collect();
-    let mut placed: Vec<_> = stories.iter().enumerate().collect();
-    if !routine.is_empty() {
-        placed.extend(routine.iter().map(|story| (findings.len(), story)));
-        findings.push(routine_findings(&routine));
-    }
-    // The line at the top may be cut short, so the headline is among the notes too.
-    let mut notes = Vec::from_iter(report.headline());
-    notes.extend(report.alignment().map(|alignment| format!("Rows were {alignment}")));
-    notes.extend_from_slice(report.notes());
-    findings.extend(notes.into_iter().map(|description| tui::Finding { description, ..tui::Finding::default() }));
-    let (verdict, step) = report.verdict();
-    tui::Judgement {
-        rules_name: report.rules.name().into(),
-        bump: report.bump().map(|bump| rating(Some(bump))),
-        verdict,
-        step,
-        findings,
-        rules: rules(report, &placed),
-        changelog: report.changelog_entry(),
-    }
-}
-
-/// One entry for all that the update explains and no rule counts.
-fn routine_findings(stories: &[Story<'_>]) -> tui::Finding {
-    let explanation = explain(Selector::ExplainedByUpdate);
-    let mut paragraphs = vec![explanation.consequence.to_owned()];
-    for story in stories {
-        let findings = [&story.finding].into_iter().chain(&story.effects);
-        paragraphs.extend(findings.map(|finding| finding.change.description().to_owned()));
-    }
-    tui::Finding {
-        standing: tui::Standing::Ignored,
-        description: format!("The update explains {}", counted(stories.len() as u64, "finding")),
-        explanation: paragraphs,
-        ..tui::Finding::default()
-    }
-}
-
-fn finding(story: &Story<'_>, places: &HashMap<&str, usize>) -> tui::Finding {
-    let (change, rule) = (story.finding.change(), story.finding.rule.as_ref());
-    let mut facts = vec![(
-        "Rule".into(),
-        rule.map_or_else(|| format!("none covers {}", change.kind), |rule| format!("{}: {rule}", rule.heading())),
-    )];
-    facts.extend(story.finding.id().map(|id| ("Id".into(), id.into())));
-    facts.extend(story.finding.accepted_because().map(|reason| ("Accepted".into(), printable(reason).into_owned())));
-    if let Some(rule) = rule
-        && let Some(threshold) = rule.threshold
-        && let Some(measured) = rule.measured(change)
-    {
-        facts.push(("Threshold".into(), format!("{} is above {threshold}: {}", brief(measured), rule.condition.unit)));
-    }
-    let is_instant = |name: &str| {
-        change.kind == ChangeKind::PeriodExtended
-            || (change.metric("mean_shift_seconds").is_some() && matches!(name, "mean_old" | "mean_new"))
-    };
-    let figures =
-        change.metrics().chain(change.details().into_iter().filter_map(|(name, value)| Some((name, value.as_f64()?))));
-    let figures: Vec<_> = figures
-        .filter(|(name, _)| !is_instant(name))
-        .map(|(name, value)| format!("{name}\u{a0}{}", brief(value)))
-        .collect();
-    if !figures.is_empty() {
-        facts.push(("Measured".into(), figures.join(", ")));
-    }
-    facts.extend(story.effects.iter().map(|effect| ("Explains".into(), effect.change.description().to_owned())));
-    let explanation = explain(Selector::Kind(change.kind));
-    tui::Finding {
-        standing: standing(story.standing),
-        description: change.description().to_owned(),
-        facts,
-        explanation: vec![format!("{} {}", explanation.meaning, explanation.consequence)],
-        column: change.column.iter().chain(&change.also_about).find_map(|name| places.get(name.as_str()).copied()),
-        rows: match change.kind {
-            ChangeKind::RowsModified | ChangeKind::RowsCleaned => Some(Filter::Kind(Kind::Changed)),
-            ChangeKind::RowCountIncreased => Some(Filter::Kind(Kind::Added)),
-            ChangeKind::RowCountDecreased => Some(Filter::Kind(Kind::Removed)),
-            ChangeKind::RowsReplaced if change.metric("rows_removed") > Some(0.0) => Some(Filter::Kind(Kind::Removed)),
-            ChangeKind::RowsReplaced => Some(Filter::Kind(Kind::Added)),
-            ChangeKind::ValuesChanged => Some(Filter::All),
-            _ => None,
-        },
-    }
-}
-
-/// Those that were hit come first. What no rule covers is listed as one more. Each story comes with
-/// its place among the findings.
-fn rules(report: &Report, stories: &[(usize, &Story<'_>)]) -> Vec<tui::Rule> {
-    let hits = |rule: Option<&Rule>| -> Vec<(usize, String)> {
-        let findings = stories.iter().flat_map(|&(place, story)| {
-            [&story.finding].into_iter().chain(&story.effects).map(move |finding| (place, finding))
-        });
-        findings
-            .filter(|(_, finding)| finding.rule.as_ref() == rule)
-            .map(|(place, finding)| (place, finding.change.description().to_owned()))
-            .collect()
-    };
-    let listed = report.rules.list.iter().enumerate().map(|(order, rule)| tui::Rule {
-        standing: rating(rule.severity),
-        name: rule.to_string(),
-        origin: format!("From {}. It is number {} in the order of trying.", report.rules.layers[rule.layer], order + 1),
-        meaning: match rule.threshold {
-            Some(threshold) => {
-                format!(
-                    "Matches {} when {threshold} is exceeded by {}.",
-                    rule.condition.selector.id(),
-                    rule.condition.unit
-                )
-            }
-            None => explain(rule.condition.selector).meaning.into(),
-        },
-        hits: hits(Some(rule)),
-    });
-    let uncovered = tui::Rule {
-        standing: tui::Standing::Unclassified,
-        name: "covered by no rule".into(),
-        origin: "Name them in a rules file to have them counted.".into(),
-        meaning: "These findings are shown, and never raise the version.".into(),
-        hits: hits(None),
-    };
-    let mut rules: Vec<_> = listed.collect();
-    if !uncovered.hits.is_empty() {
-        rules.push(uncovered);
-    }
-    rules.sort_by_key(|rule| (rule.hits.is_empty(), rule.standing));
-    rules
-}
-
 fn columns(report: &Report) -> Vec<tui::Column> {
-    let places: HashMap<&str, usize> = report.rows().into_iter().flat_map(|rows| rows.columns().zip(0..)).collect();
-    let differing = report.rows().into_iter().flat_map(|rows| &rows.summary().columns);
+    let places: HashMap<&str, usize> =
+        report.rows_to_browse().into_iter().flat_map(|rows| rows.columns().zip(0..)).collect();
+    let differing = report.rows_to_browse().into_iter().flat_map(|rows| &rows.summary().columns);
     let mismatches: HashMap<&str, String> =
         differing.map(|column| (column.name.as_str(), words::mismatches(column))).collect();
     let column = |column: &ColumnDiff| tui::Column {

@@ -1,9 +1,10 @@
-//! What each action does to the state.
+//! What each action does to the state, and the way between screens.
 
 use super::cursor::Cursor;
 use super::state::{App, Ending, Prompt, Purpose, VIEWS};
+use super::work::BUSY;
 use crate::keys::{Action, Screen};
-use crate::{Filter, Finding, Kind, Task};
+use crate::{Query, Task};
 
 impl App<'_> {
     pub(super) fn act(&mut self, action: Action) -> Option<Ending> {
@@ -24,19 +25,24 @@ impl App<'_> {
             }
             Action::Show(view) => self.show(view),
             Action::Open => self.open(),
+            Action::OpenColumn => self.open_column_of_finding(),
+            Action::ChartOther(by) => self.chart_other_measure(by),
+            Action::Accept => self.ask_for_reason(),
             Action::Help if self.screen == Screen::Help => self.back(),
             Action::Help => self.enter(Screen::Help),
-            Action::Search => self.prompt = Some(Prompt { purpose: Purpose::Search, text: String::new() }),
+            Action::Search => self.ask(Purpose::Search, ""),
             Action::Repeat { forward } => self.search(forward, 1),
             Action::SwitchRules => self.switch_rules(),
             Action::ToggleUnchanged => self.toggle_unchanged(),
-            Action::CycleKind => self.set_filter(match self.rows.filter {
-                Filter::All => Filter::Kind(Kind::Changed),
-                Filter::Kind(Kind::Changed) => Filter::Kind(Kind::Removed),
-                Filter::Kind(Kind::Removed) => Filter::Kind(Kind::Added),
-                Filter::Kind(Kind::Added) | Filter::Column(_) => Filter::All,
-            }),
+            Action::CycleKind => self.cycle_kind(),
             Action::FilterColumn => self.toggle_column_filter(),
+            Action::FilterValue => self.filter_by_value(),
+            Action::FilterExpression => self.ask(Purpose::Expression, ""),
+            Action::Widen => self.drop_last_narrowing(),
+            Action::Sort { by_difference } => self.cycle_sort(by_difference),
+            Action::Tally => self.ask_for_tally(),
+            Action::CopyCell => self.copy_cell(),
+            Action::CopyRow => self.copy_row(),
             Action::PickKey => self.enter(Screen::Keys),
             Action::Mark => self.mark(),
             Action::WriteChangelog | Action::Export => self.ask_for_path(action),
@@ -48,11 +54,18 @@ impl App<'_> {
         let length = self.length();
         self.cursor().step(by, length);
         self.detail = Cursor::default();
+        if matches!(self.screen, Screen::Overview | Screen::Findings) {
+            self.chart_column_of_finding();
+        }
     }
 
     pub(super) fn select(&mut self, item: usize) {
         self.cursor().at = item;
         self.step(0);
+    }
+
+    pub(super) fn ask(&mut self, purpose: Purpose, text: &str) {
+        self.prompt = Some(Prompt { purpose, text: text.into() });
     }
 
     fn arrive(&mut self, screen: Screen) {
@@ -61,11 +74,13 @@ impl App<'_> {
     }
 
     fn show(&mut self, view: usize) {
-        self.trail.clear();
-        self.arrive(VIEWS[view]);
+        if !self.is_in_listing() {
+            self.trail.clear();
+            self.arrive(VIEWS[view]);
+        }
     }
 
-    fn enter(&mut self, screen: Screen) {
+    pub(super) fn enter(&mut self, screen: Screen) {
         self.trail.push(self.screen);
         self.arrive(screen);
     }
@@ -76,44 +91,43 @@ impl App<'_> {
             self.message = Some("Cancelled.".into());
         } else if let Some(screen) = self.trail.pop() {
             self.arrive(screen);
-        } else if self.screen == Screen::Rows {
-            self.set_filter(Filter::All);
+        } else if self.screen == Screen::Rows && self.rows.is_narrowed() {
+            self.choose_rows(Query::default());
+        } else if self.listing.is_some() {
+            self.arrive(Screen::List);
+            if self.is_listing_stale {
+                self.start(Task::Begin);
+            }
         }
     }
 
     fn open(&mut self) {
         match self.screen {
-            Screen::Findings => self.open_finding(),
+            Screen::List => self.open_entry(),
+            Screen::Overview | Screen::Findings => self.open_finding(),
             Screen::Columns => self.open_column(),
             Screen::Rules => self.open_rule(),
             Screen::Rows if self.length() > 0 => self.open_row(),
+            Screen::Tally => self.filter_by_transition(),
             Screen::Keys if self.comparison.keyless_reason.is_none() => self.compare_by_chosen_key(),
             _ => {}
         }
     }
 
-    fn selected_finding(&self) -> Option<&Finding> {
-        self.judged()?.findings.get(self.at(Screen::Findings))
-    }
-
-    /// Goes to the column that the finding is about, or else to its rows.
-    fn open_finding(&mut self) {
-        let finding = self.selected_finding();
-        if let Some(column) = finding.and_then(|finding| finding.column) {
-            self.enter(Screen::Columns);
-            self.select_column(column);
-        } else if let Some(filter) = finding.and_then(|finding| finding.rows) {
-            self.set_filter(filter);
-            self.enter(Screen::Rows);
-        } else {
-            self.message = Some("This is about no one column.".into());
+    fn open_entry(&mut self) {
+        let at = self.at(Screen::List);
+        match self.listing.as_ref().and_then(|listing| listing.entries.get(at)) {
+            Some(entry) if entry.can_open => self.start(Task::Open(at)),
+            _ => self.message = Some("This has no two versions that can be compared.".into()),
         }
     }
 
     /// Goes to the rows that differ in the column, or to the choice of a key if no rows were compared.
     fn open_column(&mut self) {
-        if self.comparison.rows.is_none() || self.filter_by_selected_column() {
+        if self.comparison.rows.is_none() {
             self.enter(Screen::Rows);
+        } else {
+            self.follow_selected_column();
         }
     }
 
@@ -141,21 +155,11 @@ impl App<'_> {
         let selected = [self.at(Screen::Keys)];
         let chosen = if self.marked.is_empty() { &selected[..] } else { &self.marked };
         let choices = chosen.iter().filter_map(|place| self.comparison.key_choices.get(*place));
-        let key = choices.map(|choice| choice.name.clone()).collect();
-        self.start(Task::Compare { key: Some(key) });
+        self.start(Task::Match(choices.map(|choice| choice.name.clone()).collect()));
     }
 
-    fn select_column(&mut self, column: usize) {
+    pub(super) fn select_column(&mut self, column: usize) {
         self.cursors[Screen::Columns as usize].at = self.listed_columns().partition_point(|listed| *listed < column);
-    }
-
-    fn switch_rules(&mut self) {
-        let selected = self.selected_finding().map(|finding| finding.description.clone());
-        self.judgement = (self.judgement + 1) % self.comparison.judgements.len().max(1);
-        let same = self.judged().and_then(|judged| {
-            judged.findings.iter().position(|finding| Some(&finding.description) == selected.as_ref())
-        });
-        self.cursors[Screen::Findings as usize].at = same.unwrap_or(0);
     }
 
     fn toggle_unchanged(&mut self) {
@@ -177,7 +181,7 @@ impl App<'_> {
 
     fn ask_for_path(&mut self, action: Action) {
         let asked = match action {
-            _ if self.work.is_some() => Err("Wait for the work at hand, or cancel it with Esc."),
+            _ if self.work.is_some() => Err(BUSY),
             Action::Export if self.comparison.rows.is_none() => {
                 Err("No rows were compared. Pick a key in view 4 first.")
             }

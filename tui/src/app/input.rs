@@ -6,8 +6,8 @@ use ratatui::crossterm::event::{
 use ratatui::layout::Position;
 
 use super::state::{App, Ending, Prompt, Purpose};
-use crate::Task;
 use crate::keys::{self, Action, Screen};
+use crate::{Condition, Task};
 
 const WHEEL_STEP: i64 = 3;
 
@@ -31,6 +31,9 @@ impl App<'_> {
             return None;
         }
         if self.prompt.is_some() {
+            if matches!(key.code, KeyCode::Enter | KeyCode::Esc) {
+                self.failure = None;
+            }
             self.type_in(key);
             return None;
         }
@@ -66,7 +69,11 @@ impl App<'_> {
                 self.search(true, 0);
             }
             Purpose::Changelog => self.start(Task::WriteChangelog { judgement: self.judgement, path: text }),
-            Purpose::Export => self.start(Task::Export { filter: self.rows.filter, path: text }),
+            Purpose::Export => {
+                self.start(Task::Export { judgement: self.judgement, query: self.rows.query.clone(), path: text });
+            }
+            Purpose::Expression => self.narrow(Condition::Expression(text)),
+            Purpose::Reason => self.accept(text),
         }
     }
 

@@ -5,11 +5,13 @@
 
 mod actions;
 mod cursor;
+mod findings;
 mod input;
+mod query;
 mod rows;
 mod search;
 mod state;
 mod work;
 
 pub use state::{App, Ending};
-pub(crate) use state::{Places, Prompt, Purpose};
+pub(crate) use state::{Places, Prompt, Purpose, Work};

@@ -4,17 +4,57 @@ use std::ops::Range;
 
 use super::cursor::Cursor;
 use super::state::App;
+use crate::clipboard::{MOST_BYTES, inert};
 use crate::keys::Screen;
-use crate::{Filter, Row};
+use crate::{Comparison, Filter, Host, Query, Row, RowColumn};
+
+/// The state of the rows view.
+#[derive(Default)]
+pub struct RowsState {
+    pub query: Query,
+    /// The rows that pass it.
+    pub count: usize,
+    /// The column that the user came for. It stands next to the key.
+    pub leading: Option<usize>,
+    /// Among the shown columns.
+    pub column: Cursor,
+    /// Among those that scroll.
+    pub first_column: usize,
+    /// Of each column's values. They only grow, so that the table holds still while it scrolls.
+    pub widths: Vec<usize>,
+    /// For each column, the rows that differ in it.
+    pub mismatches: Vec<u64>,
+    pub page: Vec<Row>,
+    /// Which rows `page` holds.
+    pub(super) loaded: Option<Range<usize>>,
+}
+
+impl RowsState {
+    pub fn new(comparison: &Comparison, host: &dyn Host) -> Self {
+        let (columns, key_length) =
+            comparison.rows.as_ref().map_or((0, 0), |rows| (rows.columns.len(), rows.key_length));
+        let mut state = Self {
+            count: host.count(Filter::All) as usize,
+            widths: vec![0; columns],
+            mismatches: (0..columns).map(|column| host.count(Filter::Column(column))).collect(),
+            ..Self::default()
+        };
+        state.column.step(key_length as i64, columns);
+        state
+    }
+
+    pub fn is_narrowed(&self) -> bool {
+        self.query != Query::default()
+    }
+}
 
 impl App<'_> {
     pub(crate) fn load_page(&mut self, range: Range<usize>) {
-        let wanted = Some((self.rows.filter, range.clone()));
-        if self.rows.loaded == wanted {
+        if self.rows.loaded.as_ref() == Some(&range) {
             return;
         }
-        self.rows.loaded = wanted;
-        match self.host.page(self.rows.filter, range.start as u64, range.len()) {
+        self.rows.loaded = Some(range.clone());
+        match self.host.page(&self.rows.query, range.start as u64, range.len()) {
             Ok(page) => self.rows.page = page,
             Err(failure) => {
                 self.rows.page.clear();
@@ -23,15 +63,36 @@ impl App<'_> {
         }
     }
 
+    /// Keys can come faster than frames, so the selected row need not be one that was drawn.
+    pub(crate) fn load_selected_row(&mut self) {
+        if self.selected_row().is_none() {
+            let at = self.at(Screen::Rows);
+            self.load_page(at..at + 1);
+        }
+    }
+
     pub(crate) fn key_length(&self) -> usize {
         self.comparison.rows.as_ref().map_or(0, |rows| rows.key_length)
     }
 
-    /// Places in the rows' columns, the key aside.
-    pub(crate) fn scrolling_columns(&self) -> Vec<usize> {
-        let all = self.key_length()..self.rows.mismatches.len();
-        all.filter(|column| !self.hides_unchanged || self.key_length() == 0 || self.rows.mismatches[*column] > 0)
-            .collect()
+    pub(crate) fn row_columns(&self) -> &[RowColumn] {
+        self.comparison.rows.as_ref().map_or(&[], |rows| &rows.columns)
+    }
+
+    /// Places in the rows' columns: the key, the leading column, those that changed, and the rest.
+    pub(crate) fn shown_columns(&self) -> Vec<usize> {
+        let key_length = self.key_length();
+        let rank = |column: usize| match column {
+            _ if column < key_length => 0,
+            _ if self.rows.leading == Some(column) => 1,
+            _ if self.rows.mismatches[column] > 0 => 2,
+            _ => 3,
+        };
+        let hides_rest = self.hides_unchanged && key_length > 0;
+        let mut columns: Vec<usize> =
+            (0..self.rows.mismatches.len()).filter(|column| !hides_rest || rank(*column) < 3).collect();
+        columns.sort_by_key(|column| rank(*column));
+        columns
     }
 
     /// The columns that the detail of the selected row lists.
@@ -43,61 +104,56 @@ impl App<'_> {
     }
 
     pub(crate) fn selected_row(&self) -> Option<&Row> {
-        let (_, loaded) = self.rows.loaded.as_ref()?;
-        let place_in_page = self.at(Screen::Rows).checked_sub(loaded.start)?;
+        let place_in_page = self.at(Screen::Rows).checked_sub(self.rows.loaded.as_ref()?.start)?;
         self.rows.page.get(place_in_page)
     }
 
     pub(super) fn selected_row_column(&self) -> Option<usize> {
-        self.scrolling_columns().get(self.rows.column.at).copied()
+        if self.screen == Screen::Row {
+            return self.fields_of_row().get(self.at(Screen::Row)).copied();
+        }
+        self.shown_columns().get(self.rows.column.at).copied()
     }
 
     pub(super) fn select_row_column(&mut self, column: usize) {
-        self.rows.column.at = self.scrolling_columns().partition_point(|listed| *listed < column);
+        let shown = self.shown_columns();
+        let place = shown.iter().position(|shown| *shown == column).unwrap_or(self.key_length());
+        self.rows.column.at = place.min(shown.len().saturating_sub(1));
     }
 
     pub(super) fn step_sideways(&mut self, by: i64) {
         if self.screen == Screen::Row {
-            self.cursors[Screen::Rows as usize].step(by, self.host.count(self.rows.filter) as usize);
+            self.cursors[Screen::Rows as usize].step(by, self.rows.count);
         } else {
-            self.rows.column.step(by, self.scrolling_columns().len());
+            self.rows.column.step(by, self.shown_columns().len());
         }
     }
 
-    pub(super) fn set_filter(&mut self, filter: Filter) {
-        if self.rows.filter != filter {
-            self.rows.filter = filter;
-            self.cursors[Screen::Rows as usize] = Cursor::default();
-        }
+    pub(super) fn copy_cell(&mut self) {
+        self.load_selected_row();
+        let Some((row, column)) = self.selected_row().zip(self.selected_row_column()) else { return };
+        let text = pasteable(row, column);
+        self.copy(text, &format!("the value of '{}'", self.row_columns()[column].name));
     }
 
-    pub(super) fn toggle_column_filter(&mut self) {
-        match self.selected_row_column() {
-            Some(column) if self.rows.filter == Filter::Column(column) => self.set_filter(Filter::All),
-            Some(column) if self.rows.mismatches[column] > 0 => self.set_filter(Filter::Column(column)),
-            _ => self.message = Some("No row differs in this column. Move to another with h and l.".into()),
-        }
+    /// In the table's own order, with tabs between, as a spreadsheet takes it.
+    pub(super) fn copy_row(&mut self) {
+        self.load_selected_row();
+        let Some(row) = self.selected_row() else { return };
+        let cells: Vec<String> = (0..self.row_columns().len()).map(|column| pasteable(row, column)).collect();
+        self.copy(cells.join("\t"), "the row");
     }
 
-    /// Returns whether there are rows to show for the column that is selected in the columns view.
-    pub(super) fn filter_by_selected_column(&mut self) -> bool {
-        let Some(column) = self.selected_column().map(|column| &self.comparison.columns[column]) else { return false };
-        match column.mismatches {
-            Some((place, _)) => {
-                self.set_filter(Filter::Column(place));
-                self.select_row_column(place);
-            }
-            None => {
-                self.message = Some(format!("No row that is in both versions differs in '{}'.", column.name));
-                let place = self
-                    .comparison
-                    .rows
-                    .as_ref()
-                    .and_then(|rows| rows.columns.iter().position(|name| *name == column.name));
-                self.select_row_column(place.unwrap_or(0));
-                self.set_filter(Filter::All);
-            }
+    fn copy(&mut self, text: String, what: &str) {
+        if text.len() > MOST_BYTES {
+            self.message = Some("This is too long for a terminal to copy. Export it with e.".into());
+        } else {
+            self.copied = Some(text);
+            self.message = Some(format!("Sent {what} to the terminal's clipboard."));
         }
-        self.host.count(self.rows.filter) > 0
     }
+}
+
+fn pasteable(row: &Row, column: usize) -> String {
+    row.standing(column).and_then(Option::as_deref).map(inert).unwrap_or_default()
 }

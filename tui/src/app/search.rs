@@ -3,6 +3,7 @@
 use super::state::{App, Scan};
 use crate::keys::Screen;
 use crate::text::{grouped, mentions};
+use crate::{ListEntry, Transition};
 
 const CELLS_PER_TICK: usize = 100_000;
 
@@ -39,10 +40,23 @@ impl App<'_> {
 
     /// The text of each item that the screen lists.
     fn searchable(&self) -> Vec<String> {
+        if let Some(listing) = self.listing.as_ref().filter(|_| self.screen == Screen::List) {
+            let text = |entry: &ListEntry| {
+                [&entry.verdict, &entry.name, &entry.step, &entry.summary].map(String::as_str).join("\n")
+            };
+            return listing.entries.iter().map(text).collect();
+        }
         let Some(judged) = self.judged() else { return Vec::new() };
         let comparison = &self.comparison;
         match (self.screen, &comparison.rows, self.selected_row()) {
-            (Screen::Findings, ..) => judged.findings.iter().map(|finding| finding.description.clone()).collect(),
+            (Screen::Overview | Screen::Findings, ..) => {
+                judged.findings.iter().take(self.length()).map(|finding| finding.description.clone()).collect()
+            }
+            (Screen::Tally, ..) => {
+                let values =
+                    |(values, _): &(Transition, u64)| values.clone().map(|value| value.flatten().unwrap_or_default());
+                self.tally.counts.iter().map(|counted| values(counted).join("\n")).collect()
+            }
             (Screen::Columns, ..) => {
                 self.listed_columns().into_iter().map(|column| comparison.columns[column].name.clone()).collect()
             }
@@ -57,7 +71,7 @@ impl App<'_> {
                 };
                 self.fields_of_row()
                     .into_iter()
-                    .map(|column| format!("{}\n{}", rows.columns[column], values(column)))
+                    .map(|column| format!("{}\n{}", rows.columns[column].name, values(column)))
                     .collect()
             }
             _ => Vec::new(),
@@ -71,7 +85,7 @@ impl App<'_> {
         let length = self.length();
         let most = (CELLS_PER_TICK / self.rows.mismatches.len().max(1)).clamp(1, left);
         let range = if forward { next..length.min(next + most) } else { (next + 1).saturating_sub(most)..next + 1 };
-        let rows = match self.host.page(self.rows.filter, range.start as u64, range.len()) {
+        let rows = match self.host.page(&self.rows.query, range.start as u64, range.len()) {
             Ok(rows) => rows,
             Err(failure) => {
                 self.failure = Some(failure);
@@ -85,9 +99,7 @@ impl App<'_> {
         let nearest_hit = if forward { hits.next() } else { hits.next_back() };
         let left = left - range.len();
         if let Some((item, column)) = nearest_hit {
-            if column >= self.key_length() {
-                self.select_row_column(column);
-            }
+            self.select_row_column(column);
             self.conclude_search(Some(item));
         } else if left == 0 {
             self.conclude_search(None);

@@ -4,25 +4,31 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use super::parts::{Lines, cell, labelled, paragraph, position, split, split_first_line, text_width, title_bar};
+use super::parts::{Lines, cell, facts, paragraph, position, split, split_first_line, text_width, title_bar};
 use crate::keys::Screen;
 use crate::look::{self, BOLD, DIM, PLAIN};
-use crate::text::width;
 use crate::{App, Finding, Standing};
 
 impl App<'_> {
     pub(super) fn draw_findings(&mut self, buffer: &mut Buffer, area: Rect) {
-        let length = self.judged().map_or(0, |judged| judged.findings.len());
+        let length = self.findings().len();
         if length == 0 {
-            let lines = paragraph("Nothing was found. The columns are in view 2.", text_width(area), PLAIN);
+            let lines = paragraph("Nothing was found. The columns are in view 3.", text_width(area), PLAIN);
             return self.put_text(buffer, area, "Findings", lines);
         }
         let [list, detail] = split(buffer, area, length);
-        let [head, body] = split_first_line(list);
+        self.put_findings(buffer, list, length);
+        let Some(finding) = self.selected_finding() else { return };
+        let title = if finding.standing == Standing::Note { "Note" } else { "Why" };
+        self.put_detail(buffer, detail, title, describe(finding, text_width(detail)));
+    }
+
+    /// The first `length` of them, under a title.
+    pub(super) fn put_findings(&mut self, buffer: &mut Buffer, area: Rect, length: usize) {
+        let [head, body] = split_first_line(area);
         let window = self.window(body, length);
-        let findings = &self.comparison.judgements[self.judgement].findings;
-        let at = self.at(Screen::Findings);
-        title_bar(buffer, head, &tally(findings), &position(at, length));
+        let findings = &self.findings()[..length];
+        title_bar(buffer, head, &tally(findings), &position(self.at(Screen::Findings), length));
         let label_width =
             findings.iter().map(|finding| look::standing(finding.standing).0.len()).max().unwrap_or(0) + 2;
         self.put_list(buffer, window, |item| {
@@ -33,8 +39,6 @@ impl App<'_> {
                 cell(&findings[item].description, usize::from(body.width).saturating_sub(label_width + 3), text_style),
             ]
         });
-        let title = if findings[at].standing == Standing::Note { "Note" } else { "Why" };
-        self.put_detail(buffer, detail, title, describe(&findings[at], text_width(detail)));
     }
 }
 
@@ -54,10 +58,7 @@ fn tally(findings: &[Finding]) -> String {
 fn describe(finding: &Finding, room: usize) -> Lines {
     let mut lines = paragraph(&finding.description, room, BOLD);
     lines.push(Line::default());
-    let label_width = finding.facts.iter().map(|(label, _)| width(label)).max().unwrap_or(0) + 2;
-    for (label, value) in &finding.facts {
-        lines.extend(labelled(cell(label, label_width, DIM), value, room, PLAIN));
-    }
+    lines.extend(facts(&finding.facts, room));
     for text in &finding.explanation {
         lines.push(Line::default());
         lines.extend(paragraph(text, room, PLAIN));

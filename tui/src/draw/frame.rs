@@ -5,17 +5,12 @@ use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
 
-use super::parts::{cell, put, span, title_bar};
-use crate::app::{Prompt, Purpose};
+use super::parts::{cell, put, span, title_bar, width_of};
+use crate::app::{Prompt, Purpose, Work};
 use crate::keys::{self, Screen};
 use crate::look::{self, BOLD, CALM, DIM, NEW, PLAIN};
 use crate::text::{cut, grouped};
-use crate::{App, Filter, Standing};
-
-/// On a narrower screen, the tabs lose their counts.
-const WIDTH_FOR_TAB_COUNTS: u16 = 76;
-/// On a narrower screen, only the tab that is shown keeps its name.
-const WIDTH_FOR_TAB_NAMES: u16 = 56;
+use crate::{App, Filter};
 
 pub(super) fn progress_bar(share: f64, width: usize) -> Vec<Span<'static>> {
     let filled = ((share * width as f64) as usize).min(width);
@@ -28,10 +23,6 @@ pub(super) fn progress_bar(share: f64, width: usize) -> Vec<Span<'static>> {
 
 fn hints(pairs: &[(&str, &str)]) -> Vec<Span<'static>> {
     pairs.iter().flat_map(|(key, effect)| [span(&format!(" {key}"), BOLD), span(&format!(" {effect} "), DIM)]).collect()
-}
-
-fn width_of(spans: &[Span<'_>]) -> usize {
-    spans.iter().map(Span::width).sum()
 }
 
 /// `middle` gets the room that the two ends leave.
@@ -57,26 +48,38 @@ impl App<'_> {
     }
 
     pub(super) fn draw_tabs(&mut self, buffer: &mut Buffer, area: Rect) {
-        let Some(judged) = self.judged() else { return };
+        if self.judged().is_none() {
+            return;
+        }
         let count = |count: usize| Some(count as u64);
         let tabs = [
-            ("Findings", count(judged.findings.iter().filter(|finding| finding.standing != Standing::Note).count())),
+            ("Overview", None),
+            ("Findings", count(self.findings_without_notes())),
             ("Columns", count(self.comparison.columns.iter().filter(|column| column.is_changed).count())),
-            ("Rules", None),
             ("Rows", self.comparison.rows.as_ref().map(|_| self.host.count(Filter::All))),
             ("Changelog", None),
+            ("Rules", None),
         ];
-        let mut spans = Vec::new();
-        for (index, (name, count)) in tabs.into_iter().enumerate() {
-            let is_shown = self.view() == Some(index);
-            let count = match count {
-                Some(count) if area.width >= WIDTH_FOR_TAB_COUNTS => format!(" ({})", grouped(count)),
-                _ => String::new(),
+        let spelled = |with_counts: bool, with_names: bool| -> Vec<Span<'static>> {
+            let tab = |(index, (name, count)): (usize, (&str, Option<u64>))| {
+                let is_shown = self.view() == Some(index);
+                let count =
+                    count.filter(|_| with_counts).map(|count| format!(" ({})", grouped(count))).unwrap_or_default();
+                let name = if is_shown || with_names { format!(" {name}") } else { String::new() };
+                span(&format!(" {}{name}{count} ", index + 1), if is_shown { BOLD.reversed() } else { PLAIN })
             };
-            let name = if is_shown || area.width >= WIDTH_FOR_TAB_NAMES { format!(" {name}") } else { String::new() };
-            let tab = span(&format!(" {}{name}{count} ", index + 1), if is_shown { BOLD.reversed() } else { PLAIN });
-            self.places.tabs.push(Rect { x: area.x + width_of(&spans) as u16, width: tab.width() as u16, ..area });
-            spans.push(tab);
+            tabs.into_iter().enumerate().map(tab).collect()
+        };
+        // Where room is short the counts go first, and then the names of the tabs that are not shown.
+        let mut longer_forms = [spelled(true, true), spelled(false, true)].into_iter();
+        let spans =
+            longer_forms.find(|spans| width_of(spans) <= area.width.into()).unwrap_or_else(|| spelled(false, false));
+        for (index, tab) in spans.iter().enumerate() {
+            self.places.tabs.push(Rect {
+                x: area.x + width_of(&spans[..index]) as u16,
+                width: tab.width() as u16,
+                ..area
+            });
         }
         let size = Some(span(&format!("{} ", self.comparison.size), DIM))
             .filter(|size| width_of(&spans) + size.width() < usize::from(area.width));
@@ -93,7 +96,7 @@ impl App<'_> {
             Line::from(hints(&[("q", effect)]))
         } else if self.failure.is_some() {
             Line::from(hints(&[("Esc", "back"), ("q", "quit")]))
-        } else if let Some((stage, share)) = &self.work {
+        } else if let Some(Work { stage, share, .. }) = &self.work {
             let bar = [vec![span(" ", PLAIN)], progress_bar(*share, 12)].concat();
             justified(area, bar, stage, hints(&[("Esc", "cancel")]))
         } else if let Some(message) = &self.message {
@@ -106,8 +109,8 @@ impl App<'_> {
     }
 
     fn key_hints(&self, area: Rect) -> Line<'static> {
-        let always = [("Esc", "back"), ("?", "help"), ("q", "quit")];
-        let right = hints(if self.can_go_back() { &always } else { &always[1..] });
+        let back = self.way_back().map(|way| ("Esc", way));
+        let right = hints(&back.into_iter().chain([("?", "help"), ("q", "quit")]).collect::<Vec<_>>());
         let is_idle =
             self.screen == Screen::Help || (self.screen == Screen::Keys && self.comparison.keyless_reason.is_some());
         let mut left = Vec::new();
@@ -122,12 +125,20 @@ impl App<'_> {
 
     fn draw_prompt(&self, buffer: &mut Buffer, area: Rect, prompt: &Prompt) -> Position {
         let exists = || self.host.file_exists(&prompt.text);
-        let rows = || grouped(self.host.count(self.rows.filter));
+        let rows = || grouped(self.rows.count as u64);
         let (question, verb) = match prompt.purpose {
             Purpose::Search => ("Search this view".into(), "find"),
+            Purpose::Expression => {
+                ("Show the rows where, as in: new.price > old.price and town = 'Bern'".into(), "filter")
+            }
+            Purpose::Reason => {
+                ("Why is this harmless? The reason goes into reports and the changelog".into(), "accept")
+            }
             Purpose::Changelog => ("Add the entry to this changelog?".into(), if exists() { "add" } else { "create" }),
             Purpose::Export if exists() => (format!("This file exists. Replace it with {} rows?", rows()), "replace"),
-            Purpose::Export => (format!("Export {} rows to this .csv, .jsonl or .parquet file?", rows()), "export"),
+            Purpose::Export => {
+                (format!("Export {} rows to this .csv, .xlsx, .jsonl or .parquet file?", rows()), "export")
+            }
         };
         let above = Rect { y: area.y.saturating_sub(1), ..area };
         Clear.render(above, buffer);

@@ -7,12 +7,13 @@ use ratatui::text::Line;
 use super::frame::progress_bar;
 use super::parts::{Lines, cell, labelled, padded, paragraph, put, span, split_first_line, text_width, title_bar};
 use crate::App;
+use crate::app::Work;
 use crate::keys;
 use crate::look::{ALARM, BOLD, DIM, PLAIN};
 
 impl App<'_> {
     pub(super) fn draw_waiting(&self, buffer: &mut Buffer, area: Rect) {
-        let Some((stage, share)) = &self.work else { return };
+        let Some(Work { stage, share, .. }) = &self.work else { return };
         let area = area.centered(Constraint::Length(60), Constraint::Length(2));
         let width = usize::from(area.width);
         put(

@@ -10,7 +10,7 @@ use ratatui::widgets::Widget;
 
 use crate::App;
 use crate::look::{BOLD, DIM, PLAIN};
-use crate::text::{cut, fit, grouped, wrap};
+use crate::text::{cut, fit, grouped, width, wrap};
 
 /// From this width on, the detail stands beside the list and not below it.
 const SIDE_BY_SIDE: u16 = 130;
@@ -24,6 +24,10 @@ pub fn span(text: &str, style: Style) -> Span<'static> {
 /// A span of exactly this width.
 pub fn cell(text: &str, width: usize, style: Style) -> Span<'static> {
     Span::styled(fit(text, width), style)
+}
+
+pub fn width_of(spans: &[Span<'_>]) -> usize {
+    spans.iter().map(Span::width).sum()
 }
 
 /// Draws as many of the lines as fit the area.
@@ -47,6 +51,12 @@ pub fn labelled(label: Span<'static>, text: &str, width: usize, style: Style) ->
         lead = cell("", indent, PLAIN);
     }
     lines
+}
+
+/// Labels, each with its value beside it.
+pub fn facts(facts: &[(String, String)], room: usize) -> Lines {
+    let label_width = facts.iter().map(|(label, _)| width(label)).max().unwrap_or(0) + 2;
+    facts.iter().flat_map(|(label, value)| labelled(cell(label, label_width, DIM), value, room, PLAIN)).collect()
 }
 
 /// The first line of an area, and the rest.

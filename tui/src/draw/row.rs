@@ -4,19 +4,17 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 
+use super::cells::{differing_parts, shown};
 use super::parts::{Lines, cell, labelled, position, put, span, split_first_line, text_width, title_bar};
-use super::rows::shown;
-use crate::App;
 use crate::keys::Screen;
 use crate::look::{self, BOLD, DIM, NEW, OLD, PLAIN};
 use crate::text::width;
+use crate::{App, Row, RowColumn};
 
 impl App<'_> {
     pub(super) fn draw_row(&mut self, buffer: &mut Buffer, area: Rect) {
         let at = self.at(Screen::Rows);
-        if self.selected_row().is_none() {
-            self.load_page(at..at + 1);
-        }
+        self.load_selected_row();
         let fields = self.fields_of_row();
         let height = (fields.len() + 2).min(usize::from(area.height) * 3 / 4) as u16;
         let [list, detail] = area.layout(&Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]));
@@ -28,17 +26,16 @@ impl App<'_> {
         else {
             return;
         };
-        let count = self.host.count(self.rows.filter) as usize;
         title_bar(
             buffer,
             head,
             &format!("This row was {}", look::kind(row.kind).1),
-            &format!("row {}", position(at, count)),
+            &format!("row {}", position(at, self.rows.count)),
         );
 
         let name_width = fields
             .iter()
-            .map(|field| width(&rows.columns[*field]))
+            .map(|field| width(&rows.columns[*field].name))
             .max()
             .unwrap_or(0)
             .clamp(6, (usize::from(area.width) / 3).max(6));
@@ -63,13 +60,13 @@ impl App<'_> {
         );
         self.put_list(buffer, window, |item| {
             let field = fields[item];
-            let old = shown(row.old.get(field));
-            let new = shown(row.new.get(field));
-            let texts = [rows.columns[field].as_str(), &old, &new];
-            if row.changed.binary_search(&field).is_ok() {
-                line("~", texts, [BOLD, OLD, NEW.bold()])
+            let values = [&row.old, &row.new].map(|side| shown(side.get(field)));
+            let name = &rows.columns[field].name;
+            if row.differs_in(field) {
+                let [old, new] = differing_parts(values, [old_width, 2 * room - old_width]);
+                line("~", [name, &old, &new], [BOLD, OLD, NEW.bold()])
             } else {
-                line("", texts, [PLAIN; 3])
+                line("", [name, &values[0], &values[1]], [PLAIN; 3])
             }
         });
 
@@ -79,7 +76,16 @@ impl App<'_> {
                 lines.extend(labelled(span(label, style), &shown(values.get(selected)), text_width(detail), PLAIN));
             }
         }
-        let title = rows.columns[selected].clone();
+        let title = format!("{}{}", rows.columns[selected].name, addresses(row, &rows.columns[selected]));
         self.put_detail(buffer, detail, &title, lines);
     }
+}
+
+/// Such as ` (old C7, new C9)`, for a workbook.
+fn addresses(row: &Row, column: &RowColumn) -> String {
+    let sides = ["old", "new"].into_iter().zip(&column.letters).zip(row.sheet_rows);
+    let known: Vec<String> = sides
+        .filter_map(|((side, letters), number)| Some(format!("{side} {}{}", letters.as_ref()?, number?)))
+        .collect();
+    if known.is_empty() { String::new() } else { format!(" ({})", known.join(", ")) }
 }

@@ -67,7 +67,7 @@ fn describe(rule: &Rule, room: usize) -> Lines {
         lines.extend(labelled(span("- ", DIM), description, room, PLAIN));
     }
     if rule.hits.len() > MOST_HITS {
-        lines.push(Line::styled(format!("and {} more, in view 1", rule.hits.len() - MOST_HITS), DIM));
+        lines.push(Line::styled(format!("and {} more, in view 2", rule.hits.len() - MOST_HITS), DIM));
     }
     lines
 }

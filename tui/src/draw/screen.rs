@@ -10,20 +10,28 @@ use crate::keys::Screen;
 impl App<'_> {
     pub fn draw(&mut self, frame: &mut Frame<'_>) {
         self.places = Places::default();
+        let is_in_listing = self.is_in_listing();
         let [header, headline, tabs, body, footer] = frame.area().layout(&Layout::vertical([
             Constraint::Length(1),
-            Constraint::Length(self.comparison.headline.is_some().into()),
-            Constraint::Length(1),
+            Constraint::Length((is_in_listing || self.comparison.headline.is_some()).into()),
+            Constraint::Length((!is_in_listing).into()),
             Constraint::Fill(1),
             Constraint::Length(1),
         ]));
         let buffer = frame.buffer_mut();
-        self.draw_header(buffer, header);
-        self.draw_headline(buffer, headline);
-        self.draw_tabs(buffer, tabs);
+        if is_in_listing {
+            self.draw_listing_header(buffer, header.union(headline));
+        } else {
+            self.draw_header(buffer, header);
+            self.draw_headline(buffer, headline);
+            self.draw_tabs(buffer, tabs);
+        }
         match self.screen {
             _ if self.failure.is_some() => self.draw_failure(buffer, body),
             Screen::Waiting => self.draw_waiting(buffer, body),
+            Screen::List => self.draw_listing(buffer, body),
+            Screen::Overview => self.draw_overview(buffer, body),
+            Screen::Tally => self.draw_tally(buffer, body),
             Screen::Findings => self.draw_findings(buffer, body),
             Screen::Columns => self.draw_columns(buffer, body),
             Screen::Rules => self.draw_rules(buffer, body),

@@ -1,46 +1,6 @@
-//! What the browser shows, and what it asks of its host. Any text here may hold control characters.
+//! Two versions of one dataset, compared.
 
-pub trait Host {
-    /// Begins a task in the background, in place of any other.
-    fn start(&mut self, task: Task);
-    /// Never waits.
-    fn poll(&mut self) -> Update;
-    /// Abandons the task. The last comparison stays.
-    fn cancel(&mut self);
-    fn chart(&self, column: usize, bins: usize) -> Option<Chart>;
-    fn count(&self, filter: Filter) -> u64;
-    fn page(&self, filter: Filter, skip: u64, limit: usize) -> Result<Vec<Row>, Failure>;
-    fn file_exists(&self, path: &str) -> bool;
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Task {
-    /// With no key, as the command line says. With an empty one, by whole rows.
-    Compare {
-        key: Option<Vec<String>>,
-    },
-    WriteChangelog {
-        judgement: usize,
-        path: String,
-    },
-    Export {
-        filter: Filter,
-        path: String,
-    },
-}
-
-pub enum Update {
-    Working { stage: String, share: f64 },
-    Compared(Box<Comparison>),
-    Written(String),
-    Failed(Failure),
-}
-
-#[derive(Debug, Clone)]
-pub struct Failure {
-    pub message: String,
-    pub hint: Option<String>,
-}
+use super::{History, Query, Rows};
 
 #[derive(Debug, Clone, Default)]
 pub struct Comparison {
@@ -48,6 +8,9 @@ pub struct Comparison {
     pub headline: Option<String>,
     pub sources: String,
     pub size: String,
+    /// Labels and values, for the overview.
+    pub facts: Vec<(String, String)>,
+    pub history: Option<History>,
     /// One for each set of rules that can be switched to.
     pub judgements: Vec<Judgement>,
     /// The one that the command line asks for.
@@ -58,6 +21,8 @@ pub struct Comparison {
     pub key_choices: Vec<KeyChoice>,
     /// Why no key can be chosen.
     pub keyless_reason: Option<String>,
+    /// Why no finding can be accepted.
+    pub unacceptable_reason: Option<String>,
     pub changelog_path: String,
 }
 
@@ -65,6 +30,7 @@ pub struct Comparison {
 pub enum Standing {
     Major,
     Minor,
+    Accepted,
     Patch,
     Unclassified,
     Ignored,
@@ -79,6 +45,8 @@ pub struct Judgement {
     pub bump: Option<Standing>,
     pub verdict: String,
     pub step: String,
+    /// Those of the overview that depend on the rules.
+    pub facts: Vec<(String, String)>,
     /// By standing.
     pub findings: Vec<Finding>,
     pub rules: Vec<Rule>,
@@ -88,6 +56,8 @@ pub struct Judgement {
 #[derive(Debug, Clone, Default)]
 pub struct Finding {
     pub standing: Standing,
+    /// What it is accepted by.
+    pub id: Option<String>,
     pub description: String,
     /// Labels and values: its rule, threshold and measurements.
     pub facts: Vec<(String, String)>,
@@ -95,8 +65,15 @@ pub struct Finding {
     pub explanation: Vec<String>,
     /// Its place in [`Comparison::columns`].
     pub column: Option<usize>,
-    /// The rows that it is about, if it is about no column.
-    pub rows: Option<Filter>,
+    pub lead: Option<Lead>,
+}
+
+/// The way to the rows behind a finding.
+#[derive(Debug, Clone, Default)]
+pub struct Lead {
+    pub query: Query,
+    /// The place in [`Rows::columns`] of the one to show first.
+    pub column: Option<usize>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -132,41 +109,7 @@ pub enum Chart {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Rows {
-    /// The key's come first.
-    pub columns: Vec<String>,
-    pub key_length: usize,
-    pub equal: u64,
-}
-
-#[derive(Debug, Clone, Default)]
 pub struct KeyChoice {
     pub name: String,
     pub remark: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Changed,
-    Removed,
-    Added,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Filter {
-    #[default]
-    All,
-    Kind(Kind),
-    /// A place in [`Rows::columns`].
-    Column(usize),
-}
-
-#[derive(Debug, Clone)]
-pub struct Row {
-    pub kind: Kind,
-    /// A value or null for each column. Empty on the side that lacks the row.
-    pub old: Vec<Option<String>>,
-    pub new: Vec<Option<String>>,
-    /// Rising places of the columns that differ.
-    pub changed: Vec<usize>,
 }
