@@ -207,7 +207,7 @@ impl Report {
 
     /// What `datasemver diff --format html` prints: one page that loads nothing.
     pub fn to_html(&self) -> String {
-        html::render(&self.contents(false))
+        self.html().render()
     }
 
     /// The entry for the next version, in Markdown. `None` if there is no bump.
@@ -306,13 +306,18 @@ impl Report {
         markdown::details(&self.contents(verbose), level)
     }
 
+    fn html(&self) -> html::Document<'_> {
+        html::Document { contents: self.contents(false), rules: &self.rules, rows: self.rows() }
+    }
+
+    /// With a place for the rows, which the dashboard fills.
     pub(crate) fn html_body(&self) -> String {
-        html::body(&self.contents(false))
+        self.html().dashboard_body()
     }
 
     /// All that follows the verdict and the headline.
     pub(crate) fn html_details(&self) -> String {
-        html::details(&self.contents(false))
+        self.html().details()
     }
 }
 

@@ -3,6 +3,7 @@
 
 use std::fmt::Write;
 
+use super::data::sentence;
 use crate::report::chart::{Chart, greatest_share};
 use crate::report::markup::escape;
 use crate::text::percent;
@@ -49,7 +50,7 @@ fn bars(labels: &[(String, [Option<f64>; 2])]) -> String {
             let _ = write!(bars, r#"<rect class="{side}" y="1" height="8" width="{:.1}"/>"#, 99.0 * share / longest);
             figures.push(percent(share));
         }
-        let label = escape(&label.chars().take(LONGEST_LABEL).collect::<String>());
+        let label = sentence(&label.chars().take(LONGEST_LABEL).collect::<String>());
         let figures = figures.join(" → ");
         let _ = write!(
             html,

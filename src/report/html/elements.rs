@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
+use super::data::sentence;
 use crate::report::markup::escape;
+use crate::text::counted;
 use crate::verdict::Severity;
 
 pub(crate) const STYLE: &str = include_str!("report.css");
@@ -37,13 +39,13 @@ pub(crate) fn error_banner(verdict: &str, rest: &str) -> String {
 }
 
 fn banner_of_class(class: &str, verdict: &str, rest: &str) -> String {
-    format!(r#"<h1 class="verdict"><span class="badge {class}">{}</span> {}</h1>"#, escape(verdict), escape(rest))
+    format!(r#"<h1 class="verdict"><span class="badge {class}">{}</span> {}</h1>"#, escape(verdict), sentence(rest))
 }
 
 /// Nothing without a sentence.
-pub(crate) fn headline(sentence: Option<String>) -> String {
-    match sentence {
-        Some(sentence) => format!(r#"<p class="headline">{}</p>"#, escape(&sentence)),
+pub(crate) fn headline(text: Option<String>) -> String {
+    match text {
+        Some(text) => format!(r#"<p class="headline">{}</p>"#, sentence(&text)),
         None => String::new(),
     }
 }
@@ -53,7 +55,7 @@ pub(crate) fn list(lines: &[String]) -> String {
     if lines.is_empty() {
         return String::new();
     }
-    let items: String = lines.iter().map(|line| format!("<li>{}</li>", escape(line))).collect();
+    let items: String = lines.iter().map(|line| format!("<li>{}</li>", sentence(line))).collect();
     format!("<ul>{items}</ul>")
 }
 
@@ -65,7 +67,7 @@ pub(crate) fn table<const N: usize>(name: &'static str, titles: [&'static str; N
     let head: String = titles.iter().map(|title| format!(r#"<th scope="col">{title}</th>"#)).collect();
     let mut body = String::new();
     for row in rows {
-        let cells: String = row.iter().map(|cell| format!("<td>{}</td>", escape(cell))).collect();
+        let cells: String = row.iter().map(|cell| format!("<td>{}</td>", sentence(cell))).collect();
         let _ = writeln!(body, "<tr>{cells}</tr>");
     }
     format!(
@@ -73,10 +75,23 @@ pub(crate) fn table<const N: usize>(name: &'static str, titles: [&'static str; N
     )
 }
 
+/// A card for each column, which is markup. Those past `most` wait to be opened, so that a wide table's report stays short.
+pub(super) fn fold(cards: &[String], most: usize) -> String {
+    let grid = |cards: &[String]| format!(r#"<div class="cards">{}</div>"#, cards.concat());
+    match cards.split_at_checked(most) {
+        _ if cards.is_empty() => String::new(),
+        Some((first, rest)) if !rest.is_empty() => {
+            let more = counted(rest.len() as u64, "more column");
+            format!("{}<details><summary>{more}</summary>{}</details>", grid(first), grid(rest))
+        }
+        _ => grid(cards),
+    }
+}
+
 /// Nothing without content, which is markup.
 pub(super) fn section(title: &str, content: &str) -> String {
     if content.is_empty() {
         return String::new();
     }
-    format!("\n<section><h2>{}</h2>{content}</section>", escape(title))
+    format!("\n<section><h2>{}</h2>{content}</section>", sentence(title))
 }

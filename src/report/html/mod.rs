@@ -2,8 +2,13 @@
 //! the same markup under a strict content security policy.
 
 mod chart;
+mod data;
 mod document;
 mod elements;
+mod row_table;
+mod rows;
+mod update;
 
-pub(super) use document::{body, details, render};
+pub(super) use document::Document;
 pub(crate) use elements::{STYLE, banner, error_banner, headline, list, page, table};
+pub(crate) use row_table::RowTable;
