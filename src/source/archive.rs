@@ -76,6 +76,10 @@ impl Archive {
         Ok(Box::new(Unpacked { inner, name: member.name, others: self.members }))
     }
 
+    pub fn data_names(&self) -> Vec<String> {
+        self.members.iter().filter(|member| member.is_data()).map(|member| member.name.clone()).collect()
+    }
+
     fn named<'a>(&self, wanted: Option<&'a str>) -> Option<(Member, Option<&'a str>)> {
         let wanted = wanted?;
         let with_part = wanted.match_indices('#').map(|(hash, _)| (&wanted[..hash], Some(&wanted[hash + 1..])));

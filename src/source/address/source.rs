@@ -189,6 +189,13 @@ impl Source {
         Self { workbook: Some(workbook), ..sheet }
     }
 
+    /// A part of this local file, as after a `#`. The text is not parsed, so no `member` can lead to another file.
+    pub(crate) fn within(&self, member: &str) -> Self {
+        let address = Address::Object { location: Location::Path(self.given.clone()), member: Some(member.into()) };
+        let source = Self::new(format!("{}#{member}", self.given.display()));
+        Self { parsed: Arc::new(address).into(), ..source }.shown_as(format!("{self}#{member}"))
+    }
+
     pub(in crate::source) fn open_workbook(&self) -> Option<&Mutex<Workbook>> {
         self.workbook.as_deref()
     }
