@@ -276,7 +276,16 @@ impl RunReport {
         page
     }
 
+    /// The verdict, and what it is about.
+    pub fn title(&self) -> String {
+        format!("{} {}", self.verdict(), self.scope())
+    }
+
     pub fn to_html(&self) -> String {
+        html::page(&self.title(), &self.html_body())
+    }
+
+    pub fn html_body(&self) -> String {
         let verdict = self.verdict();
         let scope = self.scope();
         let mut body = match self.failure() {
@@ -292,6 +301,6 @@ impl RunReport {
         for entry in entries.into_iter().filter(|entry| !entry.is_quiet()) {
             entry.write_html(&mut body);
         }
-        html::page(&format!("{verdict} {scope}"), &body)
+        body
     }
 }
