@@ -23,7 +23,11 @@ impl Rules {
 
     /// Reads the text of a rules file. It may extend bundled rules, but no file.
     pub fn from_yaml(text: &str) -> Result<Self> {
-        file::parse("rules", text, None, 0)
+        Self::from_named_yaml("rules", text)
+    }
+
+    pub(crate) fn from_named_yaml(name: &str, text: &str) -> Result<Self> {
+        file::parse(name, text, None, 0)
     }
 }
 
