@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::source::{Source, split_name};
+use crate::source::{ACCEPTANCES_SUFFIX, InputFormat, Source, is_zip_name, split_name};
 use crate::verdict::Version;
 
 #[derive(Serialize)]
@@ -30,6 +30,8 @@ pub(super) struct Edition {
     extension: String,
     size_bytes: u64,
     modified_at: Option<String>,
+    /// When the acceptances beside it last changed, which changes its report too.
+    accepted_at: Option<String>,
     #[serde(skip)]
     pub number: Version,
     #[serde(skip)]
@@ -44,17 +46,19 @@ impl History {
         names.sort();
         let mut datasets = BTreeMap::<String, Vec<Edition>>::new();
         let mut ignored = Vec::new();
-        for name in names.into_iter().filter(|name| !name.starts_with('.')) {
+        for name in names.into_iter().filter(|name| !name.starts_with('.') && !name.ends_with(ACCEPTANCES_SUFFIX)) {
             let Some((dataset, edition)) = Edition::read(&root, &name) else {
                 ignored.push(name);
                 continue;
             };
             let known = datasets.entry(dataset).or_default();
-            if known.iter().any(|other| other.version == edition.version) {
-                // Of two files with one version, the second could never be asked for.
-                ignored.push(name);
-            } else {
-                known.push(edition);
+            // Of two files with one version only one can be asked for, and data tells more than its profile.
+            match known.iter_mut().find(|other| other.version == edition.version) {
+                Some(other) if other.is_profile() && !edition.is_profile() => {
+                    ignored.push(std::mem::replace(other, edition).filename);
+                }
+                Some(_) => ignored.push(name),
+                None => known.push(edition),
             }
         }
         let datasets = datasets.into_iter().map(|(name, mut versions)| {
@@ -78,25 +82,37 @@ impl History {
 impl Edition {
     /// `None` for another kind of name, and for a link that leads out of the folder.
     fn read(root: &Path, filename: &str) -> Option<(String, Self)> {
-        let (stem, Some(_)) = split_name(filename) else { return None };
+        let (stem, format) = split_name(filename);
+        if format.is_none() && !is_zip_name(filename) {
+            return None;
+        }
         let (dataset, version) = stem.rsplit_once(['v', 'V'])?;
         let dataset = dataset.strip_suffix(['_', '-', '.']).filter(|name| !name.is_empty())?;
         let path = root.join(filename).canonicalize().ok().filter(|path| path.starts_with(root))?;
         let metadata = path.metadata().ok()?;
-        let modified = metadata.modified().ok().and_then(|time| jiff::Timestamp::try_from(time).ok());
         let edition = Self {
             version: version.into(),
             filename: filename.into(),
             extension: filename[stem.len()..].to_lowercase(),
             size_bytes: metadata.len(),
-            modified_at: modified.map(|time| format!("{time:.6}")),
+            modified_at: modified_at(&path),
+            accepted_at: modified_at(&root.join(format!("{filename}{ACCEPTANCES_SUFFIX}"))),
             number: Version::parse_short(version)?,
             path,
         };
         Some((dataset.into(), edition))
     }
 
+    fn is_profile(&self) -> bool {
+        split_name(&self.filename).1 == Some(InputFormat::Profile)
+    }
+
     pub fn source(&self) -> Source {
         Source::new(&self.path).shown_as(&self.filename)
     }
+}
+
+fn modified_at(path: &Path) -> Option<String> {
+    let time = jiff::Timestamp::try_from(path.metadata().ok()?.modified().ok()?).ok()?;
+    Some(format!("{time:.6}"))
 }
