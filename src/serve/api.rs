@@ -10,19 +10,20 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use serde_json::json;
 
+use super::choices::CHOICES;
+use super::comparison::compare;
 use super::failure::{Failure, json};
 use super::history::History;
 use super::server::Server;
 use super::upload::Form;
-use crate::source::{PROFILE_SUFFIX, extensions, split_name};
+use crate::Version;
+use crate::source::{PROFILE_SUFFIX, extensions};
 use crate::text::quoted;
-use crate::{Options, Report, Rules, Source, Version, analyze};
 
 type Shared = State<Arc<Server>>;
 type Answer = Result<Response, Failure>;
-
-/// The options of a comparison, as fields of a form or of a query.
-const CHOICES: [&str; 5] = ["current_version", "rules", "key", "update", "format"];
+type Name = Result<Path<String>, PathRejection>;
+type Fields = Query<HashMap<String, String>>;
 
 pub(super) async fn meta(State(server): Shared) -> Response {
     let meta = json!({
@@ -39,11 +40,10 @@ pub(super) async fn meta(State(server): Shared) -> Response {
 
 pub(super) async fn diff(State(server): Shared, parts: Result<Multipart, MultipartRejection>) -> Answer {
     let form = Form::read(parts.map_err(no_form)?, &["old", "new"], &CHOICES, server.most_upload()).await?;
-    server
-        .work(move |options| {
-            compare([form.source("old")?, form.source("new")?], Version::default(), |name| form.text(name), options)
-        })
-        .await
+    let kept = Arc::clone(&server.rows);
+    let work =
+        move |options| compare([form.source("old")?, form.source("new")?], Version::default(), &form, options, &kept);
+    server.work(work).await.map(json)
 }
 
 pub(super) async fn profile(State(server): Shared, parts: Result<Multipart, MultipartRejection>) -> Answer {
@@ -55,16 +55,27 @@ pub(super) async fn history(State(server): Shared) -> Response {
     json(crate::pretty_json::to_json(&History::read(&server.settings.folder)))
 }
 
-pub(super) async fn history_diff(
+pub(super) async fn history_diff(State(server): Shared, dataset: Name, Query(query): Fields) -> Answer {
+    compare_in_folder(&server, dataset, Form::of_query(query)).await
+}
+
+/// For choices that no URL holds, such as a rules file.
+pub(super) async fn history_diff_by_form(
     State(server): Shared,
-    dataset: Result<Path<String>, PathRejection>,
-    Query(query): Query<HashMap<String, String>>,
+    dataset: Name,
+    parts: Result<Multipart, MultipartRejection>,
 ) -> Answer {
+    let fields = [&CHOICES[..], &["old", "new"]].concat();
+    let form = Form::read(parts.map_err(no_form)?, &[], &fields, server.most_upload()).await?;
+    compare_in_folder(&server, dataset, form).await
+}
+
+async fn compare_in_folder(server: &Server, dataset: Name, form: Form) -> Answer {
     let Path(dataset) = dataset.map_err(Failure::malformed)?;
     let history = History::read(&server.settings.folder);
     let edition = |side: &str| {
         let version =
-            query.get(side).ok_or_else(|| Failure::malformed(format_args!("the query needs '{side}', a version")))?;
+            form.text(side).ok_or_else(|| Failure::malformed(format_args!("the query needs '{side}', a version")))?;
         history.find(&dataset, version).ok_or_else(|| {
             Failure::new(
                 StatusCode::NOT_FOUND,
@@ -76,55 +87,26 @@ pub(super) async fn history_diff(
     let new = edition("new")?;
     let sources = [old.source(), new.source()];
     let version = old.number;
-    server.work(move |options| compare(sources, version, |name| query.get(name).map(String::as_str), options)).await
+    let kept = Arc::clone(&server.rows);
+    server.work(move |options| compare(sources, version, &form, options, &kept)).await.map(json)
+}
+
+pub(super) async fn rows(State(server): Shared, id: Name, Query(query): Fields) -> Answer {
+    let rows = server.rows.find(&id.map_err(Failure::malformed)?)?;
+    let filter = rows.filter(query.get("filter").map_or("all", String::as_str))?;
+    let skip = query.get("skip").map_or(Ok(0), |text| text.parse());
+    let skip = skip.map_err(|_| Failure::malformed("'skip' is a number of rows"))?;
+    // A page is read at once, so it does not wait behind comparisons.
+    Ok(json(rows.page(filter, skip)?.to_string()))
+}
+
+pub(super) async fn download_rows(State(server): Shared, id: Name, Query(query): Fields) -> Answer {
+    let rows = server.rows.find(&id.map_err(Failure::malformed)?)?;
+    let filter = rows.filter(query.get("filter").map_or("all", String::as_str))?;
+    let format = query.get("format").map_or("csv", String::as_str).to_owned();
+    server.work(move |options| rows.download(filter, &format, &options.read.progress)).await
 }
 
 fn no_form(_: MultipartRejection) -> Failure {
     Failure::malformed("send the files as multipart/form-data")
-}
-
-/// `choice` gives each of [`CHOICES`]. Rules are a bundled name or YAML, and never a path.
-fn compare<'a>(
-    [old, new]: [Source; 2],
-    version: Version,
-    choice: impl Fn(&str) -> Option<&'a str>,
-    mut options: Options,
-) -> Answer {
-    let choice = |name| choice(name).filter(|text| !text.trim().is_empty());
-    options.current_version = match choice("current_version") {
-        Some(text) => Some(text.parse()?),
-        None => Some(version),
-    };
-    let key_names = choice("key").unwrap_or_default().split(',').map(str::trim);
-    options.rows.key = key_names.filter(|name| !name.is_empty()).map(String::from).collect();
-    if let Some(kind) = choice("update") {
-        options.update = Some(kind.parse()?);
-    }
-    if let Some(rules) = choice("rules") {
-        options.rules = if rules.contains(':') { Rules::from_yaml(rules) } else { Rules::bundled(rules.trim()) }
-            .map_err(|error| error.of("rules"))?;
-    }
-    let render = match choice("format") {
-        None | Some("json") => Report::to_json,
-        Some("page") => for_the_page,
-        Some(other) => return Err(Failure::malformed(format_args!("unknown format {}", quoted(other)))),
-    };
-    options.offers_profiles = choice("format") == Some("page");
-    Ok(json(render(&analyze(old, new, &options)?)))
-}
-
-/// All that the dashboard shows and offers for download, so that nothing is uploaded twice.
-fn for_the_page(report: &Report) -> String {
-    let (verdict, step) = report.verdict();
-    let page = json!({
-        "verdict": format!("{verdict} {step}"),
-        "body": report.html_body(),
-        "columns": report.profiles[1].columns.iter().map(|column| &column.name).collect::<Vec<_>>(),
-        "name": split_name(report.profiles[1].source()).0,
-        "json": report.to_json(),
-        "html": report.to_html(),
-        "profile": report.profiles[1].to_json(),
-        "changelog": report.changelog_entry(),
-    });
-    page.to_string()
 }

@@ -7,6 +7,7 @@ use axum::http::StatusCode;
 use tokio::sync::Semaphore;
 
 use super::failure::Failure;
+use super::rows::KeptRows;
 use crate::{Options, Progress};
 
 /// Each comparison uses every core already.
@@ -28,6 +29,7 @@ pub(super) struct Server {
     pub is_local: bool,
     /// A permit for each request that may be open.
     pub admitted: Semaphore,
+    pub rows: Arc<KeptRows>,
     /// A permit for each comparison that may run.
     at_work: Arc<Semaphore>,
 }
@@ -43,7 +45,13 @@ impl Drop for CancelOnDrop {
 
 impl Server {
     pub fn new(settings: Settings, is_local: bool) -> Self {
-        Self { settings, is_local, admitted: Semaphore::new(ADMITTED), at_work: Arc::new(Semaphore::new(AT_WORK)) }
+        Self {
+            settings,
+            is_local,
+            rows: Arc::default(),
+            admitted: Semaphore::new(ADMITTED),
+            at_work: Arc::new(Semaphore::new(AT_WORK)),
+        }
     }
 
     /// The most bytes that one uploaded file may have.
