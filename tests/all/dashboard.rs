@@ -186,3 +186,42 @@ fn the_html_report_is_one_file_in_which_data_stays_text() {
             .all(|outside| !page.contains(outside))
     );
 }
+
+#[test]
+fn the_html_report_holds_a_stated_number_of_rows_and_names_its_rules() {
+    let folder = Folder::new();
+    let rows = |count, note: &str| (0..count).fold("id,note\n".to_owned(), |text, id| format!("{text}{id},{note}\n"));
+    let preamble = "word ".repeat(100);
+    folder.write("old.csv", rows(130, &format!("{preamble}left end")));
+    folder.write("new.csv", rows(132, &format!("{preamble}down end")));
+    folder.write("ours.yaml", "extends: strict");
+    let page = folder.run("diff old.csv new.csv -k id -r ours.yaml --format html").ok();
+    for part in [
+        "The first 100 of 130 changed rows",
+        "<h3>2 added rows</h3>",
+        "Rules: ours.yaml, extending strict",
+        "<mark>down</mark> end",
+    ] {
+        assert!(page.contains(part), "no {part} in {page}");
+    }
+    assert_eq!(page.matches(r#"<tr class="changed">"#).count(), 100);
+}
+
+#[test]
+fn rows_are_kept_for_the_latest_comparisons_and_bad_choices_are_told_why() {
+    let dashboard = Dashboard::start();
+    let compare = |choices: &str| dashboard.get(&format!("api/history/sales/diff?old=1.2&new=2&{choices}"), &[]);
+    let keep = || compare("key=order_id&format=page").1["rows"]["id"].as_str().unwrap().to_owned();
+    let id = keep();
+    let rows = |rest: &str| dashboard.get(&format!("api/rows/{id}{rest}"), &[]);
+    assert!(rows("").1["count"].as_u64().unwrap() > 0);
+    assert_eq!(rows(&format!("?skip={}", u64::MAX)).1["count"], 0);
+    let mistakes = ["?filter=999", "?filter=most", "?skip=-1", "/download?format=../x"];
+    assert_eq!(mistakes.map(|rest| rows(rest).0), [422; 4]);
+    let mistakes = ["keys=id", "header_row=x", "date_order=ymd", "delimiter=ab", "part=/../../v1.csv"];
+    assert_eq!(mistakes.map(|choice| compare(choice).0), [422, 422, 422, 400, 400]);
+    for _ in 0..8 {
+        assert_ne!(keep(), id);
+    }
+    assert_eq!(rows("").0, 404);
+}
