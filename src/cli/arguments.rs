@@ -221,9 +221,10 @@ impl Rows {
 #[derive(Args)]
 pub(super) struct Comparison {
     /// The earlier version, or two targets of datasemver.toml, as prod:dev
-    #[arg(required = true)]
+    #[arg(index = 1, required = true)]
     old: Option<PathBuf>,
     /// The later version
+    #[arg(index = 2)]
     new: Option<PathBuf>,
     #[command(flatten)]
     pub judging: Judging,

@@ -37,7 +37,7 @@ pub(super) fn compare(
     let name = split_name(&sources[1].to_string()).0.to_owned();
 
     let mut page = if let Some(pair) = with_several(&parts).filter(|_| wants_all) {
-        let report = run(find_in_parts(pair, &options.rules), &options, false);
+        let report = run(&find_in_parts(pair, &options.rules), &options, false);
         if !is_for_page {
             return Ok(report.to_json());
         }

@@ -11,16 +11,16 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
 use super::failure::Failure;
+use crate::execution::rows::{RowQuery, write_rows};
 use crate::leftovers::Leftover;
 use crate::progress::lock;
-use crate::report::ColumnDiff;
 use crate::report::html::RowTable;
 use crate::source::tls_provider;
 use crate::text::{quoted, suggestion};
 use crate::{Progress, Report, RowDiff, RowFilter, RowKind};
 
 /// The extensions that rows can be downloaded with. The page offers each.
-pub(super) const ROW_FORMATS: &[&str] = &["csv", "jsonl", "parquet"];
+pub(super) const ROW_FORMATS: &[&str] = &["csv", "xlsx", "jsonl", "parquet"];
 const KINDS: [RowKind; 3] = [RowKind::Changed, RowKind::Removed, RowKind::Added];
 /// Enough for a few tabs. Each holds memory or a temporary file.
 const MOST_KEPT: usize = 8;
@@ -33,14 +33,14 @@ pub(super) struct KeptRows(Mutex<VecDeque<(String, Rows)>>);
 #[derive(Clone)]
 pub(super) struct Rows {
     diff: RowDiff,
-    columns: Arc<[ColumnDiff]>,
+    report: Arc<Report>,
 }
 
 impl KeptRows {
     /// Gives their id and their filters, or null if no row differs.
     pub fn keep(&self, report: &Report) -> Result<Value, Failure> {
         let Some(diff) = report.rows().filter(|diff| diff.count(RowFilter::All) > 0) else { return Ok(Value::Null) };
-        let rows = Rows { diff: diff.clone(), columns: Arc::clone(&report.columns) };
+        let rows = Rows { diff: diff.clone(), report: Arc::new(report.clone()) };
         let id = secret_id()?;
         let offer = json!({"id": id, "filters": rows.filters(), "page_rows": PAGE_ROWS, "formats": ROW_FORMATS});
         let mut kept = lock(&self.0);
@@ -96,7 +96,7 @@ impl Rows {
     pub fn page(&self, filter: RowFilter, skip: u64) -> Result<Value, Failure> {
         let total = self.diff.count(filter);
         let rows = if skip < total { self.diff.page(filter, skip, PAGE_ROWS)? } else { Vec::new() };
-        let table = RowTable::new(&self.diff, &self.columns, filter).draw(&rows);
+        let table = RowTable::new(&self.diff, &self.report.columns, filter).draw(&rows);
         Ok(json!({"table": table, "count": rows.len(), "total": total}))
     }
 
@@ -108,7 +108,11 @@ impl Rows {
         };
         let folder = Leftover::private_folder()?;
         let path = folder.path().join(format!("rows.{extension}"));
-        self.diff.export_watched(filter, &path, progress)?;
+        write_rows(
+            self.report.to_sheet("rows", &RowQuery { filter, ..RowQuery::default() }, progress)?,
+            &path,
+            progress,
+        )?;
         let chunks = futures_util::stream::try_unfold((File::open(&path)?, folder), |(file, folder)| async move {
             let mut chunk = Vec::new();
             (&file).take(CHUNK_BYTES).read_to_end(&mut chunk)?;

@@ -41,6 +41,18 @@ pub fn cut(text: &str, cells: usize) -> String {
     }
 }
 
+/// At most `cells` wide. It keeps both ends, since long names often begin alike.
+pub fn cut_name(name: &str, cells: usize) -> String {
+    let name = safe(name);
+    if name.width() <= cells {
+        return name;
+    }
+    let start = cut(&name, cells.div_ceil(2));
+    let backwards: String = name.chars().rev().collect();
+    let end = &backwards[..fitting(&backwards, cells - start.width())];
+    start + &end.chars().rev().collect::<String>()
+}
+
 /// Exactly `cells` wide.
 pub fn fit(text: &str, cells: usize) -> String {
     let text = cut(text, cells);
@@ -104,6 +116,7 @@ mod tests {
     fn wide_and_control_characters_keep_to_their_cells() {
         assert_eq!(fit("東京都庁", 6), "東京… ");
         assert_eq!(fit("a\x1b[2J", 12), r"a\u{1b}[2J  ");
+        assert_eq!([0, 1, 9].map(|cells| cut_name("Basic Stats 東京", cells)), ["", "…", "Basi…東京"]);
         assert_eq!(wrap("one two 東京都庁", 7), ["one two", "東京都", "庁"]);
     }
 }

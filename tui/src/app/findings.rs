@@ -1,5 +1,7 @@
 //! What can be done with the selected finding.
 
+use std::collections::HashSet;
+
 use super::state::{App, Purpose};
 use super::work::BUSY;
 use crate::keys::Screen;
@@ -34,6 +36,12 @@ impl App<'_> {
             .zip(column)
             .and_then(|(history, column)| history.measures.iter().position(|measure| *measure == column.name));
         self.measure = place.unwrap_or(self.measure);
+    }
+
+    pub(super) fn first_revised_measure(&self) -> Option<usize> {
+        let revised = self.comparison.columns.iter().filter(|column| column.mismatches.is_some());
+        let revised: HashSet<&String> = revised.map(|column| &column.name).collect();
+        self.comparison.history.as_ref()?.measures.iter().position(|measure| revised.contains(measure))
     }
 
     pub(super) fn chart_other_measure(&mut self, by: i64) {

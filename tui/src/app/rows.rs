@@ -1,5 +1,6 @@
 //! Moving about the rows view, which holds only the rows in sight.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::cursor::Cursor;
@@ -79,7 +80,7 @@ impl App<'_> {
         self.comparison.rows.as_ref().map_or(&[], |rows| &rows.columns)
     }
 
-    /// Places in the rows' columns: the key, the leading column, those that changed, and the rest.
+    /// Places in the rows' columns: the key, the leading column, those that changed in the most rows, and the rest.
     pub(crate) fn shown_columns(&self) -> Vec<usize> {
         let key_length = self.key_length();
         let rank = |column: usize| match column {
@@ -91,7 +92,7 @@ impl App<'_> {
         let hides_rest = self.hides_unchanged && key_length > 0;
         let mut columns: Vec<usize> =
             (0..self.rows.mismatches.len()).filter(|column| !hides_rest || rank(*column) < 3).collect();
-        columns.sort_by_key(|column| rank(*column));
+        columns.sort_by_key(|column| (rank(*column), Reverse(self.rows.mismatches[*column])));
         columns
     }
 

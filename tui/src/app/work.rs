@@ -102,7 +102,7 @@ impl App<'_> {
         self.detail = Cursor::default();
         self.rows = RowsState::new(&self.comparison, &*self.host);
         self.cursors[Screen::Rows as usize] = Cursor::default();
-        self.measure = 0;
+        self.measure = self.first_revised_measure().unwrap_or(0);
         self.chart_column_of_finding();
     }
 

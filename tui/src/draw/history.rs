@@ -65,6 +65,12 @@ pub fn draw_rows(buffer: &mut Buffer, area: Rect, history: &History) {
     put(buffer, beneath, [signs, Line::from(ends)]);
 }
 
+/// Whether every period has about as many rows.
+pub fn is_level(history: &History) -> bool {
+    let heights = || history.stretches.chunks(1).map(|stretch| stack(stretch).iter().sum::<f64>());
+    heights().fold(f64::INFINITY, f64::min) >= 0.9 * heights().fold(0.0, f64::max)
+}
+
 /// How the parts of a bar are drawn, from the bottom: equal, revised, added and removed rows.
 const PARTS: [(&str, Style); 4] = [("▒", DIM), ("▓", REVISED), ("█", NEW), ("░", OLD)];
 

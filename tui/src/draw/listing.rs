@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::parts::{
-    Lines, cell, labelled, paragraph, position, put, span, split, split_first_line, text_width, title_bar,
+    Lines, cell, labelled, paragraph, position, put, span, split_first_line, stacked, text_width, title_bar,
 };
 use crate::keys::Screen;
 use crate::look::{self, BOLD, DIM, PLAIN};
@@ -21,7 +21,7 @@ impl App<'_> {
 
     pub(super) fn draw_listing(&mut self, buffer: &mut Buffer, area: Rect) {
         let length = self.listing.as_ref().map_or(0, |listing| listing.entries.len());
-        let [list, detail] = split(buffer, area, length);
+        let [list, detail] = stacked(area, length, usize::from(area.height) * 2 / 3);
         let [head, body] = split_first_line(list);
         let window = self.window(body, length);
         let Some(listing) = &self.listing else { return };

@@ -48,10 +48,12 @@ impl App<'_> {
         let Some(history) = self.comparison.history.as_ref().filter(|_| room >= LOWEST_ROW_CHART) else {
             return [0, 0];
         };
+        // Bars that are all of one height tell nothing more for being tall.
+        let tallest = if history::is_level(history) { LOWEST_ROW_CHART } else { TALLEST_ROW_CHART };
         if history.measures.is_empty() || room < LOWEST_ROW_CHART + LOWEST_MEASURE_CHART {
-            return [room.min(TALLEST_ROW_CHART), 0];
+            return [room.min(tallest), 0];
         }
-        let rows = (room / 2).clamp(LOWEST_ROW_CHART, TALLEST_ROW_CHART);
+        let rows = (room / 2).clamp(LOWEST_ROW_CHART, tallest);
         [rows, (room - rows).min(TALLEST_MEASURE_CHART)]
     }
 }

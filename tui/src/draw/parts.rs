@@ -86,13 +86,18 @@ pub fn position(at: usize, length: usize) -> String {
 /// The areas of a list of `length` lines and of its detail, each with its first line for a [`title_bar`].
 pub fn split(buffer: &mut Buffer, area: Rect, length: usize) -> [Rect; 2] {
     if area.width < SIDE_BY_SIDE {
-        let list = (length.max(1) + 1).min(usize::from(area.height) * 2 / 5) as u16;
-        return area.layout(&Layout::vertical([Constraint::Length(list), Constraint::Fill(1)]));
+        return stacked(area, length, usize::from(area.height) * 2 / 5);
     }
     let [list, between, detail] =
         area.layout(&Layout::horizontal([Constraint::Percentage(54), Constraint::Length(1), Constraint::Fill(1)]));
     put(buffer, between, ["─"].into_iter().chain(std::iter::repeat("│")).map(|stroke| Line::styled(stroke, DIM)));
     [list, detail]
+}
+
+/// The same, with the detail below a list that is no higher than `most`.
+pub fn stacked(area: Rect, length: usize, most: usize) -> [Rect; 2] {
+    let list = (length.max(1) + 1).min(most) as u16;
+    area.layout(&Layout::vertical([Constraint::Length(list), Constraint::Fill(1)]))
 }
 
 impl App<'_> {

@@ -8,7 +8,7 @@ use super::cells::{differing_parts, shown};
 use super::parts::{Lines, cell, labelled, position, put, span, split_first_line, text_width, title_bar};
 use crate::keys::Screen;
 use crate::look::{self, BOLD, DIM, NEW, OLD, PLAIN};
-use crate::text::width;
+use crate::text::{cut_name, width};
 use crate::{App, Row, RowColumn};
 
 impl App<'_> {
@@ -46,7 +46,7 @@ impl App<'_> {
             let gap = || span("  ", PLAIN);
             vec![
                 cell(mark, 2, BOLD),
-                cell(texts[0], name_width, styles[0]),
+                cell(&cut_name(texts[0], name_width), name_width, styles[0]),
                 gap(),
                 cell(texts[1], old_width, styles[1]),
                 gap(),

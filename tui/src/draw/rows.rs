@@ -11,7 +11,7 @@ use super::parts::{
 use super::table_layout::{DIVIDER, GAP, Placed, TableLayout};
 use crate::keys::Screen;
 use crate::look::{self, BOLD, DIM, PLAIN};
-use crate::text::{cut, grouped, width};
+use crate::text::{cut, cut_name, grouped, width};
 use crate::{App, Condition, Filter, Kind, Row};
 
 /// The selection's mark, and the sign of the kind.
@@ -107,7 +107,7 @@ impl App<'_> {
     /// It ends the line of a changed row that would show no change.
     fn change_out_of_sight(&self, row: &Row, column: usize, room: usize) -> Vec<Span<'static>> {
         let name =
-            span(&format!("{DIVIDER}{}: ", cut(&self.row_columns()[column].name, WIDEST_NAME.min(room / 3))), DIM);
+            span(&format!("{DIVIDER}{}: ", cut_name(&self.row_columns()[column].name, WIDEST_NAME.min(room / 2))), DIM);
         let values = [&row.old, &row.new].map(|side| shown(side.get(column)));
         let change = change(values, room.saturating_sub(name.width()));
         [vec![name], change].concat()
@@ -143,7 +143,7 @@ impl App<'_> {
             Some(_) => "↑",
             None => "",
         };
-        let title = cut(&column.name, placed.width.saturating_sub(width(arrow))) + arrow;
+        let title = cut_name(&column.name, placed.width.saturating_sub(width(arrow))) + arrow;
         let indent = if column.is_number { placed.width.saturating_sub(width(&title)) } else { 0 };
         " ".repeat(indent) + &title
     }
@@ -156,7 +156,7 @@ impl App<'_> {
             [Kind::Changed, Kind::Removed, Kind::Added].map(|kind| (Filter::Kind(kind), look::kind(kind).1.to_owned()));
         let mut filters: Vec<_> = [(Filter::All, "all".to_owned())].into_iter().chain(kinds).collect();
         if let Filter::Column(column) = chosen {
-            filters[1] = (chosen, format!("differ in {}", cut(&rows.columns[column].name, WIDEST_NAME)));
+            filters[1] = (chosen, format!("differ in {}", cut_name(&rows.columns[column].name, WIDEST_NAME)));
         }
         let spans = filters.into_iter().flat_map(|(filter, name)| {
             let (mark, style) = if filter == chosen { ("›", BOLD.underlined()) } else { (" ", PLAIN) };
