@@ -93,7 +93,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     let [old, new] = &sources;
     let compare = || analyze(old, new, &options).map_err(|error| repair::advise(error, &sources, &options));
     let report = or_print_failure(console::with_progress(&options.read.progress, compare), format, new)?;
-    let gating = Gating::of(&report, new, judging, selection)?;
+    let gating = selection.gating(&report, new, judging)?;
     print(format.unwrap_or(Format::Text), &report, comparison, gating)?;
     conclude(comparison, &report, sidecar.as_deref(), gating)
 }

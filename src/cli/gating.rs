@@ -1,11 +1,8 @@
 //! The gate on one pair of versions, and its verdict as test cases.
 
-use super::arguments::Judging;
 use super::console;
 use super::exit::Exit;
 use super::format::Format;
-use super::many::Selection;
-use crate::analysis::recorded_version;
 use crate::error::{Error, Result};
 use crate::report::cases::{Case, Judged, Outcome, Suite};
 use crate::report::{github, junit};
@@ -23,14 +20,7 @@ pub(super) struct Gating<'a> {
     pub is_declared: bool,
 }
 
-impl<'a> Gating<'a> {
-    pub fn of(report: &Report, new: &Source, judging: &Judging, selection: &'a Selection) -> Result<Self> {
-        let is_declared = selection.allow_declared
-            && report.bump().is_some()
-            && recorded_version(new)?.is_some_and(|declared| declared >= report.next_version());
-        Ok(Self { gate: selection.gate(judging), consumer: selection.consumer.as_deref(), is_declared })
-    }
-
+impl Gating<'_> {
     /// The gate, if it refuses, and the findings that it looked at.
     fn refused_by(self, report: &Report) -> Option<(Gate, &[Finding])> {
         let impact = report.consumers().iter().find(|impact| Some(impact.name()) == self.consumer);

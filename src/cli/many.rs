@@ -9,10 +9,11 @@ use clap::Args;
 use super::arguments::Judging;
 use super::exit::Exit;
 use super::format::{Format, Formatting, gate_of_junit};
-use super::gating::or_print_failure;
+use super::gating::{Gating, or_print_failure};
 use super::output::{Force, Guard, Kind};
 use super::rows_folder::{RowsFolder, is_at};
 use super::{console, ways_out};
+use crate::analysis::recorded_version;
 use crate::error::{Error, Result};
 use crate::execution::rows::ExportFormat;
 use crate::progress::Progress;
@@ -21,7 +22,7 @@ use crate::report::{github, junit};
 use crate::source::SchemaAddress;
 use crate::text::{counted, printable};
 use crate::verdict::{Gate, check_consumer};
-use crate::{Options, Source, atomic_file};
+use crate::{Options, Report, Source, atomic_file};
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Many datasets")]
@@ -108,6 +109,14 @@ pub(super) struct Init {
 impl Selection {
     pub fn gate(&self, judging: &Judging) -> Option<Gate> {
         judging.fail_on.or(self.consumer.as_ref().map(|_| Gate::Major))
+    }
+
+    /// The gate on one pair, whose new version is `new`.
+    pub fn gating(&self, report: &Report, new: &Source, judging: &Judging) -> Result<Gating<'_>> {
+        let is_declared = self.allow_declared
+            && report.bump().is_some()
+            && recorded_version(new)?.is_some_and(|declared| declared >= report.next_version());
+        Ok(Gating { gate: self.gate(judging), consumer: self.consumer.as_deref(), is_declared })
     }
 
     pub fn check_consumer(&self, known: &[&str]) -> Result<()> {

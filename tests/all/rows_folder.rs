@@ -42,7 +42,7 @@ fn each_dataset_that_differs_gets_a_file_and_those_of_the_last_run_go() {
 fn no_file_of_the_user_is_lost() {
     let folder = two_files();
     folder.run(&format!("{DIFF} --rows-output rows.csv")).refused("need a folder");
-    folder.run(&format!("{DIFF} --rows-output out/*.xlsx")).refused("cannot be written in this format");
+    folder.run(&format!("{DIFF} --rows-output out/*.xml")).refused("cannot be written in this format");
     folder.run(&format!("{DIFF} --rows-output out/ --schema-only")).refused("reads no rows");
 
     folder.run("diff sqlite:///a.db#orders sqlite:///b.db#orders --rows-output out/kept.csv").ok();

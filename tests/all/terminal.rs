@@ -68,11 +68,11 @@ fn from_the_verdict_to_the_rows_and_the_files() {
     let mut terminal = Terminal::start(&folder, "tui v1.csv v2.csv -c 1.4.2 --fail-on major");
     terminal.expect("", "1.4.2 → 2.0.0");
     terminal.expect("4", "37.39 → 3739");
-    terminal.expect("e\r", "Wrote 360 rows");
+    terminal.expect("e\r", "Wrote 480 rows");
     terminal.expect("5w\r", "Added 2.0.0");
     terminal.expect("q", "refused:");
     assert_eq!(terminal.exit_code(), 1);
-    assert_eq!(folder.read("differing-rows.csv").lines().count(), 361);
+    assert_eq!(folder.read("differing-rows.csv").lines().count(), 481);
     assert!(folder.read("CHANGELOG.md").contains("multiplied by 100"));
 }
 
@@ -119,7 +119,7 @@ fn rows_are_filtered_sorted_and_counted() {
     terminal.expect("4&new.dlay > old.delay\r", "no column 'dlay'");
     terminal.expect("\x15new.delay > old.delay\r", "row 1 of 2 ");
     terminal.expect("d", "by the difference in delay");
-    terminal.expect("\r", "7090");
+    terminal.expect("\r", "flight_id  7090");
     terminal.expect(ESC, "Key: flight_id");
     terminal.expect("t", "over 2 rows");
     terminal.expect("", "8 → 508");

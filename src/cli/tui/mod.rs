@@ -21,7 +21,6 @@ use subject::{Subject, Versions};
 use work::Work;
 
 use super::arguments::Judging;
-use super::gating::Gating;
 use super::many::{self, Selection};
 use super::{Exit, console, diff, log};
 use crate::error::{Error, ErrorKind, Result};
@@ -96,7 +95,7 @@ fn run_on_pair(arguments: &Arguments, look: Look) -> Result<Exit> {
     let (ending, mut reports) = browse(Work::new(subject, options, judging.force, judging.output.as_deref()), look)?;
     let Ending::Quit { judgement } = ending else { return interrupted(arguments) };
     let report = reports.swap_remove(judgement);
-    let gating = Gating::of(&report, &sources[1], judging, selection)?;
+    let gating = selection.gating(&report, &sources[1], judging)?;
     if !arguments.diff.print_if_asked(&report, gating)? {
         let (verdict, step) = report.verdict();
         console::print(&format!("{verdict}  {}\n", if look.ascii { step.replace('→', "->") } else { step }))?;

@@ -86,7 +86,7 @@ pub(super) fn query(query: &tui::Query, report: &Report) -> Result<RowQuery> {
                     (None, Side::New) => RowTest::Kind(RowKind::Removed),
                 }));
             }
-            Condition::Expression(text) => tests.push(RowTest::Expression(text.parse()?)),
+            Condition::Expression(text) => tests.push(RowTest::Expression(Box::new(text.parse()?))),
         }
     }
     let sort = query.sort.map(|tui::Sort { column, by_difference, is_descending }| Sort {

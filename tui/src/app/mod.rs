@@ -9,6 +9,7 @@ mod findings;
 mod input;
 mod query;
 mod rows;
+mod rows_state;
 mod search;
 mod state;
 mod work;

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::cursor::Cursor;
-use super::rows::RowsState;
+use super::rows_state::RowsState;
 use crate::keys::Screen;
 use crate::{Comparison, Failure, Finding, Host, Judgement, Listing, Look, Standing, Tally, Task};
 

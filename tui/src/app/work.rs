@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::cursor::Cursor;
-use super::rows::RowsState;
+use super::rows_state::RowsState;
 use super::state::{App, Prompt, Purpose, Work};
 use crate::keys::Screen;
 use crate::{Comparison, Condition, Failure, Judgement, Listing, Task, Update};

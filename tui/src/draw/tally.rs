@@ -36,12 +36,8 @@ impl App<'_> {
         });
         let others = match self.tally.others {
             0 => String::new(),
-            others => format!("   {} rows have rarer values", grouped(others)),
+            others => format!("   {} rows not listed", grouped(others)),
         };
-        put(
-            buffer,
-            foot,
-            [Line::from(span(&format!("  ~ changed   - removed   + added   = the same here{others}"), DIM))],
-        );
+        put(buffer, foot, [Line::from(span(&format!("  ~ changed   - removed   + added   = same{others}"), DIM))]);
     }
 }

@@ -36,7 +36,7 @@ pub(crate) enum RowTest {
         test: CellTest,
     },
     /// Its columns are those that stand, or `old.NAME` and `new.NAME`.
-    Expression(Filter),
+    Expression(Box<Filter>),
 }
 
 #[derive(Debug, Clone)]

@@ -99,7 +99,7 @@ fn anchors(layout: &RecordLayout, pairing: &Pairing<'_>) -> Vec<usize> {
             is_measure && !is_id,
             is_prose,
             !(names_rows && is_id),
-            !(names_rows && !is_time),
+            !names_rows || is_time,
             !is_id,
             !is_time,
             Reverse(distinct(column)),

@@ -46,7 +46,7 @@ impl CellSql {
         let (value_type, encoder) = match reading {
             Reading::Stated => stated(&column.logical),
             Reading::AsSingle => {
-                let single = format!("IF(CAST(x AS real) = x, {}, x)", shortest("CAST(x AS real)"));
+                let single = format!("IF(CAST(x AS real) = x, {}, x)", sql::shortest("CAST(x AS real)"));
                 ("double".into(), sql::with("v", &single, &of_double("v")))
             }
             Reading::Parsed(family) => ("varchar".into(), parsed(*family)),
@@ -106,7 +106,7 @@ impl CellSql {
 fn stated(logical: &LogicalType) -> (String, String) {
     match logical {
         LogicalType::Bool | LogicalType::Int { .. } => ("bigint".into(), of_integer("x")),
-        LogicalType::Float { bits: 32 } => ("real".into(), sql::with("v", &shortest("x"), &of_double("v"))),
+        LogicalType::Float { bits: 32 } => ("real".into(), sql::with("v", &sql::shortest("x"), &of_double("v"))),
         LogicalType::Float { .. } | LogicalType::Decimal { precision: ..=15, .. } => ("double".into(), of_double("x")),
         LogicalType::Decimal { precision, scale } => {
             let decimal = format!("decimal({precision}, {scale})");
@@ -121,11 +121,6 @@ fn stated(logical: &LogicalType) -> (String, String) {
             ("varchar".into(), "'3' || x".into())
         }
     }
-}
-
-/// A cast to text would keep only seven digits.
-pub(super) fn shortest(single: &str) -> String {
-    format!("TRY_CAST(format('%s', {single}) AS double)")
 }
 
 fn sort_key_of(double: &str) -> String {

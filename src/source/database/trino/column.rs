@@ -2,7 +2,6 @@
 
 use serde::Deserialize;
 
-use super::cell_sql::shortest;
 use super::sql;
 use crate::model::value::LogicalType;
 use crate::model::{DEEPEST_ITEM, ItemKind, ItemType};
@@ -222,7 +221,7 @@ impl Signature {
                 let is_whole = format!("{item} = floor({item}) AND abs({item}) < 9e18");
                 let spelled = format!("IF({is_whole}, CAST(CAST({item} AS bigint) AS json), CAST({item} AS json))");
                 let double =
-                    if self.raw_type == "real" { shortest(stored) } else { format!("CAST({stored} AS double)") };
+                    if self.raw_type == "real" { sql::shortest(stored) } else { format!("CAST({stored} AS double)") };
                 return sql::with(&item, &double, &spelled);
             }
             _ => self.value(stored, depth),

@@ -44,6 +44,11 @@ pub(crate) fn trimmed(text: &str) -> String {
     format!(r"trim(BOTH U&' \0009\000A\000C\000D\00A0' FROM {text})")
 }
 
+/// A single as the double of its shortest decimal. A cast to text would keep only seven digits.
+pub(super) fn shortest(single: &str) -> String {
+    format!("TRY_CAST(format('%s', {single}) AS double)")
+}
+
 pub(crate) fn is_text(cell: &str) -> String {
     format!("{cell} >= '3'")
 }
