@@ -11,7 +11,7 @@ pub(super) fn version(json: bool) -> Result<()> {
     let commit = option_env!("DATASEMVER_COMMIT").filter(|commit| !commit.is_empty());
     let engines = if cfg!(feature = "duckdb") { &["polars", "duckdb", "duckdb-sketch"][..] } else { &["polars"] };
     let duckdb = crate::duckdb_library::version()?;
-    let version = own_version();
+    let version = own_version().to_string();
     let sqlite = rusqlite::version();
     if json {
         let facts = serde_json::json!({

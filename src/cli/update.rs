@@ -63,7 +63,7 @@ pub(super) fn update(Update { check, from, shared }: &Update) -> Result<()> {
     })?;
     let offer = Offer::fetch(&folder, &Key::choose(shared.public_key.as_deref())?)?;
     let own = own_version();
-    let offered = offer.signed.version;
+    let offered = offer.signed.version.clone();
     let installs = !check && offered != own;
     if installs {
         offer.install()?;
@@ -76,8 +76,8 @@ pub(super) fn update(Update { check, from, shared }: &Update) -> Result<()> {
         format!("{own} is up to date: the release on offer is {offered}.")
     };
     let document = json!({
-        "current_version": own,
-        "latest_version": offered,
+        "current_version": own.to_string(),
+        "latest_version": offered.to_string(),
         "target": TARGET,
         "update_available": offered > own,
         "updated": installs,
@@ -91,5 +91,5 @@ pub(super) fn verify(Verify { archive, signature, shared }: &Verify) -> Result<(
     let age =
         if version < own_version() { format!(" That is older than this {}.", own_version()) } else { String::new() };
     let sentence = format!("{} is genuine: datasemver {version} for {target}.{age}", archive.display());
-    shared.print(&json!({ "verified": true, "version": version, "target": target }), &sentence)
+    shared.print(&json!({ "verified": true, "version": version.to_string(), "target": target }), &sentence)
 }

@@ -56,9 +56,9 @@ impl Offer {
     }
 
     pub fn install(&self) -> Result<()> {
-        let offered = self.signed.version;
+        let offered = &self.signed.version;
         let own = own_version();
-        if offered < own {
+        if *offered < own {
             return Err(Error::usage(format_args!("it is version {offered}, which is older than this {own}"))
                 .of(Source::new(&self.url))
                 .advise("nothing was changed; renew the mirror"));

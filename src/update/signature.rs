@@ -5,11 +5,11 @@ use std::io::Read;
 use std::path::Path;
 
 use minisign_verify::{PublicKey, Signature};
+use semver::Version;
 
 use crate::error::{Error, Result};
 use crate::settings::read_text;
 use crate::text::quoted;
-use crate::verdict::Version;
 
 /// Empty until a maintainer makes the release key.
 const BUILT_IN_KEY: &str = include_str!("../../release/minisign.pub");
@@ -21,6 +21,7 @@ pub(crate) struct Key(PublicKey);
 /// What a signature claims. Only [`Signed::verify`] proves it.
 #[derive(Clone)]
 pub(crate) struct Signed {
+    /// Unlike a dataset's version, it may be that of a pre-release.
     pub version: Version,
     pub target: String,
     signature: Signature,
@@ -54,7 +55,9 @@ impl Signed {
         key.0.verify_stream(&signature).map_err(refusal)?;
         let comment = signature.trusted_comment();
         let claim = match comment.split(' ').collect::<Vec<_>>()[..] {
-            ["datasemver", version, target] => version.parse().ok().map(|version| (version, target.to_owned())),
+            ["datasemver", version, target] => {
+                version.trim_start_matches(['v', 'V']).parse().ok().map(|version| (version, target.to_owned()))
+            }
             _ => None,
         };
         let (version, target) = claim.ok_or_else(|| {

@@ -181,3 +181,26 @@ fn an_archive_is_verified_offline() {
     folder.write(name, "Content");
     verify().refused("altered");
 }
+
+#[test]
+fn a_pre_release_is_verified_and_comes_before_its_release() {
+    let (folder, keys, name) = (Folder::new(), keys(), "datasemver-aarch64-apple-darwin.tar.gz");
+    folder.write(name, "content");
+    let verify = |version: &str, options: &str| {
+        let comment = format!("datasemver {version} aarch64-apple-darwin");
+        folder.write(&format!("{name}.minisig"), sign(&keys, b"content", &comment));
+        folder.run(&format!("verify {name} --public-key {}{options}", keys.pk.to_base64()))
+    };
+    assert_eq!(verify("99.0.0-rc.1", " --json").json()["version"], "99.0.0-rc.1");
+    assert!(!verify("99.0.0-rc.1", "").ok().contains("older"));
+    let own = env!("CARGO_PKG_VERSION").split('-').next().unwrap();
+    assert!(verify(&format!("{own}-0"), "").ok().contains("older"));
+    verify("99.0.0-", "").refused("names no version");
+}
+
+#[test]
+fn a_newer_pre_release_is_installed() {
+    let installed = Installed::new();
+    assert!(Run::of(&mut installed.update(&installed.release("99.0.0-rc.1"))).ok().contains("to 99.0.0-rc.1"));
+    assert_eq!(installed.version(), "99.0.0");
+}
