@@ -45,7 +45,7 @@ pub(super) struct Arguments {
     /// The findings are those of `datasemver git --whole-branch`
     #[arg(long)]
     whole_branch: bool,
-    /// As for `datasemver git`
+    /// The findings are those of `datasemver git --base REV --no-merge-base`
     #[arg(long, requires = "base")]
     no_merge_base: bool,
     /// The findings are those of `datasemver dvc --rev REV`

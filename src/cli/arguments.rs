@@ -18,7 +18,6 @@ a folder of parts, - for standard input, or one of:\n  book.xlsx#Sheet\n  git:RE
 postgresql://user@host/db#table\n  mysql://user@host/db#table\n  trino://user@host:port/catalog/schema#table";
 
 #[derive(Args)]
-#[command(next_help_heading = "Reading")]
 pub(super) struct Reading {
     /// Read only names, types and what a Parquet footer states
     #[arg(long)]
@@ -51,10 +50,10 @@ pub(super) struct Reading {
     #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
     null_values: Option<String>,
     /// Estimate the quantiles and distinct counts of columns with many values
-    #[arg(long, help_heading = "Trino")]
+    #[arg(long)]
     approximate: bool,
     /// Fetch every row and do the work here, not in the cluster
-    #[arg(long, help_heading = "Trino", conflicts_with = "approximate")]
+    #[arg(long, conflicts_with = "approximate")]
     download: bool,
 }
 
@@ -156,7 +155,6 @@ impl Reading {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Rows")]
 struct Rows {
     /// Match rows on this column; repeat it for a composite key
     #[arg(short, long, value_name = "COL")]
@@ -170,7 +168,7 @@ struct Rows {
     /// Take differences up to N as none; TARGET is a column, or type:integer, decimal, float or timestamp (seconds)
     #[arg(long, value_name = "[TARGET=]N", allow_negative_numbers = true)]
     abs_tolerance: Vec<String>,
-    /// The same, as a share of the old value
+    /// As --abs-tolerance, but N is a share of the old value
     #[arg(long, value_name = "[TARGET=]N", allow_negative_numbers = true)]
     rel_tolerance: Vec<String>,
     /// Leave this column's values out; its presence and type still count
@@ -247,7 +245,7 @@ pub(super) struct Judging {
     pub write_version: bool,
     #[command(flatten)]
     pub force: Force,
-    /// Exit with 1 on this bump or a greater one; any: on any finding that is not ignored
+    /// Exit with 1 on this bump or a greater one; with any, on every finding that is not ignored
     #[arg(long, value_name = "LEVEL", ignore_case = true)]
     pub fail_on: Option<Gate>,
     /// The file of accepted findings, for sources that have no folder [default: <NEW>.accepted.toml]

@@ -3,7 +3,9 @@
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use super::exit::Exit;
-use super::{about, accept, console, contract, diff, explain, log, many, profile, release, rules, serve, tui, update};
+use super::{
+    about, accept, console, contract, diff, explain, help, log, many, profile, release, rules, serve, tui, update,
+};
 use crate::error::{Error, Result};
 
 /// Compares two versions of a dataset and says which SemVer bump the change deserves, and why.
@@ -12,6 +14,7 @@ use crate::error::{Error, Result};
 #[command(
     after_help = "Start with:  datasemver diff old.csv new.csv\n\nExit codes: 0 ran, 1 refused by a gate, 2 could not run."
 )]
+#[command(mut_subcommands(help::arrange))]
 pub(super) struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -31,8 +34,6 @@ enum Command {
     Tui(Box<tui::Arguments>),
     /// Compare in a local dashboard
     Serve(Box<serve::Arguments>),
-    /// Store a small summary of a dataset, to compare with later
-    Profile(profile::Arguments),
     /// Compare every dataset that changed in git since a base
     Git(Box<many::Git>),
     /// Compare every dataset that changed in DVC
@@ -43,15 +44,17 @@ enum Command {
     Release(Box<release::Arguments>),
     /// Replay a dataset's history in git, with the bump that each version deserved
     Log(Box<log::Arguments>),
-    /// Draft a datasemver.toml from a folder, a database or a dbt project
-    Init(many::Init),
+    /// Store a small summary of a dataset, to compare with later
+    Profile(profile::Arguments),
     /// Check data against a contract, and gate changes to it
     #[command(subcommand)]
     Contract(contract::Command),
-    /// Check a rules file, and list the rules in force
-    Rules(rules::Arguments),
+    /// Draft a datasemver.toml from a folder, a database or a dbt project
+    Init(many::Init),
     /// Say what a rule or finding means, and how to tune it
     Explain(explain::Arguments),
+    /// Check a rules file, and list the rules in force
+    Rules(rules::Arguments),
     /// Print a completion script for a shell
     Completions {
         /// The shell that will load it

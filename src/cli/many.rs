@@ -25,7 +25,6 @@ use crate::verdict::{Gate, check_consumer};
 use crate::{Options, Report, Source, atomic_file};
 
 #[derive(Args, Default)]
-#[command(next_help_heading = "Many datasets")]
 pub(super) struct Selection {
     /// Only these datasets of datasemver.toml: NAME, tag:TAG or path:DIR; repeat it for more
     #[arg(short, long, value_name = "SELECTOR")]
@@ -39,13 +38,14 @@ pub(super) struct Selection {
     /// Refuse on a contract's behaviour checks too, and on checks that could not run
     #[arg(long)]
     pub strict: bool,
-    /// The settings; OLD and NEW are compared under their dataset's only with this [default: the nearest datasemver.toml]
+    /// The settings, which apply to a pair OLD NEW only if this is given [default: the nearest datasemver.toml]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
 }
 
 #[derive(Args)]
 #[command(mut_arg("output", |arg| arg.help("Write the report to this file, as Markdown")))]
+#[command(mut_arg("config", |arg| arg.help("The settings [default: the nearest datasemver.toml]")))]
 #[command(mut_arg("current_version", |arg| arg.help("The version of a dataset that has no sidecar [default: 0.0.0]")))]
 #[command(mut_arg("write_version", |arg| arg.help("Write each next version to <file>.version, unless the gate refuses")))]
 #[command(mut_arg("rows_output", |arg| arg.value_name("DIR").help("Write each dataset's differing rows to DIR/ as CSV, to 'DIR/*.parquet' or 'DIR/*.jsonl', or to one FILE.xlsx")))]

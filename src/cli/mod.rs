@@ -11,6 +11,7 @@ mod exit;
 mod explain;
 mod format;
 mod gating;
+mod help;
 mod log;
 mod many;
 mod output;

@@ -7,7 +7,6 @@ use crate::text::quoted;
 use crate::{Filter, Scope};
 
 #[derive(Args)]
-#[command(next_help_heading = "Choosing rows and columns")]
 pub(super) struct Narrowing {
     /// Only the rows that meet this SQL condition, such as "region = 'EU' and day >= '2025-01-01'"
     #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
@@ -18,7 +17,6 @@ pub(super) struct Narrowing {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Choosing rows and columns")]
 pub(super) struct Naming {
     /// Compare the column OLD with the column NEW, and report no rename; repeat it for more
     #[arg(long, value_name = "OLD=NEW")]

@@ -8,7 +8,6 @@ use crate::execution::Step;
 use crate::text::printable;
 
 #[derive(Args)]
-#[command(next_help_heading = "Trino")]
 pub(super) struct Explaining {
     /// Print the SQL that would run in the cluster, and run none of it
     #[arg(long, conflicts_with_all = ["download", "schema_only"])]

@@ -15,6 +15,14 @@ fn the_readme_shows_real_output() {
 }
 
 #[test]
+fn help_opens_with_the_options_that_most_people_need() {
+    let help = Folder::new().run("diff --help").ok();
+    let first = help.split_once("Options:").unwrap().1.split("\n\n").next().unwrap();
+    assert!(first.trim_start().starts_with("-k, --key") && first.contains("--fail-on"), "{help}");
+    assert!(!first.contains("--force") && help.find("Writing files:") < help.find("Trino:"), "{help}");
+}
+
+#[test]
 fn the_man_page_is_current() {
     let page = include_str!("../../release/datasemver.1").replace("\r\n", "\n");
     assert!(page == Folder::new().run("man").ok(), "run `datasemver man >release/datasemver.1`");
