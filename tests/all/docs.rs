@@ -9,9 +9,12 @@ fn the_rules_reference_is_current() {
 
 #[test]
 fn the_readme_shows_real_output() {
-    let report = Folder::with_orders().run("diff v1.csv v2.csv -c 1.4.2").ok();
+    let folder = Folder::copy_of("orders");
+    let report = folder.run("diff v1.csv bad-batch.csv -c 1.4.2").ok();
     let readme = include_str!("../../README.md").replace("\r\n", "\n");
-    assert!(readme.contains(report.split("\n\nColumns").next().unwrap().split_once("\n\n").unwrap().1));
+    let shown = report.split("\n\nNotes").next().unwrap();
+    assert!(readme.replace("fixtures/orders/", "").contains(shown), "{shown}");
+    assert!(folder.run("diff v1.csv good-batch.csv -c 1.4.2").ok().starts_with("MINOR  1.4.2 → 1.5.0"));
 }
 
 #[test]
