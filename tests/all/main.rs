@@ -29,6 +29,7 @@ mod findings;
 mod formats;
 #[cfg(unix)]
 mod gates;
+mod installer;
 mod json_shapes;
 mod layers;
 mod lists;
