@@ -112,7 +112,10 @@ pub(super) fn lines(ways: &WaysOut) -> Vec<String> {
 
 fn given(command: &Command, matches: &ArgMatches) -> Given {
     let mut given = Given::default();
-    for argument in command.get_arguments() {
+    // A command that alters an argument moves it to the end of this list, so OLD may come after NEW.
+    let mut arguments: Vec<_> = command.get_arguments().collect();
+    arguments.sort_by_key(|argument| argument.get_index());
+    for argument in arguments {
         let id = argument.get_id().as_str();
         let is_given =
             matches.ids().any(|known| known == id) && matches.value_source(id) == Some(ValueSource::CommandLine);

@@ -25,6 +25,7 @@ use super::many::{self, Selection};
 use super::{Exit, console, diff, log};
 use crate::error::{Error, ErrorKind, Result};
 use crate::project::Batch;
+use crate::text::some_quoted;
 use crate::{Consumer, Report};
 
 #[derive(Args)]
@@ -91,6 +92,7 @@ fn run_on_pair(arguments: &Arguments, look: Look) -> Result<Exit> {
     let options = diff::options_for(&sources, judging.options()?, judging, selection)?;
     selection.check_consumer(&options.consumers.iter().map(Consumer::name).collect::<Vec<_>>())?;
     let sidecar = diff::check_outputs(comparison, &options)?;
+    let named_key = options.rows.key.clone();
     let subject = Subject::One(Versions::Named(Box::new(sources.clone())));
     let (ending, mut reports) = browse(Work::new(subject, options, judging.force, judging.output.as_deref()), look)?;
     let Ending::Quit { judgement } = ending else { return interrupted(arguments) };
@@ -99,6 +101,13 @@ fn run_on_pair(arguments: &Arguments, look: Look) -> Result<Exit> {
     if !arguments.diff.print_if_asked(&report, gating)? {
         let (verdict, step) = report.verdict();
         console::print(&format!("{verdict}  {}\n", if look.ascii { step.replace('→', "->") } else { step }))?;
+    }
+    if let Some(rows) = report.rows().filter(|rows| rows.key() != named_key) {
+        let options =
+            if rows.key().is_empty() { "--full".into() } else { format!("--key for {}", some_quoted(rows.key())) };
+        console::tell(&format!(
+            "note: this is on the key that you picked; another command needs {options} to find the same"
+        ));
     }
     diff::conclude(comparison, &report, sidecar.as_deref(), gating)
 }
