@@ -119,7 +119,17 @@ impl<'a> Existing<'a> {
     }
 
     fn is_rows(&self) -> bool {
-        self.is_export(["change", "changed_columns"], '[')
+        self.is_export(["change", "changed_columns"], '[') && !self.has_column_of_the_user()
+    }
+
+    /// An export that has old beside new also ends with such a column, so anything after that was added by hand.
+    fn has_column_of_the_user(&self) -> bool {
+        let Some((header, _)) = self.head.split_once('\n').filter(|_| self.head.starts_with("change,")) else {
+            return false;
+        };
+        let names: Vec<&str> = header.split(',').map(|name| name.trim().trim_matches('"')).collect();
+        let has_both_sides = names.windows(2).any(|pair| pair[0].ends_with("_old") && pair[1].ends_with("_new"));
+        has_both_sides && names.last().is_some_and(|last| !last.contains("_old") && !last.contains("_new"))
     }
 
     fn is_offending_rows(&self) -> bool {
@@ -129,7 +139,7 @@ impl<'a> Existing<'a> {
     /// Whether `labels` are its first two columns. In JSON, the value of the second begins with `opening`.
     fn is_export(&self, labels: [&str; 2], opening: char) -> bool {
         if self.head.starts_with("PK") {
-            return self.last_author().is_some_and(|author| author == WORKBOOK_AUTHOR);
+            return self.is_untouched_workbook().unwrap_or(false);
         }
         if self.head.starts_with("PAR1") {
             let Some(schema) = self.schema() else { return false };
@@ -143,12 +153,14 @@ impl<'a> Existing<'a> {
         is_csv || is_json
     }
 
-    /// Of a workbook: whoever saved it last.
-    fn last_author(&self) -> Option<String> {
+    /// Excel names whoever saved it last. Other programs keep that name, and date the archive's members, which ours are not.
+    fn is_untouched_workbook(&self) -> Option<bool> {
         let mut archive = zip::ZipArchive::new(File::open(self.path).ok()?).ok()?;
+        let member = archive.by_name("docProps/core.xml").ok()?;
+        let is_undated = member.last_modified().is_none_or(|time| time == zip::DateTime::default());
         let mut properties = String::new();
-        archive.by_name("docProps/core.xml").ok()?.take(HEAD_BYTES).read_to_string(&mut properties).ok()?;
-        Some(properties.split_once("<cp:lastModifiedBy>")?.1.split_once('<')?.0.to_owned())
+        member.take(HEAD_BYTES).read_to_string(&mut properties).ok()?;
+        Some(is_undated && properties.contains(&format!("<cp:lastModifiedBy>{WORKBOOK_AUTHOR}<")))
     }
 
     fn is_profile(&self) -> bool {
