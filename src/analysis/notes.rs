@@ -46,7 +46,7 @@ pub(super) fn gather(
     if let Some(rows) = rows {
         notes.extend(rows.notes());
     } else if let Some(update) = update.filter(|update| update.key_inferred && !update.key.is_empty()) {
-        notes.push(Note::InferredKey(update.key.clone()));
+        notes.extend((!options.rows.are_browsed).then(|| Note::InferredKey(update.key.clone())));
     } else if update.is_some()
         && let Some(pair) = pairing.likeliest_key()
     {

@@ -8,6 +8,7 @@ use clap::{Args, ValueEnum};
 use super::output::Force;
 use super::scope::{Naming, Narrowing};
 use crate::error::{Error, Result};
+use crate::execution::rows::ExportFormat;
 use crate::verdict::Gate;
 use crate::{
     DateOrder, DecimalMark, InputFormat, Options, ReadOptions, RowOptions, Rules, Source, Tolerance, UpdateKind,
@@ -201,9 +202,14 @@ impl Rows {
             tolerances.push(Tolerance::relative(text).map_err(|error| error.of("--rel-tolerance"))?);
         }
         let examples = if verbose { 10 } else { RowOptions::default().max_column_examples };
+        // A workbook shows old beside new, so it takes the inferred key where the other formats match whole rows.
+        let format = self.rows_output.as_deref().and_then(|path| ExportFormat::of(path).ok());
+        let is_for_workbook = format == Some(ExportFormat::Workbook) && self.bounded.is_none();
         Ok(RowOptions {
             key: self.key.clone(),
-            full: self.full || self.rows_output.is_some(),
+            full: self.full || (self.rows_output.is_some() && !is_for_workbook),
+            are_browsed: is_for_workbook,
+            are_exported: is_for_workbook,
             tolerances,
             exclude: self.exclude.clone(),
             cursor: self.cursor.clone(),

@@ -170,11 +170,14 @@ pub(super) fn conclude(
 ) -> Result<Exit> {
     let shown = |path: &Path| printable(&path.to_string_lossy()).into_owned();
     let version = report.next_version();
-    if let Some((path, rows)) = comparison.judging.rows_output().zip(report.rows()) {
+    if let Some(path) = comparison.judging.rows_output() {
         let (progress, name) = (Progress::default(), comparison.sources()?[1].dataset_name());
         let write = || write_rows(report.to_sheet(&name, &RowQuery::default(), &progress)?, path, &progress);
         let losses = console::with_progress(&progress, write)?;
-        console::tell(&format!("wrote {} to {}", counted(rows.count(RowFilter::All), "differing row"), shown(path)));
+        console::tell(&match report.rows_to_browse() {
+            Some(rows) => format!("wrote {} to {}", counted(rows.count(RowFilter::All), "differing row"), shown(path)),
+            None => format!("wrote only a summary to {}: no rows were compared", shown(path)),
+        });
         for loss in losses {
             console::tell(&format!("note: {}; .csv and .parquet hold everything", printable(&loss)));
         }

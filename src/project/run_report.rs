@@ -248,7 +248,7 @@ impl RunReport {
     /// Writes the differing rows of each dataset that has some, to the file that `file_of` gives for its path.
     pub fn write_rows(&mut self, mut file_of: impl FnMut(&str) -> Result<PathBuf>, progress: &Progress) -> Result<()> {
         for entry in &mut self.entries {
-            match entry.report.as_ref().and_then(Report::rows) {
+            match entry.report.as_ref().and_then(Report::rows_to_browse) {
                 Some(rows) if rows.count(RowFilter::All) > 0 => {
                     let file = file_of(&entry.path)?;
                     let sheet = entry.to_sheet(progress)?;

@@ -2,7 +2,7 @@
 
 use super::{Report, Standing, words};
 use crate::error::Result;
-use crate::execution::rows::{DatasetSheet, RowDiff, RowQuery};
+use crate::execution::rows::{DatasetSheet, RowDiff, RowFilter, RowQuery, RowView};
 use crate::progress::Progress;
 use crate::text::grouped;
 
@@ -20,10 +20,13 @@ impl Report {
             let stop = if reason.is_empty() { "" } else { "." };
             facts.push((story.standing.title(), format!("{}{stop}{reason}", story.finding.change().description())));
         }
-        let mut rows = None;
+        let mut rows: Option<RowView> = None;
         if let Some(compared) = self.rows_to_browse() {
             facts.extend(row_facts(compared));
-            rows = Some(compared.hold_all(progress)?.select(query, progress)?);
+            let chosen = rows.insert(compared.hold_all(progress)?.select(query, progress)?).count();
+            if chosen < compared.count(RowFilter::All) {
+                facts.push(("Filtered", format!("Only {} of these rows were chosen for the sheet", grouped(chosen))));
+            }
         }
         facts.extend(self.notes().iter().map(|note| ("Note", note.clone())));
         Ok(DatasetSheet {

@@ -85,6 +85,41 @@ fn only_a_workbook_that_was_written_here_is_replaced() {
 }
 
 #[test]
+fn an_export_that_someone_has_worked_in_is_not_replaced() {
+    let folder = Folder::with_orders();
+    folder.run("diff v1.csv v2.csv --rows-output changes.xlsx").ok();
+    // As a library saves it: the same author, in members that have a date.
+    let mut exported = zip::ZipArchive::new(std::fs::File::open(folder.path("changes.xlsx")).unwrap()).unwrap();
+    let mut saved = zip::ZipWriter::new(std::fs::File::create(folder.path("saved.xlsx")).unwrap());
+    let dated = zip::write::SimpleFileOptions::default()
+        .last_modified_time(zip::DateTime::from_date_and_time(2026, 1, 1, 0, 0, 0).unwrap());
+    saved.start_file("docProps/core.xml", dated).unwrap();
+    std::io::copy(&mut exported.by_name("docProps/core.xml").unwrap(), &mut saved).unwrap();
+    saved.finish().unwrap();
+    folder.run("diff v1.csv v2.csv --rows-output saved.xlsx").refused("--force");
+
+    folder.run("diff v1.csv v2.csv --key order_id --rows-output rows.csv").ok();
+    folder.write("rows.csv", folder.read("rows.csv").replacen('\n', ",my_comment\n", 1));
+    folder.run("diff v1.csv v2.csv --key order_id --rows-output rows.csv").refused("--force");
+}
+
+#[test]
+fn a_workbook_takes_the_inferred_key_or_whole_rows_and_leaves_the_verdict() {
+    let folder = Folder::with_orders();
+    folder.write("a.csv", "x,y\n1,a\n2,b\n3,c\n");
+    folder.write("b.csv", "x,y\n7,d\n8,e\n");
+    for (pair, rows) in [
+        ("v1.csv v2.csv", "0 equal, 360 changed, 0 removed, 120 added"),
+        ("a.csv b.csv", "0 equal, 0 changed, 3 removed, 2 added"),
+    ] {
+        let [plain, exported] =
+            ["", "--rows-output changes.xlsx"].map(|option| folder.run(&format!("diff {pair} --json {option}")).json());
+        assert_eq!(plain["diff"]["changes"], exported["diff"]["changes"]);
+        assert!(rows_of(&folder, "changes.xlsx", "Summary").contains(&vec![text("Rows"), text(rows)]), "{pair}");
+    }
+}
+
+#[test]
 fn a_text_that_excel_cannot_hold_is_cut_and_that_is_said() {
     let folder = Folder::new();
     folder.write("a.csv", "id,note\n1,short\n2,b\n");

@@ -41,10 +41,16 @@ impl Aligner<'_> {
         }
         // A window, or whole rows, is another comparison than the one that aligned every row on a key.
         if self.options.are_wanted() && (aligned.rows.is_none() || self.options.bounded.is_some()) {
-            let matched = self.matcher.match_rows(self.datasets, self.pairing, self.options)?;
-            aligned.rows = Some(matched.compare(self.datasets, self.options, self.sample_rows())?);
+            aligned.rows = Some(self.compare_as_asked()?);
+        } else if self.options.are_exported && aligned.rows.is_none() && aligned.inferred_rows.is_none() {
+            aligned.inferred_rows = Some(self.compare_as_asked()?);
         }
         Ok(aligned)
+    }
+
+    fn compare_as_asked(&mut self) -> Result<RowDiff> {
+        let matched = self.matcher.match_rows(self.datasets, self.pairing, self.options)?;
+        matched.compare(self.datasets, self.options, self.sample_rows())
     }
 
     /// Whoever says what kind of update it is vouches that the rows align.

@@ -33,6 +33,8 @@ pub struct RowOptions {
     pub max_row_only_examples: usize,
     /// The rows will be browsed, so those that an inferred key aligns are kept too. No finding depends on it.
     pub(crate) are_browsed: bool,
+    /// Browsed rows that do not align are matched whole, so that there always are some to write.
+    pub(crate) are_exported: bool,
     pub(crate) spill: Spill,
 }
 
@@ -58,6 +60,7 @@ impl Default for RowOptions {
             max_column_examples: 3,
             max_row_only_examples: 3,
             are_browsed: false,
+            are_exported: false,
             spill: Spill { run_bytes: 32 << 20, index_bytes_per_column: 1 << 10 },
         }
     }

@@ -19,7 +19,7 @@ const MOST_DIGITS: usize = 15;
 /// From March 1900, before which Excel's calendar is wrong, to the end of 9999. They count from the end of 1899.
 const SERIAL_DAYS: std::ops::Range<f64> = 61.0..2_958_466.0;
 const SERIAL_OF_1970: f64 = 25_569.0;
-const WIDEST_COLUMN: usize = 50;
+const WIDEST_COLUMN: usize = 32;
 
 /// What a cell's colour says.
 #[derive(Clone, Copy, PartialEq)]

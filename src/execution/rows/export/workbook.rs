@@ -111,7 +111,7 @@ fn summarise(
     rows_sheet: Option<&str>,
     losses: &[String],
 ) -> Result<u32, XlsxError> {
-    sheet.set_column_width(0, 16)?.set_column_width(1, 110)?.set_screen_gridlines(false);
+    sheet.set_column_width(0, 16)?.set_column_width(1, 110)?.set_screen_gridlines(false).set_print_fit_to_pages(1, 0);
     let label = Format::new().set_bold().set_align(FormatAlign::Top);
     let value = Format::new().set_text_wrap().set_align(FormatAlign::Top);
     sheet.write_string_with_format(row, 0, "Dataset", &heading())?;
