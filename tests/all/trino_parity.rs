@@ -208,7 +208,7 @@ fn random_tables_with_edge_values_give_the_same_reports_and_rows() {
         "--key id --cursor amount --bounded 500",
     ] {
         let report = diff_both_ways(tables, options);
-        assert!(report["rows"]["left_only"].as_u64() > Some(0), "{report}");
+        assert!(report["rows"]["old"].as_u64() > Some(0), "{options}");
     }
 
     let folder = Folder::new();
