@@ -36,6 +36,7 @@ pub use dataset::Report;
 pub(crate) use json::{Classified, UpdateDocument};
 pub(crate) use markdown::escape as escape_markdown;
 pub(crate) use markup::escape as escape_markup;
+pub(crate) use rows_behind::is_about_the_schema;
 pub(crate) use schema::{Schema, SchemaColumn, SchemaComparison, SchemaReport};
 pub(crate) use story::{Standing, Story};
 pub(crate) use terminal::{Page, Terminal, style};

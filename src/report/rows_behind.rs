@@ -19,19 +19,41 @@ impl Report {
     pub(crate) fn rows_behind(&self, change: &Change) -> Option<RowsBehind> {
         let rows = self.rows_to_browse()?;
         let Some(name) = change.column.as_ref().or(change.also_about.first()) else {
+            if matches!(change.evidence, Evidence::Repeats { .. }) {
+                return Some(among_the_new(None));
+            }
             let query = RowQuery { filter: of_dataset(change)?, ..RowQuery::default() };
             return Some(RowsBehind { query, label: String::new(), column: None });
         };
         let old = self.columns.iter().find(|column| column.name == *name).and_then(|column| column.old.as_ref());
         let subject = Subject { rows, name, place: rows.columns().position(|known| known == name)?, old };
+        if matches!(change.evidence, Evidence::Repeats { .. }) {
+            return Some(among_the_new(Some(subject.place)));
+        }
         subject.by_evidence(change).or_else(|| subject.by_difference(change.kind))
+    }
+}
+
+/// What a row repeats may be an equal row, which is not at hand. So the repeats are not told from the other new values.
+fn among_the_new(column: Option<usize>) -> RowsBehind {
+    let tests = match column {
+        Some(column) => {
+            vec![RowTest::Touches(column), RowTest::Cell { column, side: Some(Side::New), test: CellTest::Any }]
+        }
+        None => vec![RowTest::Kind(RowKind::Added)],
+    };
+    let sort = column.map(|column| Sort { column, by_difference: false, is_descending: false });
+    RowsBehind {
+        query: RowQuery { filter: RowFilter::All, tests, sort },
+        label: "all that is new, which includes the repeats".into(),
+        column,
     }
 }
 
 fn of_dataset(change: &Change) -> Option<RowFilter> {
     let kind = match change.kind {
         ChangeKind::RowsModified | ChangeKind::RowsCleaned => RowKind::Changed,
-        ChangeKind::RowCountIncreased | ChangeKind::RowsDuplicated | ChangeKind::UniquenessLost => RowKind::Added,
+        ChangeKind::RowCountIncreased => RowKind::Added,
         ChangeKind::RowCountDecreased | ChangeKind::HistoryLost => RowKind::Removed,
         ChangeKind::RowsReplaced if change.metric("rows_removed") > Some(0.0) => RowKind::Removed,
         ChangeKind::RowsReplaced => RowKind::Added,
@@ -91,12 +113,24 @@ impl Subject<'_> {
             Evidence::BadBatch { example: Some(value), .. } => {
                 (ADDED, Side::New, among(std::slice::from_ref(value)), format!("is {}", quoted(value)))
             }
+            Evidence::TextFormat { old, new } if self.had_shape(old) => {
+                (ALL, Side::New, CellTest::HasShape(new.clone()), format!("has the shape {}", quoted(new)))
+            }
+            Evidence::Retyped { old, new } if old.family() != Family::Text && new.family() == Family::Text => {
+                (ALL, Side::New, CellTest::IsText, format!("is no {old}"))
+            }
             _ if change.kind == ChangeKind::ColumnEmptied => (ALL, Side::New, CellTest::IsGap, "is empty".into()),
             _ => return None,
         };
         let tests = vec![RowTest::Touches(self.place), RowTest::Cell { column: self.place, side: Some(side), test }];
         let label = format!("{} {predicate}", printable(self.name));
         Some(RowsBehind { query: RowQuery { filter, tests, sort: None }, label, column: Some(self.place) })
+    }
+
+    fn had_shape(&self, shape: &str) -> bool {
+        self.old
+            .and_then(|old| old.text.as_ref())
+            .is_some_and(|text| text.shapes.top.iter().any(|(known, _)| known == shape))
     }
 
     /// The rows that changed in it, those that moved furthest first, or else the rows that came and went.
@@ -117,7 +151,7 @@ impl Subject<'_> {
     }
 }
 
-fn is_about_the_schema(kind: ChangeKind) -> bool {
+pub(crate) fn is_about_the_schema(kind: ChangeKind) -> bool {
     use ChangeKind::*;
     matches!(
         kind,

@@ -70,7 +70,7 @@ fn from_the_verdict_to_the_rows_and_the_files() {
     terminal.expect("4", "37.39 → 3739");
     terminal.expect("e\r", "Wrote 480 rows");
     terminal.expect("5w\r", "Added 2.0.0");
-    terminal.expect("q", "refused:");
+    terminal.expect("q", "datasemver accept v1.csv v2.csv");
     assert_eq!(terminal.exit_code(), 1);
     assert_eq!(folder.read("differing-rows.csv").lines().count(), 481);
     assert!(folder.read("CHANGELOG.md").contains("multiplied by 100"));
@@ -107,6 +107,18 @@ fn a_finding_leads_to_its_own_rows() {
     terminal.expect("", "carrier was 'HA'");
     terminal.expect("e\r", "Wrote 100 rows");
     assert!(folder.read("differing-rows.csv").lines().skip(1).all(|line| line.contains(",HA,")));
+    terminal.expect("q", "");
+    assert_eq!(terminal.exit_code(), 0);
+}
+
+#[test]
+fn a_change_of_type_leads_to_the_values_that_do_not_fit() {
+    let folder = flights();
+    folder.write("new.csv", folder.read("old.csv").replace("AA,21\n", "AA,22\n") + "7300,2026-01-26,AA,late\n");
+    let mut terminal = Terminal::start(&folder, "tui old.csv new.csv --key flight_id");
+    terminal.expect("", "changed type");
+    terminal.expect("\r", "row 1 of 1 ");
+    terminal.expect("", "7300");
     terminal.expect("q", "");
     assert_eq!(terminal.exit_code(), 0);
 }

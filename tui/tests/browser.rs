@@ -137,6 +137,7 @@ fn enter_leads_to_the_rows_and_escape_back() {
     assert_shows("2o⏎⎋⎋", "Why");
     let unaligned = Fake { is_unaligned: true, ..Fake::default() };
     assert!(screen(&unaligned, keys("o⏎")).contains("Which column identifies a row?"));
+    assert!(screen(&unaligned, keys("⏎⏎")).contains("amount is outside 10 to 80"));
     assert!(screen(&unaligned, keys("o⏎⏎")).contains("›333,334 differ in amount"));
 }
 

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 
 use super::rows;
 use crate::model::ChangeKind;
-use crate::report::{Standing, Story};
+use crate::report::{Standing, Story, is_about_the_schema};
 use crate::text::{brief, counted, printable};
 use crate::verdict::{Rule, Selector, explain};
 use crate::{Report, Severity};
@@ -108,6 +108,7 @@ fn finding(report: &Report, story: &Story<'_>, places: &HashMap<&str, usize>) ->
         facts,
         explanation: vec![format!("{} {}", explanation.meaning, explanation.consequence)],
         column: change.column.iter().chain(&change.also_about).find_map(|name| places.get(name.as_str()).copied()),
+        is_about_rows: !is_about_the_schema(change.kind),
         lead: place.and_then(|place| rows::lead(report, change, place)),
     }
 }

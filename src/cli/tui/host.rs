@@ -3,14 +3,13 @@
 //! A panic on that thread is raised again on the browser's. The terminal is then restored, and the
 //! panic is reported as a fault in datasemver like any other.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use datasemver_tui::{self as tui, Failure, Filter, Host, Query, Task, Update};
 
 use super::rows;
-use super::work::{State, Work};
+use super::work::{State, Work, typed_path};
 use crate::error::{Error, Result};
 use crate::report::Chart;
 use crate::{Progress, Report};
@@ -119,7 +118,7 @@ impl Host for Session {
     }
 
     fn file_exists(&self, path: &str) -> bool {
-        Path::new(path).exists()
+        typed_path(path).exists()
     }
 }
 

@@ -121,9 +121,9 @@ impl Work {
     }
 
     fn write_changelog(&self, report: &Report, path: &str) -> Result<Update> {
-        self.guard.check(Path::new(path), Kind::Changelog)?;
+        self.guard.check(&typed_path(path), Kind::Changelog)?;
         let version = report.next_version();
-        Ok(Update::Written(if report.write_changelog(path)? {
+        Ok(Update::Written(if report.write_changelog(typed_path(path))? {
             format!("Added {version} to {path}.")
         } else {
             format!("{path} has an entry for {version} already.")
@@ -131,15 +131,23 @@ impl Work {
     }
 
     fn export(&self, report: &Report, query: &Query, path: &str, progress: &Progress) -> Result<Update> {
-        self.guard.check(Path::new(path), Kind::Rows)?;
+        self.guard.check(&typed_path(path), Kind::Rows)?;
         let name = crate::Source::new(report.profiles[1].source()).dataset_name();
         let sheet = report.to_sheet(&name, &rows::query(query, report)?, progress)?;
         let count = counted(sheet.rows.as_ref().map_or(0, RowView::count), "row");
-        let losses = write_rows(sheet, Path::new(path), progress)?;
+        let losses = write_rows(sheet, &typed_path(path), progress)?;
         Ok(Update::Written(match losses.first() {
             None => format!("Wrote {count} to {path}."),
             Some(loss) => format!("Not all fits {path}: {loss}."),
         }))
+    }
+}
+
+/// A path that was typed in the browser, which no shell has seen.
+pub(super) fn typed_path(text: &str) -> PathBuf {
+    match (Path::new(text).strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => text.into(),
     }
 }
 

@@ -5,14 +5,28 @@ use std::collections::HashSet;
 use super::state::{App, Purpose};
 use super::work::BUSY;
 use crate::keys::Screen;
-use crate::{Standing, Task};
+use crate::{Finding, Standing, Task};
 
 impl App<'_> {
-    /// Goes to the rows behind it, or else to the column that it is about.
+    /// Goes to the rows behind it, by way of a key if none is known, or else to the column that it is about.
     pub(super) fn open_finding(&mut self) {
-        match self.selected_finding().and_then(|finding| finding.lead.clone()) {
-            Some(lead) => self.follow(lead),
-            None => self.open_column_of_finding(),
+        let needs_key = self.comparison.rows.is_none() && self.comparison.keyless_reason.is_none();
+        match self.selected_finding().map(|finding| (finding.is_about_rows, finding.lead.clone())) {
+            Some((true, _)) if needs_key => self.enter(Screen::Keys),
+            Some((_, Some(lead))) => self.follow(lead),
+            _ => self.open_column_of_finding(),
+        }
+    }
+
+    /// Goes on to the rows of a finding from before the key was picked. Under that key it may be worded otherwise.
+    pub(super) fn follow_earlier(&mut self, earlier: &Finding) {
+        let place_of = |is_it: &dyn Fn(&Finding) -> bool| self.findings().iter().position(is_it);
+        let place = place_of(&|finding| finding.description == earlier.description)
+            .or_else(|| place_of(&|finding| finding.column.is_some() && finding.column == earlier.column));
+        let Some(place) = place else { return };
+        self.cursors[Screen::Findings as usize].at = place;
+        if let Some(lead) = self.findings()[place].lead.clone() {
+            self.follow(lead);
         }
     }
 

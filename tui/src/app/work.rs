@@ -83,12 +83,16 @@ impl App<'_> {
     }
 
     fn adopt_rematched(&mut self, comparison: Comparison) {
+        let came_by_finding = matches!(self.trail.last(), Some(Screen::Overview | Screen::Findings));
+        let finding = self.selected_finding().filter(|_| came_by_finding).cloned();
         self.adopt(comparison);
         let is_of_rows = |screen: Screen| matches!(screen, Screen::Rows | Screen::Row | Screen::Keys | Screen::Tally);
         self.trail.retain(|screen| !is_of_rows(*screen));
         if is_of_rows(self.screen) {
             self.screen = Screen::Rows;
-            if self.trail.last() == Some(&Screen::Columns) {
+            if let Some(finding) = finding {
+                self.follow_earlier(&finding);
+            } else if self.trail.last() == Some(&Screen::Columns) {
                 self.follow_selected_column();
             }
         }

@@ -65,6 +65,8 @@ pub struct Finding {
     pub explanation: Vec<String>,
     /// Its place in [`Comparison::columns`].
     pub column: Option<usize>,
+    /// It may have a lead once rows are compared.
+    pub is_about_rows: bool,
     pub lead: Option<Lead>,
 }
 

@@ -46,6 +46,7 @@ fn judgement(rules_name: &str, standing: Standing, verdict: &str, step: &str) ->
             Finding {
                 standing,
                 id: Some("0123abcd".into()),
+                is_about_rows: true,
                 description: description.into(),
                 facts,
                 explanation: vec!["Models no longer hold.".into()],

@@ -41,6 +41,7 @@ pub(crate) enum RowTest {
 
 #[derive(Debug, Clone)]
 pub(crate) enum CellTest {
+    Any,
     /// As it is spelled. `None` is null.
     Is(Option<String>),
     /// Null, or an empty text.
@@ -51,6 +52,8 @@ pub(crate) enum CellTest {
     Outside(f64, f64),
     InPeriods(PeriodSpan),
     HasShape(String),
+    /// Text that spells no value of the type that the other version has.
+    IsText,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -151,6 +154,7 @@ fn find(wanted: &ColumnName, layout: &RecordLayout) -> Result<(usize, Option<Sid
 impl CellTest {
     fn passes(&self, encoded: Encoded<'_>, logical: &LogicalType) -> bool {
         match (self, encoded.cell()) {
+            (Self::Any, _) => true,
             (Self::Is(value), _) => encoded.spell(logical).as_deref() == value.as_deref(),
             (Self::IsGap, Cell::Text(text)) => trim(text).is_empty(),
             (Self::IsGap, cell) => cell == Cell::Null,
@@ -178,6 +182,7 @@ impl CellTest {
             (Self::InPeriods(span), _) => encoded.spell(logical).is_some_and(|text| is_within(&text, span)),
             (Self::HasShape(pattern), Cell::Text(text)) => Shape::of(trim(text)).pattern() == *pattern,
             (Self::HasShape(_), _) => false,
+            (Self::IsText, cell) => matches!(cell, Cell::Text(_)),
         }
     }
 }
