@@ -221,6 +221,11 @@ fn every_sheet_or_member_is_compared_until_one_is_chosen() {
     browser.click("#report td .link");
     browser.expect("#report", "old.xlsx#2024 → new.xlsx#2024");
     browser.expect("h1", "MAJOR 0.0.0 → 1.0.0");
+    browser.click("#more summary");
+    browser.act("#range", "value", "A1:B9\t");
+    browser.expect("#report", "old.xlsx#2024!A1:B9 → new.xlsx#2024!A1:B9");
+    browser.script("const range = document.querySelector('#range'); range.value = ''; range.dispatchEvent(new Event('change', {bubbles: true}))");
+    browser.expect("#report", "old.xlsx#2024 → new.xlsx#2024");
     browser.pick("#part", "the first of each");
     browser.expect("#report", "the list above has the others");
     browser.pick("#part", "Cover");

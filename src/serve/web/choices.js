@@ -13,12 +13,24 @@ const FIRST = "/";
 export const inFolder = () => input("mode-folder").checked;
 export const lacksRules = () => select("rules").value === "file" && !input("rules-file").files?.length;
 
+/** Whether the typed range lies on the sheet that is chosen in the list. Any other names its own place. */
+function isOnChosenSheet() {
+  const isSheet = !["", FIRST].includes(select("part").value) && part("part-name").textContent === "Sheet";
+  return isSheet && /^[$a-z\d]+:[$a-z\d]+$/i.test(input("range").value.trim());
+}
+
+function wantedPart() {
+  const [chosen, range] = [select("part").value, input("range").value.trim()];
+  if (isOnChosenSheet()) return `${chosen}!${range}`;
+  return range || (chosen === FIRST ? "" : chosen);
+}
+
 /** Files go as their bytes, which the server decodes as the command line does. */
 export function choices() {
   if (lacksRules()) throw new Error("Choose a rules file.");
   const isFirst = select("part").value === FIRST;
   /** @type {Record<string, string | File>} */
-  const fields = { ...keyFields(), part: input("range").value || (isFirst ? "" : select("part").value), all_parts: String(!isFirst) };
+  const fields = { ...keyFields(), part: wantedPart(), all_parts: String(!isFirst) };
   for (const id of TYPED) fields[id] = input(id).value;
   for (const id of LISTED) fields[id] = select(id).value;
   const rules = input("rules-file").files?.[0];
@@ -31,13 +43,15 @@ export function choices() {
 
 /** @param {Parts | null} parts */
 export function offerParts(parts) {
-  const chosen = select("part").value;
+  const followsRange = Boolean(input("range").value.trim()) && !isOnChosenSheet();
+  const chosen = followsRange ? "" : select("part").value;
   const names = parts?.names ?? [];
   const noun = parts?.noun ?? "sheet";
   const options = names.map((name) => new Option(name, name, false, name === chosen));
   if (parts?.has_all && noun === "sheet") options.unshift(new Option("the first of each", FIRST, false, chosen === FIRST));
   if (chosen && !options.some(({ selected }) => selected)) options.push(new Option(chosen === FIRST ? "the first of each" : chosen, chosen, false, true));
-  select("part").replaceChildren(new Option(parts?.has_all ? `all ${noun}s` : `the first ${noun}`, ""), ...options);
+  const unchosen = parts?.has_all ? `all ${noun}s` : `the first ${noun}`;
+  select("part").replaceChildren(new Option(followsRange ? "that of the range, or else the first" : unchosen, ""), ...options);
   part("part-name").textContent = noun === "sheet" ? "Sheet" : "File in the archive";
   part("part-choice").hidden = !parts && !chosen;
   // Each has columns of its own.
