@@ -320,7 +320,17 @@ fn values_keep_their_order_and_their_spaces_and_fifty_columns_fit_a_phone() {
 fn two_dropped_files_are_put_in_order_and_can_be_swapped() {
     let dashboard = Dashboard::start();
     let browser = Browser::open(&dashboard);
-    for [old, new] in [["old", "new"], ["v1.9", "v1.10"], ["sales", "sales_latest"], ["before", "after"]] {
+    for [old, new] in [
+        ["old", "new"],
+        ["v1.9", "v1.10"],
+        ["sales", "sales_latest"],
+        ["s_31-12-2025", "s_01-01-2026"],
+        ["s_28-01-2026", "s_03-02-2026"],
+        ["q4_2025", "q1_2026"],
+        ["s.v1", "s.v2"],
+        ["s_v1_final", "s_v2_draft"],
+        ["before", "after"],
+    ] {
         browser.script(&format!(
             "const dataTransfer = new DataTransfer();
             for (const name of ['{new}', '{old}']) dataTransfer.items.add(new File(['id\\n1\\n'], name + '.csv'));

@@ -49,7 +49,25 @@ export function swapFiles() {
 }
 
 /**
- * The first clue that tells two files apart decides: a word, numbers in like names, being a profile, the time of writing.
+ * By the year, and then by the other numbers. Before a year, those may be a day and a month in either order, so they
+ * decide only if every order that makes a date agrees. 0 if they cannot tell.
+ * @param {string[]} stems
+ */
+function byNumbers(stems) {
+  const [a, b] = stems.map((stem) => (stem.match(/\d+/g) ?? []).map(Number));
+  const inOrder = (/** @type {number[]} */ places) => Math.sign(places.map((place) => a[place] - b[place]).find(Boolean) ?? 0);
+  const places = a.map((_, place) => place);
+  const year = a.findIndex((number, place) => [number, b[place]].every((own) => own >= 1900 && own < 2200));
+  if (year < 1 || a.length !== b.length) return Math.sign(stems[0].localeCompare(stems[1], "en", { numeric: true }));
+  if (year !== 2) return inOrder([year, ...places]);
+  const months = [0, 1].filter((place) => a[place] <= 12 && b[place] <= 12);
+  const orders = new Set(months.map((month) => inOrder([year, month, ...places])));
+  return orders.size === 1 ? [...orders][0] : 0;
+}
+
+/**
+ * The first clue that tells two files apart decides: a version, a word, numbers in like names, being a profile, the time
+ * of writing.
  * @param {File} a
  * @param {File} b
  */
@@ -58,12 +76,14 @@ function byAge(a, b) {
     const words = name.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z]+/);
     return words.filter((word) => LATER.test(word)).length - words.filter((word) => EARLIER.test(word)).length;
   };
-  const stem = (/** @type {File} */ { name }) => name.replace(/(\.[a-z][a-z0-9]*)+$/i, "");
+  const stem = (/** @type {File} */ { name }) => name.replace(/(\.(?!v\d)[a-z][a-z0-9]*)+$/i, "");
+  const [before, after] = [a, b].map((file) => stem(file).match(/(?<![a-z])v(\d+(\.\d+)*)/i)?.[1]);
+  const byVersion = before && after ? before.localeCompare(after, "en", { numeric: true }) : 0;
   const pattern = (/** @type {File} */ file) => stem(file).replace(/[\d._-]+/g, "");
   const isData = (/** @type {File} */ { name }) => Number(!name.includes(".profile.json"));
   const byName = stem(a).localeCompare(stem(b), "en", { numeric: true });
-  const byNumber = pattern(a) === pattern(b) ? byName : 0;
-  return lateness(a) - lateness(b) || byNumber || isData(a) - isData(b) || a.lastModified - b.lastModified || byName;
+  const byNumber = pattern(a) === pattern(b) ? byNumbers([a, b].map(stem)) : 0;
+  return byVersion || lateness(a) - lateness(b) || byNumber || isData(a) - isData(b) || a.lastModified - b.lastModified || byName;
 }
 
 /** @param {(message: string) => void} refuse */
