@@ -46,7 +46,7 @@ pub(super) fn value(text: Option<&str>) -> String {
     }
 }
 
-/// The two values of a cell that changed. In long ones the part that differs is marked, and is never cut off.
+/// The two values of a cell that changed. In long ones the part that differs is marked, and its start is never cut off.
 pub(super) fn change(old: Option<&str>, new: Option<&str>) -> [String; 2] {
     let sides = [old, new].map(|text| text.unwrap_or_default().chars().collect::<Vec<_>>());
     let [before, after] = &sides;

@@ -16,7 +16,7 @@ pub(super) fn figures(update: &Update) -> String {
         ("Added", count(update.added())),
         ("Removed", count(update.removed())),
         ("Period", update.period_column().map(quoted)),
-        ("New periods", update.added_periods.as_ref().map(ToString::to_string)),
+        ("Added in", update.added_periods.as_ref().map(ToString::to_string)),
         ("Dropped periods", update.dropped_periods.as_ref().map(ToString::to_string)),
     ];
     let mut html = String::from(r#"<dl class="figures">"#);

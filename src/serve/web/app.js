@@ -79,7 +79,8 @@ function offerRows(key) {
   const names = key.flatMap((name, place) => [place ? ", " : "", make("bdi", {}, name)]);
   const label = key.length ? ["Show the rows, matched on ", ...names] : ["Show the rows, matched whole"];
   const offer = make("button", { type: "button", id: "show-rows", onclick: () => matchOn(key) }, ...label);
-  part("report").querySelector(".figures")?.after(offer);
+  const caveat = make("p", { className: "hint" }, "Comparing rows adds findings on them, which can raise the bump.");
+  part("report").querySelector(".figures")?.after(offer, caveat);
 }
 
 /** @param {Page} page */
