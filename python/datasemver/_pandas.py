@@ -17,11 +17,9 @@ def as_table(frame: Any, pyarrow: Any) -> Any:
         name = frame.columns[frame.columns.duplicated()][0]
         raise DatasemverError(f"several columns are named {name!r}", "give each a name of its own")
     for name, column in list(frame.items()):
-        _refuse_mixed(name, column)
-        if _is_span(column.dtype):
-            frame[name] = column.astype("string")
-        elif column.dtype == object and _holds_nanoseconds(column):
-            frame[name] = column.infer_objects()
+        prepared = _prepared(name, column)
+        if prepared is not column:
+            frame[name] = prepared
     frame.index = _prepared_index(frame.index)
     try:
         return pyarrow.Table.from_pandas(frame)
@@ -35,12 +33,29 @@ def _prepared_index(index: Any) -> Any:
 
     levels = []
     for position, name in enumerate(index.names):
-        level = index.get_level_values(position)
-        _refuse_mixed(name or "index", level)
-        if _is_span(level.dtype):
-            level = level.astype("string")
+        level = _prepared(name or "index", index.get_level_values(position))
         levels.append(level.rename(None if name is None else str(name)))
     return levels[0] if len(levels) == 1 else pandas.MultiIndex.from_arrays(levels)
+
+
+def _prepared(name: str, values: Any) -> Any:
+    """A column or a level of the index, in a form that pyarrow converts without loss."""
+    import pandas
+
+    if _is_span(values.dtype):
+        return values.astype("string")
+    if isinstance(values.dtype, pandas.CategoricalDtype) and not _is_plain(values.dtype.categories):
+        values = values.astype(object)
+    if _is_plain(values):
+        return values
+    _refuse_mixed(name, values)
+    return _with_nanoseconds(values)
+
+
+def _is_plain(values: Any) -> bool:
+    import pandas
+
+    return values.dtype != object or pandas.api.types.infer_dtype(values) in _PLAIN_OBJECTS
 
 
 def _is_span(dtype: Any) -> bool:
@@ -52,22 +67,24 @@ def _is_span(dtype: Any) -> bool:
     return isinstance(dtype, pandas.PeriodDtype | pandas.IntervalDtype)
 
 
-def _holds_nanoseconds(objects: Any) -> bool:
-    """pyarrow cuts times that are held as objects to microseconds."""
+def _with_nanoseconds(objects: Any) -> Any:
+    """pyarrow cuts times and durations that are held as objects to microseconds."""
     import pandas
 
-    return pandas.api.types.infer_dtype(objects) == "datetime" and any(
-        getattr(value, "nanosecond", 0) for value in objects.dropna()
-    )
+    for value in objects:
+        if isinstance(value, pandas.Timestamp) and value.nanosecond:
+            return pandas.to_datetime(objects, utc=value.tzinfo is not None)
+        if isinstance(value, pandas.Timedelta) and value.nanoseconds:
+            return pandas.to_timedelta(objects)
+    return objects
 
 
 def _refuse_mixed(name: str, values: Any) -> None:
     """pyarrow casts every object to the first one's type, so a time after a date would lose its hour."""
-    import pandas
-
-    if values.dtype != object or pandas.api.types.infer_dtype(values) in _PLAIN_OBJECTS:
+    if _is_plain(values):
         return
-    kinds = {_kind(value) for value in values.dropna()}
+    values = values.dropna()
+    kinds = {_kind(value) for value in values}
     if len(kinds) > 1:
         cause = f"column {name!r} mixes {' and '.join(sorted(kinds))}"
         raise DatasemverError(cause, "give it one type, as with `astype(str)`")

@@ -129,3 +129,20 @@ def test_compare_rows_gives_the_findings_on_rows():
     old = pd.DataFrame(DATA)
     [change] = compare_rows(old, old.assign(price=[1.5, None, 3.0]), ["id"], "before", "after")
     assert (change.type, change.metrics["rows_modified"]) == ("rows_modified", 1)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda step: pd.DataFrame({"a": [step, None]}, dtype=object),
+        lambda step: pd.DataFrame({"a": [1]}, index=pd.Index([NOON + step], dtype=object, name="at")),
+        lambda step: pd.DataFrame({"a": [NOON.tz_localize("UTC") + step, NOON.tz_localize("Asia/Tokyo")]}),
+    ],
+)
+def test_nanoseconds_count_in_durations_in_an_index_and_across_zones(make):
+    assert analyze(make(pd.Timedelta(1, "ns")), make(pd.Timedelta(2, "ns"))).identical is False
+
+
+def test_categories_of_mixed_types_are_refused():
+    with pytest.raises(DatasemverError, match="'a' mixes"):
+        columns(pd.DataFrame({"a": pd.Categorical([date(2025, 1, 1), NOON.to_pydatetime()])}))
