@@ -1,5 +1,6 @@
 """Turns a pandas frame into an Arrow table, where pyarrow alone would change its meaning."""
 
+from collections import defaultdict
 from datetime import datetime
 from typing import Any
 
@@ -81,6 +82,8 @@ def _with_nanoseconds(objects: Any) -> Any:
 
 def _refuse_mixed(name: str, values: Any) -> None:
     """pyarrow casts every object to the first one's type, so a time after a date would lose its hour."""
+    import pandas
+
     if _is_plain(values):
         return
     values = values.dropna()
@@ -88,6 +91,17 @@ def _refuse_mixed(name: str, values: Any) -> None:
     if len(kinds) > 1:
         cause = f"column {name!r} mixes {' and '.join(sorted(kinds))}"
         raise DatasemverError(cause, "give it one type, as with `astype(str)`")
+    if kinds == {"list"}:
+        # An array with a type of its own cannot be mixed.
+        items = [item for value in values if getattr(value, "dtype", object) == object for item in value]
+        _refuse_mixed(name, pandas.Series(items, dtype=object))
+    elif kinds == {"dict"}:
+        fields = defaultdict(list)
+        for value in values:
+            for field, item in value.items():
+                fields[field].append(item)
+        for field, items in fields.items():
+            _refuse_mixed(f"{name}.{field}", pandas.Series(items, dtype=object))
 
 
 def _kind(value: Any) -> str:

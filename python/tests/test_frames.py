@@ -146,3 +146,11 @@ def test_nanoseconds_count_in_durations_in_an_index_and_across_zones(make):
 def test_categories_of_mixed_types_are_refused():
     with pytest.raises(DatasemverError, match="'a' mixes"):
         columns(pd.DataFrame({"a": pd.Categorical([date(2025, 1, 1), NOON.to_pydatetime()])}))
+
+
+def test_mixed_types_are_refused_inside_lists_and_dicts():
+    day, noon = date(2025, 1, 1), NOON.to_pydatetime()
+    for cells in ([[day, noon]], [{"at": day}, {"at": noon}], [[{"at": day}], [{"at": noon}]]):
+        with pytest.raises(DatasemverError, match="mixes date and datetime"):
+            columns(pd.DataFrame({"a": cells}))
+    assert columns(pd.DataFrame({"a": [[{"at": day, "n": 1}, None], [{"n": 2.5}], [], None]}))
