@@ -91,6 +91,9 @@ def _refuse_mixed(name: str, values: Any) -> None:
     if len(kinds) > 1:
         cause = f"column {name!r} mixes {' and '.join(sorted(kinds))}"
         raise DatasemverError(cause, "give it one type, as with `astype(str)`")
+    if kinds == {"time"} and any(value.tzinfo is not None for value in values):
+        cause = f"column {name!r} holds times of day with a zone, which Arrow drops"
+        raise DatasemverError(cause, "convert it with `astype(str)`")
     if kinds == {"list"}:
         # An array with a type of its own cannot be mixed.
         items = [item for value in values if getattr(value, "dtype", object) == object for item in value]

@@ -1,5 +1,5 @@
 import sys
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
 
 import pandas as pd
@@ -95,6 +95,7 @@ def test_names_that_are_not_strings_go_as_text():
         (pd.DataFrame({"a": [1.5, True]}), "'a' mixes"),
         (pd.DataFrame({"a": [date(2025, 1, 1), datetime.fromisoformat("2025-01-01T12:00")]}), "'a' mixes"),
         (pd.DataFrame({"a": [NOON, NOON.tz_localize("UTC")]}), "'a' mixes"),
+        (pd.DataFrame({"a": [time.fromisoformat("12:00+09:00")]}), "'a' holds times of day with a zone"),
         (pd.DataFrame({"a": [1j]}), "column a"),
         (pl.DataFrame({"a": [object()]}), "Python objects"),
     ],
