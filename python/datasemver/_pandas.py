@@ -32,6 +32,10 @@ def as_table(frame: Any, pyarrow: Any) -> Any:
 def _prepared_index(index: Any) -> Any:
     import pandas
 
+    names = [str(name) for name in index.names if name is not None]
+    for name in names:
+        if names.count(name) > 1:
+            raise DatasemverError(f"several levels of the index are named {name!r}", "rename them with `rename_axis`")
     levels = []
     for position, name in enumerate(index.names):
         level = _prepared(name or "index", index.get_level_values(position))

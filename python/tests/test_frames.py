@@ -91,6 +91,7 @@ def test_names_that_are_not_strings_go_as_text():
     [
         (pd.DataFrame([[1, 2]], columns=[1, "1"]), "named '1'"),
         (pa.table([[1], [2]], names=["a", "a"]), "named 'a'"),
+        (pd.DataFrame({"a": [1]}, index=pd.MultiIndex.from_tuples([(1, 2)], names=["k", "k"])), "named 'k'"),
         (pd.DataFrame({"a": [1, "1"]}), "'a' mixes"),
         (pd.DataFrame({"a": [1.5, True]}), "'a' mixes"),
         (pd.DataFrame({"a": [date(2025, 1, 1), datetime.fromisoformat("2025-01-01T12:00")]}), "'a' mixes"),
