@@ -66,9 +66,12 @@ def analyze_schemas(
 
 def compare_rows(old: Any, new: Any, key: Sequence[str], old_source: str, new_source: str) -> list[Change]:
     """The findings on rows that were edited, added or removed between two frames."""
+    given = flags({"key": key})
+    if not given:
+        raise DatasemverError("key: no column is named", "name the columns that identify a row")
     with new_run() as run:
         sources = source_argument(old, "old", run, old_source), source_argument(new, "new", run, new_source)
-        report = _diff(run, flags({"key": key}), *sources)
+        report = _diff(run, given, *sources)
     on_rows = (ChangeType.ROWS_MODIFIED, ChangeType.ROWS_REPLACED)
     return [change for change in report.diff.changes if change.type in on_rows]
 

@@ -156,3 +156,8 @@ def test_mixed_types_are_refused_inside_lists_and_dicts():
         with pytest.raises(DatasemverError, match="mixes date and datetime"):
             columns(pd.DataFrame({"a": cells}))
     assert columns(pd.DataFrame({"a": [[{"at": day, "n": 1}, None], [{"n": 2.5}], [], None]}))
+
+
+def test_compare_rows_needs_a_key():
+    with pytest.raises(DatasemverError, match="no column is named"):
+        compare_rows(pd.DataFrame(DATA), pd.DataFrame(DATA), [], "before", "after")
