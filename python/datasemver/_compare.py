@@ -42,7 +42,7 @@ def analyze(
         named = {
             "rules": rules_argument(rules, run),
             "current_version": current_version,
-            "schema_only": bool(schema_only),
+            "schema_only": schema_only,
             "key": key,
             "engine": engine,
         }

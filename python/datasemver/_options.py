@@ -6,6 +6,8 @@ from typing import Any, Literal, TypedDict
 
 from ._errors import DatasemverError
 
+_SWITCHES = ("schema_only", "approximate", "download", "ignore_name_case", "full")
+
 
 class ReadOptions(TypedDict, total=False):
     """What `datasemver profile` takes."""
@@ -54,9 +56,12 @@ def flags(options: Mapping[str, Any]) -> list[str]:
     result = []
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
-        if value is True:
-            result.append(flag)
-        elif value is not None and value is not False:
+        if name in _SWITCHES:
+            if value:
+                result.append(flag)
+        elif isinstance(value, bool):
+            raise TypeError(f"{name} takes a value, not {value}")
+        elif value is not None:
             # Joined by `=`, so that a value that begins with `-` is not taken for a flag.
             result += [f"{flag}={text}" for text in _values(name, value)]
     return result

@@ -81,6 +81,7 @@ def test_a_missing_file_is_a_file_not_found_error():
     ("arguments", "error", "words"),
     [
         ({"force": True}, TypeError, "force"),
+        ({"header_row": False}, TypeError, "header_row takes a value"),
         ({"update": "often"}, DatasemverError, "snapshot"),
         ({"diff_config": object()}, DatasemverError, "rules"),
         ({"null_values": "a,b"}, DatasemverError, "comma"),
@@ -110,3 +111,8 @@ def test_data_makes_no_markup_in_a_notebook():
     assert "MAJOR" in page
     assert "&lt;script&gt;" in page
     assert "<script>" not in page
+
+
+def test_a_switch_takes_any_truth_value():
+    assert analyze("old.csv", "old.csv", full=1).rows is not None
+    assert analyze("old.csv", "old.csv", full=0).rows is None
