@@ -34,7 +34,7 @@ def schema_from_frame(frame: Any, source: str) -> DatasetSchema:
 def read_profile(path: str | os.PathLike[str]) -> DatasetSchema:
     """Opens a stored profile. Any other file is a `ProfileError`."""
     try:
-        stored = Path(path).read_bytes()
+        stored = _local(path).read_bytes()
     except FileNotFoundError as missing:
         raise NotFoundError(f"{path}: no such file or folder", "check the path") from missing
     with new_run() as run:
@@ -51,7 +51,7 @@ def write_profile(schema: DatasetSchema, path: str | os.PathLike[str], engine: s
 
     `engine` is recorded only for a schema that does not know its own.
     """
-    path = Path(path)
+    path = _local(path)
     if path.exists() and path.stat().st_size > 0:
         try:
             read_profile(path)
@@ -65,6 +65,14 @@ def write_profile(schema: DatasetSchema, path: str | os.PathLike[str], engine: s
         draft.write_bytes(profile_text(schema, engine).encode())
         draft.replace(target)
     return path
+
+
+def _local(path: str | os.PathLike[str]) -> Path:
+    """A leading `~` is the home folder, as it is for the executable."""
+    if "://" in os.fspath(path):
+        # The address is not quoted, since it may hold a password.
+        raise ProfileError("expected the path of a local file, not an address", "copy the profile to or from there")
+    return Path(os.path.expanduser(path))
 
 
 def _profiled(source: Source, label: str, options: dict[str, Any]) -> DatasetSchema:

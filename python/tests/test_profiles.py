@@ -63,3 +63,13 @@ def test_only_a_profile_is_read_or_replaced():
     assert Path("old.csv").read_text() == data
     for name in ("old.csv", "wider.csv"):
         assert read_profile(write_profile(load_schema(name), "last.profile.json")).source == name
+
+
+def test_a_profile_goes_to_the_home_folder_and_not_to_an_address(monkeypatch, tmp_path):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    schema = load_schema("old.csv")
+    assert write_profile(schema, "~/a.profile.json") == tmp_path / "home" / "a.profile.json"
+    assert read_profile("~/a.profile.json") == schema
+    with pytest.raises(ProfileError, match="not an address"):
+        write_profile(schema, "http://127.0.0.1:9/a.profile.json")
