@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -52,6 +53,8 @@ def write_profile(schema: DatasetSchema, path: str | os.PathLike[str], engine: s
     `engine` is recorded only for a schema that does not know its own.
     """
     path = _local(path)
+    if path.exists() and not path.stat().st_mode & 0o222:
+        raise ProfileError(f"{path}: this file is read-only", "name another file, or make it writable")
     if path.exists() and path.stat().st_size > 0:
         try:
             read_profile(path)
@@ -63,6 +66,8 @@ def write_profile(schema: DatasetSchema, path: str | os.PathLike[str], engine: s
     with tempfile.TemporaryDirectory(prefix=".datasemver-", dir=target.parent) as folder:
         draft = Path(folder, "profile")
         draft.write_bytes(profile_text(schema, engine).encode())
+        if target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)
     return path
 

@@ -73,3 +73,13 @@ def test_a_profile_goes_to_the_home_folder_and_not_to_an_address(monkeypatch, tm
     assert read_profile("~/a.profile.json") == schema
     with pytest.raises(ProfileError, match="not an address"):
         write_profile(schema, "http://127.0.0.1:9/a.profile.json")
+
+
+def test_a_replaced_profile_keeps_its_permissions():
+    path = write_profile(load_schema("old.csv"), "a.profile.json")
+    path.chmod(0o600)
+    private = path.stat().st_mode
+    assert write_profile(load_schema("old.csv"), path).stat().st_mode == private
+    path.chmod(0o400)
+    with pytest.raises(ProfileError, match="read-only"):
+        write_profile(load_schema("wider.csv"), path)
