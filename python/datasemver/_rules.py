@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any
 
 from ._enums import Severity
@@ -24,9 +25,13 @@ class Rule:
 class RuleSet:
     """Checked rules. `rules` and `ignored` list them, and are not for editing. `load_rules` makes one."""
 
-    rules: Mapping[Severity, tuple[Rule, ...]]
+    _rules: dict[Severity, tuple[Rule, ...]]
     ignored: tuple[Rule, ...]
     _origin: _File | _Text = field(repr=False, compare=False)
+
+    @property
+    def rules(self) -> Mapping[Severity, tuple[Rule, ...]]:
+        return MappingProxyType(self._rules)
 
     @classmethod
     def default(cls) -> RuleSet:

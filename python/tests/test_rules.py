@@ -33,3 +33,8 @@ def test_bad_rules_are_a_rule_error():
         RuleSet.from_mapping({"huge": []})
     with pytest.raises(FileNotFoundError):
         load_rules("gone.yaml")
+
+
+def test_an_edit_that_would_not_count_is_refused():
+    with pytest.raises(TypeError):
+        load_rules().rules[Severity.MAJOR] = ()
