@@ -17,7 +17,7 @@ _COLOURS = {Severity.MAJOR: "#b42318", Severity.MINOR: "#8f5a00", Severity.PATCH
 def as_text(report: AnalysisReport) -> str:
     lines = [f"{_name(report.bump)}  {_versions(report)}", *_facts(report)]
     lines += [f"  {severity.value}: {text} ({rule})" for severity, text, rule in _findings(report)]
-    lines += [f"Note: {note}" for note in report.notes]
+    lines += [f"Note: {note}" for note in _notes(report)]
     return "\n".join(lines)
 
 
@@ -27,7 +27,7 @@ def as_html(report: AnalysisReport) -> str:
     rows = [_row(_badge(severity), escape(text), escape(rule)) for severity, text, rule in _findings(report)]
     if rows:
         parts += ["<table>", *rows, "</table>"]
-    parts += [f"<p><small>Note: {escape(note)}</small></p>" for note in report.notes]
+    parts += [f"<p><small>Note: {escape(note)}</small></p>" for note in _notes(report)]
     # The classes keep a notebook from typesetting the data between two dollar signs.
     return "\n".join(['<div class="tex2jax_ignore mathjax_ignore">', *parts, "</div>"])
 
@@ -57,6 +57,12 @@ def _findings(report: AnalysisReport) -> list[tuple[Severity, str, str]]:
         for severity in reversed(Severity)
         for finding in report.by_severity(severity)
     ]
+
+
+def _notes(report: AnalysisReport) -> list[str]:
+    """A finding that the rules overlook is shown, lest "no bump" be read as "no change"."""
+    overlooked = [finding.change for finding in report.classified if finding.severity is None and finding.rule is None]
+    return [f"no rule covers {change.type.value}: {change.description}" for change in overlooked] + report.notes
 
 
 def _badge(severity: Severity | None) -> str:

@@ -38,3 +38,10 @@ def test_bad_rules_are_a_rule_error():
 def test_an_edit_that_would_not_count_is_refused():
     with pytest.raises(TypeError):
         load_rules().rules[Severity.MAJOR] = ()
+
+
+def test_a_finding_that_no_rule_covers_is_shown():
+    report = analyze("old.csv", "narrower.csv", RuleSet.from_mapping({"minor": ["column_added"]}))
+    assert report.bump is None
+    for shown in (str(report), report._repr_html_()):
+        assert "no rule covers column_removed" in shown
