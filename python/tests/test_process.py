@@ -51,3 +51,9 @@ def test_an_interrupt_ends_the_child():
         assert "KeyboardInterrupt" in python.communicate(timeout=30)[1]
         with pytest.raises(BrokenPipeError):
             pipe.write(b"nobody reads this")
+
+
+def test_the_types_inside_results_are_exported():
+    column = datasemver.analyze("old.csv", "old.csv").diff.columns[0]
+    for value in (column, column.status, datasemver.load_rules().ignored[0]):
+        assert type(value).__name__ in datasemver.__all__
