@@ -85,6 +85,16 @@ fn a_row_with_too_many_fields_is_no_header() {
 }
 
 #[test]
+fn a_longer_header_is_no_repeat_of_the_first() {
+    let folder = Folder::new();
+    let rows: String = (0..2000).map(|id| format!("{id},{}\n", id % 7)).collect();
+    for rest in ["a,b,c\n".repeat(40), "a,b,c\n1,2\n".into()] {
+        folder.write("a.csv", format!("a,b\n{rows}{rest}"));
+        assert!(folder.run("profile a.csv").refused("3 fields").contains("line 2002"));
+    }
+}
+
+#[test]
 fn a_comma_too_many_in_every_row_is_refused_with_both_causes() {
     let folder = Folder::new();
     folder.write("a.csv", "name,kg\nAnn,61,5\nBo,70,5\n");

@@ -232,7 +232,9 @@ impl Parser<'_> {
             cell.strip_prefix("\u{feff}".as_bytes()).unwrap_or(cell) == name
         };
         let header = &self.preamble.header;
-        if header.len() > 1 && record.len() >= header.len() && record.iter().zip(header).all(is_name) {
+        // With a name more, it heads another table.
+        let is_as_wide = record.len() >= header.len() && used <= self.width;
+        if header.len() > 1 && is_as_wide && record.iter().zip(header).all(is_name) {
             self.remarks.add(Remark::RepeatedHeader, line);
             return Ok(false);
         }
