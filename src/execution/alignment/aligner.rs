@@ -92,11 +92,10 @@ impl Aligner<'_> {
     /// What rows that pair up show about the columns that their names do not pair.
     pub fn compare_unpaired_columns(&self) -> Result<RowAgreements> {
         let survey = self.survey()?;
-        let named_key = self.options.key.iter().collect::<hashbrown::HashSet<_>>().len();
-        let key = if named_key > 0 {
-            Some(Key::Columns((0..named_key).collect()))
-        } else {
+        let key = if self.options.key.is_empty() {
             key::infer(&survey, &self.roles_in(&survey), false)
+        } else {
+            Some(Key::Columns((0..survey.key_end).collect()))
         };
         let columns = match key {
             None => return Ok(RowAgreements::new()),

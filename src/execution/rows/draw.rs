@@ -18,6 +18,8 @@ pub(super) type Record = Vec<u8>;
 pub(in crate::execution) struct Survey {
     pub old: Sample,
     pub new: Sample,
+    /// The columns before this one are the key, if one was named.
+    pub key_end: usize,
     /// The columns before this one are compared. The rest are excluded, or in one version only.
     pub compared_end: usize,
     /// The chance that an old row's partner is in the new sample.
@@ -46,6 +48,7 @@ pub(super) fn survey(
     Ok(Survey {
         old: draw_side(Side::Old)?,
         new: draw_side(Side::New)?,
+        key_end: layout.key_end,
         compared_end: layout.compared_end,
         new_rate: rates[1],
         anchors: Vec::new(),

@@ -44,6 +44,7 @@ pub(super) fn survey(
     Ok(Survey {
         old: sample_of(old, &layout.fields, Side::Old),
         new: sample_of(new, &layout.fields, Side::New),
+        key_end: layout.key_end,
         compared_end: layout.compared_end,
         new_rate: SampleRate::ALL,
         anchors,
