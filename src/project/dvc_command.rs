@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::file_change::FileChange;
 use crate::error::{Error, ErrorKind, Result};
 use crate::leftovers::Leftover;
-use crate::source::Source;
+use crate::source::{Source, with_slashes};
 
 /// The answer of `dvc diff --json`.
 #[derive(Default, Deserialize)]
@@ -44,8 +44,7 @@ pub(super) fn diff<'a>(top: &Path, commits: impl IntoIterator<Item = &'a str>) -
     changes.extend(listing.deleted.iter().map(|entry| FileChange::deleted(&entry.path)));
     changes.extend(listing.modified.iter().map(|entry| FileChange::modified(&entry.path)));
     changes.extend(listing.renamed.iter().map(|entry| FileChange::renamed(&entry.path.old, &entry.path.new)));
-    let with_slashes = |path: &str| path.replace(std::path::MAIN_SEPARATOR, "/");
-    Ok(changes.iter().map(|change| change.map_paths(with_slashes)).collect())
+    Ok(changes.iter().map(|change| change.map_paths(|path| with_slashes(Path::new(path)))).collect())
 }
 
 /// Whether a commit has the path. DVC tells absence from failure only by its words.

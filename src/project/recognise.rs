@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::config::is_within;
 use crate::error::Result;
 use crate::source::{
-    DELTA_LOG, InputFormat, PROFILE_SUFFIX, Pattern, Source, is_hidden, is_id, open_document, split_name,
+    DELTA_LOG, InputFormat, PROFILE_SUFFIX, Pattern, Source, is_hidden, is_id, open_document, split_name, with_slashes,
     without_wildcards,
 };
 
@@ -95,7 +95,7 @@ pub(super) fn shard_pattern(path: &str) -> Option<String> {
 /// The folder before the first name with a `*`, and the pattern of the paths from there.
 pub(super) fn pattern_in(path: &str) -> Option<(String, Pattern)> {
     let (folder, pattern) = Pattern::split(path.as_ref())?;
-    Some((folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), pattern))
+    Some((with_slashes(&folder), pattern))
 }
 
 /// Whether `file` is the dataset at `path`, or a part of it.

@@ -10,7 +10,7 @@ use super::config::SettingsFiles;
 use super::recognise::{pattern_in, profile_names};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Side;
-use crate::source::{Git, Revision, Source, is_hidden, joined, real_path};
+use crate::source::{Git, Revision, Source, is_hidden, joined, real_path, with_slashes};
 use crate::text::quoted;
 
 /// What the user asked to have compared.
@@ -106,7 +106,7 @@ impl Repository {
     }
 
     fn in_git(&self, path: &str) -> String {
-        joined(&slashed(self.top.strip_prefix(&self.git_top).unwrap_or(Path::new(""))), path)
+        joined(&with_slashes(self.top.strip_prefix(&self.git_top).unwrap_or(Path::new(""))), path)
     }
 
     fn working_files(&self, path: &str, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<(String, String)>> {
@@ -114,7 +114,7 @@ impl Repository {
         if root.symlink_metadata().is_err() {
             return Ok(Vec::new());
         }
-        let below = |file: &Path| slashed(file.strip_prefix(&root).unwrap_or(file));
+        let below = |file: &Path| with_slashes(file.strip_prefix(&root).unwrap_or(file));
         let mut files = Vec::new();
         let walk = WalkDir::new(&root).follow_links(true).into_iter();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_wanted(&below(entry.path()))) {
@@ -122,7 +122,7 @@ impl Repository {
                 Ok(entry) if entry.file_type().is_dir() => {}
                 Ok(entry) => {
                     let real = real_path(entry.path())?;
-                    files.push((below(entry.path()), slashed(real.strip_prefix(&self.git_top).unwrap_or(&real))));
+                    files.push((below(entry.path()), with_slashes(real.strip_prefix(&self.git_top).unwrap_or(&real))));
                 }
                 Err(error) if error.path().is_some_and(|file| file != root && !is_wanted(&below(file))) => {}
                 Err(error) => match error.path().filter(|file| *file != root) {
@@ -140,7 +140,7 @@ impl Repository {
         let is_tracked = |own: &Path| {
             let in_lock = |folder: &Path| {
                 let lock = std::fs::read_to_string(self.top.join(folder).join("dvc.lock")).unwrap_or_default();
-                let entry = format!("path: {}", slashed(own.strip_prefix(folder).unwrap_or(own)));
+                let entry = format!("path: {}", with_slashes(own.strip_prefix(folder).unwrap_or(own)));
                 lock.lines().any(|line| line.trim_end().ends_with(&entry))
             };
             self.top.join(format!("{}.dvc", own.display())).is_file() || own.ancestors().skip(1).any(in_lock)
@@ -212,12 +212,8 @@ impl Repository {
                 other => whole.push(other),
             }
         }
-        Some(slashed(whole.strip_prefix(&self.top).ok()?))
+        Some(with_slashes(whole.strip_prefix(&self.top).ok()?))
     }
-}
-
-fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// By their paths from `path`, which is empty for a file.

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::execution::rows::{DatasetSheet, RowQuery, write_rows, write_workbook};
 use crate::model::Acceptance;
 use crate::progress::Progress;
+use crate::source::{real_path, with_slashes};
 use crate::text::{counted, quoted, some_quoted};
 use crate::verdict::{Finding, Gate, Impact, WaysOut};
 use crate::{Report, RowFilter, Severity, Version, atomic_file};
@@ -253,7 +254,7 @@ impl RunReport {
                     let file = file_of(&entry.path)?;
                     let sheet = entry.to_sheet(progress)?;
                     entry.notes.extend(write_rows(sheet, &file, progress)?);
-                    entry.rows_file = Some(file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+                    entry.rows_file = Some(with_slashes(&file));
                 }
                 None if entry.status == Status::Modified => entry.notes.push("none of its rows were written".into()),
                 _ => {}
@@ -268,7 +269,7 @@ impl RunReport {
             self.entries.iter().map(|entry| entry.to_sheet(progress)).collect::<Result<_>>()?;
         for (entry, sheet) in self.entries.iter_mut().zip(&sheets) {
             if sheet.rows.as_ref().is_some_and(|rows| rows.count() > 0) {
-                entry.rows_file = Some(file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+                entry.rows_file = Some(with_slashes(file));
             }
         }
         for Skipped { path, reason, .. } in &self.skipped {
@@ -288,7 +289,7 @@ impl RunReport {
         for path in self.entries.iter().filter(|entry| entry.is_version_due()).flat_map(|entry| &entry.sidecar) {
             atomic_file::writable_target(path).map_err(|error| error.of(path.display()))?;
         }
-        let here = crate::source::real_path(".".as_ref()).unwrap_or_default();
+        let here = real_path(".".as_ref()).unwrap_or_default();
         for entry in self.entries.iter_mut().filter(|entry| entry.is_version_due()) {
             let Some(path) = &entry.sidecar else {
                 let note = "its version was not written: only a file or folder in the working tree has a place for one";
@@ -297,7 +298,7 @@ impl RunReport {
             };
             let next = raise_version(path, entry.next())?;
             let shown = path.strip_prefix(&here).unwrap_or(path);
-            self.version_files.push(shown.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+            self.version_files.push(with_slashes(shown));
             entry.declared = Some(next);
         }
         Ok(())

@@ -57,7 +57,7 @@ pub(crate) use parts::{PartKind, Parts};
 pub(crate) use reader::{Halt, Scan};
 pub(crate) use sheets::Sheets;
 pub(crate) use store::bookkeeping::is_hidden;
-pub(crate) use store::file_system::real_path;
+pub(crate) use store::file_system::{real_path, with_slashes};
 pub(crate) use store::git_command::{Git, no_repository};
 pub(crate) use store::git_revision::{LINK_MODE, Revision, SUBMODULE_MODE, joined, submodule};
 pub(crate) use store::table_format::DELTA_LOG;

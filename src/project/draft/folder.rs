@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::model::key_rank;
 use crate::profile;
 use crate::project::recognise::{is_data_file, is_json_table, parted_folder, shard_pattern};
-use crate::source::{InputFormat, Source, split_name};
+use crate::source::{InputFormat, Source, split_name, with_slashes};
 
 /// Larger files are not read just to guess a key.
 const MOST_BYTES_READ: u64 = 64 << 20;
@@ -62,7 +62,7 @@ fn datasets(root: &Path) -> Result<BTreeSet<String>> {
             continue;
         }
         let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
-        let relative = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let relative = with_slashes(relative);
         // Data in DVC counts even where it was never pulled.
         let path = relative.strip_suffix(".dvc").unwrap_or(&relative);
         if let Some(folder) = parted_folder(path) {

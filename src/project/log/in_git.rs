@@ -10,7 +10,7 @@ use crate::analysis::{recorded_acceptances, recorded_version};
 use crate::error::{Error, ErrorKind, Result};
 use crate::project::config::split_sheet;
 use crate::project::recognise::pattern_in;
-use crate::source::{Companion, Git, Sheets, no_repository, real_path};
+use crate::source::{Companion, Git, Sheets, no_repository, real_path, with_slashes};
 use crate::text::{quoted, today};
 use crate::{Source, Version};
 
@@ -46,7 +46,7 @@ impl Tracked {
         let top = Git::at(&folder).output(&["rev-parse", "--show-toplevel"])?;
         let top = real_path(top.map_err(|cause| no_repository(cause).of(given))?.as_ref())?;
         let whole = folder.join(rest);
-        let path = whole.strip_prefix(&top).unwrap_or(&whole).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let path = with_slashes(whole.strip_prefix(&top).unwrap_or(&whole));
         Ok(Self { git: Git::at(&top), given: given.into(), path, sheet: sheet.into() })
     }
 

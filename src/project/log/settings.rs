@@ -1,10 +1,10 @@
 //! The options under which a history is replayed: those of the command line, over the project's settings of today.
 
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::project::config::{Config, SettingsFiles};
-use crate::source::{PROFILE_SUFFIX, real_path};
+use crate::source::{PROFILE_SUFFIX, real_path, with_slashes};
 use crate::{Options, RowOptions, Source};
 
 /// How the settings know a dataset, or would.
@@ -34,7 +34,7 @@ pub(crate) fn options_for(path: &str, files: SettingsFiles<'_>, given: &Options)
         let root = real_path(&Path::new(".").join(&config.root)).ok()?;
         let here = real_path(Path::new(".")).ok()?;
         let within: PathBuf = here.join(path).strip_prefix(root).ok()?.components().collect();
-        Some(within.to_str()?.replace(MAIN_SEPARATOR, "/"))
+        Some(with_slashes(&within))
     };
     Ok((options, InSettings { name: settings.name, path: config.file.as_ref().and_then(|_| from_root()) }))
 }

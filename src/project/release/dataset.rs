@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::project::dataset_settings::Settings;
 use crate::settings::read_text;
-use crate::source::{Companion, InputFormat, PROFILE_SUFFIX, Sheets, Source, split_name};
+use crate::source::{Companion, InputFormat, PROFILE_SUFFIX, Sheets, Source, split_name, with_slashes};
 use crate::text::{quoted, some_quoted};
 use crate::{Profile, atomic_file};
 
@@ -158,8 +158,9 @@ fn path_from(changelog: &Path, data: &Path) -> Result<String> {
     let changelog = atomic_file::target(changelog)?;
     // The data may be a link into a cache, whose target changes with every version.
     let data = atomic_file::target(&Path::new(".").join(data.parent().unwrap_or(data)))?.join(name_of(data));
-    let way = changelog.ancestors().skip(1).enumerate().find_map(|(steps_up, folder)| {
-        Some(format!("{}{}", "../".repeat(steps_up), data.strip_prefix(folder).ok()?.display()))
-    });
-    Ok(way.unwrap_or_else(|| data.display().to_string()).replace(std::path::MAIN_SEPARATOR, "/"))
+    let way =
+        changelog.ancestors().skip(1).enumerate().find_map(|(steps_up, folder)| {
+            Some("../".repeat(steps_up) + &with_slashes(data.strip_prefix(folder).ok()?))
+        });
+    Ok(way.unwrap_or_else(|| with_slashes(&data)))
 }

@@ -8,6 +8,7 @@ use super::candidate::{Candidate, Status};
 use super::dataset::Dataset;
 use crate::error::Result;
 use crate::report::changelog;
+use crate::source::with_slashes;
 use crate::text::printable;
 use crate::{Version, acceptance_file, atomic_file, settings};
 
@@ -110,5 +111,5 @@ impl Files {
 }
 
 fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")).into_owned()
+    printable(&with_slashes(path)).into_owned()
 }

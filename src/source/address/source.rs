@@ -14,6 +14,7 @@ use super::url_parts::Scheme;
 use crate::error::Result;
 use crate::source::format::workbook::Workbook;
 use crate::source::format::{InputFormat, split_name};
+use crate::source::store::file_system::with_slashes;
 use crate::source::store::git_command::Git;
 
 /// A dataset's address, as on the command line: a file or folder, `book.xlsx#Sheet`, the URL of a file, a
@@ -92,7 +93,7 @@ impl Source {
         // A file in a submodule is named from the repository in which the command runs.
         let here = Path::new(".").canonicalize().ok().and_then(|here| top_of(&here));
         let top = here.filter(|top| path.starts_with(top)).or_else(|| top_of(&path))?;
-        Some(path.strip_prefix(top).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        Some(with_slashes(path.strip_prefix(top).ok()?))
     }
 
     /// Whether files can be written beside it, on this machine or in a commit.

@@ -130,7 +130,7 @@ fn walk_failure(error: walkdir::Error) -> Error {
 }
 
 /// A path as git and listings write it.
-pub(in crate::source) fn with_slashes(path: &Path) -> String {
+pub(crate) fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
