@@ -72,7 +72,7 @@ struct Compared {
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let judging = &arguments.judging;
     acceptance_file::check_reason(&arguments.reason).map_err(|error| error.of("--reason"))?;
-    if judging.output.is_some() || judging.write_version || judging.rows_output().is_some() {
+    if judging.writes_files() {
         return Err(Error::usage("`accept` writes only acceptances")
             .advise("leave out -o, --write-version and --rows-output; `datasemver release` does the rest"));
     }

@@ -293,6 +293,10 @@ impl Judging {
         self.rows.rows_output.as_ref()
     }
 
+    pub fn writes_files(&self) -> bool {
+        self.output.is_some() || self.write_version || self.rows_output().is_some()
+    }
+
     pub fn options(&self) -> Result<Options> {
         let rules = match &self.rules {
             Some(file) => Rules::load(file)?,

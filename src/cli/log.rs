@@ -83,7 +83,7 @@ pub(super) struct Found {
 
 /// `revisions` are as on the command line.
 pub(super) fn find(path: &str, revisions: &str, config: Option<&Path>, judging: &Judging) -> Result<Found> {
-    if judging.output.is_some() || judging.write_version || judging.rows_output().is_some() {
+    if judging.writes_files() {
         return Err(
             Error::usage("log writes no file").advise("redirect what it prints, as in `--changelog >CHANGELOG.md`")
         );

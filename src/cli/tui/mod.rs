@@ -123,8 +123,7 @@ fn run_on_many(arguments: &Arguments, look: Look, find: impl Fn() -> Result<Batc
         return interrupted(arguments);
     }
     let format = arguments.diff.formatting.format();
-    let writes = judging.output.is_some() || judging.write_version || judging.rows_output().is_some();
-    if writes || format.is_some() || selection.strict || selection.gate(judging).is_some() {
+    if judging.writes_files() || format.is_some() || selection.strict || selection.gate(judging).is_some() {
         return many::conclude(find()?, judging, selection, format, None);
     }
     Ok(Exit::Done)
