@@ -56,6 +56,12 @@ pub(crate) fn string_literal(text: &str) -> String {
     literal
 }
 
+/// A name or a text as SQL has it: between `quote`s, with any inside it doubled.
+pub(crate) fn enclosed(text: &str, quote: char) -> String {
+    let escaped = text.replace(quote, &format!("{quote}{quote}"));
+    format!("{quote}{escaped}{quote}")
+}
+
 /// The first few names in quotes, and a count of the rest.
 pub(crate) fn some_quoted<S: AsRef<str>>(names: &[S]) -> String {
     some_of(names.iter().map(|name| quoted(name.as_ref())), LONGEST_LIST)

@@ -7,7 +7,7 @@ use crate::contract::literal::Literal;
 use crate::contract::{Contract, Field};
 use crate::error::{Error, Result};
 use crate::model::scope::Function;
-use crate::text::{nearest, quoted, suggestion};
+use crate::text::{enclosed, nearest, quoted, suggestion};
 
 pub(super) const FORMS: &str = "write >= 0, between 1 and 5, <= other_column, in ('a', 'b'), length <= 20 or matches '^[A-Z]+$', joined by and, or and not";
 /// The column that stands for the clock.
@@ -41,10 +41,6 @@ pub(super) fn expand(text: &str, own: &Field, contract: &Contract) -> Result<Str
         scanner.piece()?;
     }
     Ok(without_chains(&scanner.pieces))
-}
-
-fn enclosed(text: &str, quote: char) -> String {
-    format!("{quote}{}{quote}", text.replace(quote, &format!("{quote}{quote}")))
 }
 
 /// `a < b < c` becomes `(a < b and b < c)`.

@@ -9,7 +9,7 @@ use duckdb::{AccessMode, Connection, OptionalExt};
 
 use super::pushdown::{Dialect, Index, Kind, Testable};
 use super::query::{Query, refused};
-use super::table::{Listed, Request, Table, identifier, no_such_table};
+use super::table::{Listed, Request, Table, no_such_table};
 use crate::duckdb_library::{failure, sealed};
 use crate::error::{Error, ErrorKind, Result, contain_panic};
 use crate::model::Format;
@@ -19,6 +19,7 @@ use crate::source::format::arrow::Ipc;
 use crate::source::options::ReadOptions;
 use crate::source::reader::Reader;
 use crate::source::store::file_system;
+use crate::text::enclosed;
 
 const TABLES: &str = "SELECT table_schema, table_name FROM information_schema.tables
     WHERE table_catalog = current_database() ORDER BY 1, 2";
@@ -39,7 +40,7 @@ pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table
     let connection = open(path)?;
     if let Some(query) = Query::parse(wanted.unwrap_or_default())? {
         // To prepare several statements, the driver would run all but the last. This function takes one SELECT alone.
-        let sql = format!("query({})", identifier(query.statement, '\''));
+        let sql = format!("query({})", enclosed(query.statement, '\''));
         let columns = describe(&connection, &sql).map_err(|error| refused(failure(error)))?;
         return Ok(Box::new(DuckDbTable { connection, sql, columns, required: None }));
     }
@@ -127,7 +128,7 @@ impl Table for DuckDbTable {
 
     fn testable(&mut self, place: usize, logical: &LogicalType) -> Result<Option<Testable>> {
         let (name, stated) = &self.columns[place];
-        let column = |kind| Testable::new(identifier(name, '"'), kind);
+        let column = |kind| Testable::new(enclosed(name, '"'), kind);
         Ok(Some(match (stated.split(['(', ' ']).next().unwrap_or_default(), Kind::of(logical)) {
             (_, kind @ Kind::Float { .. }) => column(kind).with_nan(),
             ("VARCHAR", kind) => column(kind),
@@ -146,7 +147,7 @@ impl Table for DuckDbTable {
 
     /// The rows are kept as Arrow, so that their types mean what they do in a Parquet file.
     fn fetch(&mut self, request: &Request, options: &ReadOptions) -> Result<Box<dyn Reader>> {
-        let names: Vec<String> = request.columns.iter().map(|place| identifier(&self.columns[*place].0, '"')).collect();
+        let names: Vec<String> = request.columns.iter().map(|place| enclosed(&self.columns[*place].0, '"')).collect();
         let query = request.select(&names, &self.sql);
         let mut statement = self.connection.prepare(&query).map_err(failure)?;
         let mut batches = statement.stream_arrow([]).map_err(failure)?;

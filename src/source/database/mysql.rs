@@ -7,7 +7,7 @@ use super::mysql_types::{self, logical_type, stated_type};
 use super::pushdown::{Dialect, Testable};
 use super::query::{Query, refused};
 use super::server::{self, connect_in_time, declared_field};
-use super::table::{Listed, Request, Table, identifier};
+use super::table::{Listed, Request, Table};
 use super::tls;
 use super::tls_identity::Identity;
 use crate::error::{Error, Result};
@@ -21,6 +21,7 @@ use crate::source::format::json;
 use crate::source::format::spool::{Spool, binary_as_text};
 use crate::source::options::ReadOptions;
 use crate::source::reader::{Reader, SourceInfo};
+use crate::text::enclosed;
 
 const USUAL_PORT: u16 = 3306;
 
@@ -143,7 +144,7 @@ impl Table for MySqlTable {
 
     fn testable(&mut self, place: usize, logical: &LogicalType) -> Result<Option<Testable>> {
         let Declared { name, stated, is_utf8mb4, .. } = &self.declared[place];
-        Ok(Some(mysql_types::testable(identifier(name, '`'), stated, logical, *is_utf8mb4)))
+        Ok(Some(mysql_types::testable(enclosed(name, '`'), stated, logical, *is_utf8mb4)))
     }
 
     fn ask(&mut self, query: &str) -> Result<Vec<Option<String>>> {
@@ -210,7 +211,7 @@ fn declared_by_query(connection: &mut Conn, query: Query<'_>) -> mysql::Result<V
 
 fn describe(connection: &mut Conn, table: &str, declared: &mut Declared, edition: Edition) -> mysql::Result<Column> {
     let stated = &declared.stated;
-    let quoted = identifier(&declared.name, '`');
+    let quoted = enclosed(&declared.name, '`');
     let mut logical = logical_type(stated);
     if edition >= Edition::SECOND && stated == "longtext" && declared.is_checked_as_json {
         logical = logical_type("json");
@@ -238,9 +239,7 @@ fn definition(connection: &mut Conn, table: &str) -> mysql::Result<String> {
 
 /// In MariaDB, JSON is another name for LONGTEXT with this check. The quotes depend on the server's mode.
 fn is_checked_as_json(column: &str, definition: &str) -> bool {
-    ['`', '"']
-        .into_iter()
-        .any(|quote| definition.contains(&format!("CHECK (json_valid({}))", identifier(column, quote))))
+    ['`', '"'].into_iter().any(|quote| definition.contains(&format!("CHECK (json_valid({}))", enclosed(column, quote))))
 }
 
 fn text_at(row: &Row, index: usize) -> String {

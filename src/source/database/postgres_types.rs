@@ -4,10 +4,10 @@ use postgres::Row;
 
 use super::pushdown::{Index, Kind, Testable};
 use super::server::declared_field;
-use super::table::identifier;
 use crate::model::Edition;
 use crate::model::value::LogicalType;
 use crate::source::reader::Field;
+use crate::text::enclosed;
 
 /// A table's columns, for [`with_types`].
 pub(super) const OF_TABLE: &str = "SELECT attnum, attname, attnotnull, atttypid, atttypmod
@@ -61,7 +61,7 @@ pub(super) fn describe(row: &Row, edition: Edition) -> Result<Column, postgres::
         None if is_enum => LogicalType::Other("enum".into()),
         None => logical_type(type_name, modifier),
     };
-    let quoted = identifier(&name, '"');
+    let quoted = enclosed(&name, '"');
     let (expression, transfer) = match type_name {
         _ if element_type.is_some() => (format!("to_json({quoted})::text"), Transfer::Json),
         "json" | "jsonb" => (format!("{quoted}::text"), Transfer::Json),
@@ -79,7 +79,7 @@ pub(super) fn describe(row: &Row, edition: Edition) -> Result<Column, postgres::
 
 /// From the same row. Only in UTF-8 do the server's texts sort as ours do, and can it take any of ours.
 pub(super) fn testable(row: &Row, logical: &LogicalType, is_utf8: bool) -> Result<Testable, postgres::Error> {
-    let quoted = identifier(row.try_get(0)?, '"');
+    let quoted = enclosed(row.try_get(0)?, '"');
     let type_name: &str = row.try_get(2)?;
     let is_enum: bool = row.try_get(4)?;
     let is_array = row.try_get::<_, Option<&str>>(5)?.is_some();

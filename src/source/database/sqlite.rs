@@ -7,7 +7,7 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::pushdown::{Dialect, Kind, Testable};
 use super::query::{Query, refused};
-use super::table::{Request, Table, identifier, no_such_table};
+use super::table::{Request, Table, no_such_table};
 use super::{sqlite_kinds, sqlite_math, sqlite_open};
 use crate::error::{Error, ErrorKind, Result, contain_panic};
 use crate::model::Format;
@@ -21,6 +21,7 @@ use crate::source::options::ReadOptions;
 use crate::source::reader::{Field, Reader, SourceInfo, Stated, Tags};
 use crate::source::store::file_state::FileState;
 use crate::source::store::file_system;
+use crate::text::enclosed;
 
 const TABLES: &str = "SELECT name FROM sqlite_schema
     WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\' ORDER BY name";
@@ -73,7 +74,7 @@ pub(super) fn connect(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Table
     let is_wanted = |name: &&String| wanted.is_some_and(|wanted| name.eq_ignore_ascii_case(wanted));
     let name = tables.iter().find(is_wanted).ok_or_else(|| no_such_table(wanted, &tables))?;
     let required = Some(query_names(&connection, REQUIRED, [name]).map_err(failure)?);
-    let sql = identifier(name, '"');
+    let sql = enclosed(name, '"');
     let columns = describe(&connection, &sql)?;
     Ok(Box::new(SqliteTable { connection, sql, columns, required, state }))
 }
@@ -115,7 +116,7 @@ impl Table for SqliteTable {
 
     fn testable(&mut self, place: usize, _: &LogicalType) -> Result<Option<Testable>> {
         let Column { name, is_boolean, .. } = &self.columns[place];
-        let (quoted, table) = (identifier(name, '"'), &self.sql);
+        let (quoted, table) = (enclosed(name, '"'), &self.sql);
         // Its collation may be one that only the program that wrote the file has.
         if self.connection.prepare(&format!("SELECT {quoted} = '' FROM {table}")).is_err() {
             return Ok(None);
@@ -147,7 +148,7 @@ impl Table for SqliteTable {
 impl SqliteTable {
     fn spool_rows(&self, request: &Request, options: &ReadOptions) -> Result<Box<dyn Reader>> {
         let mut columns: Vec<Column> = request.columns.iter().map(|place| self.columns[*place].clone()).collect();
-        let names: Vec<String> = columns.iter().map(|column| identifier(&column.name, '"')).collect();
+        let names: Vec<String> = columns.iter().map(|column| enclosed(&column.name, '"')).collect();
         let mut statement = self.connection.prepare(&request.select(&names, &self.sql)).map_err(failure)?;
 
         let mut rows = statement.query([]).map_err(failure)?;

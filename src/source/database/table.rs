@@ -2,7 +2,6 @@
 //!
 //! The name that the user gave is only ever compared with those in the catalogue, so it never becomes part of a query.
 
-pub(super) use super::pushdown::identifier;
 use super::pushdown::{Clause, Dialect, Testable};
 use super::query::HOW_TO_WRITE;
 use crate::error::{Error, ErrorKind, Result};
@@ -10,7 +9,7 @@ use crate::model::Format;
 use crate::model::value::LogicalType;
 use crate::source::options::ReadOptions;
 use crate::source::reader::Reader;
-use crate::text::{nearest, quoted, some_of};
+use crate::text::{enclosed, nearest, quoted, some_of};
 
 const MOST_TABLES_LISTED: usize = 30;
 
@@ -76,7 +75,7 @@ impl Listed {
 
     /// As it is written in a query.
     pub fn sql(&self, quote: char) -> String {
-        format!("{}.{}", identifier(&self.schema, quote), identifier(&self.name, quote))
+        format!("{}.{}", enclosed(&self.schema, quote), enclosed(&self.name, quote))
     }
 
     pub fn qualified_name(&self) -> String {

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use crate::model::scope::TextPattern;
 use crate::model::value::{LogicalType, time};
+use crate::text::enclosed;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::source::database) enum Dialect {
@@ -18,7 +19,7 @@ pub(in crate::source::database) enum Dialect {
 impl Dialect {
     /// In a form that means the same under every setting of the server.
     pub(super) fn text(self, text: &str) -> String {
-        let quoted = identifier(text, '\'');
+        let quoted = enclosed(text, '\'');
         match self {
             Self::Postgres if text.contains('\\') => format!("E{}", quoted.replace('\\', r"\\")),
             // Its modes give other meanings to a backslash and to an empty text.
@@ -90,12 +91,6 @@ impl Dialect {
         }
         format!("{sql} LIKE {} ESCAPE '!'", self.text(&written))
     }
-}
-
-/// A name or a text between `quote`s, with any inside it doubled.
-pub(in crate::source::database) fn identifier(name: &str, quote: char) -> String {
-    let escaped = name.replace(quote, &format!("{quote}{quote}"));
-    format!("{quote}{escaped}{quote}")
 }
 
 fn as_glob(pattern: &TextPattern) -> String {

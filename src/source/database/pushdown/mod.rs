@@ -10,4 +10,4 @@ mod dialect;
 
 pub(super) use column::{Index, Kind, Testable};
 pub(super) use condition::{Clause, clause_for};
-pub(super) use dialect::{Dialect, identifier};
+pub(super) use dialect::Dialect;

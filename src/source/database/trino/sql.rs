@@ -1,6 +1,6 @@
 //! Pieces of Trino's SQL: quoting, arrays of any length, and what can be read out of a cell or a row of cells.
 
-use crate::source::database::pushdown::identifier;
+use crate::text::enclosed;
 
 /// The sign bit of a `bigint`.
 pub(crate) const SIGN: &str = "BIGINT '-9223372036854775808'";
@@ -8,11 +8,11 @@ pub(crate) const SIGN: &str = "BIGINT '-9223372036854775808'";
 const MOST_ITEMS: usize = 200;
 
 pub(crate) fn name(name: &str) -> String {
-    identifier(name, '"')
+    enclosed(name, '"')
 }
 
 pub(crate) fn text(text: &str) -> String {
-    identifier(text, '\'')
+    enclosed(text, '\'')
 }
 
 pub(crate) fn double(value: f64) -> String {
