@@ -21,7 +21,6 @@ use crate::{Progress, Report, RowDiff, RowFilter, RowKind};
 
 /// The extensions that rows can be downloaded with. The page offers each.
 pub(super) const ROW_FORMATS: &[&str] = &["csv", "xlsx", "jsonl", "parquet"];
-const KINDS: [RowKind; 3] = [RowKind::Changed, RowKind::Removed, RowKind::Added];
 /// Enough for a few tabs. Each holds memory or a temporary file.
 const MOST_KEPT: usize = 8;
 const PAGE_ROWS: usize = 50;
@@ -73,7 +72,7 @@ impl Rows {
     /// Those that some row passes.
     fn filters(&self) -> Vec<Value> {
         let mut filters = vec![(RowFilter::All, "all".to_owned(), None)];
-        filters.extend(KINDS.map(|kind| (RowFilter::Kind(kind), kind.name().to_owned(), None)));
+        filters.extend(RowKind::ALL.map(|kind| (RowFilter::Kind(kind), kind.name().to_owned(), None)));
         for (place, name) in self.diff.columns().enumerate() {
             filters.push((RowFilter::Column(place), place.to_string(), Some(name)));
         }
@@ -88,7 +87,7 @@ impl Rows {
         if name == "all" {
             return Ok(RowFilter::All);
         }
-        let kind = KINDS.into_iter().find(|kind| kind.name() == name).map(RowFilter::Kind);
+        let kind = RowKind::ALL.into_iter().find(|kind| kind.name() == name).map(RowFilter::Kind);
         let column = name.parse().ok().filter(|place| *place < self.diff.columns().len()).map(RowFilter::Column);
         kind.or(column).ok_or_else(|| Failure::malformed(format_args!("unknown filter {}", quoted(name))))
     }

@@ -12,6 +12,9 @@ pub enum RowKind {
 }
 
 impl RowKind {
+    /// In the order of their declaration, so that a kind's number is its place.
+    pub(crate) const ALL: [Self; 3] = [Self::Changed, Self::Removed, Self::Added];
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Changed => "changed",

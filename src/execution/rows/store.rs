@@ -12,7 +12,6 @@ use crate::scratch::{Scratch, ScratchWriter};
 
 /// Marks are spaced as for at least this many columns.
 const NARROWEST_SPACING: u64 = 64;
-const KINDS: [RowKind; 3] = [RowKind::Changed, RowKind::Removed, RowKind::Added];
 
 /// One differing row.
 pub(super) struct Entry<'a> {
@@ -65,7 +64,7 @@ fn index_of(filter: RowFilter) -> usize {
     match filter {
         RowFilter::All => 0,
         RowFilter::Kind(kind) => 1 + kind as usize,
-        RowFilter::Column(column) => column.saturating_add(1 + KINDS.len()),
+        RowFilter::Column(column) => column.saturating_add(1 + RowKind::ALL.len()),
     }
 }
 
@@ -193,5 +192,10 @@ fn read_entry<'a>(reader: &mut impl io::BufRead, parts: &'a mut [Vec<u8>; 3], po
         }
     }
     let [head, old, new] = parts;
-    Ok(Entry { kind: KINDS[usize::from(head[0])], position, changed: head[1..].as_chunks().0, records: [old, new] })
+    Ok(Entry {
+        kind: RowKind::ALL[usize::from(head[0])],
+        position,
+        changed: head[1..].as_chunks().0,
+        records: [old, new],
+    })
 }

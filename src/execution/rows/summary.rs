@@ -69,8 +69,7 @@ impl Summary {
         segments: Vec<Segment>,
         options: &RowOptions,
     ) -> Result<Self> {
-        let [unequal, left_only, right_only] =
-            [RowKind::Changed, RowKind::Removed, RowKind::Added].map(|kind| merged.totals.of(RowFilter::Kind(kind)));
+        let [unequal, left_only, right_only] = RowKind::ALL.map(|kind| merged.totals.of(RowFilter::Kind(kind)));
         let matched = old.saturating_sub(left_only);
         let mut columns = Vec::new();
         for (index, (field, tally)) in layout.fields.iter().zip(&merged.columns).enumerate() {

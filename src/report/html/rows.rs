@@ -52,7 +52,7 @@ pub(super) fn content(diff: &RowDiff, columns: &[ColumnDiff], rows: Rows) -> Str
 fn first_rows(diff: &RowDiff, columns: &[ColumnDiff]) -> Result<String> {
     let held = diff.hold(&Progress::default())?;
     let mut html = String::new();
-    for kind in [RowKind::Changed, RowKind::Removed, RowKind::Added] {
+    for kind in RowKind::ALL {
         let filter = RowFilter::Kind(kind);
         let total = diff.count(filter);
         if total == 0 {

@@ -13,7 +13,6 @@ use crate::execution::rows::{RowFilter, RowKind, Value};
 use crate::model::thresholds::{MIN_SEGMENT_ROWS, MIN_SEGMENT_SHARE, MOST_SEGMENTS, SEGMENT_SAMPLE_SLACK};
 use crate::progress::Progress;
 
-const KINDS: [RowKind; 3] = [RowKind::Changed, RowKind::Removed, RowKind::Added];
 const ROWS_BETWEEN_CHECKS: u64 = 1 << 16;
 
 /// As the JSON report has it.
@@ -68,7 +67,7 @@ pub(in crate::execution::rows) fn find_segments(
     count: &Counter<'_>,
 ) -> Result<Vec<Segment>> {
     let mut segments = Vec::new();
-    for kind in KINDS {
+    for kind in RowKind::ALL {
         let differing_rows = totals.of(RowFilter::Kind(kind));
         if differing_rows < MIN_SEGMENT_ROWS {
             continue;
@@ -108,7 +107,8 @@ impl<'a> Search<'a> {
         if !candidates.is_empty() && (self.differing.len() as u64) < self.differing_rows {
             self.count_exactly(&mut candidates, count)?;
         }
-        let searches = KINDS.len() * (0..self.layout.compared_end).map(|field| self.units(field).len()).sum::<usize>();
+        let searches =
+            RowKind::ALL.len() * (0..self.layout.compared_end).map(|field| self.units(field).len()).sum::<usize>();
         let is_telling = |found: &Concentration| found.is_large(0.0) && found.is_beyond_chance(searches);
         candidates.retain(|candidate| is_telling(&candidate.concentration));
         candidates.sort_by(|a, b| b.concentration.surprise().total_cmp(&a.concentration.surprise()));
