@@ -1,15 +1,12 @@
 //! The statistics of numbers and times. All are taken from the values in rising order, so none
 //! depends on the order of rows, the size of batches or the number of threads.
 
-use crate::model::value::float_key;
 use crate::model::value::time::{NANOS_PER_SECOND, SECONDS_PER_DAY};
-use crate::model::value::{Column, Values};
+use crate::model::value::{Column, SIGN, Values, float_key, float_of_key};
 use crate::model::{Grid, Numbers, QUANTILE_LEVELS};
 
 /// The finest grid that keeps a column's profile under 8 KB.
 const GRID_STEPS: u64 = 160;
-/// Flipping this bit makes signed integers sort as unsigned ones.
-pub(super) const SIGN: u64 = 1 << 63;
 /// The mean and the variance are taken over this many distinct values at a time.
 const MOMENT_BLOCK: usize = 1024;
 
@@ -28,7 +25,7 @@ impl Scale {
         let integer = (key ^ SIGN) as i64;
         match self {
             Self::Integers => integer as f64,
-            Self::Floats => f64::from_bits(if key & SIGN == 0 { !key } else { key ^ SIGN }),
+            Self::Floats => float_of_key(key),
             Self::Ticks { nanos } if nanos >= NANOS_PER_SECOND => integer as f64 * (nanos / NANOS_PER_SECOND) as f64,
             Self::Ticks { nanos } => integer as f64 / (NANOS_PER_SECOND as f64 / nanos as f64),
         }

@@ -11,5 +11,5 @@ mod types;
 pub(crate) mod vector;
 
 pub(crate) use column::{Cell, Column, Span, Texts, Values};
-pub(crate) use scalar::{NULL_WORDS, float_key, is_null_word, parse_bool, trim};
+pub(crate) use scalar::{NULL_WORDS, SIGN, float_key, float_of_key, is_null_word, parse_bool, trim};
 pub(crate) use types::{Family, LogicalType, Typing};

@@ -29,6 +29,9 @@ pub(crate) fn parse_bool(text: &[u8]) -> Option<bool> {
     }
 }
 
+/// Flipping this bit makes signed integers sort as unsigned ones.
+pub(crate) const SIGN: u64 = 1 << 63;
+
 /// A key that sorts as the float does. Both zeros get one.
 #[inline]
 pub(crate) fn float_key(value: f64) -> u64 {
@@ -36,7 +39,13 @@ pub(crate) fn float_key(value: f64) -> u64 {
     let bits = (value + 0.0).to_bits();
     // A negative float has every bit flipped, and any other only its sign.
     let ones_if_negative = (bits as i64 >> 63) as u64;
-    bits ^ (ones_if_negative | 1 << 63)
+    bits ^ (ones_if_negative | SIGN)
+}
+
+/// The reverse of [`float_key`].
+#[inline]
+pub(crate) fn float_of_key(key: u64) -> f64 {
+    f64::from_bits(if key & SIGN == 0 { !key } else { key ^ SIGN })
 }
 
 /// The words by which untyped text means null, unless the user names others.

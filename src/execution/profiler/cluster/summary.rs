@@ -1,13 +1,13 @@
 //! Fills a column's profile in from what the cluster counted.
 
 use super::values::Counted;
-use crate::execution::profiler::numbers::{Moments, NumberSummary, SIGN, Scale, wanted_ranks};
+use crate::execution::profiler::numbers::{Moments, NumberSummary, Scale, wanted_ranks};
 use crate::execution::profiler::shape::Shape;
 use crate::execution::profiler::summarise::set_numbers;
 use crate::execution::profiler::text::{FeatureCounts, is_category, label};
 use crate::model::value::hash::Hasher;
 use crate::model::value::time::{NANOS_PER_SECOND, SECONDS_PER_DAY};
-use crate::model::value::{Cell, Family, float_key};
+use crate::model::value::{Cell, Family, SIGN, float_key};
 use crate::model::{ColumnProfile, Counts, Fingerprint, Grid, MOST_CATEGORIES, Numbers, is_null_lookalike};
 use crate::source::ClusterCell;
 

@@ -13,10 +13,8 @@ use serde::Deserialize;
 
 use crate::model::value::number::{self, Number};
 use crate::model::value::time::NANOS_PER_SECOND;
-use crate::model::value::{Cell, LogicalType, float_key};
+use crate::model::value::{Cell, LogicalType, SIGN, float_key, float_of_key};
 use crate::source::format::json;
-
-const SIGN: u64 = 1 << 63;
 
 /// A cell that has come back from the cluster.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -43,7 +41,7 @@ impl ClusterCell {
         Some(match tag {
             "0" => Self::Null,
             "1" => Self::Number(match keyed()? {
-                (key, "") => Number::Float(f64::from_bits(if key & SIGN == 0 { !key } else { key ^ SIGN })),
+                (key, "") => Number::Float(float_of_key(key)),
                 (_, digits) => number::parse(digits.as_bytes())?,
             }),
             "2" => {
