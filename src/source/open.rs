@@ -3,7 +3,6 @@
 //! Every error from here names the source.
 
 use std::io::Read;
-use std::sync::PoisonError;
 
 use super::address::{Address, Location, Source};
 use super::archive::Archive;
@@ -21,6 +20,7 @@ use super::store::blob::Blob;
 use super::store::{self, Object, stdin};
 use super::{file, table_folder};
 use crate::error::Result;
+use crate::progress::lock;
 
 pub(crate) enum Opened {
     Dataset(Box<Dataset>),
@@ -33,7 +33,7 @@ pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Opened> {
     options.progress.begin("Opening", &name);
     let address = source.address()?;
     if let (Some(workbook), Address::Object { member, .. }) = (source.open_workbook(), &*address) {
-        let mut workbook = workbook.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut workbook = lock(workbook);
         let sheet = workbook.read(member.as_deref(), options).map_err(|error| error.of(&name))?;
         return Ok(Opened::Dataset(Box::new(Dataset::new(name, Box::new(sheet), options))));
     }

@@ -1,6 +1,6 @@
 //! Each sheet of a workbook as a source of its own. They share one opening of the file.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::address::{Address, Source};
 use super::file;
@@ -9,7 +9,7 @@ use super::format::{InputFormat, is_zip_name, split_name};
 use super::options::ReadOptions;
 use super::store;
 use crate::error::Result;
-use crate::progress::Progress;
+use crate::progress::{Progress, lock};
 
 pub(crate) struct Sheets {
     pub names: Vec<String>,
@@ -32,7 +32,7 @@ impl Sheets {
 
     /// Whether that sheet has no value at all.
     pub fn is_empty(&self, name: &str) -> Result<bool> {
-        let mut workbook = self.workbook.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut workbook = lock(&self.workbook);
         workbook.is_empty(name).map_err(|error| error.of(&self.whole))
     }
 }
