@@ -77,6 +77,11 @@ pub(crate) fn some_of(items: impl ExactSizeIterator<Item = String>, most: usize)
     list
 }
 
+/// The words of a list that the user typed, without the spaces around them.
+pub(crate) fn split_at_commas(list: &str) -> Vec<String> {
+    list.split(',').map(str::trim).filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
 /// `1234567` as `1,234,567`.
 pub(crate) fn grouped(count: u64) -> String {
     let digits = count.to_string();

@@ -9,6 +9,7 @@ use super::output::Force;
 use super::scope::{Naming, Narrowing};
 use crate::error::{Error, Result};
 use crate::execution::rows::ExportFormat;
+use crate::text::split_at_commas;
 use crate::verdict::Gate;
 use crate::{
     DateOrder, DecimalMark, InputFormat, Options, ReadOptions, RowOptions, Rules, Source, Tolerance, UpdateKind,
@@ -147,10 +148,7 @@ impl Reading {
         read.header_row = self.header_row;
         read.date_order = self.date_order.map(DateOrder::from);
         read.decimal_mark = self.decimal_mark.map(DecimalMark::from);
-        if let Some(list) = &self.null_values {
-            let words = list.split(',').map(str::trim).filter(|word| !word.is_empty());
-            read.null_values = Some(words.map(String::from).collect());
-        }
+        read.null_values = self.null_values.as_deref().map(split_at_commas);
         Ok(options)
     }
 }

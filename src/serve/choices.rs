@@ -2,7 +2,7 @@
 
 use super::failure::Failure;
 use super::upload::Form;
-use crate::text::quoted;
+use crate::text::{quoted, split_at_commas};
 use crate::{DateOrder, DecimalMark, Options, ReadOptions, Rules, Version, acceptance_file};
 
 pub(super) const CHOICES: [&str; 17] = [
@@ -91,8 +91,4 @@ fn one_of<T>(form: &Form, field: &str, known: [(&str, T); 2]) -> Result<Option<T
         Some((_, value)) => Ok(Some(value)),
         None => Err(Failure::malformed(format_args!("'{field}' is {first} or {second}, and not {}", quoted(text)))),
     }
-}
-
-fn split_at_commas(list: &str) -> Vec<String> {
-    list.split(',').map(str::trim).filter(|word| !word.is_empty()).map(String::from).collect()
 }
