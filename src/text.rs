@@ -10,6 +10,7 @@ const MOST_CHOICES: usize = 12;
 const LEAST_SIMILARITY: f64 = 0.4;
 
 /// Whether a terminal would act on the character, hide it, or reorder the text around it.
+/// The browser's crate has the same list, in its `text::safe`.
 fn is_unprintable(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')

@@ -5,7 +5,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 /// No screen shows more of one value, and a field can be megabytes long.
 const LONGEST: usize = 8000;
 
-/// Spells out control and direction characters.
+/// Spells out control and direction characters. The main crate has the same list, in its `text::is_unprintable`.
 pub fn safe(text: &str) -> String {
     let mut shown = String::new();
     for c in text.chars().take(LONGEST) {

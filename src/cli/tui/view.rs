@@ -12,7 +12,8 @@ use crate::report::{ColumnDiff, Status, words};
 use crate::text::{brief, grouped, percent};
 use crate::{Options, Report};
 
-const MOST_SEGMENTS: usize = 2;
+/// The overview has room for no more.
+const SHOWN_SEGMENTS: usize = 2;
 
 /// `reports` are one comparison under each set of rules.
 pub(super) fn comparison(reports: &[Report]) -> tui::Comparison {
@@ -54,7 +55,7 @@ fn facts(report: &Report) -> Vec<(String, String)> {
         facts.push(("Summary", report.summary()));
     }
     let segments = report.rows_to_browse().into_iter().flat_map(|rows| &rows.summary().segments);
-    facts.extend(segments.take(MOST_SEGMENTS).map(|segment| ("Where", words::segment(segment))));
+    facts.extend(segments.take(SHOWN_SEGMENTS).map(|segment| ("Where", words::segment(segment))));
     facts.into_iter().map(|(label, text)| (label.into(), text)).collect()
 }
 
