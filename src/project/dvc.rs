@@ -4,10 +4,10 @@
 use std::path::Path;
 
 use super::batch::{Batch, Data};
-use super::config::is_within;
 use super::dvc_command::{self, StoredVersion};
 use super::file_change::FileChange;
 use super::history::History;
+use super::paths::is_within;
 use super::repository::{Range, Repository, Target};
 use super::two_settings::TwoSettings;
 use super::version_control::{Sight, VersionControl};

@@ -4,10 +4,10 @@
 use std::collections::BTreeSet;
 
 use super::batch::{Batch, Data, Skipped};
-use super::config::is_within;
 use super::file_change::FileChange;
 use super::git_changes::{self, Changes};
 use super::history::History;
+use super::paths::is_within;
 use super::recognise::{covers, is_data_file, profile_names};
 use super::repository::{Range, Repository};
 use super::two_settings::TwoSettings;

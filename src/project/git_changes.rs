@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::batch::Skipped;
-use super::config::is_within;
 use super::file_change::FileChange;
+use super::paths::is_within;
 use super::repository::{Repository, empty_tree};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Side;

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use super::config::{is_within, split_sheet};
 use super::file_change::FileChange;
+use super::paths::{is_within, split_sheet};
 use super::recognise::{
     covers, is_data_file, is_unreadable_data, may_be_a_part, parted_folder, profile_names, shard_pattern,
 };

@@ -7,9 +7,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::batch::{Batch, Data, Job, JobSide, Skipped};
-use super::config::{Config, Dataset, FILE_NAME, is_within, split_sheet};
+use super::config::{Config, Dataset, FILE_NAME};
 use super::file_change::FileChange;
 use super::grouping::Grouping;
+use super::paths::{is_within, split_sheet};
 use super::recognise::{is_json_table, profile_names};
 use super::repository::{Range, Repository};
 use super::version_control::{Sight, VersionControl};

@@ -24,6 +24,7 @@ pub(crate) mod log;
 mod lookup;
 mod pair_settings;
 mod parts;
+mod paths;
 mod primary_key;
 mod recognise;
 pub(crate) mod release;

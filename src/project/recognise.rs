@@ -4,7 +4,7 @@ use std::io::Read;
 
 use serde_json::{Map, Value};
 
-use super::config::is_within;
+use super::paths::is_within;
 use crate::error::Result;
 use crate::source::{
     DELTA_LOG, InputFormat, PROFILE_SUFFIX, Pattern, Source, is_hidden, is_id, open_document, split_name, with_slashes,

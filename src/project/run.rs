@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::batch::{Batch, Data, Job, JobSide, Skipped};
-use super::config::split_sheet;
 use super::dataset_settings::Settings;
+use super::paths::split_sheet;
 use super::primary_key;
 use super::run_report::{Entry, RunReport, Status};
 use super::sheets::{self, Difference};

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::batch::{Batch, Data, Job, JobSide, Skipped};
-use super::config::{Config, Dataset, FILE_NAME, split_sheet};
+use super::config::{Config, Dataset, FILE_NAME};
+use super::paths::split_sheet;
 use super::schemas::add_every_table;
 use super::target_database::TargetDatabase;
 use super::variables::expand;

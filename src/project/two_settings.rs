@@ -4,9 +4,10 @@
 use std::path::Path;
 
 use super::batch::Batch;
-use super::config::{Config, FILE_NAME, is_within};
+use super::config::{Config, FILE_NAME};
 use super::contract_change;
 use super::history::{History, ignored, listed};
+use super::paths::is_within;
 use super::repository::{Range, Repository, Target};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Side;

@@ -8,7 +8,7 @@ use super::commits::{Commit, Walk, pathspec, run};
 use super::timeline::{Snapshot, Timeline};
 use crate::analysis::{recorded_acceptances, recorded_version};
 use crate::error::{Error, ErrorKind, Result};
-use crate::project::config::split_sheet;
+use crate::project::paths::split_sheet;
 use crate::project::recognise::pattern_in;
 use crate::source::{Companion, Git, Sheets, no_repository, real_path, with_slashes};
 use crate::text::{quoted, today};
