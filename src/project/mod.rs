@@ -31,6 +31,7 @@ pub(crate) mod release;
 mod render;
 mod repository;
 mod run;
+mod run_files;
 mod run_report;
 mod schemas;
 mod sheets;
