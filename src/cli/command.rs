@@ -4,7 +4,7 @@ use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use super::exit::Exit;
 use super::{
-    about, accept, console, contract, diff, explain, help, log, many, profile, release, rules, serve, tui, update,
+    about, accept, console, contract, diff, explain, help, init, log, many, profile, release, rules, serve, tui, update,
 };
 use crate::error::{Error, Result};
 
@@ -50,7 +50,7 @@ enum Command {
     #[command(subcommand)]
     Contract(contract::Command),
     /// Draft a datasemver.toml from a folder, a database or a dbt project
-    Init(many::Init),
+    Init(init::Arguments),
     /// Say what a rule or finding means, and how to tune it
     Explain(explain::Arguments),
     /// Check a rules file, and list the rules in force
@@ -96,7 +96,7 @@ pub(super) fn run(cli: Cli) -> Result<Exit> {
         Some(Command::Release(arguments)) => return release::run(&arguments),
         Some(Command::Log(arguments)) if arguments.tui => tui::run_on_log(&arguments)?,
         Some(Command::Log(arguments)) => log::run(&arguments)?,
-        Some(Command::Init(arguments)) => many::init(&arguments)?,
+        Some(Command::Init(arguments)) => init::run(&arguments)?,
         Some(Command::Profile(arguments)) => profile::run(&arguments)?,
         Some(Command::Rules(arguments)) => rules::run(&arguments)?,
         Some(Command::Explain(arguments)) => explain::run(&arguments)?,

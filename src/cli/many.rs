@@ -1,4 +1,4 @@
-//! The commands on many datasets: `diff OLD:NEW`, `git`, `dvc` and `init`.
+//! The commands on many datasets: `diff OLD:NEW`, `git` and `dvc`.
 //!
 //! Versions are written only when every dataset was compared and the gate has passed.
 
@@ -10,17 +10,16 @@ use super::arguments::Judging;
 use super::exit::Exit;
 use super::format::{Format, Formatting, gate_of_junit};
 use super::gating::{Gating, or_print_failure};
-use super::output::{Force, Guard, Kind};
+use super::output::{Guard, Kind};
 use super::rows_folder::{RowsFolder, is_at};
 use super::{console, ways_out};
 use crate::analysis::recorded_version;
 use crate::error::{Error, Result};
 use crate::execution::rows::ExportFormat;
 use crate::progress::Progress;
-use crate::project::{self, Batch, Config, FILE_NAME, Origin, Range, SettingsFiles, Start, Target};
+use crate::project::{self, Batch, Config, FILE_NAME, Range, SettingsFiles, Start, Target};
 use crate::report::{github, junit};
 use crate::source::SchemaAddress;
-use crate::text::{counted, printable};
 use crate::verdict::{Gate, check_consumer};
 use crate::{Options, Report, Source, atomic_file};
 
@@ -95,15 +94,6 @@ pub(super) struct Dvc {
     rev: String,
     #[command(flatten)]
     changes: Changes,
-}
-
-#[derive(Args)]
-pub(super) struct Init {
-    /// A folder to search and to write datasemver.toml in; or database URLs, dbt's manifest.json, or both, prod before dev
-    #[arg(default_value = ".")]
-    source: Vec<PathBuf>,
-    #[command(flatten)]
-    force: Force,
 }
 
 impl Selection {
@@ -288,21 +278,4 @@ pub(super) fn plan_outputs(
     let outputs: Vec<_> = outputs.iter().map(|(path, kind)| (path.as_path(), *kind)).collect();
     Guard::new(&batch.sources(), options, judging.force).check_all(&outputs)?;
     Ok(rows_folder)
-}
-
-pub(super) fn init(Init { source, force }: &Init) -> Result<()> {
-    let origin = Origin::of(source)?;
-    let file = origin.home().join(FILE_NAME);
-    let options = Options::default();
-    Guard::new(&[], &options, *force).check(&file, Kind::Draft)?;
-    let draft = console::with_progress(&options.read.progress, || origin.draft(&options))?;
-    atomic_file::write(&file, draft.text.as_bytes())?;
-    let datasets = counted(draft.dataset_count() as u64, "dataset");
-    let next = match (origin, draft.variables.join(", ")) {
-        (Origin::Folder(_), _) => "check the keys that it guessed".into(),
-        (_, variables) if variables.is_empty() => "`datasemver diff prod:dev` compares them".into(),
-        (_, variables) => format!("set {variables}, and run `datasemver diff prod:dev`"),
-    };
-    console::tell(&printable(&format!("wrote {FILE_NAME} with {datasets}; {next}")));
-    Ok(())
 }

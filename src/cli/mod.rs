@@ -12,6 +12,7 @@ mod explain;
 mod format;
 mod gating;
 mod help;
+mod init;
 mod log;
 mod many;
 mod output;
