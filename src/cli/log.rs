@@ -97,7 +97,7 @@ pub(super) fn find(path: &str, revisions: &str, config: Option<&Path>, judging: 
     let (options, in_settings) = options_for(path, files, &judging.options()?)?;
     let timeline = console::with_progress(&options.read.progress, || {
         options.read.progress.begin("Listing the versions of", &source.to_string());
-        match &history {
+        match history {
             History::Git(tracked) => tracked.timeline(revisions),
             History::Delta(table) => delta_timeline(&source, table, revisions),
         }

@@ -8,7 +8,7 @@ use crate::source::DeltaHistory;
 use crate::text::quoted;
 
 /// `versions` are `v9`, `v3..` or `v3..v9`. As in git, the first of a range is not shown.
-pub(crate) fn delta_timeline(table: &Source, history: &DeltaHistory, versions: &str) -> Result<Timeline> {
+pub(crate) fn delta_timeline(table: &Source, history: DeltaHistory, versions: &str) -> Result<Timeline> {
     let (earliest, latest) = (*history.versions.start(), *history.versions.end());
     let parse = |text: &str| {
         let number = text.strip_prefix('v').unwrap_or(text).parse().ok();
@@ -42,5 +42,6 @@ pub(crate) fn delta_timeline(table: &Source, history: &DeltaHistory, versions: &
     let is_cut_short = earliest > 0;
     let notes =
         Vec::from_iter(is_cut_short.then(|| format!("the table's log no longer has the versions before v{earliest}")));
-    Ok(Timeline { name, snapshots, first_shown: (first_shown - earliest) as usize, is_cut_short, notes })
+    let first_shown = (first_shown - earliest) as usize;
+    Ok(Timeline { name, snapshots, first_shown, is_cut_short, notes, _delta_history: Some(history) })
 }

@@ -60,6 +60,7 @@ impl Tracked {
         let walk = Walk { git: &self.git, sheet: self.sheet.strip_prefix('#').filter(|name| !name.is_empty()) };
         let commits = walk.commits(&tip, &self.path)?;
         let mut timeline = Timeline {
+            _delta_history: None,
             name: self.given.clone(),
             snapshots: snapshots(&walk, &commits),
             first_shown: 0,

@@ -1,6 +1,7 @@
 //! The versions of one dataset, wherever they are kept.
 
 use crate::model::Acceptance;
+use crate::source::DeltaHistory;
 use crate::{Source, Version};
 
 pub(crate) struct Timeline {
@@ -12,6 +13,8 @@ pub(crate) struct Timeline {
     /// There were earlier versions, which are not at hand.
     pub is_cut_short: bool,
     pub notes: Vec<String>,
+    /// Only held, so that a remote table's log is not downloaded again for its versions.
+    pub _delta_history: Option<DeltaHistory>,
 }
 
 pub(crate) struct Snapshot {
