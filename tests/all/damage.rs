@@ -1,7 +1,7 @@
 //! Damage is an error and never data, and nothing passes for whole that is not.
 
 use std::fs;
-use std::io::{Cursor, Write};
+use std::io::Cursor;
 
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
@@ -111,6 +111,7 @@ fn a_merge_conflict_in_json_is_named() {
 #[cfg(unix)]
 #[test]
 fn a_file_that_is_rewritten_during_a_run_gives_no_report_on_a_mix() {
+    use std::io::Write;
     let folder = Folder::new();
     let old = format!("id,x\n{}", rows(0..100));
     for (source, file) in [("a.csv", "a.csv"), ("parts", "parts/a.csv")] {

@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod acceptances;
+#[cfg(unix)]
 mod action;
 mod browser;
 mod buckets;
@@ -75,7 +76,6 @@ mod update;
 mod updates;
 mod urls;
 mod verdicts;
-#[cfg_attr(windows, expect(dead_code))]
 mod web;
 mod workbooks;
 mod writers;

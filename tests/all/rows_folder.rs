@@ -1,6 +1,6 @@
 //! `--rows-output` in runs over many datasets.
 
-use crate::schemas::{sqlite, statuses, table};
+use crate::schemas::{sqlite, table};
 use crate::support::Folder;
 
 const DIFF: &str = "diff sqlite:///a.db#* sqlite:///b.db#*";
@@ -65,7 +65,10 @@ fn in_git_the_rows_of_the_last_run_are_no_dataset() {
         "git init -q; mkdir data; mv v1.csv data/orders.csv; git add data; git commit -qm a; mv v2.csv data/orders.csv",
     );
     for _ in 0..2 {
-        assert_eq!(statuses(&folder.run("git --base HEAD --rows-output out/ --json")), ["data/orders.csv modified"]);
+        assert_eq!(
+            crate::schemas::statuses(&folder.run("git --base HEAD --rows-output out/ --json")),
+            ["data/orders.csv modified"]
+        );
         assert_eq!(files(&folder), ["data_orders.csv"]);
     }
 }

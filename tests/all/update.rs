@@ -143,6 +143,7 @@ fn a_read_only_place_is_named() {
 }
 
 #[test]
+#[cfg(unix)]
 #[ignore = "needs minisign"]
 fn what_the_release_script_signs_with_minisign_is_verified_and_installed() {
     let (folder, installed, name) = (Folder::new(), Installed::new(), format!("datasemver-{TARGET}.tar.gz"));
