@@ -244,7 +244,8 @@ mod tests {
         let mut table = connect(&path, Some("t")).unwrap();
         std::fs::write(&path, std::fs::read(other).unwrap()).unwrap();
         let error = table.fetch(&first_column(), &ReadOptions::default()).err().unwrap();
-        assert_eq!(error.to_string(), "the file was changed while it was being read");
+        // Changed or replaced: some systems give a rewritten file a new time of creation.
+        assert!(error.to_string().ends_with("while it was being read"), "{error}");
     }
 
     #[test]
