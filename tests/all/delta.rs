@@ -69,6 +69,7 @@ fn a_day_stands_for_its_last_version_and_the_log_tells_each() {
     ];
     assert_eq!(told("log orders --json"), all);
     assert_eq!(told("log orders v1..v3 --json"), all[1..3]);
+    folder.run("log orders@v3").refused("leave out the @");
 
     (0..2).for_each(|version| fs::remove_file(folder.path(&format!("orders/_delta_log/{version:020}.json"))).unwrap());
     assert_eq!(told("log orders --json").len(), 3);

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use jiff::Timestamp;
 
 use super::log::Log;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::source::address::{Address, Source};
 use crate::source::table_folder::is_delta_table;
@@ -22,10 +22,16 @@ impl DeltaHistory {
     /// `None` unless the source is the folder of a Delta table.
     pub fn open(table: &Source, progress: &Progress) -> Result<Option<Self>> {
         let address = table.address()?;
-        let Address::Object { location, member: None } = &*address else { return Ok(None) };
+        let (Address::Object { location, member: None } | Address::Delta { location, .. }) = &*address else {
+            return Ok(None);
+        };
         let open = || -> Result<Option<Self>> {
             if !is_delta_table(location, progress)? {
                 return Ok(None);
+            }
+            if matches!(*address, Address::Delta { .. }) {
+                return Err(Error::usage("a history is that of the whole table")
+                    .advise("leave out the @, and name any versions after the table, as in v1..v3"));
             }
             let log = Log::open(location, progress)?;
             Ok(Some(Self { table: table.clone(), versions: log.earliest()?..=log.latest, log }))
