@@ -47,6 +47,24 @@ fn each_change_is_counted_once_without_git() {
 }
 
 #[test]
+fn a_release_is_not_narrowed_for_once() {
+    let folder = released(WIDER);
+    folder.write("o.csv", FIRST);
+    let before = every_file(&folder);
+    for narrowing in ["--columns id,name", "--where id>1"] {
+        folder.run(&format!("release o.csv {narrowing}")).refused("that the last one covered");
+    }
+    assert_eq!(every_file(&folder), before);
+    assert_eq!(release(&folder, FIRST)["next_version"], "2.0.0");
+
+    folder.write("p.csv", WIDER);
+    for _ in 0..2 {
+        folder.run("release p.csv --columns id,name").ok();
+    }
+    folder.run("release p.csv --columns id").refused("that the last one covered");
+}
+
+#[test]
 #[ignore = "needs git"]
 fn the_last_release_is_not_the_last_commit() {
     let folder = committed(FIRST);

@@ -25,6 +25,13 @@ impl Extent {
         *self == Self::default()
     }
 
+    /// Whether it surely has every row and column that `other` has.
+    pub fn covers(&self, other: &Self) -> bool {
+        let has_rows = self.filter.is_none() || self.filter == other.filter;
+        let has_each_column = !other.columns.is_empty() && other.columns.iter().all(|name| self.columns.contains(name));
+        has_rows && (self.columns.is_empty() || has_each_column)
+    }
+
     /// The text of a filter, safe to print.
     pub fn one_line(filter: &str) -> String {
         printable(&filter.lines().map(str::trim).collect::<Vec<_>>().join(" ")).into_owned()

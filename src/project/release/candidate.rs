@@ -61,6 +61,9 @@ impl<'a> Candidate<'a> {
         let declared = recorded_version(&dataset.source)?;
         let stored = stored_profile(&dataset.profile)?;
         dataset.refuse_namesake(stored.as_ref().map(Profile::source))?;
+        if let Some(stored) = &stored {
+            refuse_narrowing(stored, &profile, given).map_err(|error| error.of(&dataset.source))?;
+        }
         let mut last = baseline::find(dataset, declared, stored.as_ref(), &profile, &options)?;
         let missed_entry = match &mut last {
             Some(last) => vet_recorded(dataset, last, given, checking)?,
@@ -168,6 +171,17 @@ fn stored_profile(path: &Path) -> Result<Option<Profile>> {
     let advise =
         |error: Error| error.of(path.display()).advise("it records the last release: restore it, or remove it");
     parsed.map(Some).map_err(advise)
+}
+
+/// The new profile stands for the whole release, so a change in what it leaves out would never be counted.
+/// The settings may narrow a dataset, since that is reviewed and holds for later releases too.
+fn refuse_narrowing(stored: &Profile, current: &Profile, given: &Options) -> Result<()> {
+    let is_narrowed_for_once = given.scope.filter.is_some() || !given.scope.columns.is_empty();
+    if is_narrowed_for_once && stored.detail.released && !current.detail.extent.covers(&stored.detail.extent) {
+        return Err(Error::usage("this release would leave out rows or columns that the last one covered")
+            .advise("leave out --where and --columns, or set them for good in datasemver.toml"));
+    }
+    Ok(())
 }
 
 /// A version that only a sidecar recorded has passed no gate, and has no entry in the changelog. If it was too low
