@@ -185,7 +185,7 @@ struct Rows {
     /// Examples of removed and of added rows [default: 3, or 10 with -v]
     #[arg(long, value_name = "N")]
     max_row_only_examples: Option<usize>,
-    /// Write every differing row to a .xlsx, .csv, .jsonl or .parquet file; for many datasets, to one .xlsx, DIR/ or 'DIR/*.parquet'
+    /// Write every differing row to a .xlsx, .csv, .jsonl or .parquet file; for many datasets, to one .xlsx, DIR/ or 'DIR/*.parquet'. All but .xlsx imply --full, which can raise the bump
     #[arg(long, value_name = "FILE")]
     rows_output: Option<PathBuf>,
 }

@@ -24,7 +24,7 @@ use crate::verdict::Gate;
 #[command(mut_arg("verbose", |arg| arg.help("Wrap long lines, and do not cut them to the terminal's width")))]
 #[command(mut_args(hide_if_idle))]
 pub(super) struct Arguments {
-    /// A file, book.xlsx#Sheet or a folder of parts, in a git repository; or a Delta table
+    /// A file, book.xlsx#Sheet, a pattern or a folder of parts, in a git repository; or a Delta table
     path: String,
     /// The history up to REV, or that of FROM..TO [default: up to the working tree]
     revisions: Option<String>,

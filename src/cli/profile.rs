@@ -16,6 +16,7 @@ use crate::{Options, Source, atomic_file};
 
 #[derive(Args)]
 #[command(after_help = SOURCES)]
+#[command(mut_arg("columns", |arg| arg.help("Only these columns; a name that holds a comma goes in double quotes")))]
 pub(super) struct Arguments {
     /// The dataset
     source: PathBuf,

@@ -21,9 +21,10 @@ const MOST_ATTEMPTS: usize = 5;
 #[command(mut_arg("config", |arg| arg.help("The settings [default: the nearest datasemver.toml]")))]
 #[command(mut_arg("current_version", |arg| arg.hide(true)), mut_arg("write_version", |arg| arg.hide(true)))]
 #[command(mut_arg("rows_output", |arg| arg.hide(true)), mut_arg("schema_only", |arg| arg.hide(true)))]
+#[command(mut_arg("update", |arg| arg.help("How the data was made from its last release [default: as the rows show]")))]
 #[command(mut_arg("consumer", |arg| arg.hide(true)))]
 pub(super) struct Arguments {
-    /// A file, sheet or folder [default: the datasets of datasemver.toml, else those that have a .version]
+    /// A file, sheet, pattern or folder [default: the datasets of datasemver.toml, else those that have a .version]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Show what would be released, and write nothing
