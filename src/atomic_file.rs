@@ -1,13 +1,18 @@
 //! Files that are written whole or not at all.
 
 use std::fs::{self, File};
+use std::io::ErrorKind::PermissionDenied;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::leftovers::{Leftover, uninterrupted};
 
 const MOST_LINKS: u32 = 16;
+/// For how long, and how often, a refused rename is tried again.
+const PATIENCE: Duration = Duration::from_secs(3);
+const RETRY: Duration = Duration::from_millis(10);
 
 pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
     write_with(path, |out| Ok(out.write_all(content)?))
@@ -92,7 +97,16 @@ impl Draft {
     }
 
     fn move_into_place(&self) -> Result<()> {
-        Ok(fs::rename(self.file.path(), &self.target)?)
+        let start = Instant::now();
+        loop {
+            match fs::rename(self.file.path(), &self.target) {
+                // Windows may refuse while another run, or a virus scanner, is reading the file.
+                Err(error) if cfg!(windows) && error.kind() == PermissionDenied && start.elapsed() < PATIENCE => {
+                    std::thread::sleep(RETRY);
+                }
+                outcome => return Ok(outcome?),
+            }
+        }
     }
 }
 
