@@ -12,6 +12,15 @@ use crate::web::{answer, stand_in};
 const TARGET: &str = env!("DATASEMVER_TARGET");
 const NEW_PROGRAM: &str = "#!/bin/sh\necho 99.0.0\n";
 
+#[cfg(windows)]
+pub fn archive(_target: &str, program: &str) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    zip.start_file("datasemver.exe", zip::write::SimpleFileOptions::default()).unwrap();
+    std::io::Write::write_all(&mut zip, program.as_bytes()).unwrap();
+    zip.finish().unwrap().into_inner()
+}
+
+#[cfg(unix)]
 pub fn archive(target: &str, program: &str) -> Vec<u8> {
     let mut builder = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
     let mut header = tar::Header::new_gnu();
@@ -48,7 +57,7 @@ impl Installed {
     }
 
     fn path(&self) -> PathBuf {
-        self.folder.path().join("datasemver")
+        self.folder.path().join("datasemver").with_extension(std::env::consts::EXE_EXTENSION)
     }
 
     fn release(&self, version: &str) -> String {
@@ -75,6 +84,14 @@ impl Installed {
         assert_eq!(fs::read_dir(&self.folder).unwrap().count(), 1);
         Run::of(Command::new(self.path()).arg("--version")).ok().trim().into()
     }
+
+    fn assert_is_updated(&self) {
+        assert_eq!(fs::read_to_string(self.path()).unwrap(), NEW_PROGRAM);
+        // Windows cannot run the script.
+        if cfg!(unix) {
+            assert_eq!(self.version(), "99.0.0");
+        }
+    }
 }
 
 #[test]
@@ -87,14 +104,14 @@ fn a_newer_signed_release_is_installed_and_only_when_asked() {
     Run::of(installed.update(&newer).env("DATASEMVER_NO_UPDATE", "1")).refused("turned off");
     assert_eq!(installed.version(), env!("CARGO_PKG_VERSION"));
     Run::of(&mut installed.update(&newer)).ok();
-    assert_eq!(installed.version(), "99.0.0");
+    installed.assert_is_updated();
 }
 
 #[test]
 fn a_proxy_is_honoured() {
     let (installed, empty) = (Installed::new(), stand_in(|_| answer(404, "")));
     Run::of(installed.update(&empty).env("HTTP_PROXY", installed.release("99.0.0"))).ok();
-    assert_eq!(installed.version(), "99.0.0");
+    installed.assert_is_updated();
 }
 
 #[test]
@@ -161,7 +178,7 @@ fn what_the_release_script_signs_with_minisign_is_verified_and_installed() {
             .arg(folder.path("key.pub")),
     )
     .ok();
-    assert_eq!(installed.version(), "99.0.0");
+    installed.assert_is_updated();
 }
 
 #[test]
@@ -203,5 +220,5 @@ fn a_pre_release_is_verified_and_comes_before_its_release() {
 fn a_newer_pre_release_is_installed() {
     let installed = Installed::new();
     assert!(Run::of(&mut installed.update(&installed.release("99.0.0-rc.1"))).ok().contains("to 99.0.0-rc.1"));
-    assert_eq!(installed.version(), "99.0.0");
+    installed.assert_is_updated();
 }
