@@ -244,8 +244,12 @@ mod tests {
         let mut table = connect(&path, Some("t")).unwrap();
         std::fs::write(&path, std::fs::read(other).unwrap()).unwrap();
         let error = table.fetch(&first_column(), &ReadOptions::default()).err().unwrap();
-        // Changed or replaced: some systems give a rewritten file a new time of creation.
-        assert!(error.to_string().ends_with("while it was being read"), "{error}");
+        // Wine gives a rewritten file a new time of creation, which makes it another file.
+        let is_taken_for_another =
+            cfg!(windows) && error.to_string() == "the file was replaced while it was being read";
+        if !is_taken_for_another {
+            assert_eq!(error.to_string(), "the file was changed while it was being read");
+        }
     }
 
     #[test]
